@@ -1,0 +1,1 @@
+//! Uniform and scrambled cubes.

@@ -1,0 +1,108 @@
+//! Parameters as users write them.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+/// Values by parameter name, as text.
+pub type Params = BTreeMap<String, String>;
+
+/// One parameter of a generator.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// The name in specs and on the command line.
+    pub name: &'static str,
+    /// The value when none is given; without one, the generator draws it or does without.
+    pub default: Option<&'static str>,
+    /// What it means, in a line.
+    pub meaning: &'static str,
+}
+
+/// Why parameters were refused.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ParamError {
+    /// The generator has no such parameter.
+    #[error("unknown parameter `{name}`; the parameters are {known}")]
+    Unknown {
+        /// The name given.
+        name: String,
+        /// The names that exist.
+        known: String,
+    },
+    /// The value is not one that the parameter takes.
+    #[error("parameter `{name}` must be {expected}, not `{found}`")]
+    Value {
+        /// The parameter.
+        name: &'static str,
+        /// What it takes.
+        expected: String,
+        /// The value given.
+        found: String,
+    },
+    /// The values do not fit together.
+    #[error("{0}")]
+    Conflict(String),
+}
+
+/// Reads the values given for a generator's parameters.
+pub(crate) struct Reader<'a> {
+    parameters: &'static [Parameter],
+    given: &'a Params,
+}
+
+impl<'a> Reader<'a> {
+    /// Refuses any name that is not among `parameters`.
+    pub(crate) fn new(
+        parameters: &'static [Parameter],
+        given: &'a Params,
+    ) -> Result<Self, ParamError> {
+        let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name).collect();
+        match given.keys().find(|name| !names.contains(&name.as_str())) {
+            Some(name) => Err(ParamError::Unknown {
+                name: name.clone(),
+                known: names.join(", "),
+            }),
+            None => Ok(Self { parameters, given }),
+        }
+    }
+
+    /// The value given for `name`, or else its default.
+    pub(crate) fn text(&self, name: &str) -> Option<&'a str> {
+        let default = || {
+            self.parameters
+                .iter()
+                .find(|parameter| parameter.name == name)?
+                .default
+        };
+        self.given.get(name).map(String::as_str).or_else(default)
+    }
+
+    /// A whole number within `range`.
+    pub(crate) fn number(
+        &self,
+        name: &'static str,
+        range: RangeInclusive<u32>,
+    ) -> Result<u32, ParamError> {
+        let text = self.text(name).unwrap_or_default();
+        text.parse()
+            .ok()
+            .filter(|n| range.contains(n))
+            .ok_or_else(|| ParamError::Value {
+                name,
+                expected: format!("a whole number from {} to {}", range.start(), range.end()),
+                found: text.to_owned(),
+            })
+    }
+
+    /// As [`Self::number`], for a parameter with no default.
+    pub(crate) fn optional_number(
+        &self,
+        name: &'static str,
+        range: RangeInclusive<u32>,
+    ) -> Result<Option<u32>, ParamError> {
+        self.text(name)
+            .map(|_| self.number(name, range))
+            .transpose()
+    }
+}

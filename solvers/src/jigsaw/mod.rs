@@ -1,0 +1,1 @@
+//! Framed edge-matching jigsaws.

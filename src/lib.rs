@@ -1,0 +1,1 @@
+//! A batch grading and scoring harness.

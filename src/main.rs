@@ -1,0 +1,3 @@
+//! The `gradebench` command.
+
+fn main() {}
