@@ -1,1 +1,4 @@
 //! A batch grading and scoring harness.
+
+mod process;
+mod submission;

@@ -1,0 +1,144 @@
+//! From a command as the user types it to a program that can start in any folder.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{self, Path, PathBuf};
+
+use rustix::fs::Access;
+
+/// A command that is ready to run.
+#[derive(Clone, Debug)]
+pub(crate) struct Program {
+    pub argv: Vec<OsString>,
+    /// Its own files and folders, which it may read in a sandbox. Absolute.
+    pub files: Vec<PathBuf>,
+}
+
+/// A command that cannot be run.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum CommandError {
+    #[error("the command is empty")]
+    Empty,
+    #[error("the command `{0}` has a quotation mark that is not closed, or ends in a backslash")]
+    Unfinished(String),
+    #[error("the program `{0}` was not found")]
+    NotFound(String),
+    #[error("`{0}` is not executable: name its interpreter first, compile it, or use `chmod +x`")]
+    NotExecutable(String),
+    #[error("`{0}` is text with no `#!` line: name its interpreter first")]
+    NoInterpreter(String),
+    #[error("the interpreter `{interpreter}` in the `#!` line of `{script}` was not found")]
+    InterpreterNotFound { script: String, interpreter: String },
+    #[error(
+        "the `#!` line of `{0}` ends in CRLF: save it with Unix line ends, or name its interpreter first"
+    )]
+    WindowsLineEnds(String),
+}
+
+impl Program {
+    /// Splits `command` as a shell would; then as [`Self::from_words`].
+    pub fn parse(command: &str, base: &Path) -> Result<Self, CommandError> {
+        let words =
+            shlex::split(command).ok_or_else(|| CommandError::Unfinished(command.into()))?;
+        Self::from_words(words, base)
+    }
+
+    /// Makes each word that names an existing path absolute, from `base`, and finds the program.
+    pub fn from_words(words: Vec<String>, base: &Path) -> Result<Self, CommandError> {
+        let mut words = words.into_iter();
+        let name = words.next().ok_or(CommandError::Empty)?;
+        let executable = locate(&name, base)?;
+        check_interpreter(&name, &executable)?;
+        let mut program = Self {
+            argv: vec![executable.clone().into()],
+            files: vec![executable],
+        };
+        for word in words {
+            let path = existing(&word, base);
+            program
+                .argv
+                .push(path.clone().map_or(word.into(), Into::into));
+            program.files.extend(path);
+        }
+        Ok(program)
+    }
+
+    /// The file to execute.
+    pub(super) fn executable(&self) -> Option<PathBuf> {
+        let name = self.argv.first()?;
+        if name.as_bytes().contains(&b'/') {
+            Some(name.into())
+        } else {
+            on_path(name)
+        }
+    }
+}
+
+fn existing(word: &str, base: &Path) -> Option<PathBuf> {
+    path::absolute(base.join(word))
+        .ok()
+        .filter(|path| !word.is_empty() && path.exists())
+}
+
+fn on_path(name: impl AsRef<OsStr>) -> Option<PathBuf> {
+    path::absolute(which::which(name).ok()?).ok()
+}
+
+/// A file in `base` comes first, then the search path: a folder named `java` hides no program.
+fn locate(name: &str, base: &Path) -> Result<PathBuf, CommandError> {
+    let local = existing(name, base);
+    let runnable =
+        |path: &PathBuf| path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok();
+    let found = local.clone().filter(runnable).or_else(|| {
+        if name.contains('/') {
+            None
+        } else {
+            on_path(name)
+        }
+    });
+    found.ok_or_else(|| match local {
+        Some(_) => CommandError::NotExecutable(name.into()),
+        None => CommandError::NotFound(name.into()),
+    })
+}
+
+/// Refuses a script that the kernel would, so that it fails once and not on every case.
+fn check_interpreter(name: &str, executable: &Path) -> Result<(), CommandError> {
+    let mut head = Vec::new();
+    if File::open(executable)
+        .and_then(|file| file.take(256).read_to_end(&mut head))
+        .is_err()
+    {
+        // A program need not be readable.
+        return Ok(());
+    }
+    let Some(rest) = head.strip_prefix(b"#!") else {
+        return if head.contains(&0) {
+            Ok(())
+        } else {
+            Err(CommandError::NoInterpreter(name.into()))
+        };
+    };
+    let rest = String::from_utf8_lossy(rest);
+    let line = rest.split('\n').next().unwrap_or_default();
+    if line.ends_with('\r') {
+        return Err(CommandError::WindowsLineEnds(name.into()));
+    }
+    let missing = match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [] => return Err(CommandError::NoInterpreter(name.into())),
+        [interpreter, ..] if !Path::new(interpreter).exists() => interpreter,
+        ["/usr/bin/env", interpreter]
+            if env::var_os("PATH").is_some() && on_path(interpreter).is_none() =>
+        {
+            interpreter
+        }
+        _ => return Ok(()),
+    };
+    Err(CommandError::InterpreterNotFound {
+        script: name.into(),
+        interpreter: missing.into(),
+    })
+}

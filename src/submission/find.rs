@@ -1,0 +1,249 @@
+//! Tells the submissions in a folder from each other and from the clutter.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use gradebench_checkers::decode;
+use walkdir::WalkDir;
+
+use super::{Found, Kind, Languages, Submission, SubmissionError};
+
+/// In a Kattis package, each entry of these folders is one submission.
+const VERDICT_FOLDERS: &[&str] = &[
+    "accepted",
+    "partially_accepted",
+    "wrong_answer",
+    "time_limit_exceeded",
+    "run_time_error",
+    "rejected",
+    "brute_force",
+];
+
+/// Every submission in `folder`, at any depth.
+pub(crate) fn find(folder: &Path, languages: &Languages) -> Result<Found, SubmissionError> {
+    let mut found = Found::default();
+    let mut pending = entries(folder).map_err(SubmissionError::unreadable(folder))?;
+    while let Some(path) = pending.pop() {
+        let kind = if path.is_dir() {
+            let holder = path.parent().and_then(Path::file_name).unwrap_or_default();
+            of_folder(
+                &path,
+                languages,
+                VERDICT_FOLDERS.iter().any(|name| holder == *name),
+            )
+        } else {
+            of_file(&path, languages)
+        };
+        if let Some(kind) = kind {
+            found.submissions.push(Submission::new(path, kind));
+        } else if let Some(inner) = entries(&path).ok().filter(|_| !path.is_symlink()) {
+            pending.extend(inner);
+        } else if !languages.is_header(&path) {
+            found.skipped.push(path);
+        }
+    }
+    name_all(&mut found.submissions, folder);
+    found
+        .submissions
+        .sort_by(|left, right| left.name.cmp(&right.name));
+    found.skipped.sort();
+    Ok(found)
+}
+
+/// One file or folder as a program.
+pub(crate) fn at(path: &Path, languages: &Languages) -> Result<Submission, SubmissionError> {
+    let is_folder = path
+        .metadata()
+        .map_err(SubmissionError::unreadable(path))?
+        .is_dir();
+    let kind = if is_folder {
+        of_folder(path, languages, true)
+    } else {
+        of_file(path, languages)
+    };
+    let mut submission = [Submission::new(
+        path.into(),
+        kind.ok_or_else(|| SubmissionError::NoProgram(path.into()))?,
+    )];
+    name_all(&mut submission, path.parent().unwrap_or(path));
+    let [submission] = submission;
+    Ok(submission)
+}
+
+impl Submission {
+    fn new(source: PathBuf, kind: Kind) -> Self {
+        let slow_language = match &kind {
+            Kind::Code { languages, .. } => !languages.iter().any(|language| language.fast),
+            Kind::Executable => !is_native(&head(&source)),
+            Kind::Scripted | Kind::Unclear(_) => true,
+        };
+        Self {
+            name: String::new(),
+            source,
+            slow_language,
+            kind,
+        }
+    }
+}
+
+/// Names each by its path in `folder`: without its ending, unless two would then clash.
+fn name_all(submissions: &mut [Submission], folder: &Path) {
+    let full_name = |source: &Path| {
+        let relative = source.strip_prefix(folder).unwrap_or(source);
+        // Escaped where it is not UTF-8, so that different names stay different.
+        relative.to_str().map_or_else(
+            || {
+                relative
+                    .as_os_str()
+                    .as_encoded_bytes()
+                    .escape_ascii()
+                    .to_string()
+            },
+            Into::into,
+        )
+    };
+    let mut claims = HashMap::<String, usize>::new();
+    for Submission { name, source, .. } in submissions.iter_mut() {
+        let full = full_name(source);
+        *name = if source.is_dir() {
+            full.clone()
+        } else {
+            full_name(&source.with_extension(""))
+        };
+        if *name != full {
+            *claims.entry(full).or_default() += 1;
+        }
+        *claims.entry(name.clone()).or_default() += 1;
+    }
+    for submission in submissions
+        .iter_mut()
+        .filter(|submission| claims[&submission.name] > 1)
+    {
+        submission.name = full_name(&submission.source);
+    }
+}
+
+/// What archivers, editors and file managers leave behind.
+pub(super) fn is_clutter(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.')
+        || name.ends_with('~')
+        || ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"].contains(&&*name)
+}
+
+/// A folder's entries, sorted and without the clutter.
+pub(super) fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| !is_clutter(path));
+    paths.sort();
+    Ok(paths)
+}
+
+/// All that is in a folder at any depth, without the clutter. Links are not followed.
+pub(super) fn contents(
+    folder: &Path,
+) -> impl Iterator<Item = Result<walkdir::DirEntry, walkdir::Error>> {
+    WalkDir::new(folder)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| !is_clutter(entry.path()))
+}
+
+/// The first bytes of a file; none of anything else, such as a named pipe, which would never end.
+pub(super) fn head(file: &Path) -> Vec<u8> {
+    let mut head = Vec::new();
+    if file.is_file() {
+        let _ = File::open(file).and_then(|file| file.take(32).read_to_end(&mut head));
+    }
+    head
+}
+
+/// Is it an ELF executable, fixed or position-independent, and so no object file or core dump?
+fn is_native(head: &[u8]) -> bool {
+    head.starts_with(b"\x7fELF") && matches!(head.get(16), Some(2 | 3))
+}
+
+pub(super) fn is_script(head: &[u8]) -> bool {
+    decode(head).starts_with("#!")
+}
+
+/// Judged by content, since archives lose the permission to execute.
+fn is_executable(file: &Path) -> bool {
+    let head = head(file);
+    is_script(&head) || is_native(&head) && file.extension().is_none_or(|ending| ending != "so")
+}
+
+fn of_file(file: &Path, languages: &Languages) -> Option<Kind> {
+    let languages = languages.of(file);
+    if file.is_file() && !languages.is_empty() {
+        return Some(Kind::Code {
+            main: file.file_name()?.into(),
+            languages,
+        });
+    }
+    is_executable(file).then_some(Kind::Executable)
+}
+
+/// The program that a folder is, if it shows itself to be one or is `known` to be.
+fn of_folder(folder: &Path, languages: &Languages, known: bool) -> Option<Kind> {
+    if ["build", "run"]
+        .iter()
+        .any(|script| is_script(&head(&folder.join(script))))
+    {
+        return Some(Kind::Scripted);
+    }
+    let is_source = |file: &PathBuf| file.is_file() && !languages.of(file).is_empty();
+    let is_main = |file: &PathBuf| {
+        file.file_stem()
+            .is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
+    };
+    let mut mains: Vec<_> = entries(folder)
+        .ok()?
+        .into_iter()
+        .filter(is_main)
+        .filter(is_source)
+        .collect();
+    if mains.is_empty() && known {
+        mains = contents(folder)
+            .flatten()
+            .map(|entry| entry.into_path())
+            .filter(is_source)
+            .collect();
+        narrow(&mut mains, is_main);
+        narrow(&mut mains, |file| has_entry_point(file));
+        narrow(&mut mains, |file| file.file_stem() == folder.file_name());
+    }
+    let relative = |file: &Path| file.strip_prefix(folder).unwrap_or(file).to_owned();
+    match &mains[..] {
+        [] => None,
+        [main] => Some(Kind::Code {
+            main: relative(main),
+            languages: languages.of(main),
+        }),
+        [first, second, ..] => Some(Kind::Unclear(format!(
+            "both {} and {} could be the main file: keep one, named `main`",
+            relative(first).display(),
+            relative(second).display(),
+        ))),
+    }
+}
+
+/// Keeps the files that pass the test, unless none does.
+fn narrow(files: &mut Vec<PathBuf>, test: impl Fn(&PathBuf) -> bool) {
+    if files.len() > 1 && files.iter().any(&test) {
+        files.retain(test);
+    }
+}
+
+fn has_entry_point(file: &Path) -> bool {
+    let bytes = fs::read(file).unwrap_or_default();
+    let text = decode(&bytes);
+    [" main(", " main (", "\nmain(", "__main__"]
+        .iter()
+        .any(|sign| text.contains(sign))
+}

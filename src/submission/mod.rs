@@ -1,0 +1,76 @@
+//! Finding other people's programs in a folder, and building them.
+
+mod build;
+mod copy;
+mod find;
+mod java;
+mod languages;
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) use build::Built;
+pub(crate) use find::{at, find};
+pub(crate) use languages::Languages;
+
+use languages::Language;
+
+/// One program, as it was handed in.
+#[derive(Clone, Debug)]
+pub(crate) struct Submission {
+    pub name: String,
+    /// Its file or folder.
+    pub source: PathBuf,
+    /// Not C, C++, Rust, Pascal or a native executable: contests give these more time and memory.
+    pub slow_language: bool,
+    kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+enum Kind {
+    /// A binary, or a script with a `#!` line.
+    Executable,
+    /// A folder with a `run` script, or a `build` script that makes one.
+    Scripted,
+    /// Source code, and the languages that it may be in, the likeliest first.
+    Code {
+        /// The file to start from, relative to the folder that holds the code.
+        main: PathBuf,
+        languages: Vec<Arc<Language>>,
+    },
+    /// A folder that is meant as one program, and why it is not clear which.
+    Unclear(String),
+}
+
+/// What a folder holds.
+#[derive(Debug, Default)]
+pub(crate) struct Found {
+    /// Sorted by name.
+    pub submissions: Vec<Submission>,
+    /// Files that are no part of a submission.
+    pub skipped: Vec<PathBuf>,
+}
+
+/// A folder of submissions or a table of languages that cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum SubmissionError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("{}: {cause}", path.display())]
+    Table {
+        path: PathBuf,
+        cause: Box<toml::de::Error>,
+    },
+    #[error("{} is neither an executable nor source code in a known language (--languages adds one)", .0.display())]
+    NoProgram(PathBuf),
+}
+
+impl SubmissionError {
+    fn unreadable(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        |cause| Self::Unreadable {
+            path: path.into(),
+            cause,
+        }
+    }
+}
