@@ -76,6 +76,11 @@ impl<'a> Tokens<'a> {
         }
     }
 
+    /// How much of the text the tokens so far span.
+    pub(crate) fn bytes_taken(&self) -> usize {
+        self.end
+    }
+
     /// An error that blames the latest token.
     #[cold]
     pub(crate) fn unexpected(&self, expected: impl std::fmt::Display) -> FormatError {

@@ -1,0 +1,261 @@
+//! Judges an answer in constant time for each press.
+//!
+//! Read backwards, each press must add exactly one cell to those that later
+//! presses cover: the cell that keeps its colour. While that holds, the covered
+//! cells of every row and column are one interval, and a press adds a corner of
+//! its own and so becomes the whole interval of that corner's row and column.
+//! `docs/stamps.md` has the proof.
+
+use std::hint::select_unpredictable;
+
+use super::numbers::{BadPress, Numbers};
+use super::{Board, Boards, Press};
+use crate::{FormatError, Judgement};
+
+/// Where an answer goes wrong.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The board, from 0.
+    pub board: usize,
+    /// The press to blame, cut to the board, and how many come before it, given ones included.
+    pub press: Option<(usize, Press)>,
+    /// The row and column, from 1, of a cell whose colour is not its alone.
+    pub cell: Option<(u16, u16)>,
+    /// The verdict and its reason.
+    pub judgement: Box<Judgement>,
+}
+
+impl Fault {
+    fn unreadable(board: usize, error: FormatError) -> Self {
+        Self {
+            board,
+            press: None,
+            cell: None,
+            judgement: Box::new(error.into()),
+        }
+    }
+}
+
+pub(super) fn check(boards: &Boards, numbers: &mut Numbers<'_>) -> Result<(), Fault> {
+    let mut answer = Vec::new();
+    let mut cover = Cover::default();
+    for (index, board) in boards.iter().enumerate() {
+        answer.clear();
+        let read = numbers.presses(board.missing(), board.side, &mut answer);
+        let sequence = Sequence {
+            index,
+            board,
+            answer: &answer,
+        };
+        read.map_err(|bad| sequence.bad_press(bad))?;
+
+        cover.clear(board.side);
+        let fault = (cover
+            .add_backwards(&answer)
+            .map(|place| board.given.len() + place))
+        .or_else(|| cover.add_backwards(board.given));
+        if let Some(place) = fault {
+            return Err(sequence
+                .repeated_stamp()
+                .unwrap_or_else(|| sequence.repeated_colour(place, &cover)));
+        }
+    }
+    let last = boards.headers.len() - 1;
+    numbers
+        .finish()
+        .map_err(|error| Fault::unreadable(last, error))
+}
+
+/// Rows or columns from `start` up to but not including `end`.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Span {
+    start: u16,
+    end: u16,
+}
+
+impl Span {
+    fn new(start: u16, length: u16) -> Self {
+        Self {
+            start,
+            end: start + length,
+        }
+    }
+
+    fn covers(self, other: Self) -> bool {
+        (self.start <= other.start) & (other.end <= self.end)
+    }
+}
+
+/// The cells that later presses cover. Everything is indexed from 1.
+#[derive(Default)]
+struct Cover {
+    rows: Vec<Span>,
+    columns: Vec<Span>,
+    /// The widest stamp so far of each height.
+    widest: Vec<u16>,
+}
+
+impl Cover {
+    fn clear(&mut self, side: u16) {
+        fn zero<T: Clone + Default>(items: &mut Vec<T>, side: u16) {
+            items.clear();
+            items.resize(usize::from(side) + 1, T::default());
+        }
+        zero(&mut self.rows, side);
+        zero(&mut self.columns, side);
+        zero(&mut self.widest, side);
+    }
+
+    /// Stops at the last press that does not add exactly one cell with a new stamp, and gives its place.
+    fn add_backwards(&mut self, presses: &[Press]) -> Option<usize> {
+        let (rows, columns, widest) = (
+            &mut self.rows[..],
+            &mut self.columns[..],
+            &mut self.widest[..],
+        );
+        presses.iter().rposition(|press| {
+            let (down, across) = (
+                Span::new(press.top, press.height),
+                Span::new(press.left, press.width),
+            );
+            let (top, bottom) = (usize::from(down.start), usize::from(down.end - 1));
+            let (left, right) = (usize::from(across.start), usize::from(across.end - 1));
+
+            // Which corner is new is a coin's toss, so no branch may depend on it.
+            let (at_bottom, at_right) = (rows[top].covers(across), columns[left].covers(down));
+            let row = select_unpredictable(at_bottom, bottom, top);
+            let column = select_unpredictable(at_right, right, left);
+            let without_corner = |span: Span, at_end: bool| {
+                let (start, end) = (
+                    span.start + u16::from(!at_end),
+                    span.end - u16::from(at_end),
+                );
+                if start == end {
+                    Span::default()
+                } else {
+                    Span { start, end }
+                }
+            };
+            // With both side columns covered over the other rows, so is all between them.
+            let far_side_covered = (left == right) | columns[left + right - column].covers(down);
+            let widest = &mut widest[usize::from(press.height)];
+            let sound = (rows[row] == without_corner(across, at_right))
+                & (columns[column] == without_corner(down, at_bottom))
+                & far_side_covered
+                & (*widest + 1 == press.width);
+            if sound {
+                (rows[row], columns[column], *widest) = (across, down, press.width);
+            }
+            !sound
+        })
+    }
+}
+
+/// One board's presses, given and answered, for putting a fault into words.
+struct Sequence<'a> {
+    index: usize,
+    board: Board<'a>,
+    answer: &'a [Press],
+}
+
+impl Sequence<'_> {
+    fn presses(&self) -> impl Iterator<Item = Press> {
+        self.board.given.iter().chain(self.answer).copied()
+    }
+
+    fn name(&self, place: usize) -> String {
+        match place.checked_sub(self.board.given.len()) {
+            None => format!("given press {}", place + 1),
+            Some(place) => format!("press {} of the answer", place + 1),
+        }
+    }
+
+    fn fault(
+        &self,
+        press: Option<(usize, Press)>,
+        cell: Option<(u16, u16)>,
+        reason: String,
+    ) -> Fault {
+        let message = format!("board {}: {reason}", self.index + 1);
+        Fault {
+            board: self.index,
+            press,
+            cell,
+            judgement: Box::new(Judgement::wrong(message)),
+        }
+    }
+
+    fn bad_press(&self, bad: BadPress) -> Fault {
+        let (place, side) = (self.board.given.len() + self.answer.len(), self.board.side);
+        let [height, width, top, left] = match bad {
+            BadPress::OffBoard(numbers) => numbers,
+            BadPress::Format(mut error) => {
+                let (number, missing) = (self.answer.len() + 1, self.board.missing());
+                error.expected += &format!(
+                    " (press {number} of {missing} for board {})",
+                    self.index + 1
+                );
+                return Fault::unreadable(self.index, error);
+            }
+        };
+        let reason = format!(
+            "{} ({height} x {width} at row {top}, column {left}) does not lie on the {side} x {side} board",
+            self.name(place)
+        );
+        let cut = |start: i64, length: i64| {
+            let [start, end] = [start, start.saturating_add(length)]
+                .map(|edge| edge.clamp(1, i64::from(side) + 1) as u16);
+            (start, end.saturating_sub(start))
+        };
+        let ((top, height), (left, width)) = (cut(top, height), cut(left, width));
+        let press = Press {
+            height,
+            width,
+            top,
+            left,
+        };
+        self.fault(press.fits(side).then_some((place, press)), None, reason)
+    }
+
+    fn repeated_stamp(&self) -> Option<Fault> {
+        let side = usize::from(self.board.side);
+        let stamp =
+            |press: Press| usize::from(press.height - 1) * side + usize::from(press.width - 1);
+        let mut used = vec![false; side * side];
+        let (place, press) = (self.presses().enumerate())
+            .find(|&(_, press)| std::mem::replace(&mut used[stamp(press)], true))?;
+        let first = self
+            .presses()
+            .position(|other| stamp(other) == stamp(press))?;
+        let reason = format!(
+            "{} ({press}) uses the same stamp as {}",
+            self.name(place),
+            self.name(first)
+        );
+        Some(self.fault(Some((place, press)), None, reason))
+    }
+
+    /// Distinct stamps cover at least one cell each, so the last press that fails keeps too many.
+    fn repeated_colour(&self, place: usize, cover: &Cover) -> Fault {
+        let press = self.presses().nth(place).expect("the place is a press's");
+        let mut kept = (press.top..press.top + press.height).flat_map(|row| {
+            let covered = cover.rows[usize::from(row)];
+            (press.left..press.left + press.width)
+                .filter(move |&column| !covered.covers(Span::new(column, 1)))
+                .map(move |column| (row, column))
+        });
+        let cells: Vec<_> = kept.by_ref().take(2).collect();
+        let count = cells.len() + kept.count();
+        let named: Vec<_> = cells
+            .iter()
+            .map(|(row, column)| format!("({row}, {column})"))
+            .collect();
+        let reason = format!(
+            "cells {} end in the same colour: {} ({press}) keeps {count} cells instead of one",
+            named.join(" and "),
+            self.name(place)
+        );
+        self.fault(Some((place, press)), cells.first().copied(), reason)
+    }
+}
