@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::wire::{self, Link, Order, Reply, Report, Request, Stderr};
-use super::{Fault, Job, Outcome, ProcessError, keeper, sys};
+use super::{Fault, Job, Outcome, ProcessError, keeper, scratch, sys};
 
 /// Input and output larger than this give their memory back after the job.
 const KEPT_BYTES: usize = 1 << 20;
@@ -95,7 +95,12 @@ impl Keeper {
         if let Some(Ok(keeper)) = KEEPER.get() {
             INTERRUPTED.store(true, Ordering::SeqCst);
             let _ = keeper.socket.shutdown(Shutdown::Both);
-            let _ = lock(&keeper.process).wait();
+            if !lock(&keeper.process)
+                .wait()
+                .is_ok_and(|status| status.success())
+            {
+                scratch::remove(&keeper.root);
+            }
         }
     }
 }

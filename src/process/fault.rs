@@ -32,11 +32,7 @@ pub(crate) enum Fault {
     /// Too much CPU time.
     Time { used: Duration, limit: Duration },
     /// Still there at the backstop of the CPU time `limit`: `busy` if computing, not asleep.
-    Wall {
-        cpu: Duration,
-        limit: Duration,
-        busy: bool,
-    },
+    Wall { limit: Duration, busy: bool },
     /// Too much resident memory, in bytes; or, with `used` below `limit`, a heap that ran out.
     Memory { used: u64, limit: u64 },
     /// Too much standard output, in bytes.
@@ -85,9 +81,9 @@ impl fmt::Display for Fault {
                     "used {used:.3?} of CPU time, over the limit of {limit:?}"
                 )
             }
-            Self::Wall { cpu, limit, busy } => write!(
+            Self::Wall { limit, busy } => write!(
                 f,
-                "still {} after {:?} of wall-clock time ({cpu:.0?} of CPU time), the most that a \
+                "still {} after {:?} of wall-clock time, the most that a \
                  time limit of {limit:?} allows",
                 if busy { "running" } else { "waiting" },
                 wall_cutoff(limit),

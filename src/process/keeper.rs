@@ -5,7 +5,7 @@ use std::fs::{self, Permissions};
 use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, io, process};
 
 use rustix::event::{PollFd, PollFlags, poll};
@@ -13,7 +13,7 @@ use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions};
 
 use super::sys::{self, ChildEvents};
 use super::tree::Tree;
-use super::wire::{self, Order, Reply};
+use super::wire::{self, Link, Order, Reply};
 use super::{launcher, scratch};
 
 /// The keeper's `argv[0]`. It does not hold "gradebench", so that whoever kills gradebench by name
@@ -42,6 +42,7 @@ fn serve() -> io::Result<()> {
     )?;
     let events = ChildEvents::new()?;
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    rustix::stdio::dup2_stdin(io::stdout())?;
     let root = match make_root() {
         Ok(root) => root,
         Err(error) => {
@@ -50,10 +51,15 @@ fn serve() -> io::Result<()> {
         }
     };
     let result = wire::send(&socket, &Reply::Ok(root.as_os_str()))
-        .and_then(|()| take_orders(&socket, &events, &root));
+        .and_then(|()| take_orders(&socket, &events));
+    if let Ok(Some(link)) = result {
+        // Were the keeper killed, gradebench must find nobody listening.
+        drop((socket, events));
+        return launcher::serve(&link, &root);
+    }
     Tree::new().kill(drop);
     scratch::remove(&root);
-    result
+    result.map(drop)
 }
 
 fn make_root() -> io::Result<PathBuf> {
@@ -64,8 +70,8 @@ fn make_root() -> io::Result<PathBuf> {
     fs::canonicalize(root.keep())
 }
 
-/// Returns when gradebench is gone.
-fn take_orders(socket: &UnixStream, events: &ChildEvents, root: &Path) -> io::Result<()> {
+/// Returns `None` when gradebench is gone; and in each new launcher, the link to serve.
+fn take_orders(socket: &UnixStream, events: &ChildEvents) -> io::Result<Option<Link>> {
     let mut launchers = HashSet::new();
     loop {
         let mut sources = [
@@ -79,14 +85,14 @@ fn take_orders(socket: &UnixStream, events: &ChildEvents, root: &Path) -> io::Re
             continue;
         }
         match Order::receive(socket)? {
-            None => return Ok(()),
+            None => return Ok(None),
             Some(Order::KillAll) => {
                 Tree::new().kill(drop);
                 launchers.clear();
             }
             Some(Order::Launch(link)) => match sys::fork() {
                 Ok(Some(launcher)) => drop(launchers.insert(launcher)),
-                Ok(None) => process::exit(i32::from(launcher::serve(&link, root).is_err())),
+                Ok(None) => return Ok(Some(link)),
                 Err(error) => wire::send(&link.outgoing, &Reply::<()>::Err(error.to_string()))?,
             },
         }

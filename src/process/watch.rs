@@ -189,7 +189,6 @@ impl<'a> Watch<'a> {
             return self.excess(0);
         }
         (self.waited >= wall_cutoff(limit)).then(|| Fault::Wall {
-            cpu: self.sampled_cpu,
             limit,
             busy: self.waited - self.last_busy < IDLE_AFTER,
         })
