@@ -68,13 +68,18 @@ pub(super) fn check(boards: &Boards, numbers: &mut Numbers<'_>) -> Result<(), Fa
 }
 
 /// Rows or columns from `start` up to but not including `end`.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 struct Span {
     start: u16,
     end: u16,
 }
 
 impl Span {
+    const EMPTY: Self = Self {
+        start: u16::MAX,
+        end: 0,
+    };
+
     fn new(start: u16, length: u16) -> Self {
         Self {
             start,
@@ -85,35 +90,44 @@ impl Span {
     fn covers(self, other: Self) -> bool {
         (self.start <= other.start) & (other.end <= self.end)
     }
+
+    /// Whether this is `whole` without its first line, or its last.
+    fn lacks_one_end(self, whole: Self, last: bool) -> bool {
+        if whole.end - whole.start == 1 {
+            return self.end == Self::EMPTY.end;
+        }
+        self.start == whole.start + u16::from(!last) && self.end == whole.end - u16::from(last)
+    }
 }
 
-/// The cells that later presses cover. Everything is indexed from 1.
-#[derive(Default)]
-struct Cover {
-    rows: Vec<Span>,
-    columns: Vec<Span>,
-    /// The widest stamp so far of each height.
-    widest: Vec<u16>,
+/// What later presses cover of the row and the column with one number.
+#[derive(Clone, Copy)]
+struct Covered {
+    row: Span,
+    column: Span,
+    /// The widest stamp so far with that number for its height.
+    widest: u16,
 }
+
+/// The cells that later presses cover, indexed from 1.
+#[derive(Default)]
+struct Cover(Vec<Covered>);
 
 impl Cover {
     fn clear(&mut self, side: u16) {
-        fn zero<T: Clone + Default>(items: &mut Vec<T>, side: u16) {
-            items.clear();
-            items.resize(usize::from(side) + 1, T::default());
-        }
-        zero(&mut self.rows, side);
-        zero(&mut self.columns, side);
-        zero(&mut self.widest, side);
+        let nothing = Covered {
+            row: Span::EMPTY,
+            column: Span::EMPTY,
+            widest: 0,
+        };
+        self.0.clear();
+        self.0.resize(usize::from(side) + 1, nothing);
     }
 
     /// Stops at the last press that does not add exactly one cell with a new stamp, and gives its place.
+    #[inline]
     fn add_backwards(&mut self, presses: &[Press]) -> Option<usize> {
-        let (rows, columns, widest) = (
-            &mut self.rows[..],
-            &mut self.columns[..],
-            &mut self.widest[..],
-        );
+        let lines = &mut self.0[..];
         presses.iter().rposition(|press| {
             let (down, across) = (
                 Span::new(press.top, press.height),
@@ -123,29 +137,22 @@ impl Cover {
             let (left, right) = (usize::from(across.start), usize::from(across.end - 1));
 
             // Which corner is new is a coin's toss, so no branch may depend on it.
-            let (at_bottom, at_right) = (rows[top].covers(across), columns[left].covers(down));
+            let (at_bottom, at_right) = (
+                lines[top].row.covers(across),
+                lines[left].column.covers(down),
+            );
             let row = select_unpredictable(at_bottom, bottom, top);
             let column = select_unpredictable(at_right, right, left);
-            let without_corner = |span: Span, at_end: bool| {
-                let (start, end) = (
-                    span.start + u16::from(!at_end),
-                    span.end - u16::from(at_end),
-                );
-                if start == end {
-                    Span::default()
-                } else {
-                    Span { start, end }
-                }
-            };
+            let height = usize::from(press.height);
             // With both side columns covered over the other rows, so is all between them.
-            let far_side_covered = (left == right) | columns[left + right - column].covers(down);
-            let widest = &mut widest[usize::from(press.height)];
-            let sound = (rows[row] == without_corner(across, at_right))
-                & (columns[column] == without_corner(down, at_bottom))
-                & far_side_covered
-                & (*widest + 1 == press.width);
+            let sound = lines[row].row.lacks_one_end(across, at_right)
+                && lines[column].column.lacks_one_end(down, at_bottom)
+                && (lines[left + right - column].column.covers(down) || left == right)
+                && lines[height].widest + 1 == press.width;
             if sound {
-                (rows[row], columns[column], *widest) = (across, down, press.width);
+                lines[row].row = across;
+                lines[column].column = down;
+                lines[height].widest = press.width;
             }
             !sound
         })
@@ -240,7 +247,7 @@ impl Sequence<'_> {
     fn repeated_colour(&self, place: usize, cover: &Cover) -> Fault {
         let press = self.presses().nth(place).expect("the place is a press's");
         let mut kept = (press.top..press.top + press.height).flat_map(|row| {
-            let covered = cover.rows[usize::from(row)];
+            let covered = cover.0[usize::from(row)].row;
             (press.left..press.left + press.width)
                 .filter(move |&column| !covered.covers(Span::new(column, 1)))
                 .map(move |column| (row, column))

@@ -16,19 +16,19 @@ use gradebench_checkers::stamps::{Board, Press};
 use super::{BATCH, Pace, Size};
 use crate::Unsolved;
 
+/// The two axes. A stamp has its length along an axis and its breadth across it.
+const ROWS: usize = 0;
+const COLUMNS: usize = 1;
+
 /// The rows or columns at which an interval may start, both ends included.
 #[derive(Debug, Clone, Copy)]
 struct Starts {
-    least: i32,
-    most: i32,
+    least: i16,
+    most: i16,
 }
 
 impl Starts {
-    fn contains(self, start: i32) -> bool {
-        (self.least <= start) & (start <= self.most)
-    }
-
-    fn narrow(&mut self, least: i32, most: i32) {
+    fn narrow(&mut self, least: i16, most: i16) {
         (self.least, self.most) = (self.least.max(least), self.most.min(most));
     }
 }
@@ -36,102 +36,94 @@ impl Starts {
 /// What is known of the interval that a coming press covers on one axis.
 #[derive(Debug, Clone, Copy)]
 struct Coming {
-    length: i32,
+    length: i16,
     starts: Starts,
-}
-
-/// The columns, or the rows. A stamp has its length along the axis and its breadth across it.
-#[derive(Debug, Clone, Default)]
-struct Axis {
-    /// The next press of each breadth. Index 0 takes updates that nobody reads.
-    coming: Vec<Coming>,
-    /// After [`Self::settle`], the starts that some completion gives each length.
-    chain: Vec<Starts>,
-}
-
-impl Axis {
-    fn restart(&mut self, side: u16) {
-        let whole = Coming {
-            length: side.into(),
-            starts: Starts { least: 1, most: 1 },
-        };
-        self.coming.clear();
-        self.coming.resize(usize::from(side) + 1, whole);
-    }
-
-    /// Finds where each length can start, such that all lengths nest. False if they cannot.
-    fn settle(&mut self) -> bool {
-        let side = self.coming.len() - 1;
-        let on_board = |length| Starts {
-            least: 1,
-            most: (side + 1 - length) as i32,
-        };
-        self.chain.clear();
-        self.chain.extend((0..=side).map(on_board));
-        let chain = &mut self.chain[..];
-        for Coming { length, starts } in &self.coming[1..] {
-            chain[*length as usize].narrow(starts.least, starts.most);
-        }
-        // An interval starts where the next longer one does, or one later.
-        for length in 1..side {
-            let shorter = chain[length];
-            chain[length + 1].narrow(shorter.least - 1, shorter.most);
-        }
-        for length in (1..side).rev() {
-            let longer = chain[length + 1];
-            chain[length].narrow(longer.least, longer.most + 1);
-        }
-        chain[1..].iter().all(|starts| starts.least <= starts.most)
-    }
-}
-
-/// Records a press on one axis. False if it breaks a rule, which leaves `coming` meaningless.
-#[inline(always)]
-fn record(coming: &mut [Coming], breadth: u16, length: u16, start: u16) -> bool {
-    let (length, start) = (i32::from(length), i32::from(start));
-    let Some([narrower, own]) = coming.get_mut(usize::from(breadth) - 1..=usize::from(breadth))
-    else {
-        return false;
-    };
-    let allowed = (own.length == length) & own.starts.contains(start);
-    *own = Coming {
-        length: length - 1,
-        starts: Starts {
-            least: start,
-            most: start + 1,
-        },
-    };
-    narrower
-        .starts
-        .narrow(start + length - narrower.length, start);
-    allowed
 }
 
 /// All that the presses so far ask of the rest. It is reused from board to board.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Frontier {
-    rows: Axis,
-    columns: Axis,
+    /// By breadth and axis, the next such press. Breadth 0 takes updates that nobody reads.
+    coming: Vec<[Coming; 2]>,
+    /// By length and axis, the starts that some completion gives it, after [`Self::settle`].
+    chain: Vec<[Starts; 2]>,
 }
 
 impl Frontier {
+    #[inline]
     pub(super) fn restart(&mut self, side: u16) {
-        self.rows.restart(side);
-        self.columns.restart(side);
+        let whole = Coming {
+            length: side as i16,
+            starts: Starts { least: 1, most: 1 },
+        };
+        self.coming.clear();
+        self.coming.resize(usize::from(side) + 1, [whole; 2]);
     }
 
-    /// Takes in more presses. False if they break a rule among themselves or with earlier ones.
+    /// Takes in more presses. False if one breaks a rule, which leaves the frontier meaningless.
+    #[inline]
     pub(super) fn follow(&mut self, presses: &[Press]) -> bool {
-        let (rows, columns) = (&mut self.rows.coming[..], &mut self.columns.coming[..]);
+        let coming = &mut self.coming[..];
+        let mut record = |axis: usize, breadth: u16, length: u16, start: u16| {
+            let (breadth, length, start) = (usize::from(breadth), length as i16, start as i16);
+            let own = &mut coming[breadth][axis];
+            let allowed =
+                own.length == length && (own.starts.least..=own.starts.most).contains(&start);
+            *own = Coming {
+                length: length - 1,
+                starts: Starts {
+                    least: start,
+                    most: start + 1,
+                },
+            };
+            let narrower = &mut coming[breadth - 1][axis];
+            narrower
+                .starts
+                .narrow(start + length - narrower.length, start);
+            allowed
+        };
         presses.iter().all(|press| {
-            record(rows, press.width, press.height, press.top)
-                && record(columns, press.height, press.width, press.left)
+            record(ROWS, press.width, press.height, press.top)
+                && record(COLUMNS, press.height, press.width, press.left)
         })
     }
 
-    /// Whether the presses followed so far can be completed.
+    /// Finds where each length can start, such that all lengths nest. False if no completion exists.
+    #[inline]
     pub(super) fn settle(&mut self) -> bool {
-        self.rows.settle() && self.columns.settle()
+        // The longest interval can only start at 1, and nesting carries that to the others.
+        let side = self.coming.len() - 1;
+        let anywhere = Starts {
+            least: 1,
+            most: side as i16,
+        };
+        self.chain.clear();
+        self.chain.resize(side + 1, [anywhere; 2]);
+        let chain = &mut self.chain[..];
+        chain[side] = [Starts { least: 1, most: 1 }; 2];
+        for both in &self.coming[1..] {
+            for (axis, Coming { length, starts }) in both.iter().enumerate() {
+                chain[*length as usize][axis].narrow(starts.least, starts.most);
+            }
+        }
+        // An interval starts where the next longer one does, or one later.
+        let mut shorter = [anywhere; 2];
+        let mut possible = true;
+        for both in &mut chain[1..] {
+            for (starts, shorter) in both.iter_mut().zip(&mut shorter) {
+                starts.narrow(shorter.least - 1, shorter.most);
+                possible &= starts.least <= starts.most;
+                *shorter = *starts;
+            }
+        }
+        let mut longer = shorter;
+        for both in chain[1..side].iter_mut().rev() {
+            for (starts, longer) in both.iter_mut().zip(&mut longer) {
+                starts.narrow(longer.least, longer.most + 1);
+                *longer = *starts;
+            }
+        }
+        possible
     }
 
     /// Adds the board's plan to `plans`, if it has a completion.
@@ -151,10 +143,10 @@ impl Frontier {
         if !self.settle() {
             return Ok(false);
         }
-        plans.extend((1..=usize::from(board.side)).map(|size| Size {
-            top: self.rows.chain[size].least as u16,
-            left: self.columns.chain[size].least as u16,
-            unused: self.columns.coming[size].length as u16,
+        plans.extend((1..self.chain.len()).map(|size| Size {
+            top: self.chain[size][ROWS].least as u16,
+            left: self.chain[size][COLUMNS].least as u16,
+            unused: self.coming[size][COLUMNS].length as u16,
         }));
         Ok(true)
     }
@@ -162,30 +154,27 @@ impl Frontier {
     /// Why `press` cannot come next. The frontier must be settled.
     fn objection(&self, press: Press) -> String {
         let Press { height, width, .. } = press;
-        let widest = self.columns.coming[usize::from(height)].length;
-        let tallest = self.rows.coming[usize::from(width)].length;
+        let widest = self.coming[usize::from(height)][COLUMNS].length as u16;
+        let tallest = self.coming[usize::from(width)][ROWS].length as u16;
         let too_early = |height, width| {
             format!(
                 "the larger {height} x {width} stamp is still unused, and must come first for every colour to survive"
             )
         };
-        if widest < width.into() {
+        if widest < width {
             return "that stamp has been used already".to_owned();
-        } else if widest > width.into() {
-            return too_early(height.into(), widest);
-        } else if tallest > height.into() {
-            return too_early(tallest, width.into());
+        } else if widest > width {
+            return too_early(height, widest);
+        } else if tallest > height {
+            return too_early(tallest, width);
         }
-        let [rows, columns] = [
-            (&self.rows, height, "row"),
-            (&self.columns, width, "column"),
-        ]
-        .map(
-            |(axis, length, name)| match axis.chain[usize::from(length)] {
-                Starts { least, most } if least == most => format!("{name} {least}"),
-                Starts { least, most } => format!("{name}s {least} to {most}"),
-            },
-        );
+        let [rows, columns] =
+            [(ROWS, height, "row"), (COLUMNS, width, "column")].map(|(axis, length, name)| {
+                match self.chain[usize::from(length)][axis] {
+                    Starts { least, most } if least == most => format!("{name} {least}"),
+                    Starts { least, most } => format!("{name}s {least} to {most}"),
+                }
+            });
         format!(
             "the earlier presses leave room for that stamp only at {rows}, {columns}; anywhere else some colour is lost"
         )

@@ -37,6 +37,8 @@ pub(super) struct Formula {
     heads: Vec<u32>,
     /// A consequence, and the premise's next older link. Link 0 ends every list.
     links: Vec<(Literal, u32)>,
+    /// The literals that are known to be false.
+    forbidden: Vec<bool>,
 }
 
 /// A literal whose consequences are being searched.
@@ -54,16 +56,30 @@ impl Formula {
         Self {
             heads: vec![0; 2 * variables],
             links: vec![(Literal(0), 0)],
+            forbidden: vec![false; 2 * variables],
         }
     }
 
+    /// Most variables are forced early, so what is known already keeps the graph small.
     pub(super) fn imply(&mut self, premise: Literal, consequence: Literal) {
-        self.link(premise, consequence);
-        self.link(!consequence, !premise);
+        let is_false = |literal: Literal| self.forbidden[literal.index()];
+        if is_false(premise) || is_false(!consequence) {
+            return;
+        }
+        if is_false(consequence) {
+            self.forbid(premise);
+        } else if is_false(!premise) {
+            self.forbid(!consequence);
+        } else {
+            self.link(premise, consequence);
+            self.link(!consequence, !premise);
+        }
     }
 
     pub(super) fn forbid(&mut self, literal: Literal) {
-        self.link(literal, !literal);
+        if !std::mem::replace(&mut self.forbidden[literal.index()], true) {
+            self.link(literal, !literal);
+        }
     }
 
     fn link(&mut self, from: Literal, to: Literal) {

@@ -105,7 +105,6 @@ impl Painted<'_> {
         for (index, &press) in self.board.given.iter().enumerate() {
             pace.advance(1)?;
             let ends = ends(press);
-            let mut open = [[true; 2]; 2];
             for (axis, far) in [(0, false), (0, true), (1, false), (1, true)] {
                 let choice = keeps_end(index, axis, far);
                 let line = ends[axis][usize::from(far)];
@@ -124,14 +123,10 @@ impl Painted<'_> {
                     }
                 } else {
                     formula.forbid(choice);
-                    open[axis][usize::from(far)] = false;
                 }
             }
             for (row, column) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-                if open[0][row]
-                    && open[1][column]
-                    && self.shown([ends[0][row], ends[1][column]]) != Some(index)
-                {
+                if self.shown([ends[0][row], ends[1][column]]) != Some(index) {
                     formula.imply(
                         keeps_end(index, 0, row == 1),
                         !keeps_end(index, 1, column == 1),
@@ -143,6 +138,7 @@ impl Painted<'_> {
     }
 
     /// What must hold for `cell` to be off the board or kept by a press before `later`; `None` if nothing would do.
+    #[inline(always)]
     fn needs_to_keep(&self, cell: Cell, later: usize) -> Option<[Option<Literal>; 2]> {
         if !cell.iter().all(|line| (1..=self.board.side).contains(line)) {
             return Some([None; 2]);
