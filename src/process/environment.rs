@@ -12,23 +12,18 @@ use super::Fault;
 use super::wire::Report;
 
 /// How the names start that a sandboxed program inherits. Any other may hold a secret.
+#[rustfmt::skip]
 const HARMLESS: &[&str] = &[
-    "PATH=",
-    "HOME=",
-    "LANG=",
-    "LC_",
-    "TZ=",
-    "LD_LIBRARY_PATH=",
-    "OMP_",
-    "RUSTUP_HOME=",
-    "RUSTUP_TOOLCHAIN=",
-    "CARGO_HOME=",
-    "PYENV_ROOT=",
-    "PYENV_VERSION=",
-    "JAVA_HOME=",
-    "GOROOT=",
+    "PATH=", "HOME=", "LANG=", "LC_", "TZ=", "LD_LIBRARY_PATH=", "OMP_", "RUSTUP_HOME=",
+    "RUSTUP_TOOLCHAIN=", "CARGO_HOME=", "PYENV_ROOT=", "PYENV_VERSION=", "JAVA_HOME=", "GOROOT=",
 ];
 const JAVA_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
+/// A heap that may grow to the limit, with a small nursery and the serial collector, which needs
+/// the least memory of its own; but both compilers, as on a server. These only steer defaults, so a
+/// command's own choices hold. A release that has dropped one must not say so on standard output.
+const JAVA_DEFAULTS: &str = "-XX:+IgnoreUnrecognizedVMOptions -XX:-PrintWarnings -XX:-UsePerfData \
+    -XX:MaxRAMPercentage=100 -XX:MinRAMPercentage=100 -XX:NewRatio=7 \
+    -XX:+NeverActAsServerClassMachine -XX:+TieredCompilation";
 const SET_FOR_EACH_JOB: &[&str] = &["PWD", "TMPDIR", "GOMEMLIMIT", JAVA_OPTIONS];
 
 pub(super) struct Environment {
@@ -63,21 +58,28 @@ impl Environment {
     }
 
     /// The variables that depend on the job.
-    pub fn for_job(&self, folder: &Path, scratch: &Path, memory: u64) -> [CString; 4] {
-        // These only steer defaults, so that a command's own `-Xmx` or `-Xmn` still holds.
+    pub fn for_job(
+        &self,
+        folder: &Path,
+        scratch: &Path,
+        memory: u64,
+        sandboxed: bool,
+    ) -> Vec<CString> {
         let java = format!(
-            "-XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAM={} -XX:MaxRAMPercentage=100 \
-             -XX:MinRAMPercentage=100 -XX:NewRatio=7 -XX:-UsePerfData {}",
+            "{JAVA_DEFAULTS} -XX:MaxRAM={} {}",
             memory.clamp(16 << 20, 1 << 40),
             self.users_java_options,
         );
         let go = (memory / 8 * 7).min(i64::MAX as u64).to_string();
-        [
+        let mut variables = vec![
             entry("PWD", folder),
             entry("TMPDIR", scratch),
             entry("GOMEMLIMIT", go),
             entry(JAVA_OPTIONS, java),
-        ]
+        ];
+        // Some compilers refuse to work without a cache, and the usual place is out of reach.
+        variables.extend(sandboxed.then(|| entry("XDG_CACHE_HOME", scratch)));
+        variables
     }
 }
 

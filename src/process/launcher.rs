@@ -101,7 +101,7 @@ impl<'a> Launcher<'a> {
         };
         let variables = self
             .environment
-            .for_job(folder, scratch, request.limits.memory);
+            .for_job(folder, scratch, request.limits.memory, sandboxed);
         let plan = Plan {
             executable: &request.executable,
             argv: &request.argv,

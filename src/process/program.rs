@@ -1,7 +1,6 @@
 //! From a command as the user types it to a program that can start in any folder.
 
-use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
@@ -50,14 +49,13 @@ impl Program {
     pub fn from_words(words: Vec<String>, base: &Path) -> Result<Self, CommandError> {
         let mut words = words.into_iter();
         let name = words.next().ok_or(CommandError::Empty)?;
-        let executable = locate(&name, base)?;
-        check_interpreter(&name, &executable)?;
+        let executable = Self::find(name.as_ref(), base)?;
         let mut program = Self {
             argv: vec![executable.clone().into()],
             files: vec![executable],
         };
         for word in words {
-            let path = existing(&word, base);
+            let path = existing(word.as_ref(), base);
             program
                 .argv
                 .push(path.clone().map_or(word.into(), Into::into));
@@ -66,43 +64,43 @@ impl Program {
         Ok(program)
     }
 
+    /// The absolute path of a program that can be executed. A file in `base` comes first, then the
+    /// search path: a folder named `java` hides no program.
+    pub fn find(name: &Path, base: &Path) -> Result<PathBuf, CommandError> {
+        let shown = name.display().to_string();
+        let local = existing(name, base);
+        let runnable =
+            |path: &PathBuf| path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok();
+        match local.clone().filter(runnable).or_else(|| on_path(name)) {
+            Some(executable) => check_interpreter(&shown, &executable).map(|()| executable),
+            None if local.is_some() => Err(CommandError::NotExecutable(shown)),
+            None => Err(CommandError::NotFound(shown)),
+        }
+    }
+
     /// The file to execute.
     pub(super) fn executable(&self) -> Option<PathBuf> {
-        let name = self.argv.first()?;
-        if name.as_bytes().contains(&b'/') {
-            Some(name.into())
-        } else {
+        let name = Path::new(self.argv.first()?);
+        if is_bare(name) {
             on_path(name)
+        } else {
+            Some(name.into())
         }
     }
 }
 
-fn existing(word: &str, base: &Path) -> Option<PathBuf> {
+fn existing(word: &Path, base: &Path) -> Option<PathBuf> {
     path::absolute(base.join(word))
         .ok()
-        .filter(|path| !word.is_empty() && path.exists())
+        .filter(|path| word != "" && path.exists())
 }
 
-fn on_path(name: impl AsRef<OsStr>) -> Option<PathBuf> {
-    path::absolute(which::which(name).ok()?).ok()
+fn is_bare(name: &Path) -> bool {
+    !name.as_os_str().as_bytes().contains(&b'/')
 }
 
-/// A file in `base` comes first, then the search path: a folder named `java` hides no program.
-fn locate(name: &str, base: &Path) -> Result<PathBuf, CommandError> {
-    let local = existing(name, base);
-    let runnable =
-        |path: &PathBuf| path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok();
-    let found = local.clone().filter(runnable).or_else(|| {
-        if name.contains('/') {
-            None
-        } else {
-            on_path(name)
-        }
-    });
-    found.ok_or_else(|| match local {
-        Some(_) => CommandError::NotExecutable(name.into()),
-        None => CommandError::NotFound(name.into()),
-    })
+fn on_path(name: &Path) -> Option<PathBuf> {
+    path::absolute(is_bare(name).then(|| which::which(name))?.ok()?).ok()
 }
 
 /// Refuses a script that the kernel would, so that it fails once and not on every case.
@@ -130,11 +128,7 @@ fn check_interpreter(name: &str, executable: &Path) -> Result<(), CommandError> 
     let missing = match line.split_whitespace().collect::<Vec<_>>()[..] {
         [] => return Err(CommandError::NoInterpreter(name.into())),
         [interpreter, ..] if !Path::new(interpreter).exists() => interpreter,
-        ["/usr/bin/env", interpreter]
-            if env::var_os("PATH").is_some() && on_path(interpreter).is_none() =>
-        {
-            interpreter
-        }
+        ["/usr/bin/env", interpreter] if which::which(interpreter).is_err() => interpreter,
         _ => return Ok(()),
     };
     Err(CommandError::InterpreterNotFound {

@@ -53,24 +53,21 @@ impl From<io::Error> for Failure {
 impl Submission {
     /// The program, or the compiler's words if it does not build.
     pub fn build(&self, sandbox: Option<&Sandbox>) -> Result<Result<Built, String>, ProcessError> {
-        let mut built = Err(Failure::Refused(String::new()));
-        match &self.kind {
-            Kind::Unclear(words) => return Ok(Err(words.clone())),
-            Kind::Executable | Kind::Scripted => built = self.build_plain(sandbox),
-            Kind::Code { main, languages } => {
-                for (index, language) in languages.iter().enumerate() {
-                    let attempt = self.build_code(language, main, sandbox);
-                    let refused = matches!(attempt, Err(Failure::Refused(_)));
-                    // The words that count are those about the likeliest language.
-                    if index == 0 || !refused {
-                        built = attempt;
-                    }
-                    if !refused {
-                        break;
-                    }
-                }
+        let built = match &self.kind {
+            Kind::Unclear(words) => Err(Failure::Refused(words.clone())),
+            Kind::Executable | Kind::Scripted => self.build_plain(sandbox),
+            Kind::Code {
+                main,
+                language,
+                alternative,
+            } => {
+                let build = |language| self.build_code(language, main, sandbox);
+                or_try(
+                    build(language),
+                    alternative.as_ref().map(|language| || build(language)),
+                )
             }
-        }
+        };
         match built {
             Ok(built) => Ok(Ok(built)),
             Err(Failure::Refused(words)) => Ok(Err(words)),
@@ -110,27 +107,39 @@ impl Submission {
             sandbox,
         };
         let files = Files::list(&self.source, Some(language), sandbox.is_some())?;
-        let mut code = files.copy(site.path(), Some(language), main)?;
+        let code = files.copy(site.path(), Some(language), main)?;
         let interpreter = interpreter(language)?;
         let fill = |template: &Template, code: &Code| {
             template.fill(|name| site.values(name, code, &interpreter))
         };
         if let Some(build) = &language.build {
-            match site.run(fill(build, &code)) {
-                // The other sources may be programs of their own, or be included by the main one.
-                Err(Failure::Refused(words)) if code.sources.len() > 1 && build.uses("sources") => {
-                    code.sources = vec![code.main.clone()];
-                    site.run(fill(build, &code))
-                        .map_err(|failure| match failure {
-                            Failure::Refused(_) => Failure::Refused(words),
-                            harness => harness,
-                        })?
-                }
-                other => other?,
+            // The other sources may be programs of their own, or be included by the main one.
+            let alone = Code {
+                sources: vec![code.main.clone()],
+                ..code.clone()
             };
+            let differs = code.sources.len() > 1 && build.uses("sources");
+            or_try(
+                site.run(fill(build, &code)),
+                differs.then_some(|| site.run(fill(build, &alone))),
+            )?;
         }
         let argv = fill(&language.run, &code);
         site.finish(argv)
+    }
+}
+
+/// Makes a second attempt if the first was refused. If both are, the first one's words count.
+fn or_try<T>(
+    first: Result<T, Failure>,
+    second: Option<impl FnOnce() -> Result<T, Failure>>,
+) -> Result<T, Failure> {
+    match (&first, second) {
+        (Err(Failure::Refused(_)), Some(second)) => match second() {
+            Err(Failure::Refused(_)) => first,
+            second => second,
+        },
+        _ => first,
     }
 }
 
@@ -193,24 +202,19 @@ impl Site<'_> {
     /// Finds the command's program. It may read this folder, and the paths outside it that the
     /// table names; what a path inside it leads to is the submission's choice, and so not granted.
     fn program(&self, mut argv: Vec<OsString>) -> Result<Program, Failure> {
-        let name = argv.first().cloned().unwrap_or_default();
-        let inside = Path::new(&name).starts_with(self.path());
-        if inside
-            && self.sandbox.is_some()
-            && !Path::new(&name)
-                .canonicalize()
-                .is_ok_and(|target| target.starts_with(self.path()))
+        let refused = |words: String| Failure::Refused(self.shorten(&words));
+        let name = PathBuf::from(argv.first().cloned().unwrap_or_default());
+        let executable = Program::find(&name, Path::new("."));
+        argv[0] = executable
+            .map_err(|error| refused(error.to_string()))?
+            .into();
+        let inside = |path: PathBuf| path.starts_with(self.path());
+        if self.sandbox.is_some() && inside(name.clone()) && !name.canonicalize().is_ok_and(inside)
         {
-            return Err(Failure::Refused(format!(
-                "the build left no program `{}`",
-                self.shorten(&name.to_string_lossy())
+            return Err(refused(format!(
+                "`{}` is a link out of the submission",
+                name.display()
             )));
-        }
-        if !inside || name.to_str().is_some() {
-            let found = Program::from_words(vec![name.to_string_lossy().into()], Path::new("."));
-            let mut found =
-                found.map_err(|error| Failure::Refused(self.shorten(&error.to_string())))?;
-            argv[0] = found.argv.remove(0);
         }
         let outside = argv
             .iter()

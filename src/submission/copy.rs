@@ -17,7 +17,7 @@ use super::languages::Language;
 const MAX_BYTES: u64 = 1 << 30;
 
 /// The code in a build folder, by paths relative to it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Code {
     pub main: PathBuf,
     pub sources: Vec<PathBuf>,

@@ -75,7 +75,7 @@ pub(crate) fn at(path: &Path, languages: &Languages) -> Result<Submission, Submi
 impl Submission {
     fn new(source: PathBuf, kind: Kind) -> Self {
         let slow_language = match &kind {
-            Kind::Code { languages, .. } => !languages.iter().any(|language| language.fast),
+            Kind::Code { language, .. } => !language.fast,
             Kind::Executable => !is_native(&head(&source)),
             Kind::Scripted | Kind::Unclear(_) => true,
         };
@@ -178,15 +178,18 @@ fn is_executable(file: &Path) -> bool {
     is_script(&head) || is_native(&head) && file.extension().is_none_or(|ending| ending != "so")
 }
 
+fn code(main: PathBuf, languages: &Languages) -> Option<Kind> {
+    let mut candidates = languages.of(&main).into_iter();
+    Some(Kind::Code {
+        main,
+        language: candidates.next()?,
+        alternative: candidates.next(),
+    })
+}
+
 fn of_file(file: &Path, languages: &Languages) -> Option<Kind> {
-    let languages = languages.of(file);
-    if file.is_file() && !languages.is_empty() {
-        return Some(Kind::Code {
-            main: file.file_name()?.into(),
-            languages,
-        });
-    }
-    is_executable(file).then_some(Kind::Executable)
+    let code = code(file.file_name()?.into(), languages).filter(|_| file.is_file());
+    code.or_else(|| is_executable(file).then_some(Kind::Executable))
 }
 
 /// The program that a folder is, if it shows itself to be one or is `known` to be.
@@ -221,10 +224,7 @@ fn of_folder(folder: &Path, languages: &Languages, known: bool) -> Option<Kind> 
     let relative = |file: &Path| file.strip_prefix(folder).unwrap_or(file).to_owned();
     match &mains[..] {
         [] => None,
-        [main] => Some(Kind::Code {
-            main: relative(main),
-            languages: languages.of(main),
-        }),
+        [main] => code(relative(main), languages),
         [first, second, ..] => Some(Kind::Unclear(format!(
             "both {} and {} could be the main file: keep one, named `main`",
             relative(first).display(),

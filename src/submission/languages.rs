@@ -203,7 +203,7 @@ impl Languages {
         ))
     }
 
-    /// The languages that a file may be in, the likeliest first: `.C` is C++, or C from Windows.
+    /// The languages that a file may be in, the likeliest first.
     pub(super) fn of(&self, file: &Path) -> Vec<Arc<Language>> {
         let mut languages: Vec<_> = self
             .0

@@ -33,11 +33,13 @@ enum Kind {
     Executable,
     /// A folder with a `run` script, or a `build` script that makes one.
     Scripted,
-    /// Source code, and the languages that it may be in, the likeliest first.
+    /// Source code.
     Code {
         /// The file to start from, relative to the folder that holds the code.
         main: PathBuf,
-        languages: Vec<Arc<Language>>,
+        language: Arc<Language>,
+        /// Another language that the ending may stand for: `.C` is C++, or C from Windows.
+        alternative: Option<Arc<Language>>,
     },
     /// A folder that is meant as one program, and why it is not clear which.
     Unclear(String),
