@@ -1,4 +1,5 @@
 //! A batch grading and scoring harness.
 
+mod picture;
 mod process;
 mod submission;
