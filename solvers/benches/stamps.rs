@@ -224,9 +224,11 @@ fn memory(row: &Row) {
         String::from_utf8(output.stdout).unwrap()
     };
     let (solve, check) = (peak("linear"), peak("check"));
-    let two_sat = (row.side <= CONTEST_SIDE)
-        .then(|| peak("two-sat"))
-        .unwrap_or_default();
+    let two_sat = if row.side <= CONTEST_SIDE {
+        peak("two-sat")
+    } else {
+        String::new()
+    };
     let bytes = |name| fs::metadata(folder.path().join(name)).unwrap().len() as f64;
     let text = (bytes("input") + bytes("answer")) / 1e6;
     println!(
