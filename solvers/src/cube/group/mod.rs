@@ -1,0 +1,11 @@
+//! The cube's group: its elements, the turns that make them, and its symmetries.
+
+mod cubies;
+mod symmetry;
+mod turns;
+mod vector;
+
+pub(super) use cubies::Cubies;
+pub(super) use symmetry::{Classes, Member, SYMMETRIES, Symmetry};
+pub(super) use turns::{Turn, Turns, Walk, Word, Words, tidy};
+pub(super) use vector::{Kernel, Portable, Processor, Vectors};

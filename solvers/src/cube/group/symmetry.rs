@@ -1,0 +1,189 @@
+//! The cube's 48 symmetries, and the classes that they sort a coordinate into.
+
+use std::sync::LazyLock;
+
+use bytemuck::{Pod, Zeroable};
+use gradebench_checkers::cube::Pieces;
+
+use super::{Cubies, Portable, Turn, Turns, Vectors};
+
+/// A third of a turn about the diagonal through the corner URF.
+const THIRD: Cubies = Cubies::new(&Pieces {
+    corners: [0, 4, 5, 1, 3, 7, 6, 2],
+    twists: [1, 2, 1, 2, 2, 1, 2, 1],
+    edges: [1, 8, 5, 9, 3, 11, 7, 10, 0, 4, 6, 2],
+    flips: [1, 0, 1, 0, 1, 0, 1, 0, 1, 1, 1, 1],
+});
+
+/// Half a turn about the axis through FRONT.
+const HALF: Cubies = Cubies::new(&Pieces {
+    corners: [5, 4, 7, 6, 1, 0, 3, 2],
+    edges: [6, 5, 4, 7, 2, 1, 0, 3, 9, 8, 11, 10],
+    ..Pieces::SOLVED
+});
+
+/// A quarter turn about the axis through UP.
+const QUARTER: Cubies = Cubies::new(&Pieces {
+    corners: [3, 0, 1, 2, 7, 4, 5, 6],
+    edges: [3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10],
+    flips: [0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1],
+    ..Pieces::SOLVED
+});
+
+/// The mirror between LEFT and RIGHT, but for its reversing of twists.
+const MIRROR: Cubies = Cubies::new(&Pieces {
+    corners: [1, 0, 3, 2, 5, 4, 7, 6],
+    edges: [2, 1, 0, 3, 6, 5, 4, 7, 9, 8, 11, 10],
+    ..Pieces::SOLVED
+});
+
+/// `SYMMETRIES[axis][index]` stands `axis` upright, then applies `SYMMETRIES[0][index]`,
+/// one of the 16 that keep it so.
+pub static SYMMETRIES: LazyLock<[[Symmetry; 16]; 3]> = LazyLock::new(|| {
+    std::array::from_fn(|axis| {
+        std::array::from_fn(|index| {
+            let powers = [
+                (THIRD, 2 * axis),
+                (HALF, index / 8),
+                (QUARTER, index / 2 % 4),
+                (MIRROR, index % 2),
+            ];
+            let factors = powers
+                .into_iter()
+                .flat_map(|(cube, power)| std::iter::repeat_n(cube, power));
+            let cube = factors.fold(Cubies::SOLVED, Cubies::then);
+            Symmetry {
+                cube,
+                inverse: cube.inverse(),
+                mirrored: index % 2 == 1,
+            }
+        })
+    })
+});
+
+/// A way to turn or mirror the whole cube, which keeps its distance from solved.
+#[derive(Debug, Clone, Copy)]
+pub struct Symmetry {
+    cube: Cubies,
+    inverse: Cubies,
+    mirrored: bool,
+}
+
+impl Symmetry {
+    pub fn apply(&self, cube: Cubies) -> Cubies {
+        let image = self.rotate(Portable, cube);
+        if self.mirrored {
+            image.with_twists_reversed()
+        } else {
+            image
+        }
+    }
+
+    /// As [`Self::apply`], except that a mirror leaves the twists reversed.
+    #[inline(always)]
+    pub fn rotate(&self, vectors: impl Vectors, cube: Cubies) -> Cubies {
+        vectors.compose(vectors.compose(self.inverse, cube), self.cube)
+    }
+
+    /// The turn that this symmetry takes to `turn`.
+    pub fn source(&self, turn: Turn) -> Turn {
+        let source = { Turns::ALL }.find(|source| self.apply(source.cube()) == turn.cube());
+        source.expect("a symmetry permutes the turns")
+    }
+
+    /// The least of the 48 images of `cube`.
+    pub fn least_image(cube: Cubies) -> Cubies {
+        let images = SYMMETRIES
+            .as_flattened()
+            .iter()
+            .map(|symmetry| symmetry.apply(cube));
+        images.fold(cube, Cubies::min)
+    }
+}
+
+/// A coordinate's class, and which upright symmetry takes it to the class's representative.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Member(u32);
+
+impl Member {
+    #[inline(always)]
+    pub fn class(self) -> usize {
+        self.0 as usize / 16
+    }
+
+    #[inline(always)]
+    pub fn symmetry(self) -> usize {
+        self.0 as usize % 16
+    }
+}
+
+/// The values of a coordinate, sorted into classes under the 16 upright symmetries.
+pub struct Classes {
+    /// For each value.
+    pub members: Vec<Member>,
+    /// A cube for each class.
+    pub representatives: Vec<Cubies>,
+}
+
+impl Classes {
+    /// `cube_with` gives a cube for each of the `count` values, and `coordinate` reads it back.
+    pub fn new(
+        count: usize,
+        cube_with: impl Fn(usize) -> Cubies,
+        coordinate: impl Fn(Cubies) -> usize,
+    ) -> Self {
+        const UNSEEN: Member = Member(u32::MAX);
+        let inverses = SYMMETRIES[0].map(|symmetry| Symmetry {
+            cube: symmetry.inverse,
+            inverse: symmetry.cube,
+            ..symmetry
+        });
+        let mut members = vec![UNSEEN; count];
+        let mut representatives = Vec::new();
+        for value in 0..count {
+            if members[value] == UNSEEN {
+                let cube = cube_with(value);
+                for (index, inverse) in (0..).zip(&inverses) {
+                    members[coordinate(inverse.apply(cube))] =
+                        Member(representatives.len() as u32 * 16 + index);
+                }
+                representatives.push(cube);
+            }
+        }
+        Self {
+            members,
+            representatives,
+        }
+    }
+
+    /// The twist of each image of each twist under the upright symmetries.
+    pub fn twist_images() -> Vec<[u16; 16]> {
+        let images = |twist| {
+            let cube = Cubies::SOLVED.with_twist(twist);
+            SYMMETRIES[0]
+                .each_ref()
+                .map(|symmetry| Portable.twist(symmetry.apply(cube)) as u16)
+        };
+        (0..Cubies::TWISTS).map(images).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn the_symmetries_differ_and_stand_their_axis_upright() {
+        let mut seen = HashSet::new();
+        for (axis, symmetries) in SYMMETRIES.iter().enumerate() {
+            for symmetry in symmetries {
+                let sources: Vec<_> = Turns::ALL.map(|turn| symmetry.source(turn)).collect();
+                assert_eq!(sources[0].axis(), axis);
+                assert!(seen.insert(format!("{sources:?}")));
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Proven shortest solutions.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use gradebench_checkers::cube::Pieces;
+
+use super::exact::{self, Bounds, Outcome, Root};
+use super::group::Cubies;
+use super::job::Job;
+use super::meter::Meter;
+use super::solver::Bracket;
+use super::store::{Cache, Check, TableError};
+use super::{Solution, Solver};
+use crate::{Control, Unsolved};
+
+/// Shorter lengths are exhausted too soon to be worth sharing out.
+const SHARED_FROM: usize = 17;
+
+/// The effort to spend on finding a solution of `length` turns before exhausting
+/// that length: a fraction of what exhausting costs, which grows ninefold a turn.
+fn effort_before(length: usize) -> u64 {
+    match length {
+        ..=16 => 0,
+        17 | 18 => 2,
+        19 => 10,
+        20 => 100,
+        21 => 1000,
+        _ => 5000,
+    }
+}
+
+/// Finds shortest solutions, and proves them so. One serves any number of threads.
+pub struct Prover {
+    bounds: Option<Bounds>,
+}
+
+impl Prover {
+    /// The usual limit on the size of its table.
+    pub const DEFAULT_TABLE_BYTES: u64 = 2_000_000_000;
+
+    /// Opens the largest table of at most `max_table_bytes`, and verifies its checksum.
+    /// One that is missing or damaged is built, after `control` has been told the cost.
+    ///
+    /// If none is that small, proofs use the [`Solver`]'s table alone, and are far slower.
+    pub fn open(
+        cache: &Cache,
+        max_table_bytes: u64,
+        control: &Control<'_>,
+    ) -> Result<Self, TableError> {
+        let tier = exact::LARGE
+            .iter()
+            .rfind(|tier| tier.spec().file_bytes() <= max_table_bytes);
+        let bounds = tier.map(|tier| Bounds::open(cache, tier, Check::Checksum, control));
+        Ok(Self {
+            bounds: bounds.transpose()?,
+        })
+    }
+
+    /// A shortest solution, the same for any number of threads. If `control`
+    /// stops the search, the best so far, not marked as optimal.
+    pub fn solve(
+        &self,
+        solver: &Solver,
+        pieces: &Pieces,
+        control: &Control<'_>,
+    ) -> Result<Solution, Unsolved> {
+        let cube = Cubies::legal(pieces)?;
+        let mut bracket = solver.bracket(cube, cube.parity(), 0, control)?;
+        while !bracket.is_closed() {
+            let effort = effort_before(bracket.floor);
+            if effort > 0 {
+                let found = solver.bracket(cube, bracket.floor, effort, control)?;
+                if found.best.len() < bracket.best.len() {
+                    bracket.best = found.best;
+                }
+                if bracket.is_closed() {
+                    break;
+                }
+            }
+            match self.exhaust(solver, cube, bracket.floor, control) {
+                Outcome::Found(best) => bracket = Bracket::exact(best),
+                Outcome::Exhausted => bracket.floor += 2,
+                Outcome::Unfinished => break,
+            }
+        }
+        Ok(bracket.into_solution(cube))
+    }
+
+    fn exhaust(
+        &self,
+        solver: &Solver,
+        cube: Cubies,
+        length: usize,
+        control: &Control<'_>,
+    ) -> Outcome {
+        let tables: Vec<&Bounds> = self.bounds.iter().chain([&solver.bounds]).collect();
+        let search = |root, stop: &dyn Fn() -> bool| {
+            let meter = &mut Meter::new(u64::MAX, stop);
+            exact::Search {
+                tables: &tables,
+                root,
+                length,
+                meter,
+            }
+            .finish(solver.processor)
+        };
+        if length < SHARED_FROM {
+            return search(Root::whole(cube), control.stop);
+        }
+
+        // The first root that has a solution wins, whichever thread finishes first.
+        let (winner, solution) = (AtomicUsize::new(usize::MAX), Mutex::new(None));
+        let unfinished = AtomicBool::new(false);
+        let roots = Root::parts(cube);
+        let task = format!("looking for a solution of {length} turns");
+        let job = Job::new(control, &task, roots.len());
+        let open_roots = roots
+            .into_iter()
+            .enumerate()
+            .take_while(|&(index, _)| index < winner.load(Relaxed));
+        let ran = job.for_each(open_roots, |(index, root)| {
+            match search(root, &|| winner.load(Relaxed) < index || (control.stop)()) {
+                Outcome::Found(turns) => {
+                    let mut solution = solution.lock().unwrap_or_else(PoisonError::into_inner);
+                    if index < winner.fetch_min(index, Relaxed) {
+                        *solution = Some(turns);
+                    }
+                }
+                Outcome::Exhausted => {}
+                Outcome::Unfinished => unfinished.store(true, Relaxed),
+            }
+        });
+        match solution
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+        {
+            Some(turns) => Outcome::Found(turns),
+            None if ran.is_err() || unfinished.into_inner() => Outcome::Unfinished,
+            None => Outcome::Exhausted,
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Short solutions for a fixed amount of work.
+
+use std::sync::OnceLock;
+
+use gradebench_checkers::cube::{Move, Pieces};
+
+use super::exact::{self, Bounds, Outcome, Root};
+use super::group::{Cubies, Processor, Turn};
+use super::meter::Meter;
+use super::quick::{self, Ending, Tables};
+use super::store::{Cache, Check, Table, TableError};
+use crate::{Control, Progress, Unsolved};
+
+/// A cube this near to solved gets a shortest solution, whatever the effort.
+const ALWAYS_EXACT: usize = 8;
+/// Before each level of the quick search, the exact search looks this much deeper
+/// than the level's number, which costs a small share of the level.
+const ROUTINE_REACH: usize = 9;
+/// It looks this much deeper if that will prove the best solution shortest.
+const PROOF_REACH: usize = 11;
+
+/// A way to solve a cube.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Solution {
+    /// Quarter turns, in order.
+    pub moves: Vec<Move>,
+    /// Whether it is proved that none is shorter.
+    pub optimal: bool,
+}
+
+/// A solution, and a length below which there is none.
+pub(super) struct Bracket {
+    pub best: Vec<Turn>,
+    pub floor: usize,
+}
+
+impl Bracket {
+    pub fn exact(best: Vec<Turn>) -> Self {
+        Self {
+            floor: best.len(),
+            best,
+        }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.best.len() <= self.floor
+    }
+
+    pub fn into_solution(self, cube: Cubies) -> Solution {
+        assert!(cube.is_solved_by(&self.best), "a solution fails its replay");
+        Solution {
+            optimal: self.is_closed(),
+            moves: self.best.into_iter().map(Move::from).collect(),
+        }
+    }
+}
+
+/// Finds short solutions. One serves any number of threads.
+pub struct Solver {
+    tables: Tables,
+    /// Set once `tables` has been suspected and verified: to a replacement, if it is damaged.
+    spare: OnceLock<Result<Option<Tables>, TableError>>,
+    pub(super) bounds: Bounds,
+    pub(super) processor: Processor,
+}
+
+impl Solver {
+    /// Maps the tables in `cache`, first building any that are missing, short or stale.
+    ///
+    /// If they cannot be saved there, `control` gets a warning and they stay in memory.
+    pub fn open(cache: &Cache, control: &Control<'_>) -> Result<Self, TableError> {
+        Self::with_checks(cache, Check::Header, Check::Checksum, control)
+    }
+
+    /// As [`Self::open`], but verifies every byte, rebuilds what is damaged, and fails if it cannot save.
+    pub fn repair(cache: &Cache, control: &Control<'_>) -> Result<Self, TableError> {
+        Self::with_checks(cache, Check::Repair, Check::Repair, control)
+    }
+
+    fn with_checks(
+        cache: &Cache,
+        search: Check,
+        bounds: Check,
+        control: &Control<'_>,
+    ) -> Result<Self, TableError> {
+        let table = cache.obtain(&quick::SPEC, search, control, |body| {
+            Tables::fill(body, control)
+        })?;
+        Ok(Self {
+            tables: Tables::new(table),
+            spare: OnceLock::new(),
+            bounds: Bounds::open(cache, &exact::SMALL, bounds, control)?,
+            processor: Processor::Native,
+        })
+    }
+
+    /// The same solver without vector instructions, for tests and benchmarks.
+    #[doc(hidden)]
+    pub fn portable(self) -> Self {
+        Self {
+            processor: Processor::Portable,
+            ..self
+        }
+    }
+
+    /// Brings the tables into memory now, so that the first cubes do not pay for it.
+    pub fn warm(&self) {
+        self.tables.table.warm();
+    }
+
+    /// The shortest solution found with `effort`, in units of about a millisecond of one core.
+    ///
+    /// The same cube and effort give the same solution everywhere, unless `control`
+    /// stops the search, and more effort never gives a longer one. There is a
+    /// solution however little the effort and however soon the stop.
+    pub fn solve(
+        &self,
+        pieces: &Pieces,
+        effort: u64,
+        control: &Control<'_>,
+    ) -> Result<Solution, Unsolved> {
+        let cube = Cubies::legal(pieces)?;
+        Ok(self
+            .bracket(cube, cube.parity(), effort, control)?
+            .into_solution(cube))
+    }
+
+    /// Searches a cube that is known to need at least `floor` turns.
+    pub(super) fn bracket(
+        &self,
+        cube: Cubies,
+        mut floor: usize,
+        effort: u64,
+        control: &Control<'_>,
+    ) -> Result<Bracket, Unsolved> {
+        while floor <= ALWAYS_EXACT {
+            match self.exhaust(cube, floor, &mut Meter::new(u64::MAX, &|| false)) {
+                Outcome::Found(best) => return Ok(Bracket::exact(best)),
+                _ => floor += 2,
+            }
+        }
+        loop {
+            let tables = match self.spare.get() {
+                Some(Ok(Some(spare))) => spare,
+                Some(Err(error)) => return Err(Unsolved::TooLarge(error.to_string())),
+                _ => &self.tables,
+            };
+            let search =
+                quick::Search::new(tables, self.spare.get().is_some(), self.processor, cube);
+            if let Some(bracket) =
+                self.alternate(cube, search, floor, &mut Meter::new(effort, control.stop))
+            {
+                return Ok(bracket);
+            }
+            self.spare.get_or_init(|| self.replacement(control));
+        }
+    }
+
+    /// Runs the two searches by turns, in an order that does not depend on the
+    /// effort. Gives up only if the quick search's table seems damaged.
+    fn alternate(
+        &self,
+        cube: Cubies,
+        mut search: quick::Search<'_>,
+        mut floor: usize,
+        meter: &mut Meter<'_>,
+    ) -> Option<Bracket> {
+        for level in 0.. {
+            let best = search.best.as_ref().map_or(usize::MAX, Vec::len);
+            let proof_is_near = best <= level + PROOF_REACH + 2;
+            while floor < best && (proof_is_near || floor <= level + ROUTINE_REACH) {
+                match self.exhaust(cube, floor, meter) {
+                    Outcome::Found(best) => return Some(Bracket::exact(best)),
+                    Outcome::Exhausted => floor += 2,
+                    Outcome::Unfinished => break,
+                }
+            }
+            if search.level(level, floor, meter) == Ending::Suspicious {
+                return None;
+            }
+            if search
+                .best
+                .as_ref()
+                .is_some_and(|best| best.len() <= floor || meter.is_over())
+            {
+                break;
+            }
+        }
+        search.best.map(|best| Bracket { best, floor })
+    }
+
+    fn exhaust(&self, cube: Cubies, length: usize, meter: &mut Meter<'_>) -> Outcome {
+        exact::Search {
+            tables: &[&self.bounds],
+            root: Root::whole(cube),
+            length,
+            meter,
+        }
+        .finish(self.processor)
+    }
+
+    /// Verifies the quick search's table, and builds another in memory if it is damaged.
+    fn replacement(&self, control: &Control<'_>) -> Result<Option<Tables>, TableError> {
+        // An answer is owed even after a stop.
+        let control = &Control {
+            stop: &|| false,
+            ..*control
+        };
+        if self.tables.table.is_intact(control)? {
+            return Ok(None);
+        }
+        (control.progress)(Progress::Warning(
+            "the cube's cached table for short solutions is damaged, so one is built in memory; \
+             `gradebench tables build` repairs it",
+        ));
+        Table::build(&quick::SPEC, |body| Tables::fill(body, control))
+            .map(|table| Some(Tables::new(table)))
+    }
+}

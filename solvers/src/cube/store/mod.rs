@@ -1,0 +1,13 @@
+//! Tables on disk and in memory.
+
+mod cache;
+mod error;
+mod room;
+mod table;
+
+pub(super) use cache::Check;
+pub use cache::{Cache, TableFile};
+pub use error::TableError;
+pub use table::State;
+pub(super) use table::zeroed;
+pub(super) use table::{Spec, Table};
