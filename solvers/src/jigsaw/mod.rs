@@ -1,43 +1,87 @@
-//! Framed edge-matching jigsaws, by row-major backtracking with equal pieces merged.
+//! Framed edge-matching jigsaws.
+//!
+//! No one search suits every board. With few letters there are countless
+//! solutions, but backtracking wastes the easy pieces early and never recovers;
+//! a beam that keeps the leftover pieces compatible finds one. With many letters
+//! there is only the planted solution, and the best plan is to go through the
+//! smallest tree as fast as possible. The pieces' letter counts tell which case
+//! is at hand. Between the two lies a band that nothing reaches.
+//!
+//! "No solution" always comes from counting or from a search that was complete.
 
-use std::ops::ControlFlow;
+mod backtrack;
+mod beam;
+mod census;
+mod exhaust;
+mod meter;
+mod odds;
+mod order;
+mod packed;
+mod plan;
+mod strategy;
+mod strip;
+mod sweep;
+mod team;
+mod tiles;
+mod trail;
+
+use std::fmt;
 
 use gradebench_checkers::Impossible;
-use gradebench_checkers::jigsaw::{Edge, Piece, Puzzle};
+use gradebench_checkers::jigsaw::{Piece, Puzzle};
 
+use self::backtrack::Backtracker;
+use self::meter::{Meter, Stopped};
+use self::order::Order;
+use self::plan::Plan;
+use self::tiles::Tiles;
 use crate::{Control, Unsolved};
 
 /// A number of assemblies.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Count(u128);
 
-impl std::fmt::Display for Count {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Count {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(formatter)
     }
 }
 
-/// Assembles the puzzle: its pieces in row-major order.
-pub fn solve(puzzle: &Puzzle, control: &Control) -> Result<Vec<Piece>, Unsolved> {
-    puzzle.count_edges()?;
-    let mut answer = None;
-    search(puzzle, control, |board| {
-        answer = Some(board.to_vec());
-        ControlFlow::Break(())
-    })?;
-    answer.ok_or_else(|| Impossible("every arrangement was tried".into()).into())
+impl From<Stopped> for Unsolved {
+    fn from(_: Stopped) -> Self {
+        Self::Stopped
+    }
 }
 
-/// Counts the assemblies, taking equal pieces as one.
-pub fn count(puzzle: &Puzzle, control: &Control) -> Result<Count, Unsolved> {
-    let mut total = 0;
-    if puzzle.count_edges().is_ok() {
-        search(puzzle, control, |_| {
-            total += 1;
-            ControlFlow::Continue(())
-        })?;
+/// Assembles the puzzle: its pieces, turned, in row-major order.
+///
+/// On one thread the answer depends on the puzzle alone.
+pub fn solve(puzzle: &Puzzle, control: &Control) -> Result<Vec<Piece>, Unsolved> {
+    puzzle.count_edges()?;
+    if puzzle.rows().min(puzzle.cols()) == 1 {
+        return Ok(strip::solve(puzzle)?);
     }
-    Ok(Count(total))
+    let answer = strategy::solve(&Tiles::new(puzzle), control)?;
+    answer
+        .ok_or_else(|| Impossible("a complete search found no way to fit the pieces".into()).into())
+}
+
+/// Counts the assemblies. Two are the same when they show the same letters
+/// everywhere, so equal pieces are taken as one and turns of the board are not.
+pub fn count(puzzle: &Puzzle, control: &Control) -> Result<Count, Unsolved> {
+    if puzzle.count_edges().is_err() {
+        return Ok(Count(0));
+    }
+    let tiles = Tiles::new(puzzle);
+    let meter = &mut Meter::new(control.stop);
+    let steps = Order::LINES.steps(tiles.size());
+    if let Some(ways) = meter.within(4000, |meter| {
+        Backtracker::new(&tiles, &steps, &[]).count(meter)
+    })? {
+        return Ok(Count(ways.into()));
+    }
+    let plan = Plan::smallest(&tiles, meter)?;
+    Ok(Count(exhaust::count(&tiles, &plan, control)?))
 }
 
 /// Whether generated boards like these are too hard to solve.
@@ -45,50 +89,14 @@ pub fn out_of_reach(rows: usize, cols: usize, letters: usize, _frame_letters: us
     rows.min(cols) >= 10 && (8..=10).contains(&letters)
 }
 
-fn search(
-    puzzle: &Puzzle,
-    control: &Control,
-    mut visit: impl FnMut(&[Piece]) -> ControlFlow<()>,
-) -> Result<(), Unsolved> {
-    let (rows, cols, pieces) = (puzzle.rows(), puzzle.cols(), puzzle.pieces());
-    let mut used = vec![false; pieces.len()];
-    let mut board: Vec<Piece> = Vec::new();
-    let mut path: Vec<usize> = Vec::new();
-    let mut from = 0;
-    for step in 0u64.. {
-        if step % 1024 == 1023 && (control.stop)() {
-            return Err(Unsolved::Stopped);
-        }
-        let cell = board.len();
-        if cell == pieces.len() && visit(&board).is_break() {
-            break;
-        }
-        let turned = |choice: usize| pieces[choice / 4].turned(choice % 4);
-        let fits = |choice: usize| {
-            let [top, right, bottom, left] = turned(choice).edges;
-            !used[choice / 4]
-                && top
-                    == cell
-                        .checked_sub(cols)
-                        .map_or(Edge::FRAME, |above| board[above].edges[2])
-                && left == board.last().map_or(Edge::FRAME, |before| before.edges[1])
-                && (right == Edge::FRAME) == (cell % cols == cols - 1)
-                && (bottom == Edge::FRAME) == (cell / cols == rows - 1)
-                && !(0..choice)
-                    .any(|twin| !used[twin / 4] && turned(twin).edges == turned(choice).edges)
-        };
-        if let Some(choice) = (from..4 * pieces.len()).find(|&choice| fits(choice)) {
-            used[choice / 4] = true;
-            board.push(turned(choice));
-            path.push(choice);
-            from = 0;
-        } else if let Some(choice) = path.pop() {
-            used[choice / 4] = false;
-            board.pop();
-            from = choice + 1;
-        } else {
-            break;
-        }
-    }
-    Ok(())
+/// For benchmarks: how many placements the complete search makes, line by
+/// line, before it ends or is stopped. Nothing if the board is too large for it.
+#[doc(hidden)]
+pub fn placements(puzzle: &Puzzle, control: &Control) -> Option<u64> {
+    puzzle.count_edges().ok()?;
+    let tiles = Tiles::new(puzzle);
+    let steps = Order::LINES.steps(tiles.size());
+    let mut sweep = sweep::sweep(&tiles, &steps)?;
+    let (Ok(_) | Err(Stopped)) = sweep.solutions(&[&[]], u64::MAX, &mut Meter::new(control.stop));
+    Some(sweep.placements())
 }

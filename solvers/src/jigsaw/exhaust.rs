@@ -1,0 +1,114 @@
+//! The complete search: every branch of a [`Plan`], on as many threads as are allowed.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+
+use gradebench_checkers::jigsaw::Piece;
+
+use super::backtrack::Backtracker;
+use super::meter::{Meter, Stopped};
+use super::plan::Plan;
+use super::sweep::{Sweep, sweep};
+use super::team::spread;
+use super::tiles::{TileId, Tiles};
+use crate::{Control, Progress};
+
+/// The placements in a job that keeps the sweep's batches full.
+const JOB_SIZE: f64 = 3e5;
+
+/// An answer, or else the proof that there is none.
+pub(super) fn solve(
+    tiles: &Tiles,
+    plan: &Plan,
+    control: &Control,
+) -> Result<Option<Vec<Piece>>, Stopped> {
+    each_job(
+        tiles,
+        plan,
+        control,
+        "trying every arrangement",
+        |mut prefixes, sweep, meter| {
+            if let Some(sweep) = sweep {
+                if sweep.solutions(prefixes, 1, meter)? == 0 {
+                    return Ok(None);
+                }
+                while prefixes.len() > 1 {
+                    let (first, second) = prefixes.split_at(prefixes.len() / 2);
+                    prefixes = if sweep.solutions(first, 1, meter)? > 0 {
+                        first
+                    } else {
+                        second
+                    };
+                }
+            }
+            for prefix in prefixes {
+                if let Some(path) = Backtracker::new(tiles, &plan.steps, prefix).next(meter)? {
+                    return Ok(Some(tiles.assemble(&plan.steps, path)));
+                }
+            }
+            Ok(None)
+        },
+    )
+}
+
+/// Solutions are met one by one, so no search lives to overflow the count.
+pub(super) fn count(tiles: &Tiles, plan: &Plan, control: &Control) -> Result<u128, Stopped> {
+    let total = AtomicU64::new(0);
+    each_job(
+        tiles,
+        plan,
+        control,
+        "counting assemblies",
+        |prefixes, sweep, meter| {
+            let solutions = match sweep {
+                Some(sweep) => sweep.solutions(prefixes, u64::MAX, meter),
+                None => (prefixes.iter())
+                    .map(|prefix| Backtracker::new(tiles, &plan.steps, prefix).count(meter))
+                    .sum(),
+            };
+            total.fetch_add(solutions?, Ordering::Relaxed);
+            Ok(None::<()>)
+        },
+    )?;
+    let total = u128::from(total.into_inner());
+    // By symmetry, a corner piece with n copies starts n quarters of all solutions.
+    Ok(plan.corner.map_or(total, |corner| {
+        4 * total / u128::from(tiles.kinds[usize::from(tiles.get(corner).kind)].copies)
+    }))
+}
+
+fn each_job<T: Send + Sync>(
+    tiles: &Tiles,
+    plan: &Plan,
+    control: &Control,
+    task: &'static str,
+    run: impl Fn(
+        &[&[TileId]],
+        &mut Option<Box<dyn Sweep + '_>>,
+        &mut Meter,
+    ) -> Result<Option<T>, Stopped>
+    + Sync,
+) -> Result<Option<T>, Stopped> {
+    let branches = plan.branches(tiles, &mut Meter::new(control.stop))?;
+    let job_length =
+        ((JOB_SIZE / plan.size * branches.len() as f64) as usize).clamp(1, branches.len().max(1));
+    let taken = AtomicUsize::new(0);
+    let finished = AtomicUsize::new(0);
+    let progress = || Progress::Working {
+        task,
+        done: Some(finished.load(Ordering::Relaxed) as f64 / branches.len().max(1) as f64),
+    };
+    spread(control, progress, |meter| {
+        let mut sweep = sweep(tiles, &plan.steps);
+        loop {
+            let prefixes =
+                branches.ranked(taken.fetch_add(job_length, Ordering::Relaxed), job_length);
+            if prefixes.is_empty() {
+                return Ok(None);
+            }
+            if let Some(result) = run(&prefixes, &mut sweep, meter)? {
+                return Ok(Some(result));
+            }
+            finished.fetch_add(prefixes.len(), Ordering::Relaxed);
+        }
+    })
+}
