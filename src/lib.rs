@@ -1,5 +1,49 @@
 //! A batch grading and scoring harness.
+//!
+//! A case flows one way: dataset, solver, checker, result, reports. The harness
+//! is driven through its command line, [`main`]. The rules, generators and
+//! solvers of the built-in problems can be used on their own:
+//!
+//! ```
+//! use gradebench::checkers::jigsaw::{Puzzle, write_answer};
+//! use gradebench::checkers::{Instance, Verdict};
+//! use gradebench::generators::jigsaw::JigsawGenerator;
+//! use gradebench::generators::{Generator, Params};
+//! use gradebench::solvers::{Control, jigsaw};
+//!
+//! let input = JigsawGenerator::new(&Params::new())?.generate(7);
+//! let puzzle = Puzzle::parse(&input)?;
+//! let answer = write_answer(&jigsaw::solve(&puzzle, &Control::default())?);
+//! assert_eq!(puzzle.check(&answer).verdict, Verdict::Accepted);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod cli;
+mod dataset;
+mod files;
+mod limits;
 mod picture;
+mod plain;
+mod problem;
 mod process;
+mod report;
+mod results;
+mod run;
 mod submission;
+mod toml_file;
+
+pub use cli::main;
+pub use gradebench_checkers as checkers;
+pub use gradebench_generators as generators;
+pub use gradebench_solvers as solvers;
+
+/// How many cores this process may use.
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+fn command_line() -> Vec<String> {
+    std::env::args_os()
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect()
+}

@@ -1,3 +1,5 @@
 //! The `gradebench` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    gradebench::main()
+}

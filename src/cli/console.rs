@@ -1,0 +1,203 @@
+//! The user's side of a command: output, progress, warnings and Ctrl-C.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use gradebench_solvers::{Control, Progress};
+use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::iterator::Signals;
+
+use super::{Error, Status};
+use crate::{plain, process};
+
+/// The steps of a bar that shows a share.
+const SHARE_STEPS: u64 = 1000;
+
+pub(super) struct Console {
+    /// The bar on show, and its template.
+    bar: Mutex<Option<(ProgressBar, &'static str)>>,
+    warned: Mutex<HashSet<String>>,
+    interrupt: Arc<Interrupt>,
+}
+
+#[derive(Default)]
+struct Interrupt {
+    requested: AtomicBool,
+    /// Whether the command has something to put in order before it ends.
+    deferred: AtomicBool,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Console {
+    pub(super) fn new() -> Self {
+        let (bar, warned, interrupt) = Default::default();
+        Self {
+            bar,
+            warned,
+            interrupt,
+        }
+    }
+
+    pub(super) fn catch_interrupts(&self) -> io::Result<()> {
+        // With SIGXFSZ caught, a file size limit is an error to report like a full disk.
+        let mut signals = Signals::new([SIGINT, SIGTERM, SIGXFSZ])?;
+        let interrupt = self.interrupt.clone();
+        std::thread::Builder::new().spawn(move || {
+            for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
+                let is_repeat = interrupt.requested.swap(true, Ordering::Relaxed);
+                if !interrupt.deferred.load(Ordering::Relaxed) || (is_repeat && signal == SIGINT) {
+                    signal_hook::low_level::exit(Status::Interrupted.code().into());
+                }
+                process::interrupt();
+            }
+        })?;
+        Ok(())
+    }
+
+    /// From now on the first Ctrl-C only asks the command to stop. A second ends it at once.
+    pub(super) fn defer_interrupts(&self) {
+        self.interrupt.deferred.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_interrupted(&self) -> bool {
+        self.interrupt.requested.load(Ordering::Relaxed)
+    }
+
+    /// Calls `job` with a [`Control`] that follows Ctrl-C and shows progress here.
+    pub(super) fn control<T>(&self, threads: usize, job: impl FnOnce(&Control<'_>) -> T) -> T {
+        let stop = || self.is_interrupted();
+        let progress = |news: Progress<'_>| match news {
+            Progress::Working {
+                task,
+                done: Some(share),
+            } => {
+                let position = (share * SHARE_STEPS as f64) as u64;
+                self.show(
+                    "{msg} {wide_bar} {percent}% {elapsed}",
+                    task,
+                    position,
+                    SHARE_STEPS,
+                );
+            }
+            Progress::Working { task, done: None } => {
+                self.show("{spinner} {msg} {elapsed}", task, 0, 0)
+            }
+            Progress::Notice(words) => self.note(words),
+            Progress::Warning(words) => self.warn(words),
+            _ => {}
+        };
+        let mut control = Control::default();
+        (control.threads, control.stop, control.progress) = (threads, &stop, &progress);
+        let result = job(&control);
+        self.clear();
+        result
+    }
+
+    /// Shows that `done` of `total` things are done.
+    pub(super) fn count(&self, task: &str, done: u64, total: u64) {
+        self.show(
+            "{msg} {wide_bar} {human_pos}/{human_len} {elapsed}, {eta} left",
+            task,
+            done,
+            total,
+        );
+    }
+
+    /// indicatif draws on standard error, and only if that is a terminal.
+    fn show(&self, template: &'static str, task: &str, position: u64, length: u64) {
+        let mut shown = lock(&self.bar);
+        if let Some((bar, _)) = shown.take_if(|(_, current)| *current != template) {
+            bar.finish_and_clear();
+        }
+        let (bar, _) = shown.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template(template).expect("the templates are sound");
+            let bar = ProgressBar::new(length)
+                .with_style(style)
+                .with_position(position);
+            bar.reset_eta();
+            if !bar.is_hidden() {
+                bar.enable_steady_tick(Duration::from_millis(200));
+            }
+            (bar, template)
+        });
+        bar.set_message(plain::line(task).into_owned());
+        bar.set_position(position);
+    }
+
+    pub(super) fn clear(&self) {
+        if let Some((bar, _)) = lock(&self.bar).take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    /// Says something on standard error.
+    pub(super) fn note(&self, words: impl Display) {
+        let say = || {
+            drop(writeln!(
+                io::stderr(),
+                "{}",
+                plain::lines(&words.to_string())
+            ))
+        };
+        match &*lock(&self.bar) {
+            Some((bar, _)) => bar.suspend(say),
+            None => say(),
+        }
+    }
+
+    /// Each warning is given once.
+    pub(super) fn warn(&self, words: impl Display) {
+        if lock(&self.warned).insert(words.to_string()) {
+            self.note(format!("warning: {words}"));
+        }
+    }
+
+    pub(super) fn error(&self, error: impl Display) {
+        self.note(format!("error: {error}"));
+    }
+
+    /// Prints text for people on standard output, and a line end.
+    pub(super) fn say(&self, words: impl Display) -> Result<(), Error> {
+        self.write(format!("{}\n", plain::lines(&words.to_string())).as_bytes())
+    }
+
+    /// Prints `bytes` as they are.
+    pub(super) fn write(&self, bytes: &[u8]) -> Result<(), Error> {
+        let mut stdout = self.stdout();
+        let written = stdout.write_all(bytes).and_then(|()| stdout.flush());
+        Ok(written.map_err(|error| format!("cannot write to standard output: {error}"))?)
+    }
+
+    pub(super) fn stdout(&self) -> impl Write {
+        Stdout(self)
+    }
+}
+
+/// Standard output, on which a closed pipe is no error.
+struct Stdout<'a>(&'a Console);
+
+fn unless_closed<T>(result: io::Result<T>, closed: T) -> io::Result<T> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(closed),
+        result => result,
+    }
+}
+
+impl Write for Stdout<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.clear();
+        unless_closed(io::stdout().write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(io::stdout().flush(), ())
+    }
+}

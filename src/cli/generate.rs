@@ -1,0 +1,127 @@
+//! `gradebench gen`
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Console, Error, Status, again, instance};
+use crate::dataset::{self, Dataset, DatasetError, MAX_CASES, Plan, SEED_BOUND, Series};
+use crate::plain;
+use crate::problem::Registry;
+
+const DEFAULT_SEED: u64 = 1;
+
+/// Print one generated input, or write a dataset as a folder
+#[derive(clap::Args)]
+#[command(after_help = help())]
+pub(super) struct Args {
+    /// A problem (jigsaw, stamps, cube, or a folder), or a dataset (smoke, standard, hard, or a spec)
+    #[arg(value_name = "PROBLEM|DATASET")]
+    subject: String,
+    /// The generator's parameters
+    #[arg(value_name = "KEY=VALUE")]
+    params: Vec<String>,
+    /// The input's seed or, with --out, the dataset's [default: 1]
+    #[arg(long, value_name = "S", value_parser = clap::value_parser!(u64).range(..SEED_BOUND))]
+    seed: Option<u64>,
+    /// How many cases to write [default: 1]
+    #[arg(long, value_name = "N", requires = "out", value_parser = clap::value_parser!(u64).range(1..=MAX_CASES))]
+    count: Option<u64>,
+    /// Write a dataset folder here
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Add a checked answer, CASE.ans, to each case
+    #[arg(long, requires = "out")]
+    with_answers: bool,
+    /// Take only this problem's cases of a dataset
+    #[arg(long, short)]
+    problem: Option<String>,
+}
+
+fn help() -> String {
+    format!(
+        "Parameters:\n{}\n\
+         Examples:\n  \
+         gradebench gen jigsaw rows=6 cols=8 letters=5 --seed 42\n  \
+         gradebench gen stamps n=50 --count 100 --out exam --with-answers\n  \
+         gradebench gen standard --out cases",
+        Registry::parameter_help()
+    )
+}
+
+pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+    let mut registry = Registry::new();
+    let here = Path::new("");
+    let params = instance::params(&args.params)?;
+    let seed = args.seed.unwrap_or(DEFAULT_SEED);
+
+    let dataset = if registry.knows(&args.subject, here) {
+        let problem = registry.open(&args.subject, here)?;
+        if args.out.is_none() {
+            let resolved = problem.resolve(&params)?;
+            resolved
+                .warning
+                .into_iter()
+                .for_each(|warning| console.warn(warning));
+            console.write(&problem.generate(&resolved.params, seed)?)?;
+            return Ok(Status::Accepted);
+        }
+        let name = problem.facts().name().to_owned();
+        let series = Series::generated(problem, seed, &name, &params, args.count.unwrap_or(1))?;
+        Dataset {
+            name,
+            path: None,
+            series: vec![series],
+            warnings: Vec::new(),
+        }
+    } else {
+        let problem = args
+            .problem
+            .as_ref()
+            .map(|name| registry.open(name, here))
+            .transpose()?;
+        let dataset = match Dataset::open(&args.subject, problem.as_ref(), &mut registry) {
+            Err(error @ DatasetError::Unknown(_)) => {
+                let as_problem = registry.open(&args.subject, here).err();
+                return Err(format!(
+                    "{}\n{error}",
+                    as_problem.map(|e| e.to_string()).unwrap_or_default()
+                )
+                .into());
+            }
+            opened => opened?,
+        };
+        if !params.is_empty() || args.seed.is_some() || args.count.is_some() {
+            return Err(
+                "a dataset has its own parameters, seed and count; change them in its spec".into(),
+            );
+        }
+        dataset
+    };
+
+    let folder = args
+        .out
+        .ok_or("a dataset is written to a folder: add --out DIR")?;
+    let plan = Plan::new(vec![dataset])?;
+    plan.warnings()
+        .iter()
+        .for_each(|warning| console.warn(warning));
+    console.defer_interrupts();
+    let (written, cases) = (AtomicU64::new(0), plan.len());
+    let case_done = || {
+        console.count(
+            "writing",
+            written.fetch_add(1, Ordering::Relaxed) + 1,
+            cases,
+        )
+    };
+    console.control(super::start_workers(None, console)?, |control| {
+        dataset::write_folder(&plan, &folder, args.with_answers, control, &case_done)
+    })?;
+    let folder = folder.to_string_lossy();
+    let next = again(["run", &folder]);
+    console.note(format!(
+        "wrote {} to {folder}; grade them with: {next}",
+        plain::counted(cases, "case")
+    ));
+    Ok(Status::Accepted)
+}

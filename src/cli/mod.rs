@@ -1,0 +1,155 @@
+//! The command line: arguments and printing, one file a command.
+
+mod check;
+mod console;
+mod generate;
+mod instance;
+mod report;
+mod run;
+mod solve;
+mod stress;
+mod tables;
+mod validate;
+mod work;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use console::Console;
+
+/// Why a job could not be done. The library's errors are typed; here they are only printed.
+type Error = Box<dyn std::error::Error + Send + Sync>;
+
+/// How a command ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Accepted,
+    /// The job was done, and something was not accepted, not valid or not solvable.
+    Rejected,
+    NotDone,
+    Interrupted,
+}
+
+impl Status {
+    fn accepted_if(condition: bool) -> Self {
+        if condition {
+            Self::Accepted
+        } else {
+            Self::Rejected
+        }
+    }
+
+    fn code(self) -> u8 {
+        match self {
+            Self::Accepted => 0,
+            Self::Rejected => 1,
+            Self::NotDone => 2,
+            Self::Interrupted => 130,
+        }
+    }
+}
+
+/// Generate datasets, run solvers in parallel, check every answer and report the scores.
+#[derive(Parser)]
+#[command(
+    name = "gradebench",
+    version,
+    after_help = "\
+Examples:
+  gradebench run                                  solve and check the standard dataset
+  gradebench run --problem cube --solver ./a.out  grade your own program
+  gradebench gen jigsaw | gradebench solve jigsaw
+
+Exit codes: 0, all accepted; 1, something was not; 2, the job could not be done; 130, interrupted."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Gen(generate::Args),
+    Solve(solve::Args),
+    Check(check::Args),
+    Validate(validate::Args),
+    Report(report::Args),
+    Stress(stress::Args),
+    Tables(tables::Args),
+    /// Print a shell's completion script
+    #[command(after_help = "\
+Example:
+  gradebench completions bash > ~/.local/share/bash-completion/completions/gradebench")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the `gradebench` command with this process's arguments.
+///
+/// It must be all that a program's `main` does: solvers are started through
+/// further copies of the running executable.
+pub fn main() -> ExitCode {
+    crate::process::serve_if_launcher();
+    let command = Cli::parse().command;
+    let console = Console::new();
+    let outcome = console
+        .catch_interrupts()
+        .map_err(Error::from)
+        .and_then(|()| match command {
+            Command::Run(args) => run::main(args, &console),
+            Command::Gen(args) => generate::main(args, &console),
+            Command::Solve(args) => solve::main(args, &console),
+            Command::Check(args) => check::main(args, &console),
+            Command::Validate(args) => validate::main(args, &console),
+            Command::Report(args) => report::main(args, &console),
+            Command::Stress(args) => stress::main(args, &console),
+            Command::Tables(args) => tables::main(args, &console),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "gradebench", &mut script);
+                console.write(&script).map(|()| Status::Accepted)
+            }
+        });
+    console.clear();
+    let status = match outcome {
+        _ if console.is_interrupted() => Status::Interrupted,
+        Ok(status) => status,
+        Err(error) => {
+            console.error(error);
+            Status::NotDone
+        }
+    };
+    status.code().into()
+}
+
+/// The command line that runs this program again with `words`.
+fn again<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let program = crate::command_line().into_iter().take(1);
+    crate::plain::shell_command(program.chain(words.into_iter().map(String::from)))
+}
+
+/// The most workers that `--jobs` may ask for.
+const MOST_JOBS: i64 = 4096;
+
+/// Sets how many workers there are, and returns it.
+fn start_workers(jobs: Option<u16>, console: &Console) -> Result<usize, Error> {
+    /// Leaves the solvers' deep searches as much stack as a main thread has.
+    const STACK_BYTES: usize = 8 << 20;
+
+    let cores = crate::cores();
+    let jobs = jobs.map_or(cores, usize::from);
+    if jobs > cores {
+        let cores = crate::plain::counted(cores as u64, "core");
+        console.warn(format!(
+            "{jobs} jobs on {cores}: solvers will slow each other, so times will be less fair"
+        ));
+    }
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(jobs)
+        .stack_size(STACK_BYTES)
+        .build_global()?;
+    Ok(jobs)
+}

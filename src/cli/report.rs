@@ -1,0 +1,130 @@
+//! `gradebench report`, and the end of `run`.
+
+use std::path::PathBuf;
+
+use gradebench_solvers::Progress;
+
+use super::{Console, Error, Status};
+use crate::plain::counted;
+use crate::report::{self, Report, terminal};
+use crate::results::{Manifest, Merge, Run, RunFolder, Shard, failure_path};
+
+/// Write a run's reports again, or merge shards or runs of other solvers
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gradebench report reports/latest --excel
+  gradebench report shard-1 shard-2 shard-3 --out whole
+  gradebench report monday tuesday wednesday --out week")]
+pub(super) struct Args {
+    /// The runs' folders
+    #[arg(value_name = "RUN", required = true, num_args = 1..=Shard::MOST as usize)]
+    runs: Vec<PathBuf>,
+    /// The merged run's folder [default: one run's own, or else a new one under reports/]
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Start the CSV files with the byte-order mark that Excel needs
+    #[arg(long)]
+    excel: bool,
+}
+
+pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+    let folder = match (&args.runs[..], args.out.as_deref()) {
+        ([run], None) => {
+            Manifest::read(run)?;
+            let folder = RunFolder::reopen(run)?;
+            // A Slurm run that was killed has its rows in its shards alone.
+            let shards = folder.shard_folders()?;
+            if !shards.is_empty() && !Manifest::read(run)?.complete {
+                merge(&shards, console, |merge| Ok(merge.write(&folder)?))?;
+            }
+            folder
+        }
+        (runs, out) => {
+            out.map_or(Ok(()), RunFolder::check_vacant)?;
+            merge(runs, console, |merge| {
+                let folder = RunFolder::create(out)?;
+                merge.write(&folder)?;
+                Ok(folder)
+            })?
+        }
+    };
+    let report = write(&folder, args.excel, console)?;
+    print(&report, &folder, console)?;
+    Ok(status(&report))
+}
+
+/// Checks that the runs fit together, and hands them to `write`.
+pub(super) fn merge<T>(
+    runs: &[PathBuf],
+    console: &Console,
+    write: impl FnOnce(&Merge<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    busy("merging", console, || {
+        let runs = runs
+            .iter()
+            .map(|path| Run::open(path))
+            .collect::<Result<Vec<_>, _>>()?;
+        let merge = Merge::of(&runs)?;
+        merge
+            .warnings
+            .iter()
+            .for_each(|warning| console.warn(warning));
+        write(&merge)
+    })
+}
+
+pub(super) fn write(folder: &RunFolder, excel: bool, console: &Console) -> Result<Report, Error> {
+    Ok(busy("writing the reports", console, || {
+        report::write(folder, excel)
+    })?)
+}
+
+fn busy<T>(task: &str, console: &Console, job: impl FnOnce() -> T) -> T {
+    console.control(1, |control| {
+        (control.progress)(Progress::Working { task, done: None });
+        job()
+    })
+}
+
+pub(super) fn print(report: &Report, folder: &RunFolder, console: &Console) -> Result<(), Error> {
+    let manifest = &report.manifest;
+    let accepted: u64 = report
+        .standings
+        .leaderboard
+        .iter()
+        .map(|row| row.totals.accepted())
+        .sum();
+    let mut text = terminal::tables(report);
+    if !manifest.complete {
+        let (rows, expected) = (report.rows, manifest.expected_rows);
+        text += &format!("These reports are partial: they cover {rows} of {expected} results.\n");
+    }
+    let shard = manifest
+        .shard
+        .map(|shard| format!(" in shard {shard}"))
+        .unwrap_or_default();
+    let (results, place) = (counted(report.rows, "result"), folder.path().display());
+    text += &format!("{accepted} of {results}{shard} accepted; the reports are in {place}");
+    if let Some(failure) = &report.first_failure {
+        let report::Failure {
+            dataset,
+            case,
+            solver,
+            verdict,
+            message,
+        } = failure;
+        text += &format!("\nfirst failure: {verdict} for {solver} on {case}: {message}");
+        let kept = folder
+            .path()
+            .join(failure_path(solver, dataset, case, "in"));
+        if kept.exists() {
+            text += &format!("\n  its files: {}", kept.with_extension("*").display());
+        }
+    }
+    console.say(text)
+}
+
+pub(super) fn status(report: &Report) -> Status {
+    Status::accepted_if(report.manifest.complete && report.first_failure.is_none())
+}

@@ -1,0 +1,138 @@
+//! `gradebench stress`
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use gradebench_solvers::Progress;
+
+use super::instance::{self, PROBLEM_HELP};
+use super::work::{flag_words, limit_words};
+use super::{Console, Error, MOST_JOBS, Status, again, check};
+use crate::files::{self, About, FileError};
+use crate::limits::{LimitChoices, Time};
+use crate::plain::{self, counted};
+use crate::run::Entrant;
+use crate::run::stress::{Specimen, Stress};
+
+/// An input with more lines than this is saved, but not printed.
+const MOST_LINES_SHOWN: usize = 20;
+
+/// Look for a small input that a solver fails
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gradebench stress jigsaw --solver ./a.out --out found
+  gradebench stress stamps order=freeze --solver 'python3 greedy.py' --out found --for 1min")]
+pub(super) struct Args {
+    #[arg(help = PROBLEM_HELP)]
+    problem: String,
+    /// Generator parameters to hold fixed
+    #[arg(value_name = "KEY=VALUE")]
+    params: Vec<String>,
+    /// The solver, as for run
+    #[arg(long, short, value_name = "[NAME=]COMMAND")]
+    solver: String,
+    /// Where to save the input, as input.in; an earlier one is renamed
+    #[arg(long, short, value_name = "DIR", default_value = "stress")]
+    out: PathBuf,
+    /// How long to look
+    #[arg(long = "for", value_name = "TIME", default_value = "10s")]
+    time: Time,
+    /// Another seed tries other inputs
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// How many inputs to try at once [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_JOBS))]
+    jobs: Option<u16>,
+    #[command(flatten, next_help_heading = "Limits")]
+    limits: LimitChoices,
+}
+
+pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+    let problem = instance::open_problem(&args.problem)?;
+    let stress = Stress {
+        problem: &problem,
+        entrant: &Entrant::parse(&args.solver)?,
+        fixed: &instance::params(&args.params)?,
+        limits: args.limits.over(problem.facts().limits),
+        seed: args.seed,
+        time: args.time.0,
+    };
+    let findings = console.control(super::start_workers(args.jobs, console)?, |control| {
+        stress.search(control, &|tried| {
+            let task = format!("tried {}", counted(tried, "input"));
+            (control.progress)(Progress::Working {
+                task: &task,
+                done: None,
+            });
+        })
+    })?;
+
+    let (tried, reason) = (counted(findings.tried, "input"), &findings.skip_reason);
+    if findings.tried == 0 {
+        return Err(format!("no input could be judged: {reason}").into());
+    }
+    if findings.skipped > 0 {
+        console.warn(format!(
+            "{} could not be judged, the last for this: {reason}",
+            counted(findings.skipped, "input")
+        ));
+    }
+    let Some(failure) = findings.failure else {
+        let (time, bytes) = (args.time, findings.largest);
+        console.say(format!(
+            "no failure in {time}: tried {tried}, of up to {bytes} bytes"
+        ))?;
+        return Ok(Status::Accepted);
+    };
+
+    let input = save(&failure, &args.out)?.display().to_string();
+    match &failure.picture {
+        Some(picture) => console.write(picture.terminal(console::colors_enabled()).as_bytes())?,
+        None if failure.input.split(|&byte| byte == b'\n').count() <= MOST_LINES_SHOWN => {
+            console.say(String::from_utf8_lossy(&failure.input).trim_end())?;
+        }
+        None => {}
+    }
+    let params = Vec::from_iter(
+        failure
+            .params
+            .iter()
+            .map(|(name, value)| format!("{name}={value}")),
+    );
+    let solver = flag_words("--solver", args.solver)
+        .into_iter()
+        .chain(limit_words(args.limits));
+    let repeat = Vec::from_iter(
+        ["run", &input, "--problem", &args.problem]
+            .map(String::from)
+            .into_iter()
+            .chain(solver),
+    );
+    console.say(format!(
+        "\n{}\nthe smallest failure among {tried} is {input} ({} --seed {})\n  repeat it: {}",
+        plain::brief(&check::describe(&failure.attempt.assessment), 500),
+        params.join(" "),
+        failure.seed,
+        again(repeat.iter().map(String::as_str)),
+    ))?;
+    Ok(Status::Rejected)
+}
+
+/// Saves the failure and returns its input's path. Earlier inputs stay, as a dataset of past faults.
+fn save(failure: &Specimen, folder: &Path) -> Result<PathBuf, FileError> {
+    let input = folder.join("input.in");
+    if input.exists() && files::read(&input)? != failure.input {
+        let mut names = (1..).map(|number| folder.join(format!("input-{number}.in")));
+        let free = names.find(|name| !name.exists()).unwrap_or_default();
+        fs::rename(&input, &free).writing(&free)?;
+    }
+    files::write(&input, &failure.input)?;
+    // Not `input.out`, which would pass for the reference answer.
+    files::write(
+        &folder.join("output.out"),
+        failure.attempt.output.as_deref().unwrap_or_default(),
+    )?;
+    files::write(&folder.join("output.err"), &failure.attempt.stderr)?;
+    Ok(input)
+}

@@ -1,0 +1,267 @@
+//! Reading and writing files, with errors that name them.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+/// The largest input, answer or spec that is read.
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// File names may have 255 bytes; this leaves room for endings.
+const MAX_NAME_BYTES: usize = 200;
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot {action} {}: {source}", path.display())]
+pub(crate) struct FileError {
+    action: &'static str,
+    path: PathBuf,
+    source: io::Error,
+}
+
+/// Says which file an I/O error is about.
+pub(crate) trait About<T>: Sized {
+    fn about(self, action: &'static str, path: &Path) -> Result<T, FileError>;
+
+    fn reading(self, path: &Path) -> Result<T, FileError> {
+        self.about("read", path)
+    }
+
+    fn writing(self, path: &Path) -> Result<T, FileError> {
+        self.about("write", path)
+    }
+}
+
+impl<T, E: Into<io::Error>> About<T> for Result<T, E> {
+    fn about(self, action: &'static str, path: &Path) -> Result<T, FileError> {
+        self.map_err(|error| FileError {
+            action,
+            path: path.to_owned(),
+            source: error.into(),
+        })
+    }
+}
+
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, FileError> {
+    File::open(path).and_then(read_open).reading(path)
+}
+
+pub(crate) fn read_open(file: File) -> io::Result<Vec<u8>> {
+    let too_large = || io::Error::other("it is larger than the limit of 1 GiB");
+    let size = file.metadata()?.len();
+    if size > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    // A pipe or a device tells no size.
+    if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    Ok(bytes)
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
+    Ok(gradebench_checkers::decode(&read(path)?).into_owned())
+}
+
+/// What a folder holds, sorted, without hidden files.
+pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder).reading(folder)? {
+        let entry = entry.reading(folder)?;
+        let name = entry.file_name();
+        if !name.as_encoded_bytes().starts_with(b".") && name != "__MACOSX" {
+            paths.push(entry.path());
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}
+
+/// Every file at or below `path`, sorted, without hidden ones.
+pub(crate) fn list_deep(path: &Path) -> Result<Vec<PathBuf>, FileError> {
+    if !path.is_dir() {
+        return Ok(Vec::from_iter(path.exists().then(|| path.to_owned())));
+    }
+    let mut found = Vec::new();
+    // A link to a folder could lead in a circle.
+    for entry in list(path)?
+        .iter()
+        .filter(|entry| !(entry.is_symlink() && entry.is_dir()))
+    {
+        found.extend(list_deep(entry)?);
+    }
+    Ok(found)
+}
+
+/// Whether `path` ends in `.ending`, in any letter case.
+pub(crate) fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension()
+        .is_some_and(|found| found.eq_ignore_ascii_case(ending))
+}
+
+/// The last part of `path`, as text.
+pub(crate) fn name_of(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
+        .into_owned()
+}
+
+/// A hash as reports show it.
+pub(crate) fn show_hash(hash: blake3::Hash) -> String {
+    format!("blake3:{hash}")
+}
+
+pub(crate) fn hash(path: &Path) -> Result<blake3::Hash, FileError> {
+    let file = File::open(path).reading(path)?;
+    Ok(blake3::Hasher::new()
+        .update_reader(file)
+        .reading(path)?
+        .finalize())
+}
+
+/// A short hash by which a change is noticed; 0 for what is no readable file.
+pub(crate) fn digest(path: &Path) -> u64 {
+    let within_limit = path
+        .metadata()
+        .is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);
+    within_limit
+        .then(|| hash(path).ok())
+        .flatten()
+        .map_or(0, first_word)
+}
+
+/// The first 64 bits of a hash.
+pub(crate) fn first_word(hash: blake3::Hash) -> u64 {
+    u64::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at]))
+}
+
+/// Turns any name into one harmless part of a path; [`unescape_name`] undoes it.
+pub(crate) fn escape_name(name: &str) -> String {
+    let mut escaped = String::new();
+    for (at, letter) in name.char_indices() {
+        if escaped.len() > MAX_NAME_BYTES {
+            return format!(
+                "{escaped}-{}",
+                &blake3::hash(name.as_bytes()).to_hex()[..16]
+            );
+        }
+        if letter.is_ascii_control() || "/\\%".contains(letter) || (at == 0 && letter == '.') {
+            escaped += percent_encoding::percent_encode_byte(letter as u8);
+        } else {
+            escaped.push(letter);
+        }
+    }
+    escaped
+}
+
+pub(crate) fn unescape_name(name: &str) -> String {
+    percent_encoding::percent_decode_str(name)
+        .decode_utf8_lossy()
+        .into_owned()
+}
+
+/// Writes a file that appears whole or not at all, and any folders that it needs.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    let mut file = WholeFile::create(path)?;
+    file.write_all(bytes).writing(path)?;
+    file.commit()
+}
+
+/// A file that takes its name only when it is committed.
+pub(crate) struct WholeFile {
+    file: BufWriter<File>,
+    /// Always the same name, so that what a killed process left is overwritten.
+    draft: PathBuf,
+    path: PathBuf,
+    committed: bool,
+}
+
+impl WholeFile {
+    pub(crate) fn create(path: &Path) -> Result<Self, FileError> {
+        if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
+            fs::create_dir_all(folder).about("create", folder)?;
+        }
+        let mut name = OsString::from(".");
+        name.extend([path.file_name().unwrap_or_default(), ".draft".as_ref()]);
+        let draft = path.with_file_name(name);
+        let file = BufWriter::with_capacity(1 << 16, File::create(&draft).writing(path)?);
+        Ok(Self {
+            file,
+            draft,
+            path: path.to_owned(),
+            committed: false,
+        })
+    }
+
+    pub(crate) fn commit(mut self) -> Result<(), FileError> {
+        self.file
+            .flush()
+            .and_then(|()| fs::rename(&self.draft, &self.path))
+            .writing(&self.path)?;
+        self.committed = true;
+        Ok(())
+    }
+
+    /// As [`Self::commit`], for a file that could not be made again after a power cut.
+    pub(crate) fn commit_durably(mut self) -> Result<(), FileError> {
+        self.file
+            .flush()
+            .and_then(|()| self.file.get_ref().sync_data())
+            .writing(&self.path)?;
+        self.commit()
+    }
+}
+
+impl Write for WholeFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Drop for WholeFile {
+    fn drop(&mut self) {
+        if !self.committed {
+            let _ = fs::remove_file(&self.draft);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_escaped_name_is_one_part_of_a_path_and_comes_back() {
+        for name in ["..", "a/b", "50%", "José Ñ", "\x1b[2J", ".hidden", "%2F"] {
+            let escaped = escape_name(name);
+            assert!(
+                !escaped.contains(['/', '\x1b']) && !escaped.starts_with('.'),
+                "{escaped}"
+            );
+            assert_eq!(unescape_name(&escaped), name);
+        }
+    }
+
+    #[test]
+    fn long_names_fit_and_stay_apart() {
+        let [first, second] = ["a", "b"].map(|end| escape_name(&("é".repeat(400) + end)));
+        assert!(first.len() < 240);
+        assert_ne!(first, second);
+    }
+
+    #[test]
+    fn an_abandoned_file_leaves_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        WholeFile::create(&folder.path().join("x"))
+            .unwrap()
+            .write_all(b"half")
+            .unwrap();
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    }
+}

@@ -1,0 +1,111 @@
+//! Keeping users' and solvers' text as text: in a terminal, a spreadsheet or a shell.
+
+use std::borrow::Cow;
+
+/// `text` with its control characters spelt out, but for line ends.
+pub(crate) fn lines(text: &str) -> Cow<'_, str> {
+    spell_out(text, |letter| letter.is_control() && letter != '\n')
+}
+
+/// `text` with every control character spelt out.
+pub(crate) fn line(text: &str) -> Cow<'_, str> {
+    spell_out(text, char::is_control)
+}
+
+fn spell_out(text: &str, unsafe_letter: impl Fn(char) -> bool + Copy) -> Cow<'_, str> {
+    if !text.contains(unsafe_letter) {
+        return text.into();
+    }
+    let spell = |letter: char| match unsafe_letter(letter) {
+        true => letter.escape_default().collect(),
+        false => letter.to_string(),
+    };
+    text.chars().map(spell).collect()
+}
+
+/// `text` as one line of at most `most` characters and an ellipsis.
+pub(crate) fn brief(text: &str, most: usize) -> String {
+    let words = text
+        .split_whitespace()
+        .flat_map(|word| " ".chars().chain(word.chars()));
+    let mut letters = words.skip(1);
+    let kept: String = letters.by_ref().take(most).collect();
+    line(&kept).into_owned() + if letters.next().is_some() { "..." } else { "" }
+}
+
+fn starts_a_formula(text: &str) -> bool {
+    text.trim_start_matches(['\'', ' '])
+        .starts_with(['=', '+', '-', '@'])
+}
+
+/// A CSV cell that no spreadsheet runs: an apostrophe goes before a would-be formula.
+pub(crate) fn cell(text: &str) -> Cow<'_, str> {
+    let is_number = || text.parse().is_ok_and(f64::is_finite);
+    match starts_a_formula(text) && !is_number() {
+        true => format!("'{}", line(text)).into(),
+        false => line(text),
+    }
+}
+
+/// The text that [`cell`] was given.
+pub(crate) fn from_cell(cell: &str) -> &str {
+    cell.strip_prefix('\'')
+        .filter(|text| starts_a_formula(text))
+        .unwrap_or(cell)
+}
+
+/// A command that a POSIX shell splits into exactly `words`.
+pub(crate) fn shell_command(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    let quote = |word: &str| quoter.quote(word).unwrap_or_default().into_owned();
+    words
+        .into_iter()
+        .map(|word| quote(word.as_ref()))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// A count with its noun: `1 case`, `2 cases`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first few of `items`, and how many more there are.
+pub(crate) fn some_of(items: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 8;
+    let shown = items
+        .iter()
+        .take(SHOWN)
+        .map(AsRef::as_ref)
+        .collect::<Vec<_>>()
+        .join(", ");
+    match items.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formulas_become_text_and_come_back() {
+        for text in ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "'=1", "-inf"] {
+            assert_eq!(cell(text), format!("'{text}"));
+            assert_eq!(from_cell(&cell(text)), text);
+        }
+        for text in ["-3.5", "a=b", "'quoted'", ""] {
+            assert_eq!(cell(text), text);
+            assert_eq!(from_cell(text), text);
+        }
+        assert_eq!(cell("\t=1"), "\\t=1");
+    }
+
+    #[test]
+    fn escape_sequences_are_spelt_out() {
+        assert_eq!(lines("a\x1b[2J\nb\u{9b}"), "a\\u{1b}[2J\nb\\u{9b}");
+        assert_eq!(brief(" one\n\ttwo  three", 7), "one two...");
+        assert_eq!(brief("one two", 7), "one two");
+    }
+}

@@ -1,0 +1,80 @@
+//! The jigsaw, with the limits of its contest.
+
+use std::io::Write;
+use std::time::Duration;
+
+use gradebench_checkers::Impossible;
+use gradebench_checkers::jigsaw::{Puzzle, write_answer};
+use gradebench_generators::Params;
+use gradebench_generators::jigsaw::JigsawGenerator;
+use gradebench_solvers::{Control, jigsaw};
+
+use super::{Measures, Parts, Picture, ProblemError, SolveOptions, params};
+use crate::limits::{DEFAULT_OUTPUT, MIB};
+use crate::process::Limits;
+
+pub(super) struct Jigsaw;
+
+impl Parts for Jigsaw {
+    type Instance = Puzzle;
+    type Generator = JigsawGenerator;
+
+    const NAME: &str = "jigsaw";
+    const LIMITS: Limits = Limits {
+        time: Duration::from_secs(1),
+        memory: 32 * MIB,
+        output: DEFAULT_OUTPUT,
+    };
+    const SLOW_LANGUAGE_FACTOR: u32 = 2;
+
+    fn possible(puzzle: &Puzzle) -> Result<(), Impossible> {
+        puzzle.count_edges()
+    }
+
+    fn solve(
+        &self,
+        puzzle: &Puzzle,
+        options: &SolveOptions,
+        control: &Control<'_>,
+        answer: &mut dyn Write,
+    ) -> Result<Measures, ProblemError> {
+        if options.count {
+            writeln!(answer, "{}", jigsaw::count(puzzle, control)?)?;
+        } else {
+            answer.write_all(write_answer(&jigsaw::solve(puzzle, control)?).as_bytes())?;
+        }
+        Ok(Measures::new())
+    }
+
+    fn warning(generator: &JigsawGenerator) -> Option<String> {
+        let (rows, cols, letters) = (generator.rows(), generator.cols(), generator.letters());
+        jigsaw::out_of_reach(rows, cols, letters, generator.frame_letters()).then(|| {
+            format!(
+                "{rows} x {cols} jigsaws with {letters} letters lie in the hard band, where no \
+                 known solver finishes in reasonable time; fewer or more letters make them easier"
+            )
+        })
+    }
+
+    fn ladder() -> Vec<Params> {
+        let mut shapes =
+            Vec::from_iter((1..=10).flat_map(|rows| (1..=10).map(move |cols| (rows, cols))));
+        shapes.sort_by_key(|&(rows, cols)| rows * cols);
+        let rungs = shapes.into_iter().flat_map(|(rows, cols)| {
+            // Few letters make dead ends, but on a large board they would fail any plain solver.
+            let letters: &[u32] = if rows * cols <= 16 {
+                &[26, 3, 2, 1]
+            } else {
+                &[26]
+            };
+            letters
+                .iter()
+                .map(move |&n| params([("rows", rows), ("cols", cols), ("letters", n)]))
+        });
+        rungs.collect()
+    }
+
+    fn picture(_puzzle: &Puzzle, _output: Option<&str>) -> Option<Picture> {
+        None
+    }
+}

@@ -1,0 +1,140 @@
+//! A run's folder: claiming it, and where things lie in it.
+
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::{Manifest, ResultsError};
+use crate::files::{self, About, FileError, escape_name};
+
+/// Where runs go that are given no `--out`.
+pub(crate) const DEFAULT_ROOT: &str = "reports";
+pub(super) const JOURNAL: &str = "journal.bin";
+const LOCK: &str = ".lock";
+
+/// The link to the newest run under [`DEFAULT_ROOT`].
+pub(crate) fn latest() -> PathBuf {
+    Path::new(DEFAULT_ROOT).join("latest")
+}
+
+/// Where a failed case's file lies within a run's folder. The endings are `in`,
+/// `out`, `err` and `svg`.
+pub(crate) fn failure_path(solver: &str, dataset: &str, case: &str, ending: &str) -> PathBuf {
+    let file = format!("{}.{ending}", escape_name(case));
+    PathBuf::from_iter([
+        "failures".to_owned(),
+        escape_name(solver),
+        escape_name(dataset),
+        file,
+    ])
+}
+
+/// A folder that only this process may write.
+pub(crate) struct RunFolder {
+    path: PathBuf,
+    /// The kernel lets go of it however the process ends.
+    _lock: File,
+}
+
+impl RunFolder {
+    /// Claims a folder that is absent or empty, or else makes a new dated one.
+    pub(crate) fn create(path: Option<&Path>) -> Result<Self, ResultsError> {
+        let Some(path) = path else {
+            return Self::dated();
+        };
+        Self::check_vacant(path)?;
+        let folder = Self::lock(path)?;
+        // Another process may have come and gone since the first look.
+        Self::check_vacant(path)?;
+        Ok(folder)
+    }
+
+    /// Claims the folder of an earlier run, or else as [`Self::create`] does.
+    pub(crate) fn reopen(path: &Path) -> Result<Self, ResultsError> {
+        if Manifest::exists_in(path) {
+            Self::lock(path)
+        } else {
+            Self::create(Some(path))
+        }
+    }
+
+    /// Fails if a new run in `path` would stand among other files.
+    pub(crate) fn check_vacant(path: &Path) -> Result<(), ResultsError> {
+        if path.exists() && !files::list(path)?.is_empty() {
+            let is_run = Manifest::exists_in(path);
+            return Err(ResultsError::Occupied {
+                path: path.to_owned(),
+                is_run,
+            });
+        }
+        Ok(())
+    }
+
+    fn lock(path: &Path) -> Result<Self, ResultsError> {
+        fs::create_dir_all(path).about("create", path)?;
+        let lock = File::create(path.join(LOCK)).writing(path)?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => Err(ResultsError::Busy(path.to_owned())),
+            locked => {
+                locked.about("lock", path)?;
+                Ok(Self {
+                    path: path.to_owned(),
+                    _lock: lock,
+                })
+            }
+        }
+    }
+
+    fn dated() -> Result<Self, ResultsError> {
+        let root = Path::new(DEFAULT_ROOT);
+        fs::create_dir_all(root).about("create", root)?;
+        let date = humantime::format_rfc3339_seconds(SystemTime::now())
+            .to_string()
+            .replace(':', "");
+        let mut name = date.clone();
+        for attempt in 2.. {
+            match fs::create_dir(root.join(&name)) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                    name = format!("{date}-{attempt}");
+                }
+                made => {
+                    made.about("create", &root.join(&name))?;
+                    break;
+                }
+            }
+        }
+        let draft = root.join(format!(".{name}"));
+        std::os::unix::fs::symlink(&name, &draft)
+            .and_then(|()| fs::rename(&draft, latest()))
+            .writing(&latest())?;
+        Self::lock(&root.join(name))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Holds a run's folder for each shard that was given to Slurm, named by its number.
+    pub(crate) fn shards(&self) -> PathBuf {
+        self.path.join("shards")
+    }
+
+    pub(crate) fn shard_folders(&self) -> Result<Vec<PathBuf>, FileError> {
+        let mut folders = if self.shards().is_dir() {
+            files::list(&self.shards())?
+        } else {
+            Vec::new()
+        };
+        folders.retain(|folder| Manifest::exists_in(folder));
+        Ok(folders)
+    }
+
+    pub(crate) fn journal(&self) -> PathBuf {
+        Self::journal_in(&self.path)
+    }
+
+    pub(crate) fn journal_in(folder: &Path) -> PathBuf {
+        folder.join(JOURNAL)
+    }
+}

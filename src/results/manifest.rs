@@ -1,0 +1,284 @@
+//! `run.json`: what a run is, apart from its rows.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::Write;
+use std::path::Path;
+use std::time::SystemTime;
+
+use gradebench_generators::Params;
+use serde::{Deserialize, Serialize};
+
+use super::{ResultsError, SeriesKey, Shard};
+use crate::files::{self, About, FileError, WholeFile};
+use crate::limits::LimitChoices;
+
+/// The version of the run folder's format.
+const FORMAT: u32 = 1;
+pub(super) const FILE: &str = "run.json";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    format_version: u32,
+    pub(crate) release: String,
+    pub(crate) command: Vec<String>,
+    /// In RFC 3339, UTC.
+    pub(crate) started: String,
+    pub(crate) machine: Machine,
+    pub(crate) complete: bool,
+    /// How many rows make it complete.
+    pub(crate) expected_rows: u64,
+    pub(crate) shard: Option<Shard>,
+    pub(crate) sandbox: bool,
+    pub(crate) datasets: Vec<DatasetInfo>,
+    pub(crate) problems: Vec<ProblemInfo>,
+    pub(crate) solvers: Vec<SolverInfo>,
+    /// By problem, where a series does not set its own.
+    pub(crate) limits: BTreeMap<String, LimitChoices>,
+    /// In dataset order.
+    pub(crate) series: Vec<SeriesInfo>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Machine {
+    pub(crate) host: String,
+    pub(crate) system: String,
+    pub(crate) cpu: String,
+    pub(crate) cores: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct DatasetInfo {
+    pub(crate) name: String,
+    pub(crate) cases: u64,
+}
+
+/// Which scores are better.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Objective {
+    PassFail,
+    Max,
+    Min,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ProblemInfo {
+    pub(crate) name: String,
+    pub(crate) objective: Objective,
+    /// The columns that its rows add to `results.csv`.
+    pub(crate) measures: Vec<String>,
+    /// For a user's own problem, a hash of what defines it.
+    pub(crate) fingerprint: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SolverInfo {
+    pub(crate) name: String,
+    pub(crate) command: String,
+    /// Hashes of its program and sources, by file name.
+    pub(crate) files: BTreeMap<String, String>,
+}
+
+/// The cases of one group that share their parameters.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SeriesInfo {
+    pub(crate) problem: String,
+    pub(crate) dataset: String,
+    pub(crate) group: String,
+    pub(crate) params: Params,
+    pub(crate) cases: u64,
+    /// A hash of the cases' names and seeds.
+    pub(crate) fingerprint: String,
+    pub(crate) limits: LimitChoices,
+    /// For submissions in the languages that get more, if there are any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) slow_language_limits: Option<LimitChoices>,
+}
+
+/// How two runs differ, in words.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Difference(pub(crate) String);
+
+impl SeriesInfo {
+    pub(crate) fn key(&self) -> SeriesKey {
+        let identity = (&self.problem, &self.dataset, &self.group, &self.params);
+        let bytes = postcard::to_stdvec(&identity).expect("text always encodes into memory");
+        let mut key = [0; 8];
+        blake3::Hasher::new()
+            .update(&bytes)
+            .finalize_xof()
+            .fill(&mut key);
+        SeriesKey(key)
+    }
+
+    fn limit_change(&self, later: &Self) -> Option<String> {
+        let flags = |series: &Self| {
+            let kinds = [Some(series.limits), series.slow_language_limits];
+            kinds.into_iter().flatten().flat_map(LimitChoices::by_flag)
+        };
+        let ((flag, was), (_, is)) = flags(self).zip(flags(later)).find(|(was, is)| was != is)?;
+        let (limit, was, is) = (flag[2..].replace('-', " "), was?, is?);
+        Some(format!(
+            "the {limit} ({flag}) of {} was {was} and is {is}",
+            self.problem
+        ))
+    }
+}
+
+impl SolverInfo {
+    fn change(&self, later: &Self) -> Option<String> {
+        let Self {
+            name,
+            command,
+            files,
+        } = self;
+        if *command != later.command {
+            return Some(format!(
+                "solver `{name}` was `{command}` and is `{}`",
+                later.command
+            ));
+        }
+        let (file, _) = files
+            .iter()
+            .find(|&(file, hash)| later.files.get(file) != Some(hash))?;
+        Some(format!("the file {file} of solver `{name}` has changed"))
+    }
+}
+
+impl Machine {
+    fn this() -> Self {
+        let names = rustix::system::uname();
+        let system = [names.sysname(), names.release(), names.machine()];
+        let cpu_info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+        let model = cpu_info
+            .lines()
+            .find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+        Self {
+            host: names.nodename().to_string_lossy().into_owned(),
+            system: system.map(|part| part.to_string_lossy()).join(" "),
+            cpu: model.unwrap_or_default().1.trim().to_owned(),
+            cores: crate::cores(),
+        }
+    }
+}
+
+impl Manifest {
+    /// A run that this process starts now, with nothing in it yet.
+    pub(crate) fn new() -> Self {
+        Self {
+            format_version: FORMAT,
+            release: env!("CARGO_PKG_VERSION").to_owned(),
+            command: crate::command_line(),
+            started: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+            machine: Machine::this(),
+            complete: false,
+            expected_rows: 0,
+            shard: None,
+            sandbox: false,
+            datasets: Vec::new(),
+            problems: Vec::new(),
+            solvers: Vec::new(),
+            limits: BTreeMap::new(),
+            series: Vec::new(),
+        }
+    }
+
+    pub(crate) fn exists_in(folder: &Path) -> bool {
+        folder.join(FILE).exists()
+    }
+
+    pub(crate) fn read(folder: &Path) -> Result<Self, ResultsError> {
+        #[derive(Deserialize)]
+        struct Version {
+            format_version: u32,
+        }
+
+        if !Self::exists_in(folder) {
+            return Err(ResultsError::NotARun(folder.to_owned()));
+        }
+        let path = folder.join(FILE);
+        let text = files::read_text(&path)?;
+        let damaged = |cause: String| ResultsError::Damaged {
+            path: path.clone(),
+            cause,
+        };
+        let unreadable = |error: serde_json::Error| damaged(error.to_string());
+        let format = serde_json::from_str::<Version>(&text)
+            .map_err(unreadable)?
+            .format_version;
+        if format > FORMAT {
+            return Err(ResultsError::Newer { path, format });
+        }
+        let manifest: Self = serde_json::from_str(&text).map_err(unreadable)?;
+        if manifest.shard.is_some_and(|shard| !shard.is_sound()) {
+            return Err(damaged("its shard is out of range".to_owned()));
+        }
+        match manifest
+            .series
+            .iter()
+            .find(|series| manifest.problem(&series.problem).is_none())
+        {
+            Some(series) => Err(damaged(format!(
+                "problem `{}` is not listed",
+                series.problem
+            ))),
+            None => Ok(manifest),
+        }
+    }
+
+    pub(crate) fn write(&self, folder: &Path) -> Result<(), FileError> {
+        let path = folder.join(FILE);
+        let mut file = WholeFile::create(&path)?;
+        serde_json::to_writer_pretty(&mut file, self).writing(&path)?;
+        writeln!(file).writing(&path)?;
+        file.commit_durably()
+    }
+
+    pub(crate) fn problem(&self, name: &str) -> Option<&ProblemInfo> {
+        self.problems.iter().find(|problem| problem.name == name)
+    }
+
+    pub(crate) fn objective(&self, series: &SeriesInfo) -> Objective {
+        self.problem(&series.problem)
+            .map_or(Objective::PassFail, |problem| problem.objective)
+    }
+
+    /// The number of cases in all shards together.
+    pub(crate) fn cases(&self) -> u64 {
+        self.datasets.iter().map(|dataset| dataset.cases).sum()
+    }
+
+    /// What keeps this run's rows from standing in `later`, which may add cases and solvers.
+    pub(crate) fn change(&self, later: &Self) -> Option<Difference> {
+        let solver = || {
+            self.solvers.iter().find_map(|was| {
+                match later.solvers.iter().find(|is| is.name == was.name) {
+                    Some(is) => was.change(is),
+                    None => Some(format!("solver `{}` is gone", was.name)),
+                }
+            })
+        };
+        let problem = || {
+            let changed =
+                |was: &&ProblemInfo| later.problem(&was.name).is_some_and(|is| is != *was);
+            let name = &self.problems.iter().find(changed)?.name;
+            Some(format!("the files of problem `{name}` have changed"))
+        };
+        let limit = || {
+            let series: HashMap<_, _> = later.series.iter().map(|is| (is.key(), is)).collect();
+            self.series
+                .iter()
+                .find_map(|was| was.limit_change(series.get(&was.key())?))
+        };
+        let sandbox = || {
+            let was = if self.sandbox { "on" } else { "off" };
+            (self.sandbox != later.sandbox).then(|| format!("--sandbox was {was}"))
+        };
+        solver()
+            .or_else(problem)
+            .or_else(limit)
+            .or_else(sandbox)
+            .map(Difference)
+    }
+}

@@ -1,0 +1,49 @@
+//! What a run stores: its rows, the journal that holds them, and its folder.
+//!
+//! The journal and `run.json` are the record. Every report is made from them,
+//! and can be made again.
+
+mod cases;
+mod folder;
+pub(crate) mod journal;
+mod manifest;
+mod merge;
+mod order;
+mod row;
+mod shard;
+
+use std::path::PathBuf;
+
+pub(crate) use cases::{CaseRows, Cases, PlacedRow, Run};
+pub(crate) use folder::{DEFAULT_ROOT, RunFolder, failure_path, latest};
+pub(crate) use manifest::{
+    DatasetInfo, Difference, Manifest, Objective, ProblemInfo, SeriesInfo, SolverInfo,
+};
+pub(crate) use merge::Merge;
+pub(crate) use order::compare_names;
+pub(crate) use row::{Row, SeriesKey, Verdict};
+pub(crate) use shard::Shard;
+
+use crate::files::FileError;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ResultsError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("{} is not a run's folder: it has no run.json", .0.display())]
+    NotARun(PathBuf),
+    #[error("{} is not empty; choose another --out{}", .path.display(), if *.is_run { ", or add --resume to go on with the run in it" } else { "" })]
+    Occupied { path: PathBuf, is_run: bool },
+    #[error("another process is writing the run in {}", .0.display())]
+    Busy(PathBuf),
+    #[error("{} is damaged: {cause}", path.display())]
+    Damaged { path: PathBuf, cause: String },
+    #[error("{} has format {format}, from a later release of gradebench", path.display())]
+    Newer { path: PathBuf, format: u32 },
+    #[error("{} and {} contradict each other: {difference}", first.display(), second.display())]
+    Contradiction {
+        first: PathBuf,
+        second: PathBuf,
+        difference: Difference,
+    },
+}

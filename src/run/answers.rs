@@ -1,0 +1,64 @@
+//! Output files that were handed in: `DIR/SOLVER/CASE.out`.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::entrant::Kind;
+use super::{Entrant, RunError};
+use crate::dataset::Plan;
+use crate::files::{self, unescape_name};
+
+/// A solver for each folder within `folder`, and the files that match no case.
+///
+/// A folder with no folders in it is one solver's.
+pub(crate) fn handed_in(
+    folder: &Path,
+    plan: &Plan,
+) -> Result<(Vec<Entrant>, Vec<PathBuf>), RunError> {
+    let (mut solvers, mut strays): (Vec<_>, _) = files::list(folder)?
+        .into_iter()
+        .partition(|path| path.is_dir());
+    if solvers.is_empty() {
+        if !strays.drain(..).any(|path| files::has_ending(&path, "out")) {
+            return Err(RunError::NoAnswers(folder.to_owned()));
+        }
+        solvers.push(folder.canonicalize().unwrap_or_else(|_| folder.to_owned()));
+    }
+
+    let mut entrants = Vec::new();
+    for solver in solvers {
+        let mut answers = HashMap::new();
+        for file in files::list_deep(&solver)? {
+            match case_of(file.strip_prefix(&solver).unwrap_or(&file), plan) {
+                Some(position) if !answers.contains_key(&position) => {
+                    answers.insert(position, file);
+                }
+                _ => strays.push(file),
+            }
+        }
+        let name = unescape_name(&files::name_of(&solver));
+        entrants.push(Entrant::new(
+            &name,
+            "handed-in answers",
+            Kind::Answers(answers),
+        ));
+    }
+    Ok((entrants, strays))
+}
+
+/// The case that `CASE.out` or `DATASET/CASE.out` answers, if there is exactly one.
+fn case_of(file: &Path, plan: &Plan) -> Option<u64> {
+    let written = files::has_ending(file, "out").then(|| file.with_extension(""))?;
+    let written = written.to_string_lossy();
+    let in_dataset = || {
+        let (dataset, case) = written.split_once('/')?;
+        plan.find(&unescape_name(dataset), &unescape_name(case))
+    };
+    let anywhere = |name: &str| match Vec::from_iter(plan.find_anywhere(name))[..] {
+        [position] => Some(position),
+        _ => None,
+    };
+    anywhere(&written)
+        .or_else(|| anywhere(&unescape_name(&written)))
+        .or_else(in_dataset)
+}

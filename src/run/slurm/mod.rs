@@ -1,0 +1,244 @@
+//! Handing a run's shards to Slurm, as a job array over a shared folder.
+//!
+//! Slurm schedules and this module only watches. A shard is finished when its
+//! journal is full, whatever Slurm says of its task; one that is neither
+//! finished nor in the queue is submitted again, and resumes.
+
+mod queue;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use gradebench_solvers::{Control, Progress};
+
+use queue::Queue;
+pub(crate) use queue::SlurmError;
+
+use super::{Grading, Ledger, RunError};
+use crate::files::About;
+use crate::plain;
+use crate::results::{Difference, Manifest, ResultsError, RunFolder, Shard, journal};
+
+/// How often one shard is submitted before it is given up.
+const MOST_SUBMISSIONS: u32 = 4;
+/// Slurm's manual asks that `squeue` not be called in a tight loop, so a long run asks ever less often.
+const QUEUE_PAUSE: std::ops::Range<Duration> = Duration::from_secs(1)..Duration::from_secs(30);
+const TICK: Duration = Duration::from_millis(200);
+/// How long cancelled tasks get to write their last rows.
+const CANCEL_GRACE: Duration = Duration::from_secs(20);
+
+/// Fails if Slurm is not there, or the user's options cannot be passed on.
+pub(crate) fn check(sbatch_options: &[String]) -> Result<(), SlurmError> {
+    Queue::check(sbatch_options)
+}
+
+pub(crate) struct Array<'a> {
+    pub(crate) grading: &'a Grading,
+    pub(crate) folder: &'a RunFolder,
+    pub(crate) shards: u64,
+    /// The arguments of `run` that say what to grade.
+    pub(crate) run_words: Vec<String>,
+    /// Workers for each task; without it, as many as Slurm gives the task CPUs.
+    pub(crate) jobs: Option<usize>,
+    pub(crate) sbatch_options: &'a [String],
+}
+
+struct Task {
+    shard: Shard,
+    folder: PathBuf,
+    submissions: u32,
+    finished: bool,
+    /// How far its journal has been read, in bytes and in rows.
+    seen: (usize, u64),
+}
+
+impl Array<'_> {
+    fn shard_folder(&self, number: u64) -> PathBuf {
+        self.folder.shards().join(number.to_string())
+    }
+
+    /// Runs every shard to its end, telling `progress` how many rows there are.
+    pub(crate) fn run(
+        &self,
+        control: &Control<'_>,
+        progress: &dyn Fn(u64),
+    ) -> Result<(), RunError> {
+        let root = self
+            .folder
+            .path()
+            .canonicalize()
+            .reading(self.folder.path())?;
+        let queue = Queue::new(root.join("slurm"), self.sbatch_options);
+        self.check_unchanged()?;
+        let mut live = queue.live()?;
+        self.grading.prepare_builtins(control)?;
+        self.grading.manifest(None).write(self.folder.path())?;
+        queue.write_script(&self.script()?)?;
+
+        let mut tasks = Vec::from_iter((1..=self.shards).map(|number| Task {
+            shard: Shard {
+                number,
+                of: self.shards,
+            },
+            folder: self.shard_folder(number),
+            submissions: 0,
+            finished: false,
+            seen: (0, 0),
+        }));
+        let start = Instant::now();
+        loop {
+            let watched = self
+                .tend(&mut tasks, &live, &queue, control)
+                .and_then(|submitted| {
+                    if live.is_empty() && !submitted {
+                        return Ok(None);
+                    }
+                    let asked = Instant::now();
+                    let pause = (start.elapsed() / 30).clamp(QUEUE_PAUSE.start, QUEUE_PAUSE.end);
+                    progress(tasks.iter_mut().map(Task::count_rows).sum());
+                    while asked.elapsed() < pause {
+                        if (control.stop)() {
+                            return Err(RunError::Interrupted);
+                        }
+                        thread::sleep(TICK);
+                    }
+                    Ok(Some(queue.live_patiently(control)?))
+                });
+            match watched {
+                Ok(Some(now)) => live = now,
+                Ok(None) => break,
+                Err(error) if (control.stop)() => {
+                    return queue
+                        .cancel(CANCEL_GRACE)
+                        .map_err(Into::into)
+                        .and(Err(error));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        match tasks.iter().find(|task| !task.finished) {
+            Some(task) => Err(queue.gave_up(task.shard, MOST_SUBMISSIONS).into()),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses to take up a run that was made otherwise.
+    fn check_unchanged(&self) -> Result<(), RunError> {
+        let folder = self.folder.path();
+        if !Manifest::exists_in(folder) {
+            return Ok(());
+        }
+        let earlier = Manifest::read(folder)?;
+        let shards = Manifest::read(&self.shard_folder(1))
+            .ok()
+            .and_then(|first| first.shard);
+        let split = match shards {
+            Some(shard) if shard.of != self.shards => {
+                Some(format!("it was started with --slurm {}", shard.of))
+            }
+            None if self.folder.journal().exists() => {
+                Some("it was started without --slurm".to_owned())
+            }
+            _ => None,
+        };
+        match split
+            .map(Difference)
+            .or_else(|| earlier.change(&self.grading.manifest(None)))
+        {
+            Some(difference) => Err(RunError::Changed {
+                folder: folder.to_owned(),
+                difference,
+            }),
+            None => Ok(()),
+        }
+    }
+
+    /// Submits the shards that are neither finished nor `live`. Says whether any is still to come.
+    fn tend(
+        &self,
+        tasks: &mut [Task],
+        live: &BTreeSet<u64>,
+        queue: &Queue<'_>,
+        control: &Control<'_>,
+    ) -> Result<bool, RunError> {
+        let mut wanted = Vec::new();
+        let mut is_waiting = false;
+        for task in tasks
+            .iter_mut()
+            .filter(|task| !task.finished && !live.contains(&task.shard.number))
+        {
+            let folder = match RunFolder::reopen(&task.folder) {
+                // Its process can outlive its place in the queue by a moment.
+                Err(ResultsError::Busy(_)) => {
+                    is_waiting = true;
+                    continue;
+                }
+                folder => folder?,
+            };
+            let ledger = Ledger::open(self.grading, &folder, Some(task.shard))?;
+            task.finished = ledger.rows_done == ledger.rows_expected;
+            task.seen = (0, 0);
+            if !task.finished && task.submissions < MOST_SUBMISSIONS {
+                if task.submissions > 0 {
+                    let words = format!(
+                        "the task of shard {} ended early; submitting it again",
+                        task.shard
+                    );
+                    (control.progress)(Progress::Warning(&words));
+                }
+                task.submissions += 1;
+                wanted.push(task.shard.number);
+            }
+        }
+        if !wanted.is_empty() {
+            let (job, tasks) = (
+                queue.submit(&wanted)?,
+                plain::counted(wanted.len() as u64, "task"),
+            );
+            (control.progress)(Progress::Notice(&format!(
+                "submitted Slurm job {job}, with {tasks}"
+            )));
+        }
+        Ok(is_waiting || !wanted.is_empty())
+    }
+
+    fn script(&self) -> Result<String, RunError> {
+        let quote = |path: &Path| plain::shell_command([path.to_string_lossy()]);
+        let here = std::env::current_dir().reading(Path::new("."))?;
+        let program = std::env::current_exe().reading(Path::new("/proc/self/exe"))?;
+        let jobs = self
+            .jobs
+            .map_or("\"${SLURM_CPUS_ON_NODE:-1}\"".to_owned(), |jobs| {
+                jobs.to_string()
+            });
+        Ok(format!(
+            "#!/bin/sh\n\
+             cd {here} || exit 2\n\
+             export GRADEBENCH_CACHE={cache}\n\
+             {program} run --resume --jobs {jobs} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\" \\\n    \
+             --out {out}/\"$SLURM_ARRAY_TASK_ID\" {words}\n\
+             # A wrong answer, status 1, is a result and not a failed task.\n\
+             status=$?\n\
+             [ $status -le 1 ] || exit $status\n",
+            here = quote(&here),
+            cache = quote(&crate::problem::cube_cache()),
+            program = quote(&program),
+            shards = self.shards,
+            out = quote(&self.folder.shards()),
+            words = plain::shell_command(&self.run_words),
+        ))
+    }
+}
+
+impl Task {
+    fn count_rows(&mut self) -> u64 {
+        if let Ok(journal) = journal::Reader::open(&RunFolder::journal_in(&self.folder)) {
+            for record in journal.records_from(self.seen.0) {
+                self.seen = (record.bytes.end, self.seen.1 + 1);
+            }
+        }
+        self.seen.1
+    }
+}
