@@ -6,6 +6,7 @@ mod generate;
 mod instance;
 mod report;
 mod run;
+mod show;
 mod solve;
 mod stress;
 mod tables;
@@ -76,6 +77,7 @@ enum Command {
     Check(check::Args),
     Validate(validate::Args),
     Report(report::Args),
+    Show(show::Args),
     Stress(stress::Args),
     Tables(tables::Args),
     /// Print a shell's completion script
@@ -105,6 +107,7 @@ pub fn main() -> ExitCode {
             Command::Check(args) => check::main(args, &console),
             Command::Validate(args) => validate::main(args, &console),
             Command::Report(args) => report::main(args, &console),
+            Command::Show(args) => show::main(args, &console),
             Command::Stress(args) => stress::main(args, &console),
             Command::Tables(args) => tables::main(args, &console),
             Command::Completions { shell } => {

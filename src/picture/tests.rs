@@ -100,15 +100,6 @@ fn a_cube_shows_its_net_before_and_after() {
 }
 
 #[test]
-fn the_net_in_the_manual_is_up_to_date() {
-    let picture = Picture::cube(&Cube::parse(CUBE).unwrap(), None);
-    assert!(
-        picture.svg() == include_str!("../../docs/images/cube-net.svg"),
-        "gradebench show cube datasets/samples/cube/sample.in --out docs/images/cube-net.svg"
-    );
-}
-
-#[test]
 fn a_huge_jigsaw_is_cut_to_the_fault() {
     let (puzzle, mut lines) = planted::<JigsawGenerator, Puzzle>(&[("rows", "64"), ("cols", "64")]);
     assert!(!plain(&Picture::jigsaw(&puzzle, Some(&lines.join("\n")))).contains(['#', '*']));

@@ -127,7 +127,7 @@ impl Parts for Rubik {
             .collect()
     }
 
-    fn picture(_cube: &Cube, _output: Option<&str>) -> Option<Picture> {
-        None
+    fn picture(cube: &Cube, output: Option<&str>) -> Option<Picture> {
+        Some(Picture::cube(cube, output))
     }
 }

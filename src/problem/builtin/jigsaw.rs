@@ -74,7 +74,7 @@ impl Parts for Jigsaw {
         rungs.collect()
     }
 
-    fn picture(_puzzle: &Puzzle, _output: Option<&str>) -> Option<Picture> {
-        None
+    fn picture(puzzle: &Puzzle, output: Option<&str>) -> Option<Picture> {
+        Some(Picture::jigsaw(puzzle, output))
     }
 }

@@ -59,7 +59,7 @@ impl Parts for Stamps {
         every_prefix.chain([several_boards]).chain(larger).collect()
     }
 
-    fn picture(_boards: &Boards, _output: Option<&str>) -> Option<Picture> {
-        None
+    fn picture(boards: &Boards, output: Option<&str>) -> Option<Picture> {
+        Some(Picture::stamps(boards, output))
     }
 }

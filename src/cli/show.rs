@@ -1,0 +1,71 @@
+//! `gradebench show`
+
+use std::path::PathBuf;
+
+use super::{Console, Error, Status, check, instance};
+use crate::files;
+use crate::problem::ProblemError;
+use crate::results::Verdict;
+
+/// Draw an input, and what an answer makes of it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gradebench gen cube scramble=3 | gradebench show cube
+  gradebench show jigsaw board.in board.out
+  gradebench show stamps case.in case.out --out case.svg
+
+A large board is cut to a window round the fault. The exit code is 1 if the answer is not accepted.")]
+pub(super) struct Args {
+    /// jigsaw, stamps or cube
+    problem: String,
+    /// The input file, or - for standard input
+    #[arg(default_value = "-")]
+    input: PathBuf,
+    /// An answer's file, or - for standard input
+    output: Option<PathBuf>,
+    /// Write the picture to this file instead of the terminal
+    #[arg(long, value_name = "FILE.svg")]
+    out: Option<PathBuf>,
+}
+
+pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+    // This also keeps a slip of the hand from replacing an input or an answer.
+    if let Some(path) = args
+        .out
+        .as_ref()
+        .filter(|path| !files::has_ending(path, "svg"))
+    {
+        return Err(format!(
+            "--out writes SVG, so its name must end in .svg: {}",
+            path.display()
+        )
+        .into());
+    }
+    if instance::is_stdin(&args.input) && args.output.as_deref().is_some_and(instance::is_stdin) {
+        return Err("only one of the two files can be standard input".into());
+    }
+    let problem = instance::open_problem(&args.problem)?;
+    let instance = instance::load(problem.as_ref(), &args.input, false)?;
+    let output = args.output.as_deref().map(instance::read).transpose()?;
+
+    let picture = instance
+        .picture(output.as_deref())
+        .ok_or("only the built-in problems have pictures")?;
+    match &args.out {
+        Some(path) => files::write(path, picture.svg().as_bytes())?,
+        None => console.write(picture.terminal(console::colors_enabled()).as_bytes())?,
+    }
+
+    // An impossible input is drawn too: that is how a mistyped sticker is found.
+    let judged = match &output {
+        Some(output) => check::judge(problem.as_ref(), instance.as_ref(), output).map(Some),
+        None => instance.validate().map(|()| None),
+    };
+    let Some(assessment) = judged.transpose() else {
+        return Ok(Status::Accepted);
+    };
+    let assessment = assessment.or_else(ProblemError::into_assessment)?;
+    console.say(check::describe(&assessment))?;
+    Ok(Status::accepted_if(assessment.verdict == Verdict::Accepted))
+}
