@@ -69,6 +69,16 @@ impl AsFd for ChildEvents {
     }
 }
 
+/// The most resident memory that this process has had, in bytes.
+pub(super) fn own_peak_memory() -> u64 {
+    // SAFETY: `rusage` is plain numbers, and the pointer is to a local.
+    unsafe {
+        let mut usage: libc::rusage = mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage.ru_maxrss as u64 * 1024
+    }
+}
+
 /// A child that has ended. Its figures cover the descendants that it waited for.
 pub(super) struct Reaped {
     pub pid: Pid,

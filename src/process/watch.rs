@@ -31,6 +31,8 @@ const MAX_SURVEY_INTERVAL: Duration = Duration::from_millis(100);
 const MAX_GAP: Duration = Duration::from_millis(250);
 /// A program that has not computed for this long is waiting for something.
 const IDLE_AFTER: Duration = Duration::from_millis(500);
+/// The kernel counts resident pages in batches, so two readings differ by up to about this.
+const COUNTING_SLACK: u64 = 1 << 20;
 
 pub(super) struct Watch<'a> {
     limits: Limits,
@@ -147,7 +149,12 @@ impl<'a> Watch<'a> {
 
     fn count(&mut self, reaped: &Reaped) {
         self.reaped_cpu += reaped.cpu;
-        self.peak_memory = self.peak_memory.max(reaped.peak_memory);
+        let mut memory = reaped.peak_memory;
+        // The kernel's figure is never below our own peak, for which no program must fail.
+        if memory > self.limits.memory && memory <= sys::own_peak_memory() + COUNTING_SLACK {
+            memory = self.limits.memory;
+        }
+        self.peak_memory = self.peak_memory.max(memory);
     }
 
     fn cpu(&self) -> Duration {

@@ -1,0 +1,261 @@
+//! Each way in which a solver can behave earns its verdict, and the run goes on.
+
+mod programs;
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use programs::{ANSWER, Desk, has, unruly};
+
+const MIB_IN_KIB: f64 = 1024.0;
+
+#[test]
+fn answers_are_judged_as_they_come() {
+    let behaviours = [
+        "right", "crlf", "silent", "junk", "extra", "exits", "crashes",
+    ];
+    let run = Desk::with("unruly").run(&unruly(&behaviours));
+    run.expect("right", "AC", &[]);
+    run.expect("crlf", "AC", &[]);
+    run.expect("silent", "PE", &[]);
+    run.expect("junk", "PE", &[]);
+    run.expect("extra", "PE", &[]);
+    run.expect("exits", "RE", &["code 3"]);
+    run.expect("crashes", "RE", &["SIGSEGV"]);
+}
+
+#[test]
+fn time_is_limited_over_the_whole_tree() {
+    let behaviours = [
+        "computes 99999",
+        "child-computes 99999",
+        "unwaited-children-compute 150",
+        "sleeps",
+        "stops",
+    ];
+    let run = Desk::with("unruly").run(&(unruly(&behaviours) + "--time-limit 200ms"));
+    for solver in ["computes", "child-computes", "unwaited-children-compute"] {
+        run.expect(solver, "TLE", &["200ms", "--time-limit"]);
+    }
+    for solver in ["sleeps", "stops"] {
+        run.expect(solver, "TLE", &["waiting", "wall-clock", "--time-limit"]);
+        assert!(run.figure(solver, "wall_ms") >= 1400.0);
+        assert!(run.figure(solver, "cpu_ms") < 200.0);
+    }
+}
+
+#[test]
+fn the_figures_are_those_of_the_solver_and_its_children() {
+    let behaviours = [
+        "right",
+        "computes 200",
+        "child-computes 200",
+        "holds 50",
+        "child-holds 50",
+    ];
+    let run =
+        Desk::with("unruly").run(&(unruly(&behaviours) + "--time-limit 10s --memory-limit 256MiB"));
+    for solver in ["computes", "child-computes"] {
+        assert!(
+            (199.0..300.0).contains(&run.figure(solver, "cpu_ms")),
+            "{:?}",
+            run.rows[solver]
+        );
+    }
+    for solver in ["holds", "child-holds"] {
+        assert!(
+            (49.0..56.0).contains(&(run.figure(solver, "memory_kib") / MIB_IN_KIB)),
+            "{:?}",
+            run.rows[solver]
+        );
+    }
+}
+
+#[test]
+fn our_own_memory_is_not_charged_to_a_solver() {
+    // We hold the first solver's output, and a child inherits its parent's peak.
+    let run = Desk::with("unruly")
+        .run(&(unruly(&["floods-stdout 40", "right"]) + "--jobs 1 --time-limit 10s"));
+    run.expect("floods-stdout", "AC", &[]);
+    assert!(run.figure("right", "memory_kib") < 20.0 * MIB_IN_KIB);
+    // Nor is the launcher's, which is above this limit in a debug build.
+    let run = Desk::with("unruly").run(&(unruly(&["right", "holds 30"]) + "--memory-limit 4MiB"));
+    run.expect("right", "AC", &[]);
+    run.expect("holds", "MLE", &[]);
+}
+
+#[test]
+fn memory_is_what_is_resident_in_the_whole_tree() {
+    let over = [
+        "allocates",
+        "holds 70",
+        "child-holds 70",
+        "children-hold 20",
+    ];
+    let within = ["children-share 40", "reserves 1000", "recurses 40"];
+    let flags = unruly(&over) + &unruly(&within) + "--time-limit 10s --memory-limit 64MiB";
+    let run = Desk::with("unruly").run(&flags);
+    for solver in ["allocates", "holds", "child-holds", "children-hold"] {
+        run.expect(solver, "MLE", &["64.0 MiB", "--memory-limit"]);
+    }
+    for solver in ["children-share", "reserves", "recurses"] {
+        run.expect(solver, "AC", &[]);
+    }
+}
+
+#[test]
+fn a_sanitizer_build_fits_a_small_limit() {
+    let desk = Desk::new();
+    desk.compile("unruly", "unruly", &["-fsanitize=address"]);
+    for sandbox in ["", "--sandbox"] {
+        let run =
+            desk.run(&(unruly(&["holds 4"]) + "--time-limit 10s --memory-limit 64MiB " + sandbox));
+        run.expect("holds", "AC", &[]);
+    }
+}
+
+#[test]
+fn java_is_charged_for_its_data_and_not_its_garbage() {
+    if !has("javac") {
+        return;
+    }
+    let desk = Desk::new();
+    let class = |name: &str, body: &str| {
+        let source = format!(
+            "public class {name} {{ static volatile int[] kept; public static void main(String[] args) {{
+                {body} System.out.println(\"1 0 0 0 0\"); }} }}"
+        );
+        desk.write(&format!("class/{name}.java"), source);
+    };
+    class(
+        "Garbage",
+        "for (int i = 0; i < 1000000; i++) kept = new int[100];",
+    );
+    class("Large", "kept = new int[15000000];");
+    class("Greedy", "kept = new int[100000000];");
+    let run = desk.run("--submissions class --time-limit 20s --memory-limit 128MiB");
+    run.expect("Garbage", "AC", &[]);
+    run.expect("Large", "AC", &[]);
+    run.expect("Greedy", "MLE", &["128.0 MiB", "--memory-limit"]);
+
+    assert!(
+        Command::new("javac")
+            .arg(desk.path("class/Garbage.java"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let run =
+        desk.run("--solver 'mine=java -cp class Garbage' --time-limit 20s --memory-limit 64MiB");
+    run.expect("mine", "AC", &[]);
+}
+
+#[test]
+fn floods_are_bounded() {
+    let behaviours = [
+        "floods-stdout 99999",
+        "floods-stderr 50",
+        "chatters 50",
+        "breeds 600",
+    ];
+    let desk = Desk::with("unruly");
+    let run = desk
+        .run(&(unruly(&behaviours) + "--time-limit 10s --output-limit 1MiB --memory-limit 1GiB"));
+    run.expect("floods-stdout", "OLE", &["1.0 MiB", "--output-limit"]);
+    run.expect("floods-stderr", "RE", &["code 1"]);
+    run.expect("chatters", "AC", &[]);
+    run.expect("breeds", "RE", &["512 processes"]);
+
+    let kept = walkdir::WalkDir::new(desk.path("run/failures"))
+        .into_iter()
+        .flatten();
+    let kept: Vec<_> = kept
+        .filter_map(|entry| fs::read(entry.path()).ok())
+        .collect();
+    assert!(kept.iter().any(|file| file.ends_with(b"last words")));
+    assert!(kept.iter().all(|file| file.len() <= 1 << 20));
+}
+
+#[test]
+fn the_output_limit_is_exact() {
+    let desk = Desk::with("unruly");
+    let limited =
+        |bytes: usize| desk.run(&format!("{} --output-limit {bytes}B", unruly(&["right"])));
+    limited(ANSWER.len()).expect("right", "AC", &[]);
+    limited(ANSWER.len() - 1).expect("right", "OLE", &[]);
+}
+
+#[test]
+fn an_input_larger_than_a_pipe_blocks_nobody() {
+    const SIDE: usize = 64;
+    let piece = |index: usize| {
+        let (row, col) = (index / SIDE, index % SIDE);
+        let edges = [row == 0, col == SIDE - 1, row == SIDE - 1, col == 0]
+            .map(|frame| if frame { "0" } else { "a" });
+        format!("{} {}\n", 1_000_000_000 + index, edges.join(" "))
+    };
+    let answer: String = (0..SIDE * SIDE).map(piece).collect();
+    assert!(answer.len() > 1 << 16);
+    let desk = Desk::with("unruly");
+    desk.write("data/one.in", format!("{SIDE} {SIDE}\n{answer}"));
+    desk.write("answer", answer);
+    let run = desk
+        .run(&(unruly(&["deaf", "writes-first"]) + "--solver 'echo=tail -n +2' --time-limit 10s"));
+    for solver in ["deaf", "writes-first", "echo"] {
+        run.expect(solver, "AC", &[]);
+    }
+}
+
+#[test]
+fn a_solver_that_signals_those_around_it_harms_only_itself() {
+    let desk = Desk::with("unruly");
+    let parent = |name: &str, signal: i32| {
+        format!("--solver '{name}=./unruly signals-parent answer {signal}' ")
+    };
+    let flags = [
+        parent("kills", libc::SIGKILL),
+        parent("ends", libc::SIGTERM),
+        parent("stops", libc::SIGSTOP),
+    ];
+    let run = desk.run(&(flags.concat() + &unruly(&["signals-group", "right"]) + "--jobs 1"));
+    run.expect("kills", "RE", &["measured it was killed"]);
+    run.expect("signals-group", "RE", &["SIGKILL"]);
+    for solver in ["ends", "stops", "right"] {
+        run.expect(solver, "AC", &[]);
+    }
+}
+
+#[test]
+fn a_command_that_cannot_run_stops_the_run_before_it_starts() {
+    let desk = Desk::new();
+    for (name, text) in [
+        ("bare", "echo\n"),
+        ("lost", "#!/no/such/shell\n"),
+        ("dos", "#!/bin/sh\r\n"),
+    ] {
+        desk.write(name, text);
+        fs::set_permissions(desk.path(name), Permissions::from_mode(0o755)).unwrap();
+    }
+    for (command, words) in [
+        ("no-such-program", "not found"),
+        ("./no-such-file", "not found"),
+        ("./answer", "not executable"),
+        ("./bare", "no `#!` line"),
+        ("./lost", "/no/such/shell"),
+        ("./dos", "CRLF"),
+        ("cat \"answer", "quotation mark"),
+    ] {
+        let refusal = desk.refusal(&format!("--solver 'mine={command}'"));
+        assert!(refusal.contains(words), "{command}: {refusal}");
+    }
+}
+
+#[test]
+fn paths_in_a_command_are_the_callers() {
+    let desk = Desk::new();
+    desk.write("my answers/é.txt", ANSWER);
+    desk.write("cat/a folder does not hide a program", "");
+    desk.run(r#"--solver 'mine=cat "my answers/é.txt"'"#)
+        .expect("mine", "AC", &[]);
+}

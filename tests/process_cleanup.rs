@@ -1,0 +1,107 @@
+//! No process and no scratch file outlives its case, however the run ends.
+
+mod programs;
+
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use programs::{Desk, INPUT, unruly, wait_until};
+use rustix::process::{Pid, Signal, kill_process_group};
+
+/// Starts a run in a process group of its own, as a shell does, and waits until the solver is busy.
+fn start(desk: &Desk, behaviour: &str, flags: &str) -> Child {
+    let mark = desk.path("started");
+    let solver = unruly(&[&format!("{behaviour} {}", mark.display())]);
+    let mut command = desk.command(&(solver + flags));
+    let run = command
+        .process_group(0)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
+    wait_until("the solver has started", || mark.exists());
+    run.unwrap()
+}
+
+fn signal(run: &Child, signal: Signal) {
+    kill_process_group(Pid::from_child(run), signal).unwrap();
+}
+
+#[test]
+fn a_detached_child_delays_nothing() {
+    // The child sleeps for longer than the backstop, so waiting for it would give `TLE`.
+    for sandbox in ["", "--sandbox"] {
+        Desk::with("unruly")
+            .run(&(unruly(&["detaches"]) + sandbox))
+            .expect("detaches", "AC", &[]);
+    }
+}
+
+#[test]
+fn each_case_starts_in_an_empty_folder() {
+    let desk = Desk::with("unruly");
+    desk.write("data/two.in", INPUT);
+    desk.run(&(unruly(&["litters"]) + "--jobs 1 --time-limit 10s"))
+        .expect("litters", "AC", &[]);
+}
+
+#[test]
+fn a_time_out_leaves_nothing() {
+    let desk = Desk::with("unruly");
+    let run = start(&desk, "detaches-and-sleeps", "--time-limit 100ms");
+    desk.finish(run.wait_with_output().unwrap())
+        .expect("detaches-and-sleeps", "TLE", &[]);
+}
+
+#[test]
+fn an_interrupt_leaves_nothing() {
+    for interrupt in [Signal::INT, Signal::TERM] {
+        let desk = Desk::with("unruly");
+        let mut run = start(&desk, "detaches-and-sleeps", "--time-limit 1h");
+        assert!(!desk.leftovers().is_empty());
+        signal(&run, interrupt);
+        wait_until("the run has ended", || run.try_wait().unwrap().is_some());
+        assert_eq!(run.wait().unwrap().code(), Some(130));
+        assert_eq!(desk.leftovers(), Vec::<String>::new());
+    }
+}
+
+#[test]
+fn sigkill_leaves_nothing() {
+    let desk = Desk::with("unruly");
+    let mut run = start(&desk, "detaches-and-sleeps", "--time-limit 1h");
+    signal(&run, Signal::KILL);
+    run.wait().unwrap();
+    wait_until("nothing is left", || desk.leftovers().is_empty());
+}
+
+#[test]
+fn a_suspended_run_gives_no_false_time_out() {
+    for suspend in [Signal::TSTP, Signal::STOP] {
+        let desk = Desk::with("unruly");
+        let run = start(&desk, "naps", "--time-limit 200ms");
+        signal(&run, suspend);
+        // Longer than the backstop.
+        thread::sleep(Duration::from_millis(1600));
+        signal(&run, Signal::CONT);
+        desk.finish(run.wait_with_output().unwrap())
+            .expect("naps", "AC", &[]);
+    }
+}
+
+#[test]
+fn limits_hold_while_the_run_is_suspended() {
+    let desk = Desk::with("unruly");
+    let run = start(&desk, "detaches-and-sleeps", "--time-limit 200ms");
+    signal(&run, Signal::STOP);
+    let is_solver = |process: &String| {
+        std::fs::read_to_string(format!("{process}/comm")).is_ok_and(|name| name == "unruly\n")
+    };
+    wait_until("the solver is gone", || {
+        !desk.leftovers().iter().any(is_solver)
+    });
+    signal(&run, Signal::CONT);
+    desk.finish(run.wait_with_output().unwrap())
+        .expect("detaches-and-sleeps", "TLE", &[]);
+}
