@@ -174,7 +174,7 @@ fn a_rejection_says_which_rule_broke_and_where() {
         (
             "2 1 1 1  1 1 1 2",
             wrong,
-            "board 1: cells (1, 1) and (2, 1) end in the same colour: press 1 of the answer (2 x 1 at row 1, column 1) keeps 2 cells instead of one",
+            "board 1: cells (1, 1) and (2, 1) end in the same colour: later presses leave 2 cells of press 1 of the answer (2 x 1 at row 1, column 1) showing, not one",
         ),
         (
             "2 1 1 1  1 2 1 1",

@@ -84,9 +84,8 @@ impl Picture {
                 place,
                 None,
             ));
-            self.notes.push(format!(
-                "The heavy outline is press {name}, the one at fault."
-            ));
+            self.notes
+                .push(format!("The heavy outline is press {name}."));
         } else {
             let moment = format!("after {}", counted(given, "given press", "given presses"));
             self.sections

@@ -78,7 +78,7 @@ Board 2, 2 x 2, at the end
   +###+---+
 
 A cell shows its last press: g2 is given press 2, and 2 is the answer's.
-The heavy outline is press 1, the one at fault.
+The heavy outline is press 1.
 * keeps its colour, which only one cell may.
 Not shown: 1 other board.
 ";

@@ -259,7 +259,7 @@ impl Sequence<'_> {
             .map(|(row, column)| format!("({row}, {column})"))
             .collect();
         let reason = format!(
-            "cells {} end in the same colour: {} ({press}) keeps {count} cells instead of one",
+            "cells {} end in the same colour: later presses leave {count} cells of {} ({press}) showing, not one",
             named.join(" and "),
             self.name(place)
         );

@@ -227,7 +227,7 @@ fn the_checker_agrees_with_painting_and_names_a_true_fault() {
                     && fault
                         .judgement
                         .message
-                        .contains(&format!("keeps {kept} cells"))
+                        .contains(&format!("leave {kept} cells"))
             );
         } else {
             let same_stamp =
