@@ -10,7 +10,7 @@ use super::tiles::{ALPHABET, LEFT, Letter, TOP, TileId, Tiles};
 use super::trail::{Link, Trail};
 
 /// How many bytes a beam may take, so that the whole process fits the contest's 32 MB.
-const MEMORY: usize = 18 << 20;
+const MEMORY: usize = 14 << 20;
 /// What a board takes beside its row: its score, its children, its fingerprints and its trail.
 const OVERHEAD: usize = 160;
 /// How many placements are listed before they are scored.

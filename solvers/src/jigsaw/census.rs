@@ -70,15 +70,6 @@ impl Census {
     /// the ways to lay them out, times the share of all ways to join their
     /// edges that join only equal letters.
     pub(super) fn log_solutions(&self, tiles: &Tiles) -> f64 {
-        let log_factorial = |count: u16| {
-            (2..=count)
-                .map(|factor| f64::from(factor).ln())
-                .sum::<f64>()
-        };
-        let log_orders = |counts: &ByLetter| {
-            log_factorial(counts.iter().sum())
-                - counts.iter().copied().map(log_factorial).sum::<f64>()
-        };
         let mut by_frame_edges = [0; 5];
         let mut layouts = 0.0;
         for kind in &tiles.kinds {
@@ -92,4 +83,13 @@ impl Census {
         layouts + self.seams.iter().map(log_orders).sum::<f64>()
             - self.edges.iter().map(log_orders).sum::<f64>()
     }
+}
+
+/// The logarithm of the number of different rows that these letters can form.
+pub(super) fn log_orders(counts: &ByLetter) -> f64 {
+    log_factorial(counts.iter().sum()) - counts.iter().copied().map(log_factorial).sum::<f64>()
+}
+
+fn log_factorial(count: u16) -> f64 {
+    (2..=count).map(|factor| f64::from(factor).ln()).sum()
 }

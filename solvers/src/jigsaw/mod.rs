@@ -13,24 +13,29 @@ mod backtrack;
 mod beam;
 mod census;
 mod exhaust;
+mod merge;
 mod meter;
 mod odds;
 mod order;
 mod packed;
 mod plan;
+mod reach;
 mod strategy;
 mod strip;
 mod sweep;
 mod team;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod trail;
+
+pub use reach::out_of_reach;
 
 use std::fmt;
 
 use gradebench_checkers::Impossible;
 use gradebench_checkers::jigsaw::{Piece, Puzzle};
 
-use self::backtrack::Backtracker;
 use self::meter::{Meter, Stopped};
 use self::order::Order;
 use self::plan::Plan;
@@ -74,19 +79,17 @@ pub fn count(puzzle: &Puzzle, control: &Control) -> Result<Count, Unsolved> {
     }
     let tiles = Tiles::new(puzzle);
     let meter = &mut Meter::new(control.stop);
-    let steps = Order::LINES.steps(tiles.size());
-    if let Some(ways) = meter.within(4000, |meter| {
-        Backtracker::new(&tiles, &steps, &[]).count(meter)
-    })? {
-        return Ok(Count(ways.into()));
+    match merge::count(&tiles, meter)? {
+        Some(u128::MAX) => {
+            return Err(Unsolved::TooLarge(
+                "there are too many assemblies for a 128-bit count".into(),
+            ));
+        }
+        Some(assemblies) => return Ok(Count(assemblies)),
+        None => {}
     }
     let plan = Plan::smallest(&tiles, meter)?;
     Ok(Count(exhaust::count(&tiles, &plan, control)?))
-}
-
-/// Whether generated boards like these are too hard to solve.
-pub fn out_of_reach(rows: usize, cols: usize, letters: usize, _frame_letters: usize) -> bool {
-    rows.min(cols) >= 10 && (8..=10).contains(&letters)
 }
 
 /// For benchmarks: how many placements the complete search makes, line by

@@ -36,9 +36,8 @@ const ONE: Score = 1 << 40;
 pub(super) const HOPELESS: Score = Score::MIN / 8;
 const NOISE_BITS: u32 = 34;
 
-/// How much the logarithms of the two sorts of tally weigh.
-const EDGE_WEIGHT: f64 = 1.3;
-const SEAM_WEIGHT: f64 = 0.6;
+/// How much the logarithms of copies, edges and seams weigh. Seeds take turns, as none suits every board.
+const WEIGHTS: [[f64; 3]; 3] = [[1.0, 1.3, 0.6], [1.0, 1.3, 0.6], [1.0, 1.1, 0.9]];
 /// The formula lets a side piece with equal ends be joined to itself, and so overrates keeping one.
 const LOOP_BONUS: Score = ONE / 2;
 
@@ -121,8 +120,8 @@ impl Odds {
             }
         });
         let largest = start.iter().copied().fold(0, u16::max);
-        let weighted =
-            |tally: u16| [1.0, EDGE_WEIGHT, SEAM_WEIGHT].map(|weight| log(tally.into(), weight));
+        let weights = WEIGHTS[seed as usize % WEIGHTS.len()];
+        let weighted = |tally: u16| weights.map(|weight| log(tally.into(), weight));
         Self {
             letters,
             untouched,

@@ -16,8 +16,12 @@ use crate::{Control, Progress};
 
 /// The work that plain backtracking gets before anything is estimated, beside a few tries at each cell.
 const FIRST_TRY: u64 = 4000;
-/// The logarithm of the number of solutions from which beams beat exhaustion.
-const PLENTY: f64 = 6.0;
+/// The logarithm of the number of solutions from which beams alone are best.
+const PLENTY: f64 = 12.0;
+/// With fewer, beams go first: a unit of work for so many of the placements that exhaustion should take.
+const PLACEMENTS_PER_BEAM_UNIT: f64 = 16.0;
+/// Past this much work, beams mostly retrace each other when solutions are few.
+const MOST_BEAM_WORK: f64 = 8e6;
 const FIRST_WIDTH: f64 = 8.0;
 /// Each beam is so much wider than the one before, until memory holds even the start of one back.
 const GROWTH: f64 = 1.6;
@@ -39,10 +43,21 @@ pub(super) fn solve(tiles: &Tiles, control: &Control) -> Result<Outcome, Stopped
         return Ok(outcome);
     }
     let census = Census::of(tiles);
-    if census.log_solutions(tiles) >= PLENTY {
-        return widen_beams(tiles, &census, control);
+    let log_solutions = census.log_solutions(tiles);
+    if log_solutions >= PLENTY
+        && let Some(outcome) = widen_beams(tiles, &census, u64::MAX, control)?
+    {
+        return Ok(outcome);
     }
     let plan = Plan::smallest(tiles, &mut Meter::new(control.stop))?;
+    if log_solutions > 0.0 {
+        let budget = plan.size / log_solutions.exp() / PLACEMENTS_PER_BEAM_UNIT;
+        if let Some(outcome) =
+            widen_beams(tiles, &census, budget.min(MOST_BEAM_WORK) as u64, control)?
+        {
+            return Ok(outcome);
+        }
+    }
     exhaust::solve(tiles, &plan, control)
 }
 
@@ -57,17 +72,22 @@ fn backtrack(tiles: &Tiles, budget: u64, meter: &mut Meter) -> Result<Option<Out
     })
 }
 
-/// Ever wider beams, each with fresh noise. A beam proves nothing, so ever
-/// longer spells of backtracking lie between them.
-fn widen_beams(tiles: &Tiles, census: &Census, control: &Control) -> Result<Outcome, Stopped> {
+/// Ever wider beams, each with fresh noise, until `budget` is spent. A beam
+/// proves nothing, so ever longer spells of backtracking lie between them.
+fn widen_beams(
+    tiles: &Tiles,
+    census: &Census,
+    budget: u64,
+    control: &Control,
+) -> Result<Option<Outcome>, Stopped> {
     let attempts = AtomicU64::new(0);
     let progress = || Progress::Working {
         task: "trying wider beams",
         done: None,
     };
-    let outcome = spread(control, progress, |meter| {
+    spread(control, progress, |meter| {
         let mut next_proof = 0;
-        loop {
+        while meter.work() < budget {
             let attempt = attempts.fetch_add(1, Ordering::Relaxed);
             let order = Order {
                 pattern: [Pattern::Hooks, Pattern::Turn][attempt as usize % 2],
@@ -86,6 +106,6 @@ fn widen_beams(tiles: &Tiles, census: &Census, control: &Control) -> Result<Outc
                 }
             }
         }
-    })?;
-    Ok(outcome.flatten())
+        Ok(None)
+    })
 }

@@ -1,0 +1,160 @@
+//! The searches against each other. Through `solve` and `count`, easy boards never reach most of them.
+
+use gradebench_checkers::jigsaw::{Piece, Puzzle, write_answer, write_input};
+use gradebench_checkers::{Instance, Verdict};
+use gradebench_generators::Generator;
+use gradebench_generators::jigsaw::JigsawGenerator;
+
+use super::backtrack::Backtracker;
+use super::census::Census;
+use super::meter::Meter;
+use super::order::{Order, Pattern};
+use super::plan::Plan;
+use super::sweep::sweep;
+use super::tiles::Tiles;
+use super::{beam, exhaust, merge};
+use crate::Control;
+
+/// Rows, columns and letters. The last two need the sweep's wider words, and the one before has no sweep.
+const BOARDS: [[usize; 3]; 12] = [
+    [1, 9, 2],
+    [2, 2, 1],
+    [2, 7, 2],
+    [6, 2, 3],
+    [3, 3, 2],
+    [4, 4, 2],
+    [3, 5, 3],
+    [5, 4, 3],
+    [5, 5, 5],
+    [20, 20, 1],
+    [11, 11, 26],
+    [3, 40, 26],
+];
+
+fn planted([rows, cols, letters]: [usize; 3], seed: u64) -> Puzzle {
+    let params = [("rows", rows), ("cols", cols), ("letters", letters)];
+    let params = params.map(|(name, value)| (name.to_owned(), value.to_string()));
+    Puzzle::parse(&JigsawGenerator::new(&params.into()).unwrap().generate(seed)).unwrap()
+}
+
+/// Planted boards, and the same with an inner piece mirrored, which counting cannot see.
+fn puzzles() -> impl Iterator<Item = Puzzle> {
+    let boards = BOARDS
+        .into_iter()
+        .flat_map(|board| (0..4).map(move |seed| planted(board, seed)));
+    boards.flat_map(|puzzle| {
+        let mut pieces = puzzle.pieces().to_vec();
+        let inner = pieces
+            .iter_mut()
+            .find(|piece| piece.edges.iter().all(|edge| edge.index() > 0));
+        let mirrored = inner.map(|piece| piece.edges.reverse()).is_some();
+        let damaged = Puzzle::parse(&write_input(puzzle.rows(), puzzle.cols(), &pieces)).unwrap();
+        mirrored.then_some(damaged).into_iter().chain([puzzle])
+    })
+}
+
+fn meter() -> Meter<'static> {
+    Meter::new(&|| false)
+}
+
+fn backtracked(tiles: &Tiles) -> u64 {
+    Backtracker::new(tiles, &Order::LINES.steps(tiles.size()), &[])
+        .count(&mut meter())
+        .unwrap()
+}
+
+fn assert_right(puzzle: &Puzzle, answer: &[Piece]) {
+    assert_eq!(
+        puzzle.check(&write_answer(answer)).verdict,
+        Verdict::Accepted
+    );
+}
+
+#[test]
+fn every_complete_search_counts_alike() {
+    let control = Control::default();
+    let mut impossible = 0;
+    for puzzle in puzzles() {
+        let tiles = Tiles::new(&puzzle);
+        let expected = backtracked(&tiles);
+        impossible += usize::from(expected == 0);
+        if let Some(merged) = merge::count(&tiles, &mut meter()).unwrap() {
+            assert_eq!(merged, expected.into());
+        }
+        let plan = Plan::smallest(&tiles, &mut meter()).unwrap();
+        assert_eq!(
+            exhaust::count(&tiles, &plan, &control).unwrap(),
+            expected.into()
+        );
+        let answer = exhaust::solve(&tiles, &plan, &control).unwrap();
+        assert_eq!(answer.is_some(), expected > 0);
+        answer.inspect(|answer| assert_right(&puzzle, answer));
+    }
+    assert!(impossible >= 4, "{impossible}");
+}
+
+#[test]
+fn the_sweep_makes_the_backtrackers_placements_along_rows_and_columns() {
+    for puzzle in [[5, 5, 4], [4, 6, 4], [6, 4, 5], [11, 11, 26]].map(|board| planted(board, 1)) {
+        let tiles = Tiles::new(&puzzle);
+        for crosswise in [false, true] {
+            let steps = Order {
+                crosswise,
+                ..Order::LINES
+            }
+            .steps(tiles.size());
+            let mut placements = meter();
+            let solutions = Backtracker::new(&tiles, &steps, &[])
+                .count(&mut placements)
+                .unwrap();
+            let mut sweep = sweep(&tiles, &steps).unwrap();
+            assert_eq!(
+                sweep.solutions(&[&[]], u64::MAX, &mut meter()).unwrap(),
+                solutions
+            );
+            assert_eq!(sweep.placements(), placements.work());
+            let ratio =
+                sweep.tree_size(&[], 2048, &mut meter()).unwrap() / placements.work() as f64;
+            assert!((0.7..1.4).contains(&ratio), "{ratio}");
+        }
+    }
+}
+
+#[test]
+fn a_beam_wide_enough_for_every_board_misses_no_solution() {
+    for puzzle in puzzles().filter(|puzzle| puzzle.rows() > 1 && puzzle.pieces().len() <= 25) {
+        let tiles = Tiles::new(&puzzle);
+        let is_solvable = backtracked(&tiles) > 0;
+        for (pattern, seed) in [Pattern::Turn, Pattern::Hooks].into_iter().zip(1..) {
+            let steps = Order {
+                pattern,
+                ..Order::LINES
+            }
+            .steps(tiles.size());
+            let path = beam::search(
+                &tiles,
+                &Census::of(&tiles),
+                &steps,
+                1e12,
+                seed,
+                &mut meter(),
+            )
+            .unwrap();
+            assert_eq!(path.is_some(), is_solvable);
+            path.inspect(|path| assert_right(&puzzle, &tiles.assemble(&steps, path)));
+        }
+    }
+}
+
+#[test]
+fn the_census_foretells_the_number_of_solutions() {
+    for board in [[4, 4, 2], [5, 5, 3], [4, 5, 3], [2, 9, 2]] {
+        let error = |seed| {
+            let puzzle = planted(board, seed);
+            let tiles = Tiles::new(&puzzle);
+            Census::of(&tiles).log_solutions(&tiles) - (backtracked(&tiles) as f64).ln()
+        };
+        let mean_error = (0..4).map(error).sum::<f64>() / 4.0;
+        assert!(mean_error.abs() < 1.5, "{board:?}: {mean_error}");
+    }
+}
