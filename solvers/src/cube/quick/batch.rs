@@ -12,8 +12,8 @@ use super::tails;
 use crate::cube::group::{Cubies, Vectors, Word, Words};
 
 const NODES: usize = 256;
-/// Room for the heads of a batch, which average fewer than one a node.
-const MIDDLES: usize = 512;
+/// Room for the heads or the tails of a batch, which average fewer than one a node.
+const FOUND: usize = 512;
 
 /// How a node came about.
 #[derive(Clone, Copy, Default)]
@@ -27,21 +27,29 @@ pub struct Origin {
 }
 
 /// A cube that is ten turns from the end of the first phase, if it has a head.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Node {
-    cube: Cubies,
     origin: Origin,
+    edges: u32,
+    twist: u16,
     address: Address,
 }
 
 /// A node after one of its heads.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Middle {
-    cube: Cubies,
     bucket: u32,
     tag: u32,
     node: u16,
     head: u16,
+}
+
+/// A middle after one of its tails.
+#[derive(Clone, Copy, Default)]
+struct Landing {
+    keys: [Key; 4],
+    middle: u32,
+    tail: u32,
 }
 
 /// A way into H that passed the filter.
@@ -49,21 +57,21 @@ pub struct Candidate {
     pub origin: Origin,
     pub head: Word,
     pub tail: u32,
-    /// Indexed by whether the pre-moves, and then whether the tail, stand for their twin.
-    pub keys: [[Key; 2]; 2],
+    /// In the second and fourth the tail stands for its twin, and in the last two the pre-moves do.
+    pub keys: [Key; 4],
 }
 
 /// Yields each set bit of each item's matches. An item with more goes to the back of the queue.
-struct Matches {
-    queue: [(u32, u32); MIDDLES],
+struct Matches<'a> {
+    queue: &'a mut [(u32, u32); FOUND],
     front: usize,
     back: usize,
 }
 
-impl Matches {
+impl Matches<'_> {
     #[inline(always)]
     fn push(&mut self, item: usize, bits: u32) {
-        self.queue[self.back % MIDDLES] = (item as u32, bits);
+        self.queue[self.back % FOUND] = (item as u32, bits);
         self.back += usize::from(bits != 0);
     }
 
@@ -72,7 +80,7 @@ impl Matches {
         if self.front == self.back {
             return None;
         }
-        let (item, bits) = self.queue[self.front % MIDDLES];
+        let (item, bits) = self.queue[self.front % FOUND];
         self.front += 1;
         self.push(item as usize, bits & (bits - 1));
         Some((item as usize, bits.trailing_zeros() as usize))
@@ -84,9 +92,13 @@ pub struct Batch<'a> {
     sections: Sections<'a>,
     /// What turns each face's pre-moves into their twin. UP, which starts none, stands for no pre-moves.
     half_turns: [Cubies; 8],
-    nodes: [Node; NODES],
     length: usize,
-    middles: [Middle; MIDDLES],
+    nodes: [Node; NODES],
+    node_cubes: [Cubies; NODES],
+    middles: [Middle; FOUND],
+    middle_cubes: [Cubies; FOUND],
+    landings: [Landing; FOUND],
+    queue: [(u32, u32); FOUND],
 }
 
 impl<'a> Batch<'a> {
@@ -96,24 +108,17 @@ impl<'a> Batch<'a> {
         for turn in Word::EMPTY.exit_followers() {
             half_turns[turn.face()] = turn.cube().then(turn.cube());
         }
-        let cube = Cubies::SOLVED;
         Self {
             tables,
             sections: tables.sections(),
             half_turns,
-            nodes: [Node {
-                cube,
-                origin: Origin::default(),
-                address: Address::default(),
-            }; NODES],
             length: 0,
-            middles: [Middle {
-                cube,
-                bucket: 0,
-                tag: 0,
-                node: 0,
-                head: 0,
-            }; MIDDLES],
+            nodes: [Node::default(); NODES],
+            node_cubes: [Cubies::SOLVED; NODES],
+            middles: [Middle::default(); FOUND],
+            middle_cubes: [Cubies::SOLVED; FOUND],
+            landings: [Landing::default(); FOUND],
+            queue: [(0, 0); FOUND],
         }
     }
 
@@ -124,14 +129,11 @@ impl<'a> Batch<'a> {
 
     #[inline(always)]
     pub fn push(&mut self, vectors: impl Vectors, cube: Cubies, origin: Origin) {
-        let edges = self.sections.classes[FlipSlice::of(vectors, cube).0];
-        let address = self.tables.frames.address(edges, vectors.twist(cube));
-        vectors.prefetch(&self.sections.heads[address.line as usize]);
-        self.nodes[self.length % NODES] = Node {
-            cube,
-            origin,
-            address,
-        };
+        let FlipSlice(edges) = FlipSlice::of(vectors, cube);
+        vectors.prefetch(self.sections.classes.as_ptr().wrapping_add(edges));
+        let node = &mut self.nodes[self.length % NODES];
+        (node.origin, node.edges, node.twist) = (origin, edges as u32, vectors.twist(cube) as u16);
+        self.node_cubes[self.length % NODES] = cube;
         self.length += 1;
     }
 
@@ -143,82 +145,112 @@ impl<'a> Batch<'a> {
         filter: Filter<'_>,
         candidates: &mut Vec<Candidate>,
     ) -> usize {
-        let Sections {
-            heads: lines,
-            tails: buckets,
-            ..
-        } = self.sections;
-        let Tables {
-            frames, spelling, ..
-        } = self.tables;
-        let triples = Words::triples();
-        let mut matches = Matches {
-            queue: [(0, 0); MIDDLES],
-            front: 0,
-            back: 0,
-        };
         let nodes = std::mem::take(&mut self.length);
-
-        for (index, Node { address, .. }) in self.nodes[..nodes].iter().enumerate() {
-            let line = &lines[address.line as usize];
-            matches.push(
-                index,
-                vectors.within(line, address.first_entry, heads::HEADS as u16),
-            );
-        }
-
-        let mut middles = 0;
-        while let Some((index, column)) = matches.pop() {
-            let Node {
-                cube,
-                origin,
-                address,
-            } = &self.nodes[index % NODES];
-            let head = frames.head(*address, lines[address.line as usize][column % 32]);
-            let cube = vectors.compose(*cube, triples[usize::from(head.triple)].1);
-            let (bucket, tag) = tails::address(vectors, cube);
-            let canonical = origin.lead.followers().contains(head.first);
-            vectors.prefetch(&buckets[bucket * usize::from(canonical)]);
-            self.middles[middles] = Middle {
-                cube,
-                bucket: bucket as u32,
-                tag,
-                node: index as u16,
-                head: head.triple,
-            };
-            middles = (middles + usize::from(canonical)).min(MIDDLES - 1);
-        }
-
-        for (index, middle) in self.middles[..middles].iter().enumerate() {
-            let bucket = &buckets[middle.bucket as usize];
-            matches.push(index, vectors.tagged(bucket, tails::TAG_MASK, middle.tag));
-        }
-
-        while let Some((index, column)) = matches.pop() {
-            let middle = &self.middles[index % MIDDLES];
-            let origin = &self.nodes[usize::from(middle.node) % NODES].origin;
-            let tail = buckets[middle.bucket as usize][column % 16];
-            let landed = spelling.land(vectors, middle.cube, tail);
-            let keys = [
-                keys(vectors.permute(Cubies::SOLVED, landed)),
-                keys(vectors.permute(self.half_turns[usize::from(origin.pre_face) % 8], landed)),
-            ];
-            let [[first, second], [third, fourth]] = keys;
+        let middles = self.apply_heads(vectors, nodes);
+        let landings = self.apply_tails(vectors, middles, filter);
+        for &Landing { keys, middle, tail } in &self.landings[..landings] {
+            let [first, second, third, fourth] = keys;
             if filter.may_hold(first)
                 | filter.may_hold(second)
                 | filter.may_hold(third)
                 | filter.may_hold(fourth)
             {
-                let head = triples[usize::from(middle.head)].0;
+                let Middle { node, head, .. } = self.middles[middle as usize];
+                let (origin, head) = (
+                    self.nodes[usize::from(node)].origin,
+                    Words::triples()[usize::from(head)].0,
+                );
                 candidates.push(Candidate {
-                    origin: *origin,
+                    origin,
                     head,
                     tail,
                     keys,
                 });
             }
         }
-        nodes + matches.back / 2
+        nodes + landings
+    }
+
+    /// Makes the middles of that many nodes, and counts them.
+    #[inline(always)]
+    fn apply_heads(&mut self, vectors: impl Vectors, nodes: usize) -> usize {
+        let (sections, frames) = (self.sections, &self.tables.frames);
+        for node in &mut self.nodes[..nodes] {
+            node.address = frames.address(
+                sections.classes[node.edges as usize],
+                usize::from(node.twist),
+            );
+            vectors.prefetch(&sections.heads[node.address.line as usize]);
+        }
+        let mut matches = Matches {
+            queue: &mut self.queue,
+            front: 0,
+            back: 0,
+        };
+        for (index, Node { address, .. }) in self.nodes[..nodes].iter().enumerate() {
+            let line = &sections.heads[address.line as usize];
+            matches.push(
+                index,
+                vectors.within(line, address.first_entry, heads::HEADS as u16),
+            );
+        }
+        let mut count = 0;
+        while let Some((index, column)) = matches.pop() {
+            let Node {
+                origin, address, ..
+            } = &self.nodes[index % NODES];
+            let head = frames.head(*address, sections.heads[address.line as usize][column % 32]);
+            (self.middles[count].node, self.middles[count].head) = (index as u16, head.triple);
+            count =
+                (count + usize::from(origin.lead.followers().contains(head.first))).min(FOUND - 1);
+        }
+        let triples = Words::triples();
+        for (middle, cube) in self.middles[..count].iter_mut().zip(&mut self.middle_cubes) {
+            *cube = vectors.compose(
+                self.node_cubes[usize::from(middle.node) % NODES],
+                triples[usize::from(middle.head)].1,
+            );
+            let (bucket, tag) = tails::address(vectors, *cube);
+            vectors.prefetch(&sections.tails[bucket]);
+            (middle.bucket, middle.tag) = (bucket as u32, tag);
+        }
+        count
+    }
+
+    /// Makes the landings of that many middles, and counts them.
+    #[inline(always)]
+    fn apply_tails(&mut self, vectors: impl Vectors, middles: usize, filter: Filter<'_>) -> usize {
+        let (buckets, spelling) = (self.sections.tails, &self.tables.spelling);
+        let mut matches = Matches {
+            queue: &mut self.queue,
+            front: 0,
+            back: 0,
+        };
+        for (index, middle) in self.middles[..middles].iter().enumerate() {
+            let bucket = &buckets[middle.bucket as usize];
+            matches.push(index, vectors.tagged(bucket, tails::TAG_MASK, middle.tag));
+        }
+        for (count, landing) in self.landings.iter_mut().enumerate() {
+            let Some((index, column)) = matches.pop() else {
+                return count;
+            };
+            let middle = &self.middles[index % FOUND];
+            let tail = buckets[middle.bucket as usize][column % 16];
+            let landed = spelling.land(vectors, self.middle_cubes[index % FOUND], tail);
+            let pre_face = self.nodes[usize::from(middle.node) % NODES].origin.pre_face;
+            let [first, second] = keys(vectors.permute(Cubies::SOLVED, landed));
+            let [third, fourth] =
+                keys(vectors.permute(self.half_turns[usize::from(pre_face) % 8], landed));
+            *landing = Landing {
+                keys: [first, second, third, fourth],
+                middle: index as u32,
+                tail,
+            };
+            for key in landing.keys {
+                filter.prefetch(vectors, key);
+            }
+        }
+        FOUND
     }
 }
 

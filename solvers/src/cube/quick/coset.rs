@@ -1,6 +1,6 @@
 //! The cosets of H. One is fixed by the twists, the flips, and the places of the slice edges.
 
-use crate::cube::group::{Classes, Cubies, Vectors};
+use crate::cube::group::{Classes, Cubies, Portable, Vectors};
 
 /// The 495 ways to choose the slice's four places among twelve.
 const SLICES: usize = 495;
@@ -51,9 +51,7 @@ impl FlipSlice {
             }
             cube
         };
-        Classes::new(Self::COUNT, cube_with, |cube| {
-            Self::of(crate::cube::group::Portable, cube).0
-        })
+        Classes::new(Self::COUNT, cube_with, |cube| Self::of(Portable, cube).0)
     }
 }
 

@@ -5,7 +5,7 @@
 //! that the usual answer, no, comes from the processor's cache.
 
 use super::coset;
-use crate::cube::group::{Cubies, Portable, Word, Words};
+use crate::cube::group::{Cubies, Portable, Vectors, Word, Words, tidy};
 
 pub const DEPTH: usize = 11;
 pub const SLOTS: usize = 1 << 21;
@@ -27,7 +27,7 @@ const fn filter_start(bound: usize) -> usize {
 }
 
 /// The hash of an element of H. It ignores the order of the slice edges.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Key(u64);
 
 impl Key {
@@ -72,6 +72,11 @@ impl<'a> Filter<'a> {
             words: &filters[filter_start(bound)..filter_start(bound + 1)],
             size: FILTER_SIZES[bound],
         }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(self, vectors: impl Vectors, key: Key) {
+        vectors.prefetch(self.words.as_ptr().wrapping_add(key.in_filter(self.size).0));
     }
 
     #[inline(always)]
@@ -148,9 +153,7 @@ fn elements() -> impl Iterator<Item = (Cubies, Word)> {
 
 /// The canonical word that undoes `word`, and what it does.
 fn undoer(word: Word) -> (Word, Cubies) {
-    let undoer: Word = crate::cube::group::tidy(word.undone())
-        .into_iter()
-        .collect();
+    let undoer: Word = tidy(word.undone()).into_iter().collect();
     (undoer, undoer.cube())
 }
 

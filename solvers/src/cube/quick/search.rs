@@ -110,9 +110,8 @@ impl<'a> Search<'a> {
             inverted,
             cube,
         } = self.views[usize::from(view)];
-        for variant in 0..4 {
+        for (variant, key) in candidate.keys.into_iter().enumerate() {
             let (twin_pre_moves, twin_tail) = (variant / 2, variant % 2);
-            let key = candidate.keys[twin_pre_moves][twin_tail];
             if !filter.may_hold(key) {
                 continue;
             }

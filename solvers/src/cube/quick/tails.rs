@@ -1,7 +1,7 @@
 //! Tails: every way into H in seven turns, filed under the coset that it starts from.
 //!
-//! A tail is an exit from H, read backwards. An entry spells that exit as two
-//! indices, of its first three turns and of its last four.
+//! A tail is an exit from H, read backwards. An entry spells that exit as three
+//! indices: of its first three turns, and of two pairs.
 
 use super::coset::{self, FlipSlice};
 use crate::cube::group::{Cubies, Portable, Turn, Turns, Vectors, Word, Words};
@@ -12,10 +12,10 @@ pub const BUCKETS: usize = 1 << 18;
 /// One cache line of entries. Tails that do not fit are left out.
 pub type Bucket = [u32; 16];
 
-const OUTER_BITS: u32 = 14;
+const PAIR_BITS: u32 = 7;
 const INNER_BITS: u32 = 9;
 /// An entry's other bits tell the cosets of a bucket apart. They are zero only where there is no entry.
-pub const TAG_MASK: u32 = !0 << (OUTER_BITS + INNER_BITS);
+pub const TAG_MASK: u32 = !0 << (INNER_BITS + 2 * PAIR_BITS);
 
 /// The bucket and tag of the tails from `cube`.
 #[inline(always)]
@@ -28,15 +28,15 @@ pub fn address(vectors: impl Vectors, cube: Cubies) -> (usize, u32) {
 /// The words that entries refer to.
 pub struct Spelling {
     inner_words: Vec<(Word, Cubies)>,
-    outer_words: Vec<(Word, Cubies)>,
+    pairs: Vec<(Word, Cubies)>,
     /// What undoes each inner word. Each half holds its first eight places, and then those of its twin.
-    undo_inner: Box<[Cubies; 1 << INNER_BITS]>,
-    undo_outer: Box<[Cubies; 1 << OUTER_BITS]>,
+    undo_inner: [Cubies; 1 << INNER_BITS],
+    undo_pair: [Cubies; 1 << PAIR_BITS],
 }
 
 impl Spelling {
     pub fn new() -> Self {
-        let (inner_words, outer_words) = (Words::Exits.list(3), Words::Canonical.list(4));
+        let (inner_words, pairs) = (Words::Exits.list(3), Words::Canonical.list(2));
         let with_twin = |&(word, cube): &(Word, Cubies)| {
             let [plain, twin] = [cube, word.twin().cube()]
                 .map(|cube| bytemuck::cast::<_, [u64; 4]>(cube.inverse()));
@@ -44,49 +44,58 @@ impl Spelling {
         };
         Self {
             undo_inner: padded(inner_words.iter().map(with_twin)),
-            undo_outer: padded(outer_words.iter().map(|(_, cube)| cube.inverse())),
+            undo_pair: padded(pairs.iter().map(|(_, cube)| cube.inverse())),
             inner_words,
-            outer_words,
+            pairs,
         }
     }
 
     /// The corners and the non-slice edges of `cube` after the tail in `entry`, and after its twin.
     #[inline(always)]
     pub fn land(&self, vectors: impl Vectors, cube: Cubies, entry: u32) -> Cubies {
-        let (inner, outer) = indices(entry);
-        vectors.permute(
-            vectors.permute(cube, self.undo_outer[outer]),
-            self.undo_inner[inner],
-        )
+        let [inner, middle, outer] = indices(entry);
+        let cube = vectors.permute(cube, self.undo_pair[outer]);
+        let cube = vectors.permute(cube, self.undo_pair[middle]);
+        vectors.permute(cube, self.undo_inner[inner])
     }
 
     /// The exit that the tail in `entry` undoes.
     pub fn exit(&self, entry: u32) -> Option<Word> {
-        let (inner, outer) = indices(entry);
-        self.inner_words
+        let [inner, middle, outer] = indices(entry);
+        let start = self
+            .inner_words
             .get(inner)?
             .0
-            .join(self.outer_words.get(outer)?.0)
+            .join(self.pairs.get(middle)?.0)?;
+        start.join(self.pairs.get(outer)?.0)
     }
 
     /// Files every tail, and returns the cosets that they start from.
     pub fn fill(&self, buckets: &mut [Bucket]) -> Starts {
+        let lengthened = |(spelt, word, cube): (u32, Word, Cubies)| {
+            (0..)
+                .zip(&self.pairs)
+                .filter_map(move |(index, &(pair, turned))| {
+                    Some((
+                        spelt << PAIR_BITS | index,
+                        word.join(pair)?,
+                        cube.then(turned),
+                    ))
+                })
+        };
+        let inner = (0..)
+            .zip(&self.inner_words)
+            .map(|(index, &(word, cube))| (index, word, cube));
         let mut starts = Vec::new();
-        for (inner, &(inner_word, inner_cube)) in (0..).zip(&self.inner_words) {
-            for (outer, &(outer_word, outer_cube)) in (0..).zip(&self.outer_words) {
-                let Some(exit) = inner_word.join(outer_word) else {
-                    continue;
+        for (spelt, exit, cube) in inner.flat_map(lengthened).flat_map(lengthened) {
+            let (bucket, tag) = address(Portable, cube);
+            if let Some(free) = buckets[bucket].iter_mut().find(|entry| **entry == 0) {
+                *free = tag | spelt;
+                let start = Start {
+                    twist: Portable.twist(cube) as u16,
+                    followers: exit.followers(),
                 };
-                let cube = inner_cube.then(outer_cube);
-                let (bucket, tag) = address(Portable, cube);
-                if let Some(free) = buckets[bucket].iter_mut().find(|entry| **entry == 0) {
-                    *free = tag | inner << OUTER_BITS | outer;
-                    let start = Start {
-                        twist: Portable.twist(cube) as u16,
-                        followers: exit.followers(),
-                    };
-                    starts.push((FlipSlice::of(Portable, cube).0 as u32, start));
-                }
+                starts.push((FlipSlice::of(Portable, cube).0 as u32, start));
             }
         }
         Starts::new(starts)
@@ -94,20 +103,18 @@ impl Spelling {
 }
 
 #[inline(always)]
-fn indices(entry: u32) -> (usize, usize) {
-    (
-        (entry as usize >> OUTER_BITS) % (1 << INNER_BITS),
-        entry as usize % (1 << OUTER_BITS),
-    )
+fn indices(entry: u32) -> [usize; 3] {
+    let entry = entry as usize;
+    [
+        (entry >> (2 * PAIR_BITS)) % (1 << INNER_BITS),
+        (entry >> PAIR_BITS) % (1 << PAIR_BITS),
+        entry % (1 << PAIR_BITS),
+    ]
 }
 
 /// An array that any index of its width may read, even one from a damaged table.
-fn padded<const LENGTH: usize>(cubes: impl Iterator<Item = Cubies>) -> Box<[Cubies; LENGTH]> {
-    let cubes: Box<[_]> = cubes
-        .chain(std::iter::repeat(Cubies::SOLVED))
-        .take(LENGTH)
-        .collect();
-    cubes.try_into().expect("the length was just taken")
+fn padded<const LENGTH: usize>(mut cubes: impl Iterator<Item = Cubies>) -> [Cubies; LENGTH] {
+    std::array::from_fn(|_| cubes.next().unwrap_or(Cubies::SOLVED))
 }
 
 /// A coset that has a tail.

@@ -12,7 +12,7 @@ use crate::Control;
 use crate::cube::job::{Job, Stopped};
 
 /// Raise this whenever the contents of any table change.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 const MAGIC: [u8; 16] = *b"gradebench cube\n";
 const PAGE: usize = 4096;
