@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-/// Values by parameter name, as text.
+/// Values by parameter name, as text. An empty value is one not given.
 pub type Params = BTreeMap<String, String>;
 
 /// One parameter of a generator.
@@ -75,7 +75,11 @@ impl<'a> Reader<'a> {
                 .find(|parameter| parameter.name == name)?
                 .default
         };
-        self.given.get(name).map(String::as_str).or_else(default)
+        self.given
+            .get(name)
+            .map(String::as_str)
+            .filter(|value| !value.is_empty())
+            .or_else(default)
     }
 
     /// A whole number within `range`.

@@ -37,7 +37,7 @@ pub(super) struct Args {
     out: PathBuf,
     /// How long to look
     #[arg(long = "for", value_name = "TIME", default_value = "10s")]
-    time: Time,
+    span: Time,
     /// Another seed tries other inputs
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
@@ -56,7 +56,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         fixed: &instance::params(&args.params)?,
         limits: args.limits.over(problem.facts().limits),
         seed: args.seed,
-        time: args.time.0,
+        time: args.span.0,
     };
     let findings = console.control(super::start_workers(args.jobs, console)?, |control| {
         stress.search(control, &|tried| {
@@ -79,7 +79,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         ));
     }
     let Some(failure) = findings.failure else {
-        let (time, bytes) = (args.time, findings.largest);
+        let (time, bytes) = (args.span, findings.largest);
         console.say(format!(
             "no failure in {time}: tried {tried}, of up to {bytes} bytes"
         ))?;
@@ -98,6 +98,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         failure
             .params
             .iter()
+            .filter(|(_, value)| !value.is_empty())
             .map(|(name, value)| format!("{name}={value}")),
     );
     let solver = flag_words("--solver", args.solver)

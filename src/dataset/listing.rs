@@ -5,6 +5,7 @@ use std::path::{Component, Path};
 
 use gradebench_generators::Params;
 
+use super::series::Cases;
 use super::{Case, Dataset, DatasetError, Series};
 use crate::files::{self, About, FileError, WholeFile};
 use crate::limits::{LimitChoices, UnitError};
@@ -124,11 +125,19 @@ pub(super) fn read(folder: &Path, registry: &mut Registry) -> Result<Vec<Series>
             let problem = registry
                 .open(problem, folder)
                 .map_err(|error| mistake(error.to_string()))?;
+            // What was generated gets back the empty parameters that it had in its spec.
+            let resolved = problem.resolve(&params).ok().filter(|_| !params.is_empty());
+            let (all, warning) = resolved
+                .map(|found| (found.params, found.warning))
+                .unwrap_or_default();
+            let unset = all.into_iter().filter(|(_, value)| value.is_empty());
+            let params = unset.chain(params).collect();
             let series = Series::listed(problem, group.to_owned(), Vec::new());
             lists.push((
                 Series {
                     params,
                     limits,
+                    warning,
                     ..series
                 },
                 Vec::new(),
@@ -141,13 +150,9 @@ pub(super) fn read(folder: &Path, registry: &mut Registry) -> Result<Vec<Series>
         }
         cases.push(listed_case(folder, name, seed).map_err(mistake)?);
     }
-    let fill = |(series, cases): (Series, _)| {
-        let filled = Series::listed(series.problem, series.group, cases);
-        Series {
-            params: series.params,
-            limits: series.limits,
-            ..filled
-        }
+    let fill = |(series, cases)| Series {
+        cases: Cases::sorted(cases),
+        ..series
     };
     Ok(lists.into_iter().map(fill).collect())
 }

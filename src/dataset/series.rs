@@ -31,6 +31,13 @@ pub(super) enum Cases {
     Listed(Vec<Case>),
 }
 
+impl Cases {
+    pub(super) fn sorted(mut cases: Vec<Case>) -> Self {
+        cases.sort_by(|first, second| compare_names(&first.name, &second.name));
+        Self::Listed(cases)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct Case {
     pub(crate) name: String,
@@ -64,8 +71,7 @@ impl Series {
         })
     }
 
-    pub(super) fn listed(problem: Arc<dyn Problem>, group: String, mut cases: Vec<Case>) -> Self {
-        cases.sort_by(|first, second| compare_names(&first.name, &second.name));
+    pub(super) fn listed(problem: Arc<dyn Problem>, group: String, cases: Vec<Case>) -> Self {
         let (params, limits) = Default::default();
         Self {
             problem,
@@ -73,7 +79,7 @@ impl Series {
             params,
             limits,
             warning: None,
-            cases: Cases::Listed(cases),
+            cases: Cases::sorted(cases),
         }
     }
 

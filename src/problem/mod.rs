@@ -122,7 +122,7 @@ impl Facts {
 }
 
 pub(crate) struct Resolved {
-    /// Every parameter that is neither drawn nor absent.
+    /// Every parameter. Those that the generator draws, or does without, are empty.
     pub(crate) params: Params,
     pub(crate) warning: Option<String>,
 }

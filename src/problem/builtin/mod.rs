@@ -123,8 +123,11 @@ impl<P: Parts> Problem for Builtin<P> {
 
     fn resolve(&self, given: &Params) -> Result<Resolved, ProblemError> {
         let warning = P::warning(&P::Generator::new(given)?);
-        let defaults = P::Generator::PARAMETERS.iter().filter_map(|parameter| {
-            Some((parameter.name.to_owned(), parameter.default?.to_owned()))
+        let defaults = P::Generator::PARAMETERS.iter().map(|parameter| {
+            (
+                parameter.name.to_owned(),
+                parameter.default.unwrap_or_default().to_owned(),
+            )
         });
         Ok(Resolved {
             params: defaults.chain(given.clone()).collect(),
