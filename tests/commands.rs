@@ -39,11 +39,11 @@ fn files_as_people_save_them_read_like_clean_ones() {
         let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         text.encode_utf16().flat_map(u16::to_le_bytes).collect()
     };
-    let ways: [&dyn Fn(&str) -> Vec<u8>; 4] = [
-        &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
-        &|text| text.replace(' ', "\t").replace('\n', " \n\n").into(),
-        &|text| text.trim_end().into(),
-        &utf16,
+    let ways: [fn(&str) -> Vec<u8>; 4] = [
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| text.replace(' ', "\t").replace('\n', " \n\n").into(),
+        |text| text.trim_end().into(),
+        utf16,
     ];
     let desk = Desk::new();
     for problem in PROBLEMS {

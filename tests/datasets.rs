@@ -73,7 +73,10 @@ fn a_growing_spec_keeps_its_cases() {
 #[test]
 fn the_built_in_datasets_never_change() {
     let desk = Desk::new();
-    for (dataset, pinned) in [("smoke", "8b3f3bed2298005a"), ("standard", "STANDARD")] {
+    for (dataset, pinned) in [
+        ("smoke", "8b3f3bed2298005a"),
+        ("standard", "130418dd78809f0a"),
+    ] {
         desk.run(&format!("gen {dataset} --out {dataset}")).exits(0);
         let mut hasher = blake3::Hasher::new();
         for row in desk.rows(&format!("{dataset}/manifest.csv")) {

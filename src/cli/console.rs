@@ -18,18 +18,14 @@ use crate::{plain, process};
 /// The steps of a bar that shows a share.
 const SHARE_STEPS: u64 = 1000;
 
+#[derive(Default)]
 pub(super) struct Console {
     /// The bar on show, and its template.
     bar: Mutex<Option<(ProgressBar, &'static str)>>,
     warned: Mutex<HashSet<String>>,
-    interrupt: Arc<Interrupt>,
-}
-
-#[derive(Default)]
-struct Interrupt {
-    requested: AtomicBool,
-    /// Whether the command has something to put in order before it ends.
-    deferred: AtomicBool,
+    interrupted: Arc<AtomicBool>,
+    /// Whether the command has something to put in order before an interrupt ends it.
+    deferring: Arc<AtomicBool>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -37,23 +33,21 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Console {
-    pub(super) fn new() -> Self {
-        let (bar, warned, interrupt) = Default::default();
-        Self {
-            bar,
-            warned,
-            interrupt,
-        }
-    }
-
     pub(super) fn catch_interrupts(&self) -> io::Result<()> {
         // With SIGXFSZ caught, a file size limit is an error to report like a full disk.
         let mut signals = Signals::new([SIGINT, SIGTERM, SIGXFSZ])?;
-        let interrupt = self.interrupt.clone();
+        // Set in the handler itself, so that it is seen before any solver that the same sender ends.
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register(signal, self.interrupted.clone())?;
+        }
+        let deferring = self.deferring.clone();
         std::thread::Builder::new().spawn(move || {
-            for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
-                let is_repeat = interrupt.requested.swap(true, Ordering::Relaxed);
-                if !interrupt.deferred.load(Ordering::Relaxed) || (is_repeat && signal == SIGINT) {
+            for (earlier, signal) in signals
+                .forever()
+                .filter(|&signal| signal != SIGXFSZ)
+                .enumerate()
+            {
+                if !deferring.load(Ordering::Relaxed) || (earlier > 0 && signal == SIGINT) {
                     signal_hook::low_level::exit(Status::Interrupted.code().into());
                 }
                 process::interrupt();
@@ -64,11 +58,11 @@ impl Console {
 
     /// From now on the first Ctrl-C only asks the command to stop. A second ends it at once.
     pub(super) fn defer_interrupts(&self) {
-        self.interrupt.deferred.store(true, Ordering::Relaxed);
+        self.deferring.store(true, Ordering::Relaxed);
     }
 
     pub(super) fn is_interrupted(&self) -> bool {
-        self.interrupt.requested.load(Ordering::Relaxed)
+        self.interrupted.load(Ordering::Relaxed)
     }
 
     /// Calls `job` with a [`Control`] that follows Ctrl-C and shows progress here.

@@ -96,7 +96,7 @@ Example:
 pub fn main() -> ExitCode {
     crate::process::serve_if_launcher();
     let command = Cli::parse().command;
-    let console = Console::new();
+    let console = Console::default();
     let outcome = console
         .catch_interrupts()
         .map_err(Error::from)
@@ -155,4 +155,9 @@ fn start_workers(jobs: Option<u16>, console: &Console) -> Result<usize, Error> {
         .stack_size(STACK_BYTES)
         .build_global()?;
     Ok(jobs)
+}
+
+#[test]
+fn the_arguments_are_consistent() {
+    Cli::command().debug_assert();
 }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use gradebench_solvers::{Control, Progress};
 use rustix::time::{ClockId, clock_gettime};
+use signal_hook::consts::{SIGKILL, SIGTERM};
 
 use super::entrant::Kind;
 use super::{Entrant, RunError};
@@ -14,6 +15,10 @@ use crate::limits::{Size, Time};
 use crate::problem::{Assessment, Instance, Problem, ProblemError, SolveOptions};
 use crate::process::{self, Fault, Job, Limits, Program, Sandbox};
 use crate::results::Verdict;
+
+/// A scheduler or a shutdown signals a job's processes one by one. A solver that is reached
+/// first must not be blamed, so its verdict waits this long for our own signal.
+const SHUTDOWN_SPREAD: Duration = Duration::from_millis(100);
 
 pub(crate) struct Attempt {
     pub(crate) assessment: Assessment,
@@ -100,6 +105,9 @@ impl Trial<'_> {
             sandbox,
             folder: None,
         })?;
+        if outcome.fault.as_ref().is_some_and(may_be_shutdown) {
+            std::thread::sleep(SHUTDOWN_SPREAD);
+        }
         let assessment = match &outcome.fault {
             None => self.check(&outcome.stdout)?,
             Some(fault) => {
@@ -215,6 +223,17 @@ impl Trial<'_> {
             }
             Err(error) => self.failure(Verdict::Missing, error.to_string()).into(),
         })
+    }
+}
+
+/// Whether whoever ended the program may be about to end us too.
+fn may_be_shutdown(fault: &Fault) -> bool {
+    match *fault {
+        Fault::Signal(signal) => signal == SIGTERM || signal == SIGKILL,
+        // As shells and Java report it.
+        Fault::Exit(code) => code == 128 + SIGTERM || code == 128 + SIGKILL,
+        Fault::LauncherKilled => true,
+        _ => false,
     }
 }
 

@@ -1,0 +1,53 @@
+//! What a command and all its descendants use.
+
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+#[derive(Clone, Copy)]
+pub struct Usage {
+    /// In seconds.
+    pub wall: f64,
+    pub cpu: f64,
+    /// Of the largest process.
+    pub peak_mib: f64,
+}
+
+/// Runs a command that must succeed.
+#[expect(clippy::zombie_processes, reason = "wait4 reaps it")]
+pub fn measure(mut command: Command) -> Usage {
+    let start = Instant::now();
+    let child = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let mut status = 0;
+    // SAFETY: all zeros is a valid `rusage`, and both pointers outlive the call.
+    let used = unsafe {
+        let mut used: libc::rusage = std::mem::zeroed();
+        libc::wait4(child.id() as i32, &mut status, 0, &mut used);
+        used
+    };
+    assert_eq!(status, 0, "{command:?} failed");
+    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+    Usage {
+        wall: start.elapsed().as_secs_f64(),
+        cpu: seconds(used.ru_utime) + seconds(used.ru_stime),
+        peak_mib: used.ru_maxrss as f64 / 1024.0,
+    }
+}
+
+/// Each figure's median.
+pub fn median(samples: Vec<Usage>) -> Usage {
+    let middle = |figure: fn(&Usage) -> f64| {
+        let mut values = Vec::from_iter(samples.iter().map(figure));
+        values.sort_by(f64::total_cmp);
+        values[values.len() / 2]
+    };
+    Usage {
+        wall: middle(|used| used.wall),
+        cpu: middle(|used| used.cpu),
+        peak_mib: middle(|used| used.peak_mib),
+    }
+}
