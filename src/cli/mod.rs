@@ -1,6 +1,7 @@
 //! The command line: arguments and printing, one file a command.
 
 mod check;
+mod compare;
 mod console;
 mod generate;
 mod instance;
@@ -77,6 +78,7 @@ enum Command {
     Check(check::Args),
     Validate(validate::Args),
     Report(report::Args),
+    Compare(compare::Args),
     Show(show::Args),
     Stress(stress::Args),
     Tables(tables::Args),
@@ -107,6 +109,7 @@ pub fn main() -> ExitCode {
             Command::Check(args) => check::main(args, &console),
             Command::Validate(args) => validate::main(args, &console),
             Command::Report(args) => report::main(args, &console),
+            Command::Compare(args) => compare::main(args, &console),
             Command::Show(args) => show::main(args, &console),
             Command::Stress(args) => stress::main(args, &console),
             Command::Tables(args) => tables::main(args, &console),

@@ -80,7 +80,7 @@ pub(super) fn write(folder: &RunFolder, excel: bool, console: &Console) -> Resul
     })?)
 }
 
-fn busy<T>(task: &str, console: &Console, job: impl FnOnce() -> T) -> T {
+pub(super) fn busy<T>(task: &str, console: &Console, job: impl FnOnce() -> T) -> T {
     console.control(1, |control| {
         (control.progress)(Progress::Working { task, done: None });
         job()

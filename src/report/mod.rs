@@ -1,7 +1,11 @@
-//! Reports, made from a run's journal: CSV files and the terminal's tables.
+//! Reports, made from a run's journal: CSV files, the page, the terminal's tables and comparisons.
 
+pub(crate) mod compare;
 mod csv;
+mod figure;
+mod html;
 mod relative;
+mod statistics;
 pub(crate) mod terminal;
 mod totals;
 
@@ -36,6 +40,7 @@ pub(crate) fn write(folder: &RunFolder, excel: bool) -> Result<Report, ResultsEr
 
     let mut results = csv::Results::create(folder.path(), manifest, excel)?;
     let mut tally = totals::Tally::new(manifest);
+    let mut page = html::Collector::new(manifest, rows);
     let mut first_failure = None;
     cases.try_for_each(|case| {
         let series = &manifest.series[case[0].series];
@@ -45,6 +50,7 @@ pub(crate) fn write(folder: &RunFolder, excel: bool) -> Result<Report, ResultsEr
         {
             results.add(placed)?;
             tally.add(placed, relative);
+            page.add(placed, relative);
             let row = &placed.row;
             if row.verdict != Verdict::Accepted {
                 first_failure.get_or_insert_with(|| Failure {
@@ -62,6 +68,7 @@ pub(crate) fn write(folder: &RunFolder, excel: bool) -> Result<Report, ResultsEr
     results.finish()?;
     let standings = tally.finish();
     csv::write_totals(folder.path(), &standings, excel)?;
+    html::write(folder.path(), &page, &standings)?;
 
     let complete = rows >= manifest.expected_rows;
     let mut manifest = run.manifest;

@@ -51,14 +51,14 @@ pub(crate) struct Standings {
     pub(crate) leaderboard: Vec<Placing>,
 }
 
-#[derive(Default)]
-struct Mean {
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mean {
     sum: f64,
     count: u64,
 }
 
 impl Mean {
-    fn add(&mut self, value: Option<f64>) {
+    pub(super) fn add(&mut self, value: Option<f64>) {
         self.sum += value.unwrap_or(0.0);
         self.count += u64::from(value.is_some());
     }
@@ -68,8 +68,12 @@ impl Mean {
         self.count += other.count;
     }
 
+    pub(super) fn exact(&self) -> Option<f64> {
+        (self.count > 0).then(|| self.sum / self.count as f64)
+    }
+
     fn value(&self, decimals: i32) -> Option<f64> {
-        (self.count > 0).then(|| rounded(self.sum / self.count as f64, decimals))
+        self.exact().map(|mean| rounded(mean, decimals))
     }
 }
 

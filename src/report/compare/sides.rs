@@ -1,0 +1,144 @@
+//! From what the user named to two solvers.
+
+use std::path::{Path, PathBuf};
+
+use super::{CompareError, Contender};
+use crate::results::{DEFAULT_ROOT, Manifest, ResultsError, Run};
+use crate::{files, plain};
+
+/// A and B.
+pub(crate) struct Sides {
+    /// A's run and then B's, or the one that they share.
+    pub(super) runs: Vec<Run>,
+    solvers: [usize; 2],
+}
+
+impl Sides {
+    /// Each name is `RUN` or `RUN:SOLVER`. With none, the last two runs are meant.
+    pub(crate) fn named(names: &[String]) -> Result<Self, CompareError> {
+        let named = match names {
+            [] => Vec::from(last_two_runs()?.map(|run| (run, None))),
+            names => names.iter().map(|name| split(name)).collect(),
+        };
+        let mut runs: Vec<Run> = Vec::new();
+        let mut chosen = Vec::new();
+        for (path, solver) in &named {
+            if runs.first().is_none_or(|run| run.path != *path) {
+                runs.push(Run::open(path)?);
+            }
+            let run = &runs[runs.len() - 1];
+            chosen.push(match solver {
+                Some(name) => Some(find(run, name).ok_or_else(|| CompareError::NoSuchSolver {
+                    run: path.clone(),
+                    name: (*name).to_owned(),
+                    choices: choices(run),
+                })?),
+                None => (run.manifest.solvers.len() == 1).then_some(0),
+            });
+        }
+
+        let (first, second) = (&runs[0], &runs[runs.len() - 1]);
+        let which = |run: &Run| CompareError::WhichSolver {
+            run: run.path.clone(),
+            choices: choices(run),
+        };
+        let namesake = |solver: usize, from: &Run, within: &Run| {
+            find(within, &from.manifest.solvers[solver].name)
+        };
+        let one_run_of_two = runs.len() == 1 && first.manifest.solvers.len() == 2;
+        let solvers = match chosen[..] {
+            [Some(a), Some(b)] => [a, b],
+            [None] | [None, None] if one_run_of_two => [0, 1],
+            [Some(a)] | [Some(a), None] if one_run_of_two => [a, 1 - a],
+            [None, Some(b)] if one_run_of_two => [1 - b, b],
+            [_] if first.manifest.solvers.len() == 1 => {
+                return Err(CompareError::Alone(first.path.clone()));
+            }
+            _ if runs.len() == 1 => return Err(which(first)),
+            [Some(a), None] => [a, namesake(a, first, second).ok_or_else(|| which(second))?],
+            [None, Some(b)] => [namesake(b, second, first).ok_or_else(|| which(first))?, b],
+            _ => {
+                let shared = (0..first.manifest.solvers.len())
+                    .filter_map(|a| Some([a, namesake(a, first, second)?]));
+                match Vec::from_iter(shared)[..] {
+                    [only] => only,
+                    _ => return Err(which(first)),
+                }
+            }
+        };
+        Ok(Self { runs, solvers })
+    }
+
+    /// For each side, the places of its run and of its solver in that run.
+    pub(super) fn places(&self) -> [(usize, usize); 2] {
+        [(0, self.solvers[0]), (self.runs.len() - 1, self.solvers[1])]
+    }
+
+    pub(super) fn manifests(&self) -> [&Manifest; 2] {
+        self.places().map(|(run, _)| &self.runs[run].manifest)
+    }
+
+    pub(super) fn contenders(&self) -> [Contender; 2] {
+        self.places().map(|(run, solver)| Contender {
+            run: self.runs[run].path.display().to_string(),
+            solver: self.runs[run].manifest.solvers[solver].name.clone(),
+        })
+    }
+
+    /// What else than the solvers may explain a difference.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let partial = self.runs.iter().filter(|run| !run.manifest.complete);
+        let mut warnings =
+            Vec::from_iter(partial.map(|run| format!("{} is a partial run", run.path.display())));
+        let [first, second] = self.manifests();
+        if first.machine.cpu != second.machine.cpu {
+            warnings.push("the runs were made on different processors".to_owned());
+        }
+        // That the solvers differ is the point.
+        let mut conditions = first.clone();
+        conditions.solvers.clear();
+        let change = conditions.change(second);
+        warnings.extend(change.map(|change| format!("from A to B, {change}")));
+        warnings
+    }
+}
+
+/// Solvers' names and folders' may both hold colons, so the longest folder wins.
+fn split(name: &str) -> (PathBuf, Option<&str>) {
+    let mut splits = name
+        .rmatch_indices(':')
+        .map(|(at, _)| (PathBuf::from(&name[..at]), Some(&name[at + 1..])));
+    let split = splits.find(|(run, _)| run.is_dir());
+    split
+        .filter(|_| !Path::new(name).is_dir())
+        .unwrap_or((name.into(), None))
+}
+
+fn find(run: &Run, name: &str) -> Option<usize> {
+    let mut solvers = run.manifest.solvers.iter();
+    solvers.position(|solver| solver.name == name)
+}
+
+fn choices(run: &Run) -> String {
+    let solvers = run.manifest.solvers.iter();
+    plain::some_of(&Vec::from_iter(
+        solvers.map(|solver| format!("`{}`", solver.name)),
+    ))
+}
+
+/// The earlier comes first.
+fn last_two_runs() -> Result<[PathBuf; 2], CompareError> {
+    let root = Path::new(DEFAULT_ROOT);
+    if !root.is_dir() {
+        return Err(CompareError::TooFewRuns);
+    }
+    let mut runs = Vec::new();
+    for folder in files::list(root).map_err(ResultsError::from)? {
+        if !folder.is_symlink() && Manifest::exists_in(&folder) {
+            runs.push((Manifest::read(&folder)?.started, folder));
+        }
+    }
+    runs.sort();
+    let last = runs.last_chunk().ok_or(CompareError::TooFewRuns)?;
+    Ok(last.clone().map(|(_, folder)| folder))
+}

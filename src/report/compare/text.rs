@@ -1,0 +1,249 @@
+//! A comparison in words and tables.
+
+use std::fmt::{self, Display};
+
+use comfy_table::{CellAlignment, Table, presets};
+
+use super::summary::{CpuRatio, Measure, Summary};
+use super::{Comparison, Outcome, Part, Scope};
+use crate::plain::{self, counted};
+use crate::report::figure::figure;
+use crate::report::statistics::{Estimate, FEWEST_DIFFERENCES, LEVEL};
+
+/// Beyond this, a table's rows are left to `--json`.
+const MOST_ROWS: usize = 40;
+const MOST_NAME_CHARS: usize = 60;
+const DIGITS: i32 = 3;
+
+/// One sentence. `setback` is a problem on which B went backwards.
+pub(super) fn conclusion(overall: &Summary, setback: Option<&Part>, mixed: bool) -> String {
+    if overall.pairs == 0 {
+        return "No case could be paired, so there is nothing to compare.".to_owned();
+    }
+    let is_worse = overall.is_worse_at(LEVEL);
+    let differing = overall.wins + overall.losses;
+    let mut sentence = match overall.mean_difference {
+        _ if differing == 0 => "B scores the same as A on every case".to_owned(),
+        Some(mean) if overall.significant => {
+            let way = if is_worse { "worse" } else { "better" };
+            let (size, unit) = (figure(mean.abs(), DIGITS), overall.measure.name());
+            format!("B is {way} than A, by {size} in mean {unit}")
+        }
+        _ if differing < FEWEST_DIFFERENCES => {
+            "Too few cases differ to tell B's scores from A's".to_owned()
+        }
+        _ => "The difference in score between B and A could be chance".to_owned(),
+    };
+    let cpu = overall.cpu.as_ref().filter(|cpu| cpu.significant);
+    if let Some(part) = setback.filter(|_| !is_worse) {
+        let summary = &part.summary;
+        let extra = summary.newly_failed.saturating_sub(summary.newly_accepted);
+        sentence += &match extra {
+            0 => ", but B is worse".to_owned(),
+            _ => format!(", but B fails {} than A", counted(extra, "more case")),
+        };
+        if mixed {
+            sentence += &format!(" on {}", plain::line(&part.problem));
+        }
+    } else if let Some(cpu) = cpu {
+        sentence += &format!(
+            ", and B takes {} times the CPU time",
+            figure(cpu.ratio, DIGITS)
+        );
+    }
+    sentence + "."
+}
+
+impl Measure {
+    fn name(self) -> &'static str {
+        match self {
+            Self::HighScore | Self::LowScore => "score",
+            Self::Relative | Self::Mixed => "relative score",
+        }
+    }
+}
+
+impl Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (side, contender) in [("A", &self.a), ("B", &self.b)] {
+            let [solver, run] = [&contender.solver, &contender.run].map(|name| plain::line(name));
+            writeln!(f, "{side}: {solver} in {run}")?;
+        }
+        writeln!(f, "\n{}\n", table(self.overview(), 2))?;
+        for (heading, parts) in [
+            ("", &self.problems),
+            ("group", &self.groups),
+            ("parameter", &self.parameters),
+        ] {
+            // A split into one part for each problem says nothing new.
+            let least = if heading == "group" {
+                self.problems.len()
+            } else {
+                1
+            };
+            if parts.len() > least {
+                writeln!(f, "{}\n", self.split(heading, parts))?;
+            }
+        }
+        if !self.fell_most.is_empty() {
+            let falls = self.fell_most.iter();
+            let falls = falls.map(|fall| vec![brief(&fall.case), shown(&fall.a), shown(&fall.b)]);
+            let heading = ["fell most", "A", "B"].map(String::from).to_vec();
+            writeln!(f, "{}\n", table([heading].into_iter().chain(falls), 3))?;
+        }
+        f.write_str(&self.conclusion)
+    }
+}
+
+impl Comparison {
+    fn overview(&self) -> Vec<Vec<String>> {
+        let (all, unpaired) = (&self.overall, &self.unpaired);
+        let listed = |counts: &[(u64, &str)]| {
+            let counts = counts.iter().filter(|(count, _)| *count > 0);
+            Vec::from_iter(counts.map(|(count, what)| format!("{count} {what}"))).join(", ")
+        };
+        let over = |pairs: u64| match pairs < all.pairs {
+            true => format!(", on the {} that both passed", counted(pairs, "case")),
+            false => String::new(),
+        };
+        let with_interval = |middle: String, ends: Option<String>| match ends {
+            Some(ends) => format!("{middle} (95% interval {ends})"),
+            None => middle,
+        };
+        let difference = |estimate: Estimate| {
+            let ends = estimate.interval.map(|ends| range(ends, signed));
+            with_interval(signed(estimate.mean_difference), ends) + &over(estimate.pairs)
+        };
+        let ratio = |cpu: &CpuRatio| {
+            let ends = cpu.interval.map(|ends| range(ends, unsigned));
+            with_interval(unsigned(cpu.ratio), ends) + &over(cpu.pairs)
+        };
+        let way = match all.measure {
+            Measure::LowScore | Measure::Relative => "; lower is better",
+            _ => "",
+        };
+        let (wins, ties, losses) = (all.wins, all.ties, all.losses);
+        let lines = [
+            ("pairs", Some(all.pairs.to_string())),
+            (
+                "not paired",
+                Some(listed(&[
+                    (unpaired.only_in_a, "only in A"),
+                    (unpaired.only_in_b, "only in B"),
+                    (unpaired.different_input, "with different inputs"),
+                    (unpaired.not_judged, "INVALID or JE"),
+                ])),
+            ),
+            (
+                "B against A",
+                Some(format!("{wins} won, {ties} tied, {losses} lost")),
+            ),
+            (
+                "verdicts",
+                Some(listed(&[
+                    (all.newly_failed, "newly failed"),
+                    (all.newly_accepted, "newly accepted"),
+                ])),
+            ),
+            (
+                "score, B - A",
+                all.score.map(|score| difference(score) + way),
+            ),
+            ("relative score, B - A", all.relative_score.map(difference)),
+            ("CPU time, B / A", all.cpu.as_ref().map(ratio)),
+        ];
+        let lines = lines.into_iter().filter_map(|(name, text)| {
+            Some(vec![name.to_owned(), text.filter(|text| !text.is_empty())?])
+        });
+        lines.collect()
+    }
+
+    fn split(&self, heading: &str, parts: &[Part]) -> String {
+        let several_datasets = self.groups.array_windows().any(|[one, next]| {
+            matches!((&one.scope, &next.scope),
+                (Scope::Group { dataset, .. }, Scope::Group { dataset: other, .. }) if dataset != other)
+        });
+        let rows = parts.iter().take(MOST_ROWS).map(|part| {
+            let label = match &part.scope {
+                Scope::Problem {} => String::new(),
+                Scope::Group { dataset, group } if group.is_empty() => dataset.clone(),
+                Scope::Group { dataset, group } if several_datasets => format!("{dataset}/{group}"),
+                Scope::Group { group, .. } => group.clone(),
+                Scope::Parameter { parameter, value } => format!("{parameter}={value}"),
+            };
+            let summary = &part.summary;
+            let unit = if summary.measure == Measure::Relative {
+                " relative"
+            } else {
+                ""
+            };
+            let cells = [
+                summary.mean_difference.map(|mean| signed(mean) + unit),
+                summary.interval.map(|ends| range(ends, signed)),
+                summary.cpu.as_ref().map(|cpu| unsigned(cpu.ratio)),
+            ];
+            [brief(&part.problem), brief(&label)]
+                .into_iter()
+                .chain([summary.wins, summary.ties, summary.losses].map(|count| count.to_string()))
+                .chain(cells.map(Option::unwrap_or_default))
+                .collect()
+        });
+        let headings = [
+            "problem",
+            heading,
+            "won",
+            "tied",
+            "lost",
+            "B - A",
+            "95% interval",
+            "CPU B / A",
+        ];
+        let mut text = table(
+            [headings.map(String::from).to_vec()]
+                .into_iter()
+                .chain(rows),
+            2,
+        );
+        if parts.len() > MOST_ROWS {
+            text += &format!("\nand {} more, which --json gives", parts.len() - MOST_ROWS);
+        }
+        text
+    }
+}
+
+/// The columns after the first `labels` are aligned right.
+fn table(rows: impl IntoIterator<Item = Vec<String>>, labels: usize) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING);
+    table.add_rows(rows);
+    for (place, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if place >= labels {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+fn brief(name: &str) -> String {
+    plain::brief(name, MOST_NAME_CHARS)
+}
+
+fn shown(outcome: &Outcome) -> String {
+    match outcome.score {
+        Some(score) => format!("{} {}", outcome.verdict, figure(score, 9)),
+        None => outcome.verdict.to_owned(),
+    }
+}
+
+fn unsigned(value: f64) -> String {
+    figure(value, DIGITS)
+}
+
+fn signed(value: f64) -> String {
+    format!("{}{}", if value > 0.0 { "+" } else { "" }, unsigned(value))
+}
+
+fn range([low, high]: [f64; 2], show: fn(f64) -> String) -> String {
+    format!("{} to {}", show(low), show(high))
+}
