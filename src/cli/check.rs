@@ -1,34 +1,63 @@
 //! `gradebench check`
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::instance::{self, PROBLEM_HELP};
-use super::{Console, Error, Status};
-use crate::plain;
-use crate::problem::{Assessment, Instance, Problem, ProblemError};
+use super::{Console, Error, Status, protocol};
+use crate::problem::{
+    Assessment, Input, Instance, Origin, Problem, ProblemError, Protocol, answer_beside,
+};
 use crate::results::{Objective, Verdict};
+use crate::{files, plain};
 
 /// Judge one answer: print its verdict, score and reason
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   gradebench check jigsaw board.in board.out
-  ./a.out < cube.in | gradebench check cube cube.in - --json")]
+  ./a.out < cube.in | gradebench check cube cube.in - --json
+  gradebench check cube --protocol testlib INPUT OUTPUT [ANSWER [REPORT [-appes]]]
+  gradebench check cube --protocol kattis INPUT ANSWER FEEDBACK_DIR/ < OUTPUT")]
 pub(super) struct Args {
     #[arg(help = PROBLEM_HELP)]
     problem: String,
     /// The input file, or - for standard input
-    input: PathBuf,
+    #[arg(required_unless_present = "protocol")]
+    input: Option<PathBuf>,
     /// The answer's file, or - for standard input
-    output: PathBuf,
+    #[arg(required_unless_present = "protocol")]
+    output: Option<PathBuf>,
+    /// With --protocol, that judge's further arguments
+    #[arg(requires = "protocol", allow_negative_numbers = true)]
+    rest: Vec<PathBuf>,
     /// Print {"verdict", "score", "message"}
-    #[arg(long)]
+    #[arg(long, conflicts_with = "protocol")]
     json: bool,
+    #[command(flatten)]
+    judge: protocol::Options,
+    /// testlib's `-appes`, which reads as `-a` with a value
+    #[arg(short = 'a', short_alias = 'A', hide = true, requires = "protocol", value_parser = ["ppes", "PPES"])]
+    appes: Option<String>,
 }
 
 pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+    let paths = Vec::from_iter(args.input.into_iter().chain(args.output).chain(args.rest));
+    let (input, output) = match (args.judge.protocol, &paths[..]) {
+        (Some(Protocol::Testlib), _) => {
+            return Ok(protocol::check_testlib(
+                &args.problem,
+                &paths,
+                args.appes.is_some(),
+                console,
+            ));
+        }
+        (Some(Protocol::Kattis), _) => return protocol::check_kattis(&args.problem, &paths),
+        (None, [input, output]) => (input, output),
+        (None, _) => return Err("expected INPUT and OUTPUT".into()),
+    };
     let problem = instance::open_problem(&args.problem)?;
-    let judged = judge_files(problem.as_ref(), &args.input, &args.output);
+    let judged = judge_files(problem.as_ref(), input, output, None);
     let status = match &judged {
         Ok(assessment) if assessment.verdict == Verdict::JudgeError => Status::NotDone,
         Ok(assessment) => Status::accepted_if(assessment.verdict == Verdict::Accepted),
@@ -53,19 +82,44 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     Ok(status)
 }
 
+/// Without an `answer`, the reference answer is looked for beside the input.
 pub(super) fn judge_files(
     problem: &dyn Problem,
     input: &Path,
     output: &Path,
+    answer: Option<&Path>,
 ) -> Result<Assessment, ProblemError> {
     if instance::is_stdin(input) && instance::is_stdin(output) {
         return Err(ProblemError::Unsupported(
             "only one of the two files can be standard input".to_owned(),
         ));
     }
-    let instance = instance::load(problem, input, false)?;
-    judge(problem, instance.as_ref(), &instance::read(output)?)
+    let origin = match answer {
+        Some(answer) => Origin::WithAnswer(answer),
+        None if instance::is_stdin(input) || would_judge_itself(input, output) => Origin::Stream,
+        None => Origin::File(input),
+    };
+    let loaded = problem.load(Input {
+        bytes: instance::read(input)?,
+        origin,
+        strict: false,
+    });
+    loaded
+        .and_then(|instance| judge(problem, instance.as_ref(), &instance::read(output)?))
         .map_err(|error| instance::name_file(error, input))
+}
+
+/// In `check PROBLEM 1.in 1.out`, the output must not pass for the reference answer.
+fn would_judge_itself(input: &Path, output: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+    let output = if instance::is_stdin(output) {
+        Path::new("/dev/stdin")
+    } else {
+        output
+    };
+    answer_beside(input).is_some_and(|answer| {
+        files::has_ending(&answer, "out") && identity(&answer) == identity(output)
+    })
 }
 
 pub(super) fn judge(

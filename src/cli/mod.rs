@@ -4,7 +4,9 @@ mod check;
 mod compare;
 mod console;
 mod generate;
+mod init;
 mod instance;
+mod protocol;
 mod report;
 mod run;
 mod show;
@@ -31,6 +33,8 @@ enum Status {
     Rejected,
     NotDone,
     Interrupted,
+    /// The exit code that another judge expects.
+    Foreign(u8),
 }
 
 impl Status {
@@ -48,6 +52,7 @@ impl Status {
             Self::Rejected => 1,
             Self::NotDone => 2,
             Self::Interrupted => 130,
+            Self::Foreign(code) => code,
         }
     }
 }
@@ -82,6 +87,7 @@ enum Command {
     Show(show::Args),
     Stress(stress::Args),
     Tables(tables::Args),
+    Init(init::Args),
     /// Print a shell's completion script
     #[command(after_help = "\
 Example:
@@ -113,6 +119,7 @@ pub fn main() -> ExitCode {
             Command::Show(args) => show::main(args, &console),
             Command::Stress(args) => stress::main(args, &console),
             Command::Tables(args) => tables::main(args, &console),
+            Command::Init(args) => init::main(args, &console),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "gradebench", &mut script);

@@ -82,6 +82,15 @@ impl Work {
             .for_each(|warning| console.warn(warning));
 
         let entrants = self.entrants(&plan, console)?;
+        for problem in plan.problems() {
+            problem
+                .warnings()
+                .iter()
+                .for_each(|warning| console.warn(warning));
+            if self.limits.time.is_none() {
+                console.control(1, |control| problem.settle_time_limit(control))?;
+            }
+        }
         let sandbox = self
             .sandbox
             .then(|| Sandbox::new(&self.secrets(&plan, out)))

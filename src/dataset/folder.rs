@@ -21,13 +21,13 @@ pub(super) fn read(
 ) -> Result<Vec<Series>, DatasetError> {
     // With `./`, a folder named like a built-in problem is still a folder.
     let as_problem = Path::new(".").join(folder).to_string_lossy().into_owned();
-    if registry.knows(&as_problem, Path::new("")) {
-        let problem = registry.open(&as_problem, Path::new(""))?;
-        return packaged(folder, &problem);
-    }
-
     let mut inputs = files::list(folder)?;
     inputs.retain(|path| is_input(path) && !path.is_dir());
+    if registry.knows(&as_problem, Path::new("")) {
+        let problem = registry.open(&as_problem, Path::new(""))?;
+        return packaged(folder, inputs, &problem);
+    }
+
     if !folder.join(listing::FILE).exists() {
         if inputs.is_empty() {
             return Err(DatasetError::EmptyFolder(folder.to_owned()));
@@ -94,11 +94,19 @@ pub(super) fn loose(
     ))
 }
 
-/// The cases that a problem's own folder holds.
-fn packaged(folder: &Path, problem: &Arc<dyn Problem>) -> Result<Vec<Series>, DatasetError> {
-    let cases = problem
-        .cases()
-        .ok_or_else(|| DatasetError::NotADataset(folder.to_owned()))?;
+/// The cases that a problem's own folder holds: a package's, or the `*.in` among its `inputs`.
+fn packaged(
+    folder: &Path,
+    mut inputs: Vec<PathBuf>,
+    problem: &Arc<dyn Problem>,
+) -> Result<Vec<Series>, DatasetError> {
+    let Some(cases) = problem.cases() else {
+        inputs.retain(|path| files::has_ending(path, "in"));
+        if inputs.is_empty() {
+            return Err(DatasetError::NotADataset(folder.to_owned()));
+        }
+        return Ok(vec![loose(folder, inputs, Some(problem))?]);
+    };
     let groups = cases.chunk_by(|first, second| first.group == second.group);
     let series = groups.map(|group| {
         let cases = group.iter().map(|case| Case {

@@ -2,6 +2,7 @@
 
 mod builtin;
 mod options;
+mod own;
 mod registry;
 
 use std::io::{self, Write};
@@ -13,6 +14,7 @@ use gradebench_solvers::{Control, Unsolved};
 
 pub(crate) use builtin::cube::cache as cube_cache;
 pub(crate) use options::SolveOptions;
+pub(crate) use own::Protocol;
 pub(crate) use registry::Registry;
 
 use crate::files::FileError;
@@ -27,6 +29,16 @@ pub(crate) trait Problem: Send + Sync {
     /// A line for each of the generator's parameters, for `--help`.
     fn parameter_help(&self) -> String {
         String::new()
+    }
+
+    /// What a user should know of how this problem is graded.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Finds the time limit in [`Self::facts`], where that takes running programs.
+    fn settle_time_limit(&self, _control: &Control<'_>) -> Result<(), ProblemError> {
+        Ok(())
     }
 
     /// Checks a generator's parameters and fills in the defaults.
@@ -98,6 +110,7 @@ pub(crate) trait Instance: Sync {
 }
 
 /// What is fixed about a problem.
+#[derive(Clone)]
 pub(crate) struct Facts {
     pub(crate) info: ProblemInfo,
     /// The folder of a user's own problem.
@@ -147,6 +160,8 @@ pub(crate) enum Origin<'a> {
     Generator,
     File(&'a Path),
     Stream,
+    /// Another judge has named the file of the reference answer.
+    WithAnswer(&'a Path),
 }
 
 /// The reference answer that lies beside an input file.
@@ -186,6 +201,8 @@ impl Assessment {
 pub(crate) enum ProblemError {
     #[error("`{name}` is no problem: give one of {known}, or the folder of your own")]
     Unknown { name: String, known: String },
+    #[error(transparent)]
+    Setup(#[from] own::SetupError),
     #[error(transparent)]
     Params(#[from] ParamError),
     /// The input is not in the format, or out of bounds.

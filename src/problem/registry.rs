@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Problem, ProblemError, builtin};
+use super::{Problem, ProblemError, builtin, own};
+use crate::files::About;
 
 /// The problems that one command uses, each opened once.
 pub(crate) struct Registry {
@@ -18,23 +19,35 @@ impl Registry {
     }
 
     /// Whether `name` is a built-in problem or, from `base`, the folder of a user's own.
-    pub(crate) fn knows(&self, name: &str, _base: &Path) -> bool {
-        self.builtin(name).is_some()
+    pub(crate) fn knows(&self, name: &str, base: &Path) -> bool {
+        self.builtin(name).is_some() || own::is_problem(&base.join(name))
     }
 
     /// A built-in name wins over a folder of that name, which can be given as `./NAME`.
     pub(crate) fn open(
         &mut self,
         name: &str,
-        _base: &Path,
+        base: &Path,
     ) -> Result<Arc<dyn Problem>, ProblemError> {
-        self.builtin(name).cloned().ok_or_else(|| {
+        if let Some(problem) = self.builtin(name) {
+            return Ok(problem.clone());
+        }
+        let folder = base.join(name);
+        if name.is_empty() || !folder.is_dir() {
             let known = Vec::from_iter(self.builtins().map(|problem| problem.facts().name()));
-            ProblemError::Unknown {
+            return Err(ProblemError::Unknown {
                 name: name.to_owned(),
                 known: known.join(", "),
-            }
-        })
+            });
+        }
+        let folder = folder.canonicalize().reading(&folder)?;
+        let mut opened = self.problems.iter();
+        if let Some(problem) = opened.find(|known| known.facts().folder.as_ref() == Some(&folder)) {
+            return Ok(problem.clone());
+        }
+        let problem = own::open(&folder)?;
+        self.problems.push(problem.clone());
+        Ok(problem)
     }
 
     /// A line for each parameter of each built-in generator.

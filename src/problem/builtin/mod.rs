@@ -163,7 +163,7 @@ impl<P: Parts> Problem for Builtin<P> {
         }
         let text = match input.origin {
             Origin::Generator => OnceLock::from(input.bytes),
-            Origin::File(_) | Origin::Stream => OnceLock::new(),
+            Origin::File(_) | Origin::Stream | Origin::WithAnswer(_) => OnceLock::new(),
         };
         Ok(Box::new(Loaded {
             parts: &self.parts,
