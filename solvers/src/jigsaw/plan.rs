@@ -15,6 +15,7 @@ const PLANNING_SHARE: f64 = 24.0;
 /// The placements in a branch that is worth ranking.
 const BRANCH_SIZE: f64 = 2000.0;
 const FEWEST_BRANCHES: f64 = 64.0;
+const UNMEASURED_BRANCHES: f64 = 1000.0;
 /// The most tiles that all branches together may list.
 const MOST_LISTED: usize = 2 << 20;
 
@@ -85,7 +86,11 @@ impl Plan {
     /// Every way to fill the first few cells, the likeliest first.
     pub(super) fn branches(&self, tiles: &Tiles, meter: &mut Meter) -> Result<Branches, Stopped> {
         let root = self.corner.as_slice();
-        let wanted = (self.size / BRANCH_SIZE).max(FEWEST_BRANCHES);
+        let wanted = if self.size.is_finite() {
+            (self.size / BRANCH_SIZE).max(FEWEST_BRANCHES)
+        } else {
+            UNMEASURED_BRANCHES
+        };
         let mut branches = Branches {
             depth: root.len(),
             tiles: root.to_vec(),

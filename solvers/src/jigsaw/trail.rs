@@ -53,8 +53,8 @@ impl Trail {
             if is_old && living == parents.len() {
                 return;
             }
-            parents.truncate(living);
-            parents.shrink_to_fit();
+            // Shrinking in place would leave holes just too small for the next step's links.
+            *parents = parents[..living].to_vec();
         }
     }
 }
