@@ -11,6 +11,9 @@ use crate::cube::group::{
 use crate::cube::meter::Meter;
 
 const BATCH: usize = 256;
+/// How many nodes pass while one waits for its corners' class, and then for its entry.
+const CLASS_LAG: usize = 24;
+const ENTRY_LAG: usize = 48;
 
 /// The most turns that a shortest word makes in a row on one axis. With no more
 /// left, its two ends may be in one run, where their canonical orders would clash.
@@ -170,19 +173,19 @@ impl Kernel for Search<'_, '_> {
 }
 
 /// Puts a batch through the tables.
-struct Sieve {
+struct Sieve<'a> {
     live: [u8; BATCH],
     count: usize,
-    corners: [Member; BATCH],
+    corners: [&'a Member; BATCH],
     entries: [Entry; BATCH],
 }
 
-impl Sieve {
+impl<'a> Sieve<'a> {
     fn new() -> Self {
         Self {
             live: [0; BATCH],
             count: 0,
-            corners: bytemuck::Zeroable::zeroed(),
+            corners: [&Member::FIRST; BATCH],
             entries: [Entry::default(); BATCH],
         }
     }
@@ -198,7 +201,7 @@ impl Sieve {
     fn run(
         &mut self,
         vectors: impl Vectors,
-        tables: &[&Bounds],
+        tables: &[&'a Bounds],
         batch: &mut [Node],
         left: usize,
     ) -> usize {
@@ -208,6 +211,9 @@ impl Sieve {
             // A weaker table helps only where the stronger one cannot tell distances apart.
             if left + rank <= table.ceiling {
                 for probe in PROBES {
+                    if self.count == 0 {
+                        return lookups;
+                    }
                     lookups += self.count;
                     self.probe(vectors, table, batch, left, probe);
                 }
@@ -220,7 +226,7 @@ impl Sieve {
     fn probe(
         &mut self,
         vectors: impl Vectors,
-        table: &Bounds,
+        table: &'a Bounds,
         batch: &mut [Node],
         left: usize,
         (end, offset): (usize, usize),
@@ -228,27 +234,33 @@ impl Sieve {
         let axes: [usize; 4] = std::array::from_fn(|last_axis| (last_axis + offset) % 3);
         let symmetries = &*SYMMETRIES;
         let symmetries = axes.map(|axis| &symmetries[axis]);
-        let live = &self.live[..self.count];
-        for (&index, corners) in live.iter().zip(&mut self.corners) {
-            let node = &batch[usize::from(index)];
-            let upright =
-                symmetries[usize::from(node.last_axis) % 4][0].rotate(vectors, node.cubes[end]);
-            *corners = *table.corners.member(vectors, upright);
-        }
-        for ((&index, &corners), entry) in live.iter().zip(&self.corners).zip(&mut self.entries) {
-            let node = &batch[usize::from(index)];
-            *entry = table.locate(
-                vectors,
-                symmetries[usize::from(node.last_axis) % 4],
-                corners,
-                node.cubes[1 - end],
-            );
-        }
-        let mut kept = 0;
-        for place in 0..self.count.min(BATCH) {
-            let index = self.live[place];
+        let (count, mut kept) = (self.count, 0);
+        // Three stages run side by side, each on nodes whose cache lines have had time to come.
+        for lead in 0..count + CLASS_LAG + ENTRY_LAG {
+            if lead < count {
+                let node = &batch[usize::from(self.live[lead % BATCH])];
+                let upright =
+                    symmetries[usize::from(node.last_axis) % 4][0].rotate(vectors, node.cubes[end]);
+                self.corners[lead % BATCH] = table.corners.member(vectors, upright);
+                vectors.prefetch(self.corners[lead % BATCH]);
+            }
+            let place = lead.wrapping_sub(CLASS_LAG);
+            if place < count {
+                let node = &batch[usize::from(self.live[place % BATCH])];
+                let (symmetries, corners) = (
+                    symmetries[usize::from(node.last_axis) % 4],
+                    *self.corners[place % BATCH],
+                );
+                self.entries[place % BATCH] =
+                    table.locate(vectors, symmetries, corners, node.cubes[1 - end]);
+            }
+            let place = place.wrapping_sub(ENTRY_LAG);
+            if place >= count {
+                continue;
+            }
+            let index = self.live[place % BATCH];
             let node = &mut batch[usize::from(index)];
-            let bound = table.read(self.entries[place]);
+            let bound = table.read(self.entries[place % BATCH]);
             let allowed = &mut node.allowed[1 - end];
             let narrowed = allowed.without_axis(axes[usize::from(node.last_axis) % 4]);
             *allowed = std::hint::select_unpredictable(bound == left, narrowed, *allowed);

@@ -107,6 +107,9 @@ impl Symmetry {
 pub struct Member(u32);
 
 impl Member {
+    /// The first class's representative.
+    pub const FIRST: Self = Self(0);
+
     #[inline(always)]
     pub fn class(self) -> usize {
         self.0 as usize / 16

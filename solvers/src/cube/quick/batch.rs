@@ -14,6 +14,8 @@ use crate::cube::group::{Cubies, Vectors, Word, Words};
 const NODES: usize = 256;
 /// Room for the heads or the tails of a batch, which average fewer than one a node.
 const FOUND: usize = 512;
+/// How many nodes are made while one waits for its class.
+const LAG: usize = 32;
 
 /// How a node came about.
 #[derive(Clone, Copy, Default)]
@@ -134,7 +136,19 @@ impl<'a> Batch<'a> {
         let node = &mut self.nodes[self.length % NODES];
         (node.origin, node.edges, node.twist) = (origin, edges as u32, vectors.twist(cube) as u16);
         self.node_cubes[self.length % NODES] = cube;
+        if let Some(earlier) = self.length.checked_sub(LAG) {
+            self.locate(vectors, earlier);
+        }
         self.length += 1;
+    }
+
+    /// Asks for the line that holds a node's heads.
+    #[inline(always)]
+    fn locate(&mut self, vectors: impl Vectors, index: usize) {
+        let node = &mut self.nodes[index % NODES];
+        let edges = self.sections.classes[node.edges as usize];
+        node.address = self.tables.frames.address(edges, usize::from(node.twist));
+        vectors.prefetch(&self.sections.heads[node.address.line as usize]);
     }
 
     /// Empties the batch into `candidates`, and returns the number of lookups made.
@@ -174,14 +188,10 @@ impl<'a> Batch<'a> {
     /// Makes the middles of that many nodes, and counts them.
     #[inline(always)]
     fn apply_heads(&mut self, vectors: impl Vectors, nodes: usize) -> usize {
-        let (sections, frames) = (self.sections, &self.tables.frames);
-        for node in &mut self.nodes[..nodes] {
-            node.address = frames.address(
-                sections.classes[node.edges as usize],
-                usize::from(node.twist),
-            );
-            vectors.prefetch(&sections.heads[node.address.line as usize]);
+        for index in nodes.saturating_sub(LAG)..nodes {
+            self.locate(vectors, index);
         }
+        let (sections, frames) = (self.sections, &self.tables.frames);
         let mut matches = Matches {
             queue: &mut self.queue,
             front: 0,

@@ -1,7 +1,7 @@
 //! Finishes: a shortest word for each element of H that is within [`DEPTH`] turns of solved.
 //!
-//! The words may leave H on the way, which makes up to twice as many as H's own
-//! moves would. A Bloom filter for each bound stands before the hash table, so
+//! The words may leave H on the way, which reaches about twice as many elements as
+//! H's own moves would. A Bloom filter for each bound stands before the hash table, so
 //! that the usual answer, no, comes from the processor's cache.
 
 use super::coset;

@@ -1,0 +1,103 @@
+//! Mean length against CPU time, on the same uniform cubes for every solver.
+
+use gradebench_checkers::cube::{Cube, Move};
+use gradebench_solvers::Control;
+
+use crate::plot::{self, Curve};
+use crate::{Fallible, Options, confirmed, heading, peers, timed, uniform_cubes};
+
+pub fn run(options: &Options) -> Fallible {
+    let solver = options.solver()?;
+    let all_cubes = uniform_cubes(options.cubes)?;
+    let [mut ours, mut rob, mut min2phase] =
+        ["gradebench", "rob-twophase", "min2phase"].map(Curve::new);
+    heading(&[
+        "solver",
+        "setting",
+        "cubes",
+        "unanswered",
+        "CPU ms a cube",
+        "mean quarter turns",
+        "standard error",
+    ]);
+
+    for &budget in &options.budgets {
+        let fewer = options.slow_cubes.filter(|_| budget >= 1000);
+        let cubes = &all_cubes[..fewer.unwrap_or(usize::MAX).min(all_cubes.len())];
+        let solve = |cube: &Cube| {
+            Ok(Some(
+                solver
+                    .solve(&cube.pieces()?, budget, &Control::default())?
+                    .moves,
+            ))
+        };
+        let (answers, seconds) = timed(|| cubes.iter().map(solve).collect::<Fallible<Vec<_>>>());
+        record(
+            &mut ours,
+            &format!("effort {budget}"),
+            cubes,
+            &answers?,
+            seconds,
+        )?;
+        if let Some(program) = &options.rob_twophase {
+            let (answers, seconds) = peers::rob_twophase(program, budget, cubes)?;
+            record(&mut rob, &format!("{budget} ms"), cubes, &answers, seconds)?;
+        }
+    }
+
+    // It has no clock: its only setting is the most face turns that it may use.
+    min2phase::solve(&peers::facelets(&Cube::solved()), 25);
+    for limit in [22, 21, 20] {
+        let solve = |cube| {
+            let answer = min2phase::solve(&peers::facelets(cube), limit);
+            peers::singmaster(answer.split_whitespace()).ok()
+        };
+        let (answers, seconds) = timed(|| all_cubes.iter().map(solve).collect::<Vec<_>>());
+        record(
+            &mut min2phase,
+            &format!("{limit} face turns"),
+            &all_cubes,
+            &answers,
+            seconds,
+        )?;
+    }
+
+    match &options.plot {
+        Some(path) => plot::draw(path, &[ours, rob, min2phase]),
+        None => Ok(()),
+    }
+}
+
+/// Checks the answers, prints their row, and adds their point to `curve`.
+fn record(
+    curve: &mut Curve,
+    setting: &str,
+    cubes: &[Cube],
+    answers: &[Option<Vec<Move>>],
+    seconds: f64,
+) -> Fallible {
+    let answered = cubes
+        .iter()
+        .zip(answers)
+        .filter_map(|(cube, answer)| Some(confirmed(cube, answer.as_ref()?)));
+    let lengths = answered.collect::<Fallible<Vec<_>>>()?;
+    let count = lengths.len() as f64;
+    let mean = lengths.iter().sum::<usize>() as f64 / count;
+    let variance = lengths
+        .iter()
+        .map(|&length| (length as f64 - mean).powi(2))
+        .sum::<f64>()
+        / (count - 1.0);
+    let milliseconds = seconds * 1e3 / cubes.len() as f64;
+    println!(
+        "| {} | {setting} | {} | {} | {milliseconds:.2} | {mean:.2} | {:.2} |",
+        curve.name,
+        cubes.len(),
+        cubes.len() - lengths.len(),
+        (variance / count).sqrt()
+    );
+    if milliseconds > 0.0 && !lengths.is_empty() {
+        curve.points.push((milliseconds, mean));
+    }
+    Ok(())
+}
