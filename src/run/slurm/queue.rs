@@ -32,6 +32,23 @@ const RESERVED_OPTIONS: [&str; 9] = [
     "-M",
 ];
 
+/// The same, as `sbatch` reads them from the environment.
+const RESERVED_VARIABLES: [&str; 2] = ["SBATCH_WAIT", "SBATCH_CLUSTERS"];
+
+/// In any other state, such as SUSPENDED, a task may yet go on.
+const FINAL_STATES: [&str; 10] = [
+    "BOOT_FAIL",
+    "CANCELLED",
+    "COMPLETED",
+    "DEADLINE",
+    "FAILED",
+    "NODE_FAIL",
+    "OUT_OF_MEMORY",
+    "PREEMPTED",
+    "REVOKED",
+    "TIMEOUT",
+];
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SlurmError {
     #[error("cannot start {command}: {source}; --slurm needs Slurm's commands on the PATH")]
@@ -76,8 +93,16 @@ impl<'a> Queue<'a> {
             };
             name.is_some_and(|name| RESERVED_OPTIONS.contains(&name))
         };
-        match options.iter().find(is_reserved) {
-            Some(option) => Err(SlurmError::Reserved(option.clone())),
+        let variable = RESERVED_VARIABLES
+            .into_iter()
+            .find(|name| std::env::var_os(name).is_some());
+        match options
+            .iter()
+            .find(is_reserved)
+            .map(String::as_str)
+            .or(variable)
+        {
+            Some(option) => Err(SlurmError::Reserved(option.to_owned())),
             None => call("sbatch", &["--version"]).map(drop),
         }
     }
@@ -117,7 +142,7 @@ impl<'a> Queue<'a> {
             .to_owned())
     }
 
-    /// The job id and shard of each of our tasks that is pending, running or ending.
+    /// The job id and shard of each of our tasks that has not ended.
     fn tasks(&self) -> Result<Vec<(String, u64)>, SlurmError> {
         let listing = call(
             "squeue",
@@ -125,15 +150,18 @@ impl<'a> Queue<'a> {
                 "--me",
                 "--all",
                 "--array",
+                "--states=all",
                 "--noheader",
-                "--format=%F %K %o",
+                "--format=%T %F %K %o",
             ],
         )?;
         let script = self.script();
         let task = |line: &str| {
-            let (job, rest) = line.split_once(' ')?;
-            let (shard, command) = rest.split_once(' ')?;
-            (command.trim_end() == script).then_some((job.to_owned(), shard.parse().ok()?))
+            let [state, job, shard, command] = Vec::from_iter(line.splitn(4, ' '))[..] else {
+                return None;
+            };
+            (command.trim_end() == script && !FINAL_STATES.contains(&state))
+                .then_some((job.to_owned(), shard.parse().ok()?))
         };
         Ok(listing.lines().filter_map(task).collect())
     }
