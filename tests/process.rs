@@ -4,9 +4,11 @@ mod programs;
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use programs::{ANSWER, Desk, has, unruly};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 const MIB_IN_KIB: f64 = 1024.0;
 
@@ -257,5 +259,21 @@ fn paths_in_a_command_are_the_callers() {
     desk.write("my answers/é.txt", ANSWER);
     desk.write("cat/a folder does not hide a program", "");
     desk.run(r#"--solver 'mine=cat "my answers/é.txt"'"#)
+        .expect("mine", "AC", &[]);
+}
+
+#[test]
+fn many_jobs_do_not_run_out_of_descriptors() {
+    let desk = Desk::new();
+    (0..24).for_each(|case| desk.write(&format!("data/{case}.in"), programs::INPUT));
+    let mut command =
+        desk.command("--jobs 24 --time-limit 10s --solver 'mine=sh -c \"sleep 0.3; tail -n 1\"'");
+    let few = Rlimit {
+        current: Some(64),
+        ..getrlimit(Resource::Nofile)
+    };
+    // SAFETY: it makes one system call, and allocates nothing.
+    unsafe { command.pre_exec(move || Ok(setrlimit(Resource::Nofile, few)?)) };
+    desk.finish(command.output().unwrap())
         .expect("mine", "AC", &[]);
 }

@@ -81,6 +81,7 @@ fn a_folder_can_be_one_submission() {
     let files = [
         ("linked/main.cpp", caller),
         ("linked/src/answer.cpp", callee),
+        ("linked/build", "#!/bin/sh\nexit 1\n"),
         ("included/main.c", "#include \"rest.c\""),
         ("included/rest.c", C),
         ("imported/main.py", "import helper"),

@@ -12,6 +12,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use rustix::process::{Resource, getrlimit, setrlimit};
+
 use super::wire::{self, Link, Order, Reply, Report, Request, Stderr};
 use super::{Fault, Job, Outcome, ProcessError, keeper, scratch, sys};
 
@@ -82,6 +84,10 @@ impl Keeper {
             .spawn()?;
         let root = wire::receive::<Reply<OsString>>(&socket)?.map_err(io::Error::other)?;
         sys::at_exit(Self::dismiss);
+        // Each launcher takes four of our descriptors. Programs keep the limit that the keeper got.
+        let mut open_files = getrlimit(Resource::Nofile);
+        open_files.current = open_files.maximum;
+        let _ = setrlimit(Resource::Nofile, open_files);
         Ok(Self {
             process: Mutex::new(process),
             socket,
@@ -111,8 +117,9 @@ struct Launcher {
 
 impl Launcher {
     fn start() -> io::Result<Self> {
+        let keeper = Keeper::get()?;
         let (link, theirs) = Link::pair()?;
-        Order::Launch(theirs).send(&Keeper::get()?.socket)?;
+        Order::Launch(theirs).send(&keeper.socket)?;
         wire::receive::<Reply<()>>(&link.incoming)?.map_err(io::Error::other)?;
         Ok(Self { link })
     }

@@ -36,7 +36,7 @@ pub(crate) use client::interrupt;
 pub(crate) use fault::Fault;
 pub(crate) use keeper::serve_if_launcher;
 pub(crate) use program::{CommandError, Program};
-pub(crate) use sandbox::{Sandbox, SandboxError};
+pub(crate) use sandbox::Sandbox;
 pub(crate) use scratch::Scratch;
 
 /// What a program and all its descendants may use together.

@@ -194,12 +194,6 @@ fn of_file(file: &Path, languages: &Languages) -> Option<Kind> {
 
 /// The program that a folder is, if it shows itself to be one or is `known` to be.
 fn of_folder(folder: &Path, languages: &Languages, known: bool) -> Option<Kind> {
-    if ["build", "run"]
-        .iter()
-        .any(|script| is_script(&head(&folder.join(script))))
-    {
-        return Some(Kind::Scripted);
-    }
     let is_source = |file: &PathBuf| file.is_file() && !languages.of(file).is_empty();
     let is_main = |file: &PathBuf| {
         file.file_stem()
@@ -211,6 +205,15 @@ fn of_folder(folder: &Path, languages: &Languages, known: bool) -> Option<Kind> 
         .filter(is_main)
         .filter(is_source)
         .collect();
+    // Kattis lets scripts decide. In a class, one beside a main file is its author's own aid.
+    let is_scripted = || {
+        ["build", "run"]
+            .iter()
+            .any(|script| is_script(&head(&folder.join(script))))
+    };
+    if (mains.is_empty() || known) && is_scripted() {
+        return Some(Kind::Scripted);
+    }
     if mains.is_empty() && known {
         mains = contents(folder)
             .flatten()

@@ -131,3 +131,24 @@ fn refuse_x32() -> BpfProgram {
         instruction(BPF_RET | BPF_K, 0, SECCOMP_RET_ERRNO | ENOSYS as u32),
     ]
 }
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use rustix::process::{getpid, test_kill_process};
+
+    #[test]
+    fn signals_are_refused_only_where_landlock_cannot_scope_them() {
+        for signals_scoped in [false, true] {
+            let filters = super::compile(signals_scoped).unwrap();
+            let signalled = thread::spawn(move || {
+                filters
+                    .iter()
+                    .for_each(|filter| seccompiler::apply_filter(filter).unwrap());
+                test_kill_process(getpid()).is_ok()
+            });
+            assert_eq!(signalled.join().unwrap(), signals_scoped);
+        }
+    }
+}
