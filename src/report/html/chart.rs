@@ -63,7 +63,8 @@ impl Axis {
         // Values that are all but equal still need an axis of some length.
         let margin = match most - least {
             span if span > most.abs() * 1e-9 && span > 1e-12 => span * 0.04,
-            _ => (most.abs() * 0.1).max(1.0),
+            _ if most.abs() > 1e-9 => most.abs() * 0.1,
+            _ => 1.0,
         };
         let ends = (least - margin, most + margin);
         let digits = (ends.0.abs().max(ends.1.abs()) / margin).log10() as i32 + 2;
@@ -105,6 +106,14 @@ impl Axis {
             logarithmic: true,
             ticks: ticks.map(|tick| (tick, figure(tick, 1))).collect(),
             gridded: true,
+        }
+    }
+
+    /// Unless it is logarithmic it starts at zero, so that jitter looks as small as it is.
+    pub(super) fn of_times(title: &str, values: impl Iterator<Item = f64>) -> Self {
+        match Self::fitting(title, values) {
+            axis if axis.logarithmic => axis,
+            axis => Self::linear(title, [0.0, axis.ends.1].into_iter()),
         }
     }
 

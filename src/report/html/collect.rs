@@ -50,6 +50,7 @@ pub(super) struct Lane<'a> {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Step {
     pub(super) score: Mean,
+    pub(super) relative: Mean,
     pub(super) cpu_ms: Mean,
 }
 
@@ -184,6 +185,7 @@ impl<'a> Collector<'a> {
             if let Some(step) = sweep.step_of[member] {
                 let step = &mut steps[usize::from(step)];
                 step.score.add(score);
+ step.relative.add(relative);
                 step.cpu_ms.add(cpu_ms);
             }
         }

@@ -50,11 +50,17 @@ pub(super) fn all(problem: &Problem<'_>, players: &[Player<'_>]) -> Vec<Value> {
         if problem.objective != Objective::PassFail {
             let axis = Axis::linear("mean score", levels.into_iter());
             plots.push(against(sweep, "Score", &axis, scores));
+            // Cases differ more than close rivals do, whose scores then lie on one line.
+            if players.len() > 1 {
+                let shares = means(|step| step.relative.exact());
+                let axis = Axis::linear("mean relative score", heights(&shares).into_iter());
+                plots.push(against(sweep, "Relative score", &axis, shares));
+            }
         } else if levels.iter().any(|&level| level < 100.0) {
             let axis = Axis::linear("% accepted", [0.0, 100.0].into_iter());
             plots.push(against(sweep, "Accepted", &axis, scores));
         }
-        let axis = Axis::fitting("mean CPU ms", heights(&times).into_iter());
+        let axis = Axis::of_times("mean CPU ms", heights(&times).into_iter());
         plots.push(against(sweep, "Time", &axis, times));
     }
     plots.into_iter().flatten().collect()
@@ -157,7 +163,7 @@ fn solved(players: &[Player<'_>]) -> Option<Value> {
         points.push((slowest, count));
         marks.push((player.ink, Mark::Line(points)));
     }
-    let x = Axis::fitting("CPU ms for a case", ends(&spreads).map(time));
+    let x = Axis::of_times("CPU ms for a case", ends(&spreads).map(time));
     let counts = spreads.iter().map(|(_, spread)| spread.count as f64);
     let y = Axis::linear("cases accepted", counts.chain([0.0])).whole();
     let svg = chart::draw(&x, &y, HEIGHT, &marks)?;

@@ -145,6 +145,7 @@ fn grid(
                 accepted => totals.accepted(),
                 cases => totals.cases,
                 failures => failures(totals),
+                score => totals.mean_score,
                 failed => ((judged - totals.accepted()) * 100).div_ceil(judged.max(1)),
             }
         })
