@@ -15,14 +15,14 @@ use super::{Solution, Solver};
 use crate::{Control, Unsolved};
 
 /// Shorter lengths are exhausted too soon to be worth sharing out.
-const SHARED_FROM: usize = 17;
+const SHARED_FROM: usize = 13;
 
 /// The effort to spend on finding a solution of `length` turns before exhausting
 /// that length: a fraction of what exhausting costs, which grows ninefold a turn.
 fn effort_before(length: usize) -> u64 {
     match length {
-        ..=16 => 0,
-        17 | 18 => 2,
+        ..=12 => 0,
+        13..=18 => 3,
         19 => 10,
         20 => 100,
         21 => 1000,

@@ -84,6 +84,10 @@ impl Turn {
         Self(self.0 ^ 1)
     }
 
+    pub fn is_clockwise(self) -> bool {
+        self.0.is_multiple_of(2)
+    }
+
     #[inline(always)]
     pub fn axis(self) -> usize {
         self.index() / 4
@@ -99,7 +103,7 @@ impl From<Turn> for Move {
     fn from(turn: Turn) -> Self {
         Self {
             face: FACES[turn.face()],
-            clockwise: turn.0.is_multiple_of(2),
+            clockwise: turn.is_clockwise(),
         }
     }
 }

@@ -46,7 +46,7 @@ impl FlipSlice {
             let mut cube = Cubies::SOLVED;
             for place in 0..12 {
                 let edge = &mut next_edge[places >> place & 1];
-                cube.0[place] = *edge | (flips >> place & 1) as u8 * 16;
+                cube.0[place] = *edge | ((flips >> place & 1) as u8) << 4;
                 *edge += 1;
             }
             cube
@@ -60,6 +60,10 @@ impl FlipSlice {
 pub fn key(vectors: impl Vectors, cube: Cubies) -> u64 {
     let slice_and_twos = vectors.plane::<3>(cube) | vectors.plane::<5>(cube);
     u64::from(slice_and_twos) << 32 | u64::from(vectors.plane::<4>(cube))
+}
+
+pub fn is_in_h(cube: Cubies) -> bool {
+    key(Portable, cube) == key(Portable, Cubies::SOLVED)
 }
 
 /// Spreads every bit of `key` over the whole result.

@@ -37,7 +37,7 @@ impl Key {
         Self(coset::hash(edges | corners << 4))
     }
 
-    fn of(cube: Cubies) -> Self {
+    pub fn of(cube: Cubies) -> Self {
         let [edges, _, corners, _] = cube.quarters();
         Self::new(edges, corners)
     }
@@ -221,11 +221,10 @@ mod tests {
         }
 
         // By any turns: six is the first length at which leaving H helps.
-        let in_h = |cube| coset::key(Portable, cube) == coset::key(Portable, Cubies::SOLVED);
         for (_, cube) in Words::Canonical
             .list(6)
             .into_iter()
-            .filter(|&(_, cube)| in_h(cube))
+            .filter(|&(_, cube)| coset::is_in_h(cube))
         {
             assert!(shortest(cube).unwrap() <= 6);
         }

@@ -1,10 +1,10 @@
 //! The order in which the quick search tries pre-moves and leads, and what it does with a find.
 
 use super::batch::{Batch, Candidate, Origin};
-use super::finishes::{self, Filter};
-use super::{Tables, heads, tails};
+use super::finishes::{self, Filter, Key};
+use super::{Tables, coset, heads, tails};
 use crate::cube::group::{
-    Cubies, Kernel, Processor, SYMMETRIES, Symmetry, Turn, Vectors, Walk, Words, tidy,
+    Cubies, Kernel, Processor, SYMMETRIES, Symmetry, Turn, Vectors, Walk, Word, Words, tidy,
 };
 use crate::cube::meter::Meter;
 
@@ -12,6 +12,8 @@ use crate::cube::meter::Meter;
 const CANDIDATE_COST: usize = 12;
 /// With a sound table, the first solution comes long before this many lookups.
 const PATIENCE: u64 = 2_000_000;
+/// By this level, a word inside H and its finish can be 24 turns long.
+const INSIDE_LEVELS: usize = 6;
 
 /// The cube or its inverse, with one of its axes upright.
 struct View {
@@ -73,6 +75,15 @@ impl<'a> Search<'a> {
     /// Tries all pre-moves and leads with `level` turns between them, unless it
     /// finds a solution of `floor` turns, which is known to be the least possible.
     pub fn level(&mut self, level: usize, floor: usize, meter: &mut Meter<'_>) -> Ending {
+        for view in 0..self.views.len() {
+            let View { cube, inverted, .. } = self.views[view];
+            if !inverted && level <= INSIDE_LEVELS && coset::is_in_h(cube) {
+                // Two more of H's turns multiply the words about as much as one more level does.
+                for length in [2 * level, 2 * level + 1] {
+                    self.stay_inside(view, Word::EMPTY, cube, length, meter);
+                }
+            }
+        }
         let processor = self.processor;
         processor
             .run(Level {
@@ -85,19 +96,52 @@ impl<'a> Search<'a> {
             .unwrap_or(Ending::Exhausted)
     }
 
-    /// The longest finish that would improve on the best solution at `level`.
-    fn longest_finish(&self, level: usize) -> Option<usize> {
-        let first_phase = level + heads::LENGTH + tails::LENGTH;
+    /// The filter of the finishes that would improve on the best solution, after `first_phase` turns.
+    fn filter(&self, first_phase: usize) -> Option<Filter<'a>> {
         let longest = first_phase + finishes::DEPTH;
         let longest = longest - (longest + self.cube.parity()) % 2;
         let wanted = self
             .best
             .as_ref()
             .map_or(longest, |best| best.len().saturating_sub(2));
-        longest.min(wanted).checked_sub(first_phase)
+        let bound = longest.min(wanted).checked_sub(first_phase)?;
+        Some(Filter::new(self.tables.sections().filters, bound))
     }
 
-    /// Keeps any better solution that `candidate` leads to, once a replay has confirmed it.
+    /// For a view that is in H already: lengthens `word` to `length` by H's own moves, and looks for a finish.
+    fn stay_inside(
+        &mut self,
+        view: usize,
+        word: Word,
+        cube: Cubies,
+        length: usize,
+        meter: &mut Meter<'_>,
+    ) {
+        let Some(filter) = self.filter(length) else {
+            return;
+        };
+        if word.len() > length || (self.best.is_some() && meter.is_over()) {
+            return;
+        }
+        meter.spend(1);
+        if word.len() < length {
+            for turn in word
+                .followers()
+                .filter(|&turn| turn.axis() == 0 || turn.is_clockwise())
+            {
+                let repeats = std::iter::repeat_n(turn, if turn.axis() == 0 { 1 } else { 2 });
+                let (word, cube) = repeats.fold((word, cube), |(word, cube), turn| {
+                    (word.then(turn), cube.then(turn.cube()))
+                });
+                self.stay_inside(view, word, cube, length, meter);
+            }
+        } else if filter.may_hold(Key::of(cube)) {
+            for finish in finishes::find(self.tables.sections().finishes, Key::of(cube)) {
+                self.offer(view, word.turns().chain(finish.turns()));
+            }
+        }
+    }
+
     fn follow_up(&mut self, candidate: &Candidate, filter: Filter<'_>) {
         let Origin {
             pre_moves,
@@ -105,43 +149,47 @@ impl<'a> Search<'a> {
             view,
             ..
         } = candidate.origin;
-        let View {
-            symmetry,
-            inverted,
-            cube,
-        } = self.views[usize::from(view)];
-        for (variant, key) in candidate.keys.into_iter().enumerate() {
-            let (twin_pre_moves, twin_tail) = (variant / 2, variant % 2);
-            if !filter.may_hold(key) {
-                continue;
-            }
+        let passed = candidate
+            .keys
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, key)| filter.may_hold(key));
+        for (variant, key) in passed {
             for finish in finishes::find(self.tables.sections().finishes, key) {
                 let Some(exit) = self.tables.spelling.exit(candidate.tail) else {
                     return;
                 };
-                let first_phase = lead
-                    .turns()
-                    .chain(candidate.head.turns())
-                    .chain([exit, exit.twin()][twin_tail].undone());
-                let turns = tidy(
-                    first_phase
-                        .chain(finish.turns())
-                        .chain([pre_moves, pre_moves.twin()][twin_pre_moves].turns()),
+                let tail = [exit, exit.twin()][variant % 2].undone();
+                let first_phase = lead.turns().chain(candidate.head.turns()).chain(tail);
+                let pre_moves = [pre_moves, pre_moves.twin()][variant / 2].turns();
+                self.offer(
+                    usize::from(view),
+                    first_phase.chain(finish.turns()).chain(pre_moves),
                 );
-                if self
-                    .best
-                    .as_ref()
-                    .is_none_or(|best| turns.len() < best.len())
-                    && cube.is_solved_by(&turns)
-                {
-                    let turns = turns.into_iter().map(|turn| symmetry.source(turn));
-                    self.best = Some(if inverted {
-                        tidy(turns.rev().map(Turn::inverse))
-                    } else {
-                        tidy(turns)
-                    });
-                }
             }
+        }
+    }
+
+    /// Keeps `turns` if they are the shortest so far, and a replay shows that they solve the view.
+    fn offer(&mut self, view: usize, turns: impl Iterator<Item = Turn>) {
+        let View {
+            cube,
+            symmetry,
+            inverted,
+        } = self.views[view];
+        let turns = tidy(turns);
+        if self
+            .best
+            .as_ref()
+            .is_none_or(|best| turns.len() < best.len())
+            && cube.is_solved_by(&turns)
+        {
+            let turns = turns.into_iter().map(|turn| symmetry.source(turn));
+            self.best = Some(if inverted {
+                tidy(turns.rev().map(Turn::inverse))
+            } else {
+                tidy(turns)
+            });
         }
     }
 }
@@ -165,8 +213,9 @@ impl<'tables> Level<'_, 'tables, '_> {
             }
             _ => {}
         }
-        let bound = search.longest_finish(self.level).ok_or(Ending::Exhausted)?;
-        Ok(Filter::new(search.tables.sections().filters, bound))
+        search
+            .filter(self.level + heads::LENGTH + tails::LENGTH)
+            .ok_or(Ending::Exhausted)
     }
 
     #[inline(always)]

@@ -23,7 +23,7 @@ pub const SPEC: Spec = Spec {
     name: "search",
     purpose: "short solutions",
     body_bytes: HEADS.end,
-    scratch_bytes: 100_000_000,
+    scratch_bytes: 200_000_000,
     cost: "a few seconds",
 };
 

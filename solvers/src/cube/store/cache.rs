@@ -151,7 +151,8 @@ impl Cache {
     /// Waits until no other process is building this table.
     fn lock(&self, spec: &Spec, control: &Control<'_>) -> Result<Lock, TableError> {
         let path = self.path(spec).with_added_extension("lock");
-        let file = fs::create_dir_all(&self.folder).and_then(|()| File::create(&path));
+        let file = fs::create_dir_all(&self.folder)
+            .and_then(|()| File::options().append(true).create(true).open(&path));
         let file = file.map_err(TableError::at(&self.folder))?;
         // On a file system without locks, processes build side by side.
         while let Err(TryLockError::WouldBlock) = file.try_lock() {

@@ -1,0 +1,396 @@
+//! The cube's solver and prover, against breadth-first search and the checker's stickers.
+
+use std::collections::HashSet;
+use std::fs;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex};
+
+use gradebench_checkers::Instance;
+use gradebench_checkers::cube::{Cube, Face, Move, Pieces, read_moves};
+use gradebench_generators::cube::CubeGenerator;
+use gradebench_generators::{Generator, Params};
+use gradebench_solvers::cube::{Cache, Prover, Solution, Solver, State, TableError};
+use gradebench_solvers::{Control, Progress, Unsolved};
+use rand::{RngCore, SeedableRng};
+use tempfile::TempDir;
+
+static SOLVER: LazyLock<Solver> =
+    LazyLock::new(|| Solver::open(&shared_cache(), &threads(2)).unwrap());
+
+const SUPERFLIP: Pieces = Pieces {
+    flips: [1; 12],
+    ..Pieces::SOLVED
+};
+
+fn shared_cache() -> Cache {
+    Cache::new(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cube-tables"))
+}
+
+fn threads(count: usize) -> Control<'static> {
+    let mut control = Control::default();
+    control.threads = count;
+    control
+}
+
+fn stopped() -> Control<'static> {
+    let mut control = Control::default();
+    control.stop = &|| true;
+    control
+}
+
+/// Runs `job`, and collects the warnings and the notices that it gives.
+fn listening<T>(job: impl FnOnce(&Control<'_>) -> T) -> (T, Vec<String>, Vec<String>) {
+    let (warnings, notices) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
+    let listen = |news: Progress<'_>| match news {
+        Progress::Warning(text) => warnings.lock().unwrap().push(text.to_owned()),
+        Progress::Notice(text) => notices.lock().unwrap().push(text.to_owned()),
+        _ => {}
+    };
+    let mut control = threads(2);
+    control.progress = &listen;
+    (
+        job(&control),
+        warnings.into_inner().unwrap(),
+        notices.into_inner().unwrap(),
+    )
+}
+
+fn scrambled(turns: usize, seed: u64) -> Pieces {
+    let params = Params::from([("scramble".to_owned(), turns.to_string())]);
+    let text = CubeGenerator::new(&params).unwrap().generate(seed);
+    Cube::parse(&text).unwrap().pieces().unwrap()
+}
+
+fn uniform(seed: u64) -> Pieces {
+    scrambled(0, seed)
+}
+
+fn turned(pieces: &Pieces, moves: &[Move]) -> Pieces {
+    let mut cube = Cube::from_pieces(pieces);
+    moves.iter().for_each(|&turn| cube.turn(turn));
+    cube.pieces().unwrap()
+}
+
+fn after(moves: &str) -> Pieces {
+    let moves = read_moves(&format!("{} {moves}", moves.split(' ').count())).unwrap();
+    turned(&Pieces::SOLVED, &moves)
+}
+
+fn checked(pieces: &Pieces, solution: Result<Solution, Unsolved>) -> Solution {
+    let solution = solution.unwrap();
+    assert_eq!(turned(pieces, &solution.moves), Pieces::SOLVED);
+    solution
+}
+
+fn solve(pieces: &Pieces, effort: u64) -> Solution {
+    checked(pieces, SOLVER.solve(pieces, effort, &Control::default()))
+}
+
+/// The cubes at each distance from `start`, up to `depth`.
+fn layers(start: Pieces, depth: usize) -> Vec<Vec<Pieces>> {
+    let moves = Face::ALL.map(|face| [true, false].map(|clockwise| Move { face, clockwise }));
+    let mut seen = HashSet::from([start]);
+    let mut layers = vec![vec![start]];
+    for distance in 0..depth {
+        let children = layers[distance].iter().flat_map(|cube| {
+            moves
+                .as_flattened()
+                .iter()
+                .map(|&turn| turned(cube, &[turn]))
+        });
+        layers.push(children.filter(|&cube| seen.insert(cube)).collect());
+    }
+    layers
+}
+
+#[test]
+fn near_cubes_get_the_distance_that_breadth_first_search_finds() {
+    let near = layers(Pieces::SOLVED, 4);
+    let check = |cube: &Pieces, distance| {
+        let solution = checked(cube, SOLVER.solve(cube, 0, &stopped()));
+        assert_eq!((solution.moves.len(), solution.optimal), (distance, true));
+    };
+    for (distance, layer) in near.iter().enumerate() {
+        layer.iter().for_each(|cube| check(cube, distance));
+    }
+    let rim: HashSet<_> = near[4].iter().collect();
+    for seed in 0..24 {
+        let cube = scrambled(5 + seed as usize % 4, seed);
+        let to_rim = layers(cube, 4)
+            .iter()
+            .position(|layer| layer.iter().any(|cube| rim.contains(cube)));
+        check(&cube, 4 + to_rim.unwrap());
+    }
+}
+
+#[test]
+fn no_proof_skips_a_scramble_that_is_known() {
+    for seed in 0..600 {
+        let turns = 9 + seed as usize % 5;
+        let solution = solve(&scrambled(turns, seed), u64::MAX);
+        assert!(
+            solution.optimal && solution.moves.len() <= turns,
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn more_effort_is_never_longer_and_on_average_shorter() {
+    let mut totals = [0; 3];
+    for seed in 0..50 {
+        let solutions = [0, 1, 10].map(|effort| solve(&uniform(seed), effort));
+        assert!(solutions.is_sorted_by(|less, more| less.moves.len() >= more.moves.len()));
+        for (total, solution) in totals.iter_mut().zip(solutions) {
+            *total += solution.moves.len();
+        }
+    }
+    assert!(
+        totals[2] < totals[0] && totals[2] <= 50 * 47 / 2,
+        "{totals:?}"
+    );
+}
+
+#[test]
+fn the_portable_path_gives_the_same_answers() {
+    LazyLock::force(&SOLVER);
+    let portable = Solver::open(&shared_cache(), &threads(1))
+        .unwrap()
+        .portable();
+    for cube in (0..8).flat_map(|seed| [uniform(seed), scrambled(12, seed)]) {
+        assert_eq!(
+            portable.solve(&cube, 2, &threads(2)).unwrap(),
+            solve(&cube, 2)
+        );
+    }
+}
+
+#[test]
+fn an_immediate_stop_still_gets_an_answer() {
+    let prover = Prover::open(&shared_cache(), 0, &threads(1)).unwrap();
+    for cube in [uniform(0), SUPERFLIP] {
+        assert!(!checked(&cube, SOLVER.solve(&cube, u64::MAX, &stopped())).optimal);
+        assert!(!checked(&cube, prover.solve(&SOLVER, &cube, &stopped())).optimal);
+    }
+}
+
+#[test]
+fn symmetric_cubes_and_those_in_h_are_solved() {
+    let superflip = solve(&SUPERFLIP, 10);
+    assert!(!superflip.optimal && [24, 26].contains(&superflip.moves.len()));
+    let checkerboard = solve(&after("U U D D F F B B L L R R"), 10);
+    assert!(checkerboard.optimal && checkerboard.moves.len() == 12);
+    assert!(
+        solve(&after("U R R Di F F U L L D B B Ui R R"), 10)
+            .moves
+            .len()
+            <= 15
+    );
+}
+
+#[test]
+fn illegal_pieces_are_refused() {
+    let faults: [fn(&mut Pieces); 6] = [
+        |cube| cube.twists[0] = 1,
+        |cube| cube.twists = [255; 8],
+        |cube| cube.flips[3] = 1,
+        |cube| cube.edges.swap(0, 1),
+        |cube| cube.corners[0] = 1,
+        |cube| cube.edges[0] = 200,
+    ];
+    for fault in faults {
+        let mut cube = Pieces::SOLVED;
+        fault(&mut cube);
+        assert!(matches!(
+            SOLVER.solve(&cube, 1, &threads(1)),
+            Err(Unsolved::Impossible(_))
+        ));
+    }
+}
+
+#[test]
+fn provers_agree_whatever_their_table_and_threads() {
+    let [without, with] =
+        [0, 200_000_000].map(|bytes| Prover::open(&shared_cache(), bytes, &threads(2)).unwrap());
+    let prove = |prover: &Prover, cube: &Pieces, count| {
+        let solution = checked(cube, prover.solve(&SOLVER, cube, &threads(count)));
+        assert!(solution.optimal);
+        solution.moves
+    };
+    for seed in 0..20 {
+        let cube = scrambled(12 + seed as usize % 5, seed);
+        assert_eq!(
+            prove(&with, &cube, 1).len(),
+            prove(&without, &cube, 1).len()
+        );
+    }
+    for moves in [
+        "R R U U F F L L D D F F R R B B U U",
+        "U F Ri D D L B Ui R F F Di L Bi U R Fi D",
+        "U D F B R L U D F B Ri Li U D F B R L",
+    ] {
+        let cube = after(moves);
+        let shortest = prove(&with, &cube, 1);
+        assert!(shortest.len() <= moves.split(' ').count());
+        assert_eq!(prove(&with, &cube, 3), shortest);
+    }
+}
+
+/// A cache of one's own with the solver's tables, and the paths of the bounds and the search table.
+fn private_cache() -> (TempDir, Cache, [PathBuf; 2]) {
+    LazyLock::force(&SOLVER);
+    let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let paths = ["bounds", "search"].map(|name| {
+        let name = format!("cube-{name}-v2.table");
+        let copy = folder.path().join(&name);
+        fs::copy(
+            Path::new(env!("CARGO_TARGET_TMPDIR"))
+                .join("cube-tables")
+                .join(name),
+            &copy,
+        )
+        .unwrap();
+        copy
+    });
+    let cache = Cache::new(folder.path().to_owned());
+    (folder, cache, paths)
+}
+
+fn writable(path: &Path) -> fs::File {
+    fs::File::options().write(true).open(path).unwrap()
+}
+
+fn states(cache: &Cache) -> Vec<State> {
+    cache
+        .verify(&threads(1))
+        .unwrap()
+        .iter()
+        .map(|file| file.state)
+        .collect()
+}
+
+#[test]
+fn a_change_to_the_tables_comes_with_a_new_version() {
+    let (_folder, _, paths) = private_cache();
+    let checksums = paths.map(|path| {
+        let mut checksum = [0; 4];
+        fs::File::open(path)
+            .unwrap()
+            .read_exact_at(&mut checksum, 20)
+            .unwrap();
+        u32::from_le_bytes(checksum)
+    });
+    assert_eq!(checksums, [0x1634_dd6f, 0x25be_167a]);
+}
+
+#[test]
+fn a_flawed_table_of_bounds_is_rebuilt_once() {
+    let (folder, cache, [bounds, _]) = private_cache();
+    let flaws: [(State, fn(fs::File)); 3] = [
+        (State::Incomplete, |file| file.set_len(5000).unwrap()),
+        (State::Stale, |file| file.write_all_at(&[99], 16).unwrap()),
+        (State::Damaged, |file| {
+            file.write_all_at(&[255], 1_000_000).unwrap()
+        }),
+    ];
+    for (state, flaw) in flaws {
+        flaw(writable(&bounds));
+        assert_eq!(states(&cache), [state, State::Verified]);
+        fs::write(bounds.with_added_extension("partial-killed"), "half").unwrap();
+        let (_, warnings, notices) = listening(|control| {
+            std::thread::scope(|scope| {
+                scope.spawn(|| Solver::open(&cache, control).unwrap());
+                Solver::open(&cache, control).unwrap();
+            })
+        });
+        assert_eq!(
+            (warnings.len(), notices.len()),
+            (1, 1),
+            "{warnings:?} {notices:?}"
+        );
+        assert_eq!(states(&cache), [State::Verified; 2]);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+}
+
+#[test]
+fn a_damaged_search_table_gives_right_answers_and_is_repaired() {
+    let (_folder, cache, [_, search]) = private_cache();
+    let (file, length) = (writable(&search), fs::metadata(&search).unwrap().len());
+    let mut noise = vec![0; 1 << 20];
+    rand_chacha::ChaCha8Rng::seed_from_u64(1).fill_bytes(&mut noise);
+    let overwrite = |stride| {
+        for offset in (4096..length - noise.len() as u64).step_by(stride * noise.len()) {
+            file.write_all_at(&noise, offset).unwrap();
+        }
+        let solver = Solver::open(&cache, &threads(1)).unwrap();
+        let solve_all = |control: &Control<'_>| {
+            for cube in (0..5).map(uniform) {
+                assert!(!checked(&cube, solver.solve(&cube, 1, control)).optimal);
+            }
+        };
+        listening(solve_all).1
+    };
+    overwrite(7);
+    let warnings = overwrite(1);
+    assert!(matches!(&warnings[..], [only] if only.contains("gradebench tables build")));
+
+    assert!(cache.list().unwrap().iter().all(|file| file.is_sound()));
+    assert_eq!(states(&cache), [State::Verified, State::Damaged]);
+    Solver::repair(&cache, &threads(2)).unwrap();
+    assert_eq!(states(&cache), [State::Verified; 2]);
+}
+
+#[test]
+fn a_table_that_cannot_be_saved_stays_in_memory() {
+    let (_folder, cache, [bounds, _]) = private_cache();
+    // Unlike permissions, a folder in the file's place hinders root too.
+    fs::remove_file(&bounds).unwrap();
+    fs::create_dir(&bounds).unwrap();
+    let (solver, warnings, _) = listening(|control| Solver::open(&cache, control).unwrap());
+    assert!(
+        warnings
+            .iter()
+            .any(|warning| warning.contains("stays in memory"))
+    );
+    assert_eq!(
+        solver.solve(&uniform(0), 1, &threads(1)).unwrap(),
+        solve(&uniform(0), 1)
+    );
+    assert!(matches!(
+        Solver::repair(&cache, &threads(2)),
+        Err(TableError::Io { .. })
+    ));
+}
+
+#[test]
+fn a_stopped_build_leaves_nothing() {
+    let folder = TempDir::new().unwrap();
+    let polls = AtomicUsize::new(0);
+    let stop = || polls.fetch_add(1, Relaxed) >= 100;
+    let mut control = Control::default();
+    control.stop = &stop;
+    let prover = Prover::open(&Cache::new(folder.path().to_owned()), 200_000_000, &control);
+    assert!(matches!(prover, Err(TableError::Stopped)));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn removing_takes_only_the_caches_own_files() {
+    let folder = TempDir::new().unwrap();
+    let cache = Cache::new(folder.path().to_owned());
+    for name in [
+        "cube-search-v0.table",
+        "cube-search-v0.table.partial-x",
+        "cube-notes.table",
+        "cube-search-v0.table.bak",
+    ] {
+        fs::write(folder.path().join(name), "12345").unwrap();
+    }
+    assert_eq!(states(&cache), [State::Stale, State::Incomplete]);
+    assert_eq!(cache.remove().unwrap(), 10);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    assert_eq!(Cache::new(folder.path().join("none")).remove().unwrap(), 0);
+}
