@@ -78,7 +78,12 @@ fn typical_run(desk: &Desk, arguments: &str) -> Usage {
         let _ = fs::remove_dir_all(desk.path("run"));
         measure(desk.command(&format!("run {arguments} --out run")))
     };
-    median((0..ROUNDS).map(run).collect())
+    let runs = Vec::from_iter((0..ROUNDS).map(run));
+    Usage {
+        wall: median(&runs, |used| used.wall),
+        cpu: median(&runs, |used| used.cpu),
+        peak_mib: median(&runs, |used| used.peak_mib),
+    }
 }
 
 fn print_row(what: &str, usage: Usage) {
@@ -138,9 +143,8 @@ fn journal_cost(desk: &Desk) {
             .for_each(|start| drop(black_box(reader.row_at(start))));
         start.elapsed().as_secs_f64()
     };
-    let mut times = Vec::from_iter((0..ROUNDS).map(repeat));
-    times.sort_by(f64::total_cmp);
-    let (journal, whole) = (times[ROUNDS / 2], run.wall);
+    let times = Vec::from_iter((0..ROUNDS).map(repeat));
+    let (journal, whole) = (median(&times, |&time| time), run.wall);
     println!(
         "| {CASES} small jigsaws, one worker | whole run (s) | journal (s) | added |\n|---|--:|--:|--:|"
     );

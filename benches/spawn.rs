@@ -2,17 +2,21 @@
 //!
 //! `cargo bench --bench spawn -- [--pahcer PATH] [--cases N] [--rounds N] [--part PART]`
 
+#[path = "../tests/common/mod.rs"]
+mod common;
 #[path = "../tests/programs/mod.rs"]
 mod programs;
+mod usage;
 
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::time::Instant;
-use std::{env, mem, thread};
+
+use std::{env, thread};
 
 use clap::{Parser, ValueEnum};
 use programs::{Desk, unruly};
+use usage::{measure, median};
 
 const WORKERS: usize = 2;
 
@@ -140,44 +144,15 @@ fn overhead(options: &Options) {
         "| {} cases on {WORKERS} workers | CPU (s) | wall (s) | CPU ÷ bare |\n|---|--:|--:|--:|",
         options.cases
     );
-    let bare_cpu = median(&samples[0], 0);
+    let bare_cpu = median(&samples[0], |used| used.cpu);
     for ((name, _), samples) in tools.iter().zip(&samples) {
-        let (cpu, wall) = (median(samples, 0), median(samples, 1));
+        let (cpu, wall) = (
+            median(samples, |used| used.cpu),
+            median(samples, |used| used.wall),
+        );
         println!("| {name} | {cpu:.3} | {wall:.3} | {:.2} |", cpu / bare_cpu);
     }
     println!();
-}
-
-/// The CPU and wall-clock seconds of a command with all its descendants. It must succeed, which for
-/// gradebench means that every answer was accepted.
-fn measure(mut command: Command) -> [f64; 2] {
-    // Cargo's library path would slow every start alike, and so flatter the ratios.
-    command
-        .env_remove("LD_LIBRARY_PATH")
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    let (before, start) = (children_cpu(), Instant::now());
-    assert!(command.status().unwrap().success(), "{command:?}");
-    [children_cpu() - before, start.elapsed().as_secs_f64()]
-}
-
-fn children_cpu() -> f64 {
-    // SAFETY: `rusage` is plain numbers, and the pointer is to a local.
-    let usage = unsafe {
-        let mut usage: libc::rusage = mem::zeroed();
-        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
-        usage
-    };
-    [usage.ru_utime, usage.ru_stime]
-        .iter()
-        .map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6)
-        .sum()
-}
-
-fn median(samples: &[[f64; 2]], column: usize) -> f64 {
-    let mut values: Vec<_> = samples.iter().map(|sample| sample[column]).collect();
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
 }
 
 fn accuracy(rounds: usize) {
@@ -207,7 +182,10 @@ fn accuracy(rounds: usize) {
         "| a solver of 0.5 s and 200 MiB | gradebench | /usr/bin/time | difference |\n|---|--:|--:|--:|"
     );
     for (column, name) in ["CPU (ms)", "memory (KiB)"].into_iter().enumerate() {
-        let (ours, theirs) = (median(&ours, column), median(&theirs, column));
+        let (ours, theirs) = (
+            median(&ours, |row| row[column]),
+            median(&theirs, |row| row[column]),
+        );
         println!(
             "| {name} | {ours:.0} | {theirs:.0} | {:+.1}% |",
             (ours / theirs - 1.0) * 100.0

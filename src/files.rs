@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+use walkdir::{DirEntry, WalkDir};
+
 /// The largest input, answer or spec that is read.
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
@@ -64,33 +66,43 @@ pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
     Ok(gradebench_checkers::decode(&read(path)?).into_owned())
 }
 
-/// What a folder holds, sorted, without hidden files.
+/// What archivers, editors and file managers leave behind, and hidden files.
+fn is_clutter(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.')
+        || name.ends_with('~')
+        || ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"].contains(&&*name)
+}
+
+/// What a folder holds, sorted and without the clutter.
 pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder).reading(folder)? {
-        let entry = entry.reading(folder)?;
-        let name = entry.file_name();
-        if !name.as_encoded_bytes().starts_with(b".") && name != "__MACOSX" {
-            paths.push(entry.path());
-        }
-    }
+    let entries = fs::read_dir(folder)
+        .reading(folder)?
+        .map(|entry| Ok(entry?.path()));
+    let mut paths = entries.collect::<io::Result<Vec<_>>>().reading(folder)?;
+    paths.retain(|path| !is_clutter(path));
     paths.sort();
     Ok(paths)
 }
 
-/// Every file at or below `path`, sorted, without hidden ones.
+/// All that a folder holds at any depth, likewise. Links are not followed.
+pub(crate) fn walk(folder: &Path) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> {
+    let entries = WalkDir::new(folder)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter();
+    entries.filter_entry(|entry| !is_clutter(entry.path()))
+}
+
+/// The files at or below `path`. A named pipe is none: reading it might never end.
 pub(crate) fn list_deep(path: &Path) -> Result<Vec<PathBuf>, FileError> {
-    if !path.is_dir() {
-        return Ok(Vec::from_iter(path.exists().then(|| path.to_owned())));
+    let mut found = vec![path.to_owned()];
+    if path.is_dir() {
+        for entry in walk(path) {
+            found.push(entry.reading(path)?.into_path());
+        }
     }
-    let mut found = Vec::new();
-    // A link to a folder could lead in a circle.
-    for entry in list(path)?
-        .iter()
-        .filter(|entry| !(entry.is_symlink() && entry.is_dir()))
-    {
-        found.extend(list_deep(entry)?);
-    }
+    found.retain(|path| path.is_file());
     Ok(found)
 }
 

@@ -67,7 +67,8 @@ pub(crate) fn shell_command(words: impl IntoIterator<Item = impl AsRef<str>>) ->
 
 /// A count with its noun: `1 case`, `2 cases`.
 pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    let plural = if noun.ends_with('s') { "es" } else { "s" };
+    format!("{count} {noun}{}", if count == 1 { "" } else { plural })
 }
 
 /// The first few of `items`, and how many more there are.

@@ -1,5 +1,6 @@
 //! Each way in which a solver can behave earns its verdict, and the run goes on.
 
+mod common;
 mod programs;
 
 use std::fs::{self, Permissions};
@@ -276,4 +277,15 @@ fn many_jobs_do_not_run_out_of_descriptors() {
     unsafe { command.pre_exec(move || Ok(setrlimit(Resource::Nofile, few)?)) };
     desk.finish(command.output().unwrap())
         .expect("mine", "AC", &[]);
+}
+
+#[test]
+fn workers_never_remove_each_others_scratch_folders() {
+    let desk = Desk::new();
+    for case in 0..600 {
+        desk.write(&format!("data/{case}.in"), programs::INPUT);
+    }
+    desk.run("--solver 'sh -c \": > mess; echo 1 0 0 0 0\"' --jobs 4");
+    let rows = desk.rows("run/results.csv");
+    assert_eq!(rows.iter().find(|row| row["verdict"] != "AC"), None);
 }

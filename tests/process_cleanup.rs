@@ -1,5 +1,6 @@
 //! No process and no scratch file outlives its case, however the run ends.
 
+mod common;
 mod programs;
 
 use std::os::unix::process::CommandExt;

@@ -1,5 +1,6 @@
 //! What the sandbox stops, each shown to work without it, and what it must not stop.
 
+mod common;
 mod programs;
 
 use std::net::{TcpListener, UdpSocket};

@@ -1,5 +1,6 @@
 //! A class's folder, as it really comes.
 
+mod common;
 mod programs;
 
 use std::fs::{self, Permissions};
@@ -243,4 +244,13 @@ fn the_table_of_languages_can_be_extended() {
         refusal.contains("line 4") && refusal.contains("{mian}"),
         "{refusal}"
     );
+}
+
+#[test]
+fn a_named_pipe_in_a_submission_is_not_read() {
+    let desk = Desk::new();
+    desk.write("class/kim/main.py", "print('1 0 0 0 0')");
+    let pipe = desk.path("class/kim/pipe");
+    rustix::fs::mkfifoat(rustix::fs::CWD, pipe, rustix::fs::Mode::RWXU).unwrap();
+    desk.run("--submissions class").expect("kim", "AC", &[]);
 }

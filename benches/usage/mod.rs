@@ -1,5 +1,7 @@
 //! What a command and all its descendants use.
 
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -15,6 +17,8 @@ pub struct Usage {
 /// Runs a command that must succeed.
 #[expect(clippy::zombie_processes, reason = "wait4 reaps it")]
 pub fn measure(mut command: Command) -> Usage {
+    // Cargo's library path would slow every start alike, and so flatter the ratios.
+    command.env_remove("LD_LIBRARY_PATH");
     let start = Instant::now();
     let child = command
         .stdin(Stdio::null())
@@ -38,16 +42,8 @@ pub fn measure(mut command: Command) -> Usage {
     }
 }
 
-/// Each figure's median.
-pub fn median(samples: Vec<Usage>) -> Usage {
-    let middle = |figure: fn(&Usage) -> f64| {
-        let mut values = Vec::from_iter(samples.iter().map(figure));
-        values.sort_by(f64::total_cmp);
-        values[values.len() / 2]
-    };
-    Usage {
-        wall: middle(|used| used.wall),
-        cpu: middle(|used| used.cpu),
-        peak_mib: middle(|used| used.peak_mib),
-    }
+pub fn median<T>(samples: &[T], figure: impl Fn(&T) -> f64) -> f64 {
+    let mut values = Vec::from_iter(samples.iter().map(figure));
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }

@@ -127,9 +127,7 @@ impl Work {
             if found.submissions.is_empty() {
                 return Err(format!("{} holds no submissions", folder.display()).into());
             }
-            for submission in found.submissions {
-                entrants.push(Entrant::submitted(submission)?);
-            }
+            entrants.extend(found.submissions.into_iter().map(Entrant::submitted));
         }
         if let Some(folder) = &self.answers {
             let (solvers, strays) = handed_in(folder, plan)?;

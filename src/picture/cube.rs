@@ -2,7 +2,8 @@
 
 use gradebench_checkers::cube::{Cube, Face, read_moves};
 
-use super::{Block, Colour, Heading, Picture, Section, Tile, UNREADABLE, counted};
+use super::{Block, Colour, Heading, Picture, Section, Tile, UNREADABLE};
+use crate::plain::counted;
 
 const NET: [&[Option<Face>]; 3] = [
     &[None, Some(Face::Up)],
@@ -27,7 +28,7 @@ impl Picture {
             Some(Ok(moves)) => {
                 let mut cube = cube.clone();
                 moves.iter().for_each(|&turn| cube.turn(turn));
-                let title = format!("After {}", counted(moves.len(), "move", "moves"));
+                let title = format!("After {}", counted(moves.len() as u64, "move"));
                 picture.sections.push(net(title, &cube, true));
                 if Face::ALL
                     .iter()

@@ -132,8 +132,3 @@ impl Window {
 
 /// Stands in for the second half of a picture.
 const UNREADABLE: &str = "The output is not in the format, so it is not drawn.";
-
-/// A number with its noun.
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}

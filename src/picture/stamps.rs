@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use gradebench_checkers::stamps::{Board, Boards, Fault, Press};
 
-use super::{Colour, Picture, Section, Tile, Window, counted};
+use super::{Colour, Picture, Section, Tile, Window};
+use crate::plain::counted;
 
 /// The most rows and columns drawn of a board.
 const SPAN: usize = 12;
@@ -43,7 +44,7 @@ impl Picture {
         if drawn < total {
             picture.notes.push(format!(
                 "Not shown: {}.",
-                counted(total - drawn, "other board", "other boards")
+                counted((total - drawn) as u64, "other board")
             ));
         }
         picture
@@ -87,7 +88,7 @@ impl Picture {
             self.notes
                 .push(format!("The heavy outline is press {name}."));
         } else {
-            let moment = format!("after {}", counted(given, "given press", "given presses"));
+            let moment = format!("after {}", counted(given as u64, "given press"));
             self.sections
                 .push(view.section(title(&moment), given, None));
         }

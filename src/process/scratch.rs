@@ -1,9 +1,10 @@
 //! Temporary folders. All lie in the keeper's, so none outlives gradebench.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, DirBuilder, Permissions};
 use std::io;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use walkdir::WalkDir;
 
@@ -21,12 +22,18 @@ impl Scratch {
         Ok(Self::within(client::scratch_root()?)?)
     }
 
+    /// No name is ever used twice. Random names would be: forked launchers draw the same ones.
     fn within(root: &Path) -> io::Result<Self> {
-        let folder = tempfile::Builder::new()
-            .prefix("")
-            .permissions(Permissions::from_mode(PRIVATE))
-            .tempdir_in(root)?;
-        Ok(Self(folder.keep()))
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        loop {
+            let number = MADE.fetch_add(1, Ordering::Relaxed);
+            let folder = root.join(format!("{}-{number}", std::process::id()));
+            match DirBuilder::new().mode(PRIVATE).create(&folder) {
+                // A solver that is not sandboxed can write here.
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                made => return made.map(|()| Self(folder)),
+            }
+        }
     }
 
     pub fn path(&self) -> &Path {

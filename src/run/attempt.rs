@@ -205,14 +205,7 @@ impl Trial<'_> {
             );
             return Ok(self.failure(Verdict::OutputLimit, words).into());
         }
-        if !file.is_file() {
-            return Ok(self
-                .failure(
-                    Verdict::Missing,
-                    "what was handed in is not a file".to_owned(),
-                )
-                .into());
-        }
+
         Ok(match files::read(file) {
             Ok(output) => {
                 let assessment = self.check(&output)?;

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use gradebench_solvers::{Control, Progress};
 
 use super::RunError;
-use crate::files::{self, FileError};
+use crate::files;
 use crate::problem::{Problem, SolveOptions};
 use crate::process::{Program, Sandbox};
 use crate::results::SolverInfo;
@@ -87,16 +87,16 @@ impl Entrant {
             source,
         })?;
         // A folder on a command line is as likely a place to write as a part of the solver.
-        let files = hashes(program.files.iter().filter(|path| path.is_file()))?;
+        let files = hashes(program.files.iter().filter(|path| path.is_file()));
         let mut entrant = Self::new(name, command, Kind::Command(program));
         entrant.info.files = files;
         Ok(entrant)
     }
 
-    pub(crate) fn submitted(submission: Submission) -> Result<Self, RunError> {
-        let files = hashes(&files::list_deep(&submission.source)?)?;
+    pub(crate) fn submitted(submission: Submission) -> Self {
+        let files = hashes(&files::list_deep(&submission.source).unwrap_or_default());
         let (name, command) = (submission.name.clone(), files::name_of(&submission.source));
-        Ok(Self {
+        Self {
             info: SolverInfo {
                 name,
                 command,
@@ -104,7 +104,7 @@ impl Entrant {
             },
             slow_language: submission.slow_language,
             kind: Kind::Submission(submission, OnceLock::new()),
-        })
+        }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -178,16 +178,16 @@ impl Entrant {
 }
 
 /// Hashes by file name, which stay the same when the whole project moves.
-fn hashes<'a>(
-    paths: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<BTreeMap<String, String>, FileError> {
+///
+/// A file that cannot be read has none. That is for its own solver to fail on, not the run.
+fn hashes<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> BTreeMap<String, String> {
     let mut hashes = BTreeMap::new();
     for path in paths {
         let mut name = files::name_of(path);
         while hashes.contains_key(&name) {
             name += "'";
         }
-        hashes.insert(name, files::show_hash(files::hash(path)?));
+        hashes.extend(files::hash(path).map(|hash| (name, files::show_hash(hash))));
     }
-    Ok(hashes)
+    hashes
 }

@@ -10,9 +10,10 @@ use std::path::{Path, PathBuf};
 use bytesize::ByteSize;
 use gradebench_checkers::decode;
 
-use super::find::{contents, entries, head, is_script};
+use super::find::{head, is_script};
 use super::java;
 use super::languages::Language;
+use crate::files;
 
 const MAX_BYTES: u64 = 1 << 30;
 
@@ -34,12 +35,12 @@ impl Files {
         let (folder, mut paths);
         if source.is_dir() {
             folder = source;
-            paths = contents(source)
+            paths = files::walk(source)
                 .map(|entry| Ok(entry?.into_path()))
                 .collect::<io::Result<Vec<_>>>()?;
         } else {
             folder = source.parent().unwrap_or(source);
-            paths = entries(&Path::new(".").join(folder))?;
+            paths = files::list(&Path::new(".").join(folder)).map_err(io::Error::other)?;
             paths = paths
                 .iter()
                 .filter_map(|path| Some(folder.join(path.file_name()?)))
@@ -141,7 +142,7 @@ impl Files {
 
 /// Archives lose the permission to execute, and a linker in the sandbox cannot give it.
 pub(super) fn make_executable(folder: &Path) -> io::Result<()> {
-    for entry in contents(folder)
+    for entry in files::walk(folder)
         .flatten()
         .filter(|entry| entry.file_type().is_file())
     {

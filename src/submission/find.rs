@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use gradebench_checkers::decode;
-use walkdir::WalkDir;
 
 use super::{Found, Kind, Languages, Submission, SubmissionError};
+use crate::files::{self, About};
 
 /// In a Kattis package, each entry of these folders is one submission.
 const VERDICT_FOLDERS: &[&str] = &[
@@ -24,7 +24,7 @@ const VERDICT_FOLDERS: &[&str] = &[
 /// Every submission in `folder`, at any depth.
 pub(crate) fn find(folder: &Path, languages: &Languages) -> Result<Found, SubmissionError> {
     let mut found = Found::default();
-    let mut pending = entries(folder).map_err(SubmissionError::unreadable(folder))?;
+    let mut pending = files::list(folder)?;
     while let Some(path) = pending.pop() {
         let kind = if path.is_dir() {
             let holder = path.parent().and_then(Path::file_name).unwrap_or_default();
@@ -38,7 +38,7 @@ pub(crate) fn find(folder: &Path, languages: &Languages) -> Result<Found, Submis
         };
         if let Some(kind) = kind {
             found.submissions.push(Submission::new(path, kind));
-        } else if let Some(inner) = entries(&path).ok().filter(|_| !path.is_symlink()) {
+        } else if let Some(inner) = files::list(&path).ok().filter(|_| !path.is_symlink()) {
             pending.extend(inner);
         } else if !languages.is_header(&path) {
             found.skipped.push(path);
@@ -54,10 +54,7 @@ pub(crate) fn find(folder: &Path, languages: &Languages) -> Result<Found, Submis
 
 /// One file or folder as a program.
 pub(crate) fn at(path: &Path, languages: &Languages) -> Result<Submission, SubmissionError> {
-    let is_folder = path
-        .metadata()
-        .map_err(SubmissionError::unreadable(path))?
-        .is_dir();
+    let is_folder = path.metadata().reading(path)?.is_dir();
     let kind = if is_folder {
         of_folder(path, languages, true)
     } else {
@@ -125,35 +122,6 @@ fn name_all(submissions: &mut [Submission], folder: &Path) {
     }
 }
 
-/// What archivers, editors and file managers leave behind.
-pub(super) fn is_clutter(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.starts_with('.')
-        || name.ends_with('~')
-        || ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"].contains(&&*name)
-}
-
-/// A folder's entries, sorted and without the clutter.
-pub(super) fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<io::Result<Vec<_>>>()?;
-    paths.retain(|path| !is_clutter(path));
-    paths.sort();
-    Ok(paths)
-}
-
-/// All that is in a folder at any depth, without the clutter. Links are not followed.
-pub(super) fn contents(
-    folder: &Path,
-) -> impl Iterator<Item = Result<walkdir::DirEntry, walkdir::Error>> {
-    WalkDir::new(folder)
-        .min_depth(1)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| !is_clutter(entry.path()))
-}
-
 /// The first bytes of a file; none of anything else, such as a named pipe, which would never end.
 pub(super) fn head(file: &Path) -> Vec<u8> {
     let mut head = Vec::new();
@@ -199,7 +167,7 @@ fn of_folder(folder: &Path, languages: &Languages, known: bool) -> Option<Kind> 
         file.file_stem()
             .is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
     };
-    let mut mains: Vec<_> = entries(folder)
+    let mut mains: Vec<_> = files::list(folder)
         .ok()?
         .into_iter()
         .filter(is_main)
@@ -215,7 +183,7 @@ fn of_folder(folder: &Path, languages: &Languages, known: bool) -> Option<Kind> 
         return Some(Kind::Scripted);
     }
     if mains.is_empty() && known {
-        mains = contents(folder)
+        mains = files::walk(folder)
             .flatten()
             .map(|entry| entry.into_path())
             .filter(is_source)

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use gradebench_checkers::decode;
 use serde::Deserialize;
 
 use super::SubmissionError;
+use crate::files;
+use crate::toml_file::{TomlError, TomlFile};
 
 const PLACEHOLDERS: &[&str] = &[
     "main",
@@ -176,13 +177,13 @@ pub(crate) struct Languages(Vec<Arc<Language>>);
 impl Languages {
     /// The built-in table, and the user's, whose names and endings win.
     pub fn load(extra: Option<&Path>) -> Result<Self, SubmissionError> {
-        let mut built_in = parse(include_str!("languages.toml"), Path::new("languages.toml"))?;
+        let mut built_in = parse(
+            "languages.toml".into(),
+            include_str!("languages.toml").into(),
+        )?;
         let mut users = BTreeMap::new();
         if let Some(path) = extra {
-            users = parse(
-                &decode(&fs::read(path).map_err(SubmissionError::unreadable(path))?),
-                path,
-            )?;
+            users = parse(path.display().to_string(), files::read_text(path)?)?;
         }
         built_in.retain(|name, language| {
             let taken = |ending: &Ending| {
@@ -220,9 +221,6 @@ impl Languages {
     }
 }
 
-fn parse(text: &str, path: &Path) -> Result<BTreeMap<String, Language>, SubmissionError> {
-    toml::from_str(text).map_err(|cause| SubmissionError::Table {
-        path: path.into(),
-        cause: cause.into(),
-    })
+fn parse(name: String, text: String) -> Result<BTreeMap<String, Language>, TomlError> {
+    TomlFile { name, text }.parse()
 }

@@ -6,13 +6,15 @@ mod find;
 mod java;
 mod languages;
 
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use build::Built;
 pub(crate) use find::{at, find};
 pub(crate) use languages::Languages;
+
+use crate::files::FileError;
+use crate::toml_file::TomlError;
 
 use languages::Language;
 
@@ -57,22 +59,10 @@ pub(crate) struct Found {
 /// A folder of submissions or a table of languages that cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SubmissionError {
-    #[error("cannot read {}: {cause}", path.display())]
-    Unreadable { path: PathBuf, cause: io::Error },
-    #[error("{}: {cause}", path.display())]
-    Table {
-        path: PathBuf,
-        cause: Box<toml::de::Error>,
-    },
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Table(#[from] TomlError),
     #[error("{} is neither an executable nor source code in a known language (--languages adds one)", .0.display())]
     NoProgram(PathBuf),
-}
-
-impl SubmissionError {
-    fn unreadable(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        |cause| Self::Unreadable {
-            path: path.into(),
-            cause,
-        }
-    }
 }

@@ -1,22 +1,31 @@
 //! A folder in which to run gradebench on other programs, with a jigsaw of one piece as its dataset.
 #![allow(dead_code, reason = "each test file uses a part")]
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use tempfile::TempDir;
+pub use crate::common::Row;
 
 pub const INPUT: &str = "1 1\n1 0 0 0 0\n";
 pub const ANSWER: &str = "1 0 0 0 0\n";
 
-pub struct Desk(TempDir);
+pub struct Desk(crate::common::Desk);
+
+impl Deref for Desk {
+    type Target = crate::common::Desk;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
 
 impl Desk {
     pub fn new() -> Self {
-        let desk = Self(TempDir::new().unwrap());
+        let desk = Self(crate::common::Desk::new());
         desk.write("data/one.in", INPUT);
         desk.write("answer", ANSWER);
         fs::create_dir(desk.path("tmp")).unwrap();
@@ -41,22 +50,12 @@ impl Desk {
         assert!(status.unwrap().success());
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        let path = self.path(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
-    }
-
     /// `gradebench run` on the dataset, with `flags` split as a shell would.
     pub fn command(&self, flags: &str) -> Command {
         let _ = fs::remove_dir_all(self.path("run"));
-        let mut command = Command::new(env!("CARGO_BIN_EXE_gradebench"));
+        let mut command = Command::new(crate::common::BINARY);
         command
-            .current_dir(self.0.path())
+            .current_dir(self.path(""))
             .env("TMPDIR", self.path("tmp"));
         command.args(["run", "data", "--problem", "jigsaw", "--out", "run"]);
         command.args(shlex::split(flags).unwrap());
@@ -76,10 +75,9 @@ impl Desk {
             output.status
         );
         assert_eq!(self.leftovers(), Vec::<String>::new());
-        let mut results = csv::Reader::from_path(self.path("run/results.csv")).unwrap();
-        let rows = results
-            .deserialize::<Row>()
-            .map(Result::unwrap)
+        let rows = self
+            .rows("run/results.csv")
+            .into_iter()
             .map(|row| (row["solver"].clone(), row));
         Run {
             rows: rows.collect(),
@@ -114,8 +112,6 @@ impl Desk {
             .collect()
     }
 }
-
-pub type Row = HashMap<String, String>;
 
 /// The last result of each solver.
 pub struct Run {

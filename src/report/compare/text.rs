@@ -149,7 +149,12 @@ impl Comparison {
                 "score, B - A",
                 all.score.map(|score| difference(score) + way),
             ),
-            ("relative score, B - A", all.relative_score.filter(|&relative| Some(relative) != all.score).map(difference)),
+            (
+                "relative score, B - A",
+                all.relative_score
+                    .filter(|&relative| Some(relative) != all.score)
+                    .map(difference),
+            ),
             ("CPU time, B / A", all.cpu.as_ref().map(ratio)),
         ];
         let lines = lines.into_iter().filter_map(|(name, text)| {

@@ -185,7 +185,7 @@ impl<'a> Collector<'a> {
             if let Some(step) = sweep.step_of[member] {
                 let step = &mut steps[usize::from(step)];
                 step.score.add(score);
- step.relative.add(relative);
+                step.relative.add(relative);
                 step.cpu_ms.add(cpu_ms);
             }
         }
