@@ -80,9 +80,9 @@ impl Differences {
             [mean - margin, mean + margin]
         });
         let sizes_vary = self.sizes.is_some_and(|(least, most)| least < most);
-        let p_value = match student.filter(|_| sizes_vary && error > 0.0) {
-            // No evidence is stronger than that all the signs agree.
-            Some(student) => (2.0 * student.sf((mean / error).abs())).max(self.unanimity()),
+        let enough_differ = self.positive + self.negative >= FEWEST_DIFFERENCES;
+        let p_value = match student.filter(|_| sizes_vary && enough_differ && error > 0.0) {
+            Some(student) => 2.0 * student.sf((mean / error).abs()),
             None => self.sign_test(),
         };
         Some(Estimate {
@@ -91,11 +91,6 @@ impl Differences {
             interval,
             p_value,
         })
-    }
-
-    /// The chance that equal solvers give differences all of one sign.
-    fn unanimity(&self) -> f64 {
-        (1.0 - (self.positive + self.negative) as f64).exp2()
     }
 
     /// The chance that equal solvers give signs at least this uneven.
