@@ -203,12 +203,19 @@ impl Comparison {
             "95% interval",
             "CPU B / A",
         ];
-        let mut text = table(
+        let mut rows = Vec::from_iter(
             [headings.map(String::from).to_vec()]
                 .into_iter()
                 .chain(rows),
-            2,
         );
+        let mut labels = 2;
+        for column in (0..headings.len()).rev() {
+            if rows[1..].iter().all(|row| row[column].is_empty()) {
+                rows.iter_mut().for_each(|row| drop(row.remove(column)));
+                labels -= usize::from(column < 2);
+            }
+        }
+        let mut text = table(rows, labels);
         if parts.len() > MOST_ROWS {
             text += &format!("\nand {} more, which --json gives", parts.len() - MOST_ROWS);
         }

@@ -68,7 +68,7 @@ impl Axis {
         };
         let ends = (least - margin, most + margin);
         let digits = (ends.0.abs().max(ends.1.abs()) / margin).log10() as i32 + 2;
-        let most_ticks = if figure(most, digits).len() > 5 { 4 } else { 7 };
+        let most_ticks = (44 / (figure(most, digits).len() + 1)).clamp(4, 7);
         let ticks = RangedCoordf64::from(ends.0..ends.1).key_points(most_ticks);
         let ticks = ticks.into_iter().map(|tick| {
             let tick = if tick.abs() < margin * 1e-6 {

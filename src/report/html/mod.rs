@@ -125,7 +125,10 @@ fn about(manifest: &Manifest, thrift: Thrift) -> Value {
 }
 
 fn name(text: &str) -> String {
-    plain::brief(text, MOST_NAME_CHARS)
+    match text.len() <= MOST_NAME_CHARS {
+        true => plain::line(text).into_owned(),
+        false => plain::brief(text, MOST_NAME_CHARS),
+    }
 }
 
 fn message(text: &str) -> String {

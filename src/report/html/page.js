@@ -44,11 +44,11 @@ function enableResults(section) {
   const values = (key) => [...new Set(rows.map((row) => row[key]))];
   const varies = (key) => values(key).length > 1;
   const columns = [
+    { key: "verdict", title: "Verdict" },
     { key: "name", title: "Case" },
     varies("problem") && { key: "problem", title: "Problem" },
     varies("solver") && { key: "solver", title: "Solver" },
-    { key: "verdict", title: "Verdict" },
-    { key: "score", title: "Score", format: (score) => Number(score.toPrecision(12)) },
+    { key: "score", title: "Score", format: (score) => (score < 1e8 ? Number(score.toPrecision(8)) : score) },
     varies("solver") && { key: "relative", title: "Relative", format: (share) => share.toFixed(4) },
     { key: "cpu", title: "CPU ms", format: (ms) => ms.toFixed(ms < 1 ? 3 : 1) },
     { key: "memory", title: "MiB", format: (mib) => mib.toFixed(1) },

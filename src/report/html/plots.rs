@@ -48,7 +48,7 @@ pub(super) fn all(problem: &Problem<'_>, players: &[Player<'_>]) -> Vec<Value> {
         );
         let levels = heights(&scores);
         if problem.objective != Objective::PassFail {
-            let axis = Axis::linear("mean score", levels.into_iter());
+            let axis = Axis::fitting("mean score", levels.into_iter());
             plots.push(against(sweep, "Score", &axis, scores));
             // Cases differ more than close rivals do, whose scores then lie on one line.
             if players.len() > 1 {
@@ -112,7 +112,7 @@ fn scores(objective: Objective, players: &[Player<'_>]) -> Option<Value> {
     let names = Vec::from_iter(spreads.iter().rev().map(|(player, _)| player.name));
     let height = (names.len() as u32 * 15 + 44).max(HEIGHT);
     let (x, y) = (
-        Axis::linear(label, ends(&spreads)),
+        Axis::fitting(label, ends(&spreads)),
         Axis::named("", &names, 13),
     );
     let note = "Range, middle half and median. Failures are left out.";
