@@ -7,7 +7,6 @@
 
 #[path = "../tests/common/mod.rs"]
 mod common;
-#[expect(dead_code, reason = "memory is not compared here")]
 mod usage;
 
 use std::path::PathBuf;
@@ -90,18 +89,14 @@ fn main() {
         }
     }
 
-    let ours = median(ours);
-    println!(
-        "| {} cases | CPU (s) | wall (s) | CPU ÷ gradebench |\n|---|--:|--:|--:|",
-        options.cases
-    );
-    let theirs = (!theirs.is_empty()).then(|| ("verifyproblem", median(theirs)));
-    for (tool, used) in [("gradebench", ours)].into_iter().chain(theirs) {
-        println!(
-            "| {tool} | {:.2} | {:.2} | {:.1} |",
-            used.cpu,
-            used.wall,
-            used.cpu / ours.cpu
-        );
+    let cases = options.cases;
+    println!("| {cases} cases | CPU (s) | wall (s) | CPU ÷ gradebench |\n|---|--:|--:|--:|");
+    for (tool, rounds) in [("gradebench", &ours), ("verifyproblem", &theirs)] {
+        if !rounds.is_empty() {
+            let cpu = median(rounds, |used| used.cpu);
+            let wall = median(rounds, |used| used.wall);
+            let ratio = cpu / median(&ours, |used| used.cpu);
+            println!("| {tool} | {cpu:.2} | {wall:.2} | {ratio:.1} |");
+        }
     }
 }

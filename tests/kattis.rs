@@ -100,8 +100,9 @@ fn validators_get_the_arguments_of_their_case() {
     script(
         &desk,
         "input_validators/bound/run",
-        "read n; [ $n -le $1 ] && exit 42",
+        "read n; [ -f ./run ] && [ $n -le $1 ] && exit 42",
     );
+    desk.write("pack/data/secret/-draft.in", "");
     desk.write("pack/input_validators/format.ctd", "INT(0, 99) NEWLINE");
     script(&desk, "output_validator/build", "cp source run");
     script(

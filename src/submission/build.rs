@@ -24,7 +24,8 @@ const BINARY: &str = "built-program";
 #[derive(Debug)]
 pub(crate) struct Built {
     pub program: Program,
-    _folder: Scratch,
+    /// A copy of its files, with what the build made.
+    pub folder: Scratch,
 }
 
 enum Failure {
@@ -259,7 +260,7 @@ impl Site<'_> {
         make_executable(self.path())?;
         Ok(Built {
             program: self.program(argv)?,
-            _folder: self.folder,
+            folder: self.folder,
         })
     }
 }

@@ -78,6 +78,7 @@ impl Defined {
                     table.limits(JUDGING_LIMITS),
                 )?,
                 protocol: table.protocol.unwrap_or(Protocol::Testlib),
+                folder: None,
             })
         });
         let generator = definition.generator.as_ref();

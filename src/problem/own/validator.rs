@@ -1,5 +1,7 @@
 //! Programs that say whether an input is valid.
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 
 use super::tool::{Tool, with_words};
@@ -17,11 +19,13 @@ pub(crate) enum Protocol {
 pub(super) struct Validator {
     pub(super) tool: Tool,
     pub(super) protocol: Protocol,
+    /// Where it runs; None for an empty scratch folder.
+    pub(super) folder: Option<PathBuf>,
 }
 
 impl Validator {
     pub(super) fn validate(&self, input: &[u8]) -> Result<(), ProblemError> {
-        let reply = self.tool.ask(input, None)?;
+        let reply = self.tool.ask(input, self.folder.as_deref())?;
         match (self.protocol, reply.code) {
             (Protocol::Testlib, Some(0)) | (Protocol::Kattis, Some(42)) => Ok(()),
             // Kattis validators commonly refuse an input by a failed assertion.

@@ -163,7 +163,11 @@ impl Reader<'_> {
         }
         self.ancestors.push(place);
         let entries = BTreeSet::from_iter(files::list(folder)?);
-        for path in &entries {
+        // The format has judges overlook names that start with a dash.
+        for path in entries
+            .iter()
+            .filter(|path| !files::name_of(path).starts_with('-'))
+        {
             let ending = path.extension().unwrap_or_default();
             if ending == "in" {
                 if !entries.contains(&path.with_extension("ans")) {

@@ -56,7 +56,7 @@ pub(super) struct Package {
 struct Part {
     source: PathBuf,
     tool: Tool,
-    _built: Built,
+    built: Built,
 }
 
 impl Package {
@@ -172,7 +172,7 @@ impl Part {
                 program: built.program.clone(),
                 limits,
             },
-            _built: built,
+            built,
         })
     }
 }
@@ -324,6 +324,7 @@ impl Problem for Package {
         let validators = self.input_validators.iter().map(|part| Validator {
             tool: part.tool.with(case.settings.input_arguments(&part.source)),
             protocol: Protocol::Kattis,
+            folder: Some(part.built.folder.path().to_owned()),
         });
         let rules = Rules {
             validators: validators.collect(),
