@@ -44,22 +44,57 @@ impl<T, E: Into<io::Error>> About<T> for Result<T, E> {
     }
 }
 
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>, FileError> {
-    File::open(path).and_then(read_open).reading(path)
+/// A file to be read once, within the limit.
+pub(crate) struct Source {
+    file: io::Take<File>,
+    /// 0 for a pipe or a device.
+    size: u64,
+    name: PathBuf,
 }
 
-pub(crate) fn read_open(file: File) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other("it is larger than the limit of 1 GiB");
-    let size = file.metadata()?.len();
-    if size > MAX_FILE_BYTES {
-        return Err(too_large());
+impl Source {
+    pub(crate) fn open(path: &Path) -> Result<Self, FileError> {
+        Self::new(File::open(path).reading(path)?, path)
     }
-    let mut bytes = Vec::with_capacity(size as usize);
-    // A pipe or a device tells no size.
-    if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
-        return Err(too_large());
+
+    /// `name` is for messages.
+    pub(crate) fn new(file: File, name: &Path) -> Result<Self, FileError> {
+        let size = file.metadata().reading(name)?.len();
+        let source = Self {
+            file: file.take(MAX_FILE_BYTES + 1),
+            size,
+            name: name.to_owned(),
+        };
+        source.check_size(size).map(|()| source)
     }
-    Ok(bytes)
+
+    fn check_size(&self, size: u64) -> Result<(), FileError> {
+        match size <= MAX_FILE_BYTES {
+            true => Ok(()),
+            false => {
+                Err(io::Error::other("it is larger than the limit of 1 GiB")).reading(&self.name)
+            }
+        }
+    }
+
+    pub(crate) fn stream<T>(
+        mut self,
+        job: impl FnOnce(&mut dyn Read) -> io::Result<T>,
+    ) -> Result<T, FileError> {
+        let result = job(&mut self.file).reading(&self.name)?;
+        self.check_size(MAX_FILE_BYTES + 1 - self.file.limit())
+            .map(|()| result)
+    }
+
+    pub(crate) fn read_all(self) -> Result<Vec<u8>, FileError> {
+        let mut bytes = Vec::with_capacity(self.size as usize);
+        self.stream(|file| file.read_to_end(&mut bytes))
+            .map(|_| bytes)
+    }
+}
+
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, FileError> {
+    Source::open(path)?.read_all()
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
@@ -122,7 +157,7 @@ pub(crate) fn name_of(path: &Path) -> String {
 
 /// A hash as reports show it.
 pub(crate) fn show_hash(hash: blake3::Hash) -> String {
-    format!("blake3:{hash}")
+    ["blake3:", &hash.to_hex()].concat()
 }
 
 pub(crate) fn hash(path: &Path) -> Result<blake3::Hash, FileError> {

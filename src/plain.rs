@@ -13,7 +13,11 @@ pub(crate) fn line(text: &str) -> Cow<'_, str> {
 }
 
 fn spell_out(text: &str, unsafe_letter: impl Fn(char) -> bool + Copy) -> Cow<'_, str> {
-    if !text.contains(unsafe_letter) {
+    // Nearly all text is printable ASCII, and this test of it is vectorised.
+    let is_plain = text
+        .bytes()
+        .fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
+    if is_plain || !text.contains(unsafe_letter) {
         return text.into();
     }
     let spell = |letter: char| match unsafe_letter(letter) {
@@ -34,8 +38,8 @@ pub(crate) fn brief(text: &str, most: usize) -> String {
 }
 
 fn starts_a_formula(text: &str) -> bool {
-    text.trim_start_matches(['\'', ' '])
-        .starts_with(['=', '+', '-', '@'])
+    let first = text.bytes().find(|byte| !b"' ".contains(byte));
+    first.is_some_and(|byte| b"=+-@".contains(&byte))
 }
 
 /// A CSV cell that no spreadsheet runs: an apostrophe goes before a would-be formula.

@@ -11,6 +11,8 @@ mod judgement;
 pub mod stamps;
 mod text;
 
+use std::io::{self, Read};
+
 pub use judgement::{Judgement, Verdict};
 pub use text::{FormatError, decode};
 
@@ -27,6 +29,22 @@ pub trait Instance: Sized {
 
     /// Judges a solver's output.
     fn check(&self, output: &str) -> Judgement;
+
+    /// As [`Self::parse`] after [`decode`]. Where inputs can be large, the text is never held whole.
+    fn read(input: &mut dyn Read) -> io::Result<Result<Self, FormatError>> {
+        with_text(input, Self::parse)
+    }
+
+    /// As [`Self::check`] after [`decode`], likewise.
+    fn check_stream(&self, output: &mut dyn Read) -> io::Result<Judgement> {
+        with_text(output, |text| self.check(text))
+    }
+}
+
+fn with_text<T>(reader: &mut dyn Read, job: impl FnOnce(&str) -> T) -> io::Result<T> {
+    let mut bytes = Vec::new();
+    reader.read_to_end(&mut bytes)?;
+    Ok(job(&decode(&bytes)))
 }
 
 /// A well-formed input that the original contest would not have set.

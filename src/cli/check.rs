@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::instance::{self, PROBLEM_HELP};
 use super::{Console, Error, Status, protocol};
 use crate::problem::{
-    Assessment, Input, Instance, Origin, Problem, ProblemError, Protocol, answer_beside,
+    Assessment, Instance, Origin, Problem, ProblemError, Protocol, answer_beside,
 };
 use crate::results::{Objective, Verdict};
 use crate::{files, plain};
@@ -99,13 +99,15 @@ pub(super) fn judge_files(
         None if instance::is_stdin(input) || would_judge_itself(input, output) => Origin::Stream,
         None => Origin::File(input),
     };
-    let loaded = problem.load(Input {
-        bytes: instance::read(input)?,
-        origin,
-        strict: false,
-    });
+    let loaded = problem.read(instance::open(input)?, origin);
     loaded
-        .and_then(|instance| judge(problem, instance.as_ref(), &instance::read(output)?))
+        .and_then(|instance| {
+            unless_invalid(
+                problem,
+                instance.as_ref(),
+                instance.check_file(instance::open(output)?),
+            )
+        })
         .map_err(|error| instance::name_file(error, input))
 }
 
@@ -122,13 +124,14 @@ fn would_judge_itself(input: &Path, output: &Path) -> bool {
     })
 }
 
-pub(super) fn judge(
+/// What the checker said, unless the input itself is at fault.
+pub(super) fn unless_invalid(
     problem: &dyn Problem,
     instance: &dyn Instance,
-    output: &[u8],
+    checked: Result<Assessment, ProblemError>,
 ) -> Result<Assessment, ProblemError> {
     let facts = problem.facts();
-    let checked = instance.check(output);
+
     // To a built-in pass-or-fail problem, a right answer shows that the input is possible.
     let is_proof = facts.folder.is_none()
         && facts.info.objective == Objective::PassFail

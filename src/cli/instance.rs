@@ -1,6 +1,5 @@
 //! What the commands that take single files share.
 
-use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
 use std::path::Path;
@@ -9,7 +8,7 @@ use std::sync::Arc;
 use gradebench_generators::Params;
 
 use super::Error;
-use crate::files::{self, About, FileError};
+use crate::files::{About, FileError, Source};
 use crate::problem::{Input, Instance, Origin, Problem, ProblemError, Registry};
 
 pub(super) const PROBLEM_HELP: &str = "jigsaw, stamps, cube, or the folder of your own problem";
@@ -31,13 +30,16 @@ pub(super) fn label(path: &Path) -> &Path {
     }
 }
 
-/// Reads a file, or standard input for `-`.
-pub(super) fn read(path: &Path) -> Result<Vec<u8>, FileError> {
+/// Opens a file, or standard input for `-`.
+pub(super) fn open(path: &Path) -> Result<Source, FileError> {
     if !is_stdin(path) {
-        return files::read(path);
+        return Source::open(path);
     }
-    let stdin = io::stdin().as_fd().try_clone_to_owned().map(File::from);
-    stdin.and_then(files::read_open).reading(label(path))
+    let stdin = io::stdin()
+        .as_fd()
+        .try_clone_to_owned()
+        .reading(label(path))?;
+    Source::new(stdin.into(), label(path))
 }
 
 pub(super) fn load<'a>(
@@ -50,13 +52,16 @@ pub(super) fn load<'a>(
     } else {
         Origin::File(path)
     };
-    problem
-        .load(Input {
-            bytes: read(path)?,
+    let source = open(path)?;
+    let loaded = match strict {
+        true => problem.load(Input {
+            bytes: source.read_all()?,
             origin,
             strict,
-        })
-        .map_err(|error| name_file(error, path))
+        }),
+        false => problem.read(source, origin),
+    };
+    loaded.map_err(|error| name_file(error, path))
 }
 
 /// Puts the file's name before a complaint about its format.

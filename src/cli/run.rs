@@ -153,10 +153,7 @@ fn print_repeat(work: &Work, report: &Report, console: &Console) -> Result<(), E
     let Some(failure) = &report.first_failure else {
         return Ok(());
     };
-    let mut repeat = work.clone();
-    repeat.cases = vec![failure.case.clone()];
-    repeat.only = Vec::from_iter((!work.has_one_solver()).then(|| failure.solver.clone()));
-    let words = repeat.words();
+    let words = work.narrowed(&failure.case, &failure.solver).words();
     console.say(format!(
         "  repeat it: {}",
         again(["run"].into_iter().chain(words.iter().map(String::as_str)))

@@ -47,7 +47,11 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     }
     let problem = instance::open_problem(&args.problem)?;
     let instance = instance::load(problem.as_ref(), &args.input, false)?;
-    let output = args.output.as_deref().map(instance::read).transpose()?;
+    let output = args
+        .output
+        .as_deref()
+        .map(|path| instance::open(path)?.read_all())
+        .transpose()?;
 
     let picture = instance
         .picture(output.as_deref())
@@ -59,7 +63,10 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
 
     // An impossible input is drawn too: that is how a mistyped sticker is found.
     let judged = match &output {
-        Some(output) => check::judge(problem.as_ref(), instance.as_ref(), output).map(Some),
+        Some(output) => {
+            check::unless_invalid(problem.as_ref(), instance.as_ref(), instance.check(output))
+                .map(Some)
+        }
         None => instance.validate().map(|()| None),
     };
     let Some(assessment) = judged.transpose() else {

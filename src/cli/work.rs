@@ -22,7 +22,7 @@ pub(super) struct Work {
     problem: Option<String>,
     /// Grade only the case of this name; repeatable
     #[arg(long = "case", value_name = "NAME")]
-    pub(super) cases: Vec<String>,
+    cases: Vec<String>,
 
     /// A program that reads standard input, or `builtin` with the flags of solve; repeatable [default: builtin]
     #[arg(
@@ -48,7 +48,7 @@ pub(super) struct Work {
     answers: Option<PathBuf>,
     /// Grade only the solver of this name; repeatable
     #[arg(long, value_name = "NAME", help_heading = "Solvers")]
-    pub(super) only: Vec<String>,
+    only: Vec<String>,
 
     #[command(flatten, next_help_heading = "Limits")]
     limits: LimitChoices,
@@ -57,7 +57,7 @@ pub(super) struct Work {
     sandbox: bool,
     /// Keep every answer, under outputs/
     #[arg(long, help_heading = "Reports")]
-    pub(super) keep_outputs: bool,
+    keep_outputs: bool,
 }
 
 impl Work {
@@ -215,9 +215,18 @@ impl Work {
             .collect()
     }
 
-    /// Whether these arguments can name no more than one solver.
-    pub(super) fn has_one_solver(&self) -> bool {
-        self.solvers.len() <= 1 && self.submissions.is_none() && self.answers.is_none()
+    /// The same work, cut down to one case and one solver.
+    pub(super) fn narrowed(&self, case: &str, solver: &str) -> Self {
+        let mut one = self.clone();
+        (one.cases, one.only) = (vec![case.to_owned()], Vec::new());
+        one.solvers
+            .retain(|argument| Entrant::split(argument).0 == solver);
+        if !one.solvers.is_empty() {
+            (one.submissions, one.languages, one.answers) = (None, None, None);
+        } else if one.submissions.is_some() || one.answers.is_some() {
+            one.only.push(solver.to_owned());
+        }
+        one
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) use options::SolveOptions;
 pub(crate) use own::Protocol;
 pub(crate) use registry::Registry;
 
-use crate::files::FileError;
+use crate::files::{FileError, Source};
 use crate::limits::LimitChoices;
 use crate::picture::Picture;
 use crate::process::{Limits, ProcessError, Program};
@@ -64,6 +64,19 @@ pub(crate) trait Problem: Send + Sync {
     /// Reads an input, without deciding whether it is possible.
     fn load(&self, input: Input<'_>) -> Result<Box<dyn Instance + '_>, ProblemError>;
 
+    /// As [`Self::load`], holding no more of a large file than it must.
+    fn read(
+        &self,
+        source: Source,
+        origin: Origin<'_>,
+    ) -> Result<Box<dyn Instance + '_>, ProblemError> {
+        self.load(Input {
+            bytes: source.read_all()?,
+            origin,
+            strict: false,
+        })
+    }
+
     /// Whether [`Self::prepare`] has anything to do.
     fn needs_preparing(&self) -> bool {
         true
@@ -90,6 +103,11 @@ pub(crate) trait Instance: Sync {
     fn validate(&self) -> Result<(), ProblemError>;
 
     fn check(&self, output: &[u8]) -> Result<Assessment, ProblemError>;
+
+    /// As [`Self::check`], holding no more of a large file than it must.
+    fn check_file(&self, output: Source) -> Result<Assessment, ProblemError> {
+        self.check(&output.read_all()?)
+    }
 
     /// Writes the answer of the problem's own solver, after [`Problem::prepare`].
     fn solve(
@@ -248,6 +266,12 @@ impl ProblemError {
 impl From<gradebench_checkers::Impossible> for ProblemError {
     fn from(reason: gradebench_checkers::Impossible) -> Self {
         Self::Impossible(reason.0)
+    }
+}
+
+impl From<gradebench_checkers::FormatError> for ProblemError {
+    fn from(error: gradebench_checkers::FormatError) -> Self {
+        Self::Malformed(error.to_string())
     }
 }
 

@@ -30,7 +30,9 @@ impl Sheet {
         }
         let (row, scratch) = Default::default();
         Ok(Self {
-            writer: csv::Writer::from_writer(file),
+            writer: csv::WriterBuilder::new()
+                .buffer_capacity(1 << 16)
+                .from_writer(file),
             path,
             row,
             scratch,

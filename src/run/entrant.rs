@@ -48,13 +48,18 @@ impl Entrant {
         }
     }
 
-    /// Reads `[NAME=]COMMAND`.
-    pub(crate) fn parse(argument: &str) -> Result<Self, RunError> {
+    /// The name and the command in `[NAME=]COMMAND`.
+    pub(crate) fn split(argument: &str) -> (&str, &str) {
         let named = argument
             .split_once('=')
             .filter(|(name, _)| !name.contains(char::is_whitespace));
         let (name, command) = named.unwrap_or((argument, argument));
-        let (name, command) = (name.trim(), command.trim());
+        (name.trim(), command.trim())
+    }
+
+    /// Reads `[NAME=]COMMAND`.
+    pub(crate) fn parse(argument: &str) -> Result<Self, RunError> {
+        let (name, command) = Self::split(argument);
         let refuse = |cause: &str| RunError::Solver {
             solver: argument.to_owned(),
             cause: cause.to_owned(),

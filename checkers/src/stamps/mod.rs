@@ -79,18 +79,6 @@ pub struct Boards {
 }
 
 impl Boards {
-    /// As [`Instance::parse`] after [`decode`](crate::decode), without holding the whole text.
-    pub fn read(input: &mut dyn Read) -> io::Result<Result<Self, FormatError>> {
-        Numbers::streaming(input, Self::from_numbers)
-    }
-
-    /// As [`Instance::check`] after [`decode`](crate::decode), without holding the whole text.
-    pub fn check_stream(&self, output: &mut dyn Read) -> io::Result<Judgement> {
-        Numbers::streaming(output, |numbers| {
-            judgement(check::check(self, numbers).err())
-        })
-    }
-
     /// The boards, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Board<'_>> {
         let mut rest = self.presses.as_slice();
@@ -160,6 +148,16 @@ fn judgement(fault: Option<Fault>) -> Judgement {
 impl Instance for Boards {
     fn parse(input: &str) -> Result<Self, FormatError> {
         Self::from_numbers(&mut Numbers::new(input))
+    }
+
+    fn read(input: &mut dyn Read) -> io::Result<Result<Self, FormatError>> {
+        Numbers::streaming(input, Self::from_numbers)
+    }
+
+    fn check_stream(&self, output: &mut dyn Read) -> io::Result<Judgement> {
+        Numbers::streaming(output, |numbers| {
+            judgement(check::check(self, numbers).err())
+        })
     }
 
     fn to_text(&self) -> String {

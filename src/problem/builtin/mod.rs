@@ -15,6 +15,7 @@ use super::{
     Assessment, Facts, Input, Instance, Measures, Origin, Problem, ProblemError, Resolved,
     SolveOptions,
 };
+use crate::files::Source;
 use crate::picture::Picture;
 use crate::process::Limits;
 use crate::results::{Objective, ProblemInfo, Verdict};
@@ -152,14 +153,12 @@ impl<P: Parts> Problem for Builtin<P> {
     }
 
     fn load(&self, input: Input<'_>) -> Result<Box<dyn Instance + '_>, ProblemError> {
-        let malformed = |cause: String| ProblemError::Malformed(cause);
-        let instance = P::Instance::parse(&decode(&input.bytes));
-        let instance = instance.map_err(|error| malformed(error.to_string()))?;
+        let instance = P::Instance::parse(&decode(&input.bytes))?;
         if input.strict {
             instance
                 .within_contest_bounds()
-                .map_err(|error| malformed(error.0))?;
-            check_layout(&input.bytes, &instance.to_text()).map_err(malformed)?;
+                .map_err(|error| ProblemError::Malformed(error.0))?;
+            check_layout(&input.bytes, &instance.to_text()).map_err(ProblemError::Malformed)?;
         }
         let text = match input.origin {
             Origin::Generator => OnceLock::from(input.bytes),
@@ -169,6 +168,15 @@ impl<P: Parts> Problem for Builtin<P> {
             parts: &self.parts,
             instance,
             text,
+        }))
+    }
+
+    fn read(&self, source: Source, _: Origin<'_>) -> Result<Box<dyn Instance + '_>, ProblemError> {
+        let instance = source.stream(P::Instance::read)??;
+        Ok(Box::new(Loaded {
+            parts: &self.parts,
+            instance,
+            text: OnceLock::new(),
         }))
     }
 
@@ -228,26 +236,13 @@ impl<P: Parts> Instance for Loaded<'_, P> {
     }
 
     fn check(&self, output: &[u8]) -> Result<Assessment, ProblemError> {
-        let Judgement {
-            verdict,
-            score,
-            message,
-            moves,
-            ..
-        } = self.instance.check(&decode(output));
-        let verdict = match verdict {
-            checkers::Verdict::Accepted => Verdict::Accepted,
-            checkers::Verdict::Partial => Verdict::Partial,
-            checkers::Verdict::WrongAnswer => Verdict::WrongAnswer,
-            checkers::Verdict::PresentationError => Verdict::PresentationError,
-        };
-        let measures = Vec::from_iter(moves.map(|moves| ("moves", moves.to_string())));
-        Ok(Assessment {
-            verdict,
-            score: Some(score),
-            message,
-            measures,
-        })
+        Ok(self.instance.check(&decode(output)).into())
+    }
+
+    fn check_file(&self, output: Source) -> Result<Assessment, ProblemError> {
+        Ok(output
+            .stream(|file| self.instance.check_stream(file))?
+            .into())
     }
 
     fn solve(
@@ -265,5 +260,30 @@ impl<P: Parts> Instance for Loaded<'_, P> {
 
     fn picture(&self, output: Option<&[u8]>) -> Option<Picture> {
         P::picture(&self.instance, output.map(decode).as_deref())
+    }
+}
+
+impl From<Judgement> for Assessment {
+    fn from(judgement: Judgement) -> Self {
+        let Judgement {
+            verdict,
+            score,
+            message,
+            moves,
+            ..
+        } = judgement;
+        let verdict = match verdict {
+            checkers::Verdict::Accepted => Verdict::Accepted,
+            checkers::Verdict::Partial => Verdict::Partial,
+            checkers::Verdict::WrongAnswer => Verdict::WrongAnswer,
+            checkers::Verdict::PresentationError => Verdict::PresentationError,
+        };
+        let measures = Vec::from_iter(moves.map(|moves| ("moves", moves.to_string())));
+        Self {
+            verdict,
+            score: Some(score),
+            message,
+            measures,
+        }
     }
 }
