@@ -31,20 +31,20 @@ pub(super) struct Problem<'a> {
     /// How many more parameters vary.
     pub(super) sweeps_left_out: usize,
     /// By solver, for those that have rows.
-    pub(super) lanes: Vec<Option<Box<Lane<'a>>>>,
+    pub(super) lanes: Vec<Option<Box<Lane>>>,
 }
 
 /// One solver on one problem.
-pub(super) struct Lane<'a> {
+pub(super) struct Lane {
     /// Of the answers that were scored on their merits.
     pub(super) scores: Sample,
     /// Of the accepted answers.
     pub(super) cpu_ms: Sample,
     /// For each sweep and each of its steps.
     pub(super) steps: Vec<Vec<Step>>,
-    pub(super) worst: Least<Badness, Kept<'a>>,
+    pub(super) worst: Least<Badness, Kept>,
     /// The earliest, which are those whose files a run keeps.
-    pub(super) failures: Vec<Kept<'a>>,
+    pub(super) failures: Vec<Kept>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -55,18 +55,19 @@ pub(super) struct Step {
 }
 
 /// A row, with what the page shows of it.
-#[derive(Clone, Copy)]
-pub(super) struct Kept<'a> {
+///
+/// Its text is copied: reading thousands of scattered rows later would page in the whole journal.
+pub(super) struct Kept {
     pub(super) series: usize,
     pub(super) solver: usize,
-    pub(super) case: &'a str,
+    pub(super) case: Box<str>,
     pub(super) verdict: Verdict,
     pub(super) score: Option<f64>,
     pub(super) relative: Option<f64>,
     pub(super) cpu_ms: Option<f64>,
     pub(super) memory_kib: Option<u64>,
     pub(super) seed: Option<u64>,
-    pub(super) message: &'a str,
+    pub(super) message: Box<str>,
 }
 
 /// The worst result is the least. Scores are never negative, so their bits order as they do.
@@ -116,7 +117,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    pub(in crate::report) fn add(&mut self, placed: &PlacedRow<'a>, relative: Option<f64>) {
+    pub(in crate::report) fn add(&mut self, placed: &PlacedRow<'_>, relative: Option<f64>) {
         let (problem, member) = self.places[placed.series];
         let one_scale = self.problems.len() == 1;
         let Problem {
@@ -133,14 +134,14 @@ impl<'a> Collector<'a> {
         let kept = || Kept {
             series: placed.series,
             solver: placed.solver,
-            case: row.case,
+            case: row.case.into(),
             verdict: row.verdict,
             score: row.score,
             relative,
             cpu_ms,
             memory_kib: row.memory_kib,
             seed: row.seed,
-            message: row.message,
+            message: row.message.into(),
         };
 
         let score_bits = row
@@ -200,13 +201,13 @@ impl<'a> Collector<'a> {
             .collect()
     }
 
-    pub(super) fn lanes(&self) -> impl Iterator<Item = &Lane<'a>> {
+    pub(super) fn lanes(&self) -> impl Iterator<Item = &Lane> {
         let lanes = self.problems.iter().flat_map(|problem| &problem.lanes);
         lanes.filter_map(Option::as_deref)
     }
 }
 
-impl Lane<'_> {
+impl Lane {
     fn new(sweeps: &[Sweep<'_>], room: usize) -> Box<Self> {
         let steps = sweeps
             .iter()

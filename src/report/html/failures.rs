@@ -30,14 +30,14 @@ pub(super) fn cards(folder: &Path, collector: &Collector<'_>, thrift: Thrift) ->
     failures
         .into_iter()
         .map(|(_, failure)| failure)
-        .filter(|row| row.verdict != Verdict::Invalid || bad_inputs.insert((row.series, row.case)))
+        .filter(|row| row.verdict != Verdict::Invalid || bad_inputs.insert((row.series, &row.case)))
         .take(thrift.limit(MOST_FAILURES))
         .map(|failure| card(folder, collector.manifest, failure, &mut room))
         .collect()
 }
 
 /// A file that was not kept, or cannot be read, is simply not shown.
-fn card(folder: &Path, manifest: &Manifest, failure: &Kept<'_>, room: &mut usize) -> Value {
+fn card(folder: &Path, manifest: &Manifest, failure: &Kept, room: &mut usize) -> Value {
     let (series, solver) = (
         &manifest.series[failure.series],
         &manifest.solvers[failure.solver],
@@ -49,7 +49,7 @@ fn card(folder: &Path, manifest: &Manifest, failure: &Kept<'_>, room: &mut usize
         ("err", "standard error"),
         ("svg", "picture"),
     ] {
-        let relative = failure_path(&solver.name, &series.dataset, failure.case, ending);
+        let relative = failure_path(&solver.name, &series.dataset, &failure.case, ending);
         let path = folder.join(&relative);
         let bytes = match path.metadata() {
             Ok(file) if file.len() > 0 => file.len() as usize,
@@ -72,8 +72,8 @@ fn card(folder: &Path, manifest: &Manifest, failure: &Kept<'_>, room: &mut usize
         verdict => failure.verdict.code(),
         problem => name(&series.problem),
         solver => (failure.verdict != Verdict::Invalid).then(|| name(&solver.name)),
-        case => name(failure.case),
-        message => message(failure.message),
+        case => name(&failure.case),
+        message => message(&failure.message),
         links,
         picture,
         stderr,

@@ -20,7 +20,7 @@ const BARS: usize = 24;
 pub(super) struct Player<'a> {
     pub(super) name: &'a str,
     pub(super) ink: Ink,
-    pub(super) lane: &'a Lane<'a>,
+    pub(super) lane: &'a Lane,
 }
 
 /// `players` come best first.
@@ -72,7 +72,7 @@ fn plot(title: &str, note: &str, svg: String) -> Value {
 
 fn spreads<'a>(
     players: &'a [Player<'a>],
-    spread: impl Fn(&Lane<'_>) -> Option<Spread>,
+    spread: impl Fn(&Lane) -> Option<Spread>,
 ) -> Option<Vec<(&'a Player<'a>, Spread)>> {
     let spreads = players
         .iter()

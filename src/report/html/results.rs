@@ -30,7 +30,7 @@ pub(super) fn table(collector: &Collector<'_>, thrift: Thrift) -> Value {
         (
             row.series,
             row.solver,
-            name(row.case),
+            name(&row.case),
             row.verdict.code(),
             row.score,
             row.relative.map(|relative| relative as f32),
@@ -38,7 +38,7 @@ pub(super) fn table(collector: &Collector<'_>, thrift: Thrift) -> Value {
             row.memory_kib,
             // JavaScript would round a large number.
             row.seed.map(|seed| seed.to_string()),
-            message(row.message),
+            message(&row.message),
         )
     }));
     let json = serde_json::to_string(&(groups, solvers, rows)).expect("text and numbers encode");
