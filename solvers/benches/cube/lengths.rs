@@ -2,9 +2,12 @@
 
 use gradebench_checkers::cube::{Cube, Move};
 use gradebench_solvers::Control;
+use gradebench_solvers::cube::Solver;
 
 use crate::plot::{self, Curve};
 use crate::{Fallible, Options, confirmed, heading, peers, timed, uniform_cubes};
+
+const SAMPLE_EFFORT: u64 = 10;
 
 pub fn run(options: &Options) -> Fallible {
     let solver = options.solver()?;
@@ -21,22 +24,21 @@ pub fn run(options: &Options) -> Fallible {
         "standard error",
     ]);
 
+    // Effort is counted work, so its price on this machine is measured first.
+    let sample = &all_cubes[..all_cubes.len().min(20)];
+    let (_, seconds) = ours_on(&solver, SAMPLE_EFFORT, sample)?;
+    let effort_a_millisecond = (SAMPLE_EFFORT * sample.len() as u64) as f64 / (seconds * 1e3);
+
     for &budget in &options.budgets {
         let fewer = options.slow_cubes.filter(|_| budget >= 1000);
         let cubes = &all_cubes[..fewer.unwrap_or(usize::MAX).min(all_cubes.len())];
-        let solve = |cube: &Cube| {
-            Ok(Some(
-                solver
-                    .solve(&cube.pieces()?, budget, &Control::default())?
-                    .moves,
-            ))
-        };
-        let (answers, seconds) = timed(|| cubes.iter().map(solve).collect::<Fallible<Vec<_>>>());
+        let effort = (budget as f64 * effort_a_millisecond) as u64;
+        let (answers, seconds) = ours_on(&solver, effort, cubes)?;
         record(
             &mut ours,
-            &format!("effort {budget}"),
+            &format!("effort {effort}"),
             cubes,
-            &answers?,
+            &answers,
             seconds,
         )?;
         if let Some(program) = &options.rob_twophase {
@@ -66,6 +68,20 @@ pub fn run(options: &Options) -> Fallible {
         Some(path) => plot::draw(path, &[ours, rob, min2phase]),
         None => Ok(()),
     }
+}
+
+/// What we find for each cube with `effort`, and the CPU seconds of them all.
+fn ours_on(
+    solver: &Solver,
+    effort: u64,
+    cubes: &[Cube],
+) -> Fallible<(Vec<Option<Vec<Move>>>, f64)> {
+    let solve = |cube: &Cube| {
+        let solution = solver.solve(&cube.pieces()?, effort, &Control::default())?;
+        Ok(Some(solution.moves))
+    };
+    let (answers, seconds) = timed(|| cubes.iter().map(solve).collect::<Fallible<_>>());
+    Ok((answers?, seconds))
 }
 
 /// Checks the answers, prints their row, and adds their point to `curve`.
