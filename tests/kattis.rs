@@ -60,6 +60,20 @@ fn each_submission_earns_the_verdict_of_its_folder() {
 }
 
 #[test]
+fn slips_that_would_change_verdicts_draw_warnings() {
+    let metadata = "name: Copy\nvalidator_flag: x\nlimits: {timelimit: 7, code: 1}\n";
+    let desk = package(metadata, &[("sample/1", "a"), ("secrets/1", "b")]);
+    desk.write("pack/data/sample/2.ans", "c");
+    desk.run(RUN)
+        .exits(0)
+        .says("are ignored: validator_flag, timelimit\n")
+        .says("no .in file: data/sample/2.ans\n")
+        .says("no cases in data/secret");
+    let sound = package("name: Copy\n", &[("secret/1", "a")]);
+    assert_eq!(sound.run(RUN).exits(0).stderr, "");
+}
+
+#[test]
 fn legacy_flags_are_inherited_and_follow_the_problems_own() {
     let cases = [
         ("sample/1", "1.0 A"),

@@ -30,7 +30,12 @@ impl Validator {
             (Protocol::Testlib, Some(0)) | (Protocol::Kattis, Some(42)) => Ok(()),
             // Kattis validators commonly refuse an input by a failed assertion.
             (Protocol::Testlib, Some(3)) | (Protocol::Kattis, _) => {
-                let refusal = format!("refused by {} ({})", self.tool.role, reply.ending());
+                let hint = if reply.code == Some(0) {
+                    ", where 42 means valid"
+                } else {
+                    ""
+                };
+                let refusal = format!("refused by {} ({}{hint})", self.tool.role, reply.ending());
                 Err(ProblemError::Malformed(with_words(refusal, &reply.words)))
             }
             (Protocol::Testlib, _) => {

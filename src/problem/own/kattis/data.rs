@@ -30,6 +30,8 @@ pub(super) struct Data {
     /// For an input that is not the package's own.
     pub(super) stranger: TestCase,
     pub(super) settings_files: Vec<PathBuf>,
+    /// `.ans` files without an input.
+    pub(super) lone_answers: Vec<PathBuf>,
     /// The rules for combining scores that differ from a sum over the cases.
     pub(super) unapplied: BTreeSet<&'static str>,
 }
@@ -46,6 +48,7 @@ struct Group {
 struct Reader<'a> {
     metadata: &'a Metadata,
     settings_files: Vec<PathBuf>,
+    lone_answers: Vec<PathBuf>,
     /// The folders above the one being read, without links.
     ancestors: Vec<PathBuf>,
     cases: Vec<TestCase>,
@@ -58,6 +61,7 @@ impl Data {
         let mut reader = Reader {
             metadata,
             settings_files: Vec::new(),
+            lone_answers: Vec::new(),
             ancestors: Vec::new(),
             cases: Vec::new(),
             unapplied: BTreeSet::new(),
@@ -110,6 +114,7 @@ impl Data {
             cases: reader.cases,
             stranger,
             settings_files: reader.settings_files,
+            lone_answers: reader.lone_answers,
             unapplied: reader.unapplied,
         })
     }
@@ -185,7 +190,11 @@ impl Reader<'_> {
                     path,
                     "files for submissions to read (`.files`)",
                 ));
-            } else if ending != "ans" && path.is_dir() {
+            } else if ending == "ans" {
+                if !entries.contains(&path.with_extension("in")) {
+                    self.lone_answers.push(path.clone());
+                }
+            } else if path.is_dir() {
                 let name = format!("{}/{}", group.name, files::name_of(path));
                 group
                     .subgroups

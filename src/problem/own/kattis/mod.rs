@@ -2,6 +2,7 @@
 
 mod data;
 mod metadata;
+mod oversights;
 mod settings;
 mod timing;
 
@@ -49,6 +50,7 @@ pub(super) struct Package {
     output_validators: Vec<Part>,
     /// Input validators in languages that we cannot run.
     skipped: Vec<String>,
+    oversights: Vec<String>,
     reference: OnceLock<Option<Part>>,
 }
 
@@ -112,6 +114,7 @@ impl Package {
             input_validators,
             output_validators: output_validators.collect::<Result<_, _>>()?,
             skipped,
+            oversights: oversights::find(folder, &data)?,
             reference: OnceLock::new(),
             metadata,
             data,
@@ -276,7 +279,8 @@ impl Problem for Package {
                  are not applied, so total_score is not the score that Kattis gives"
             )
         });
-        skipped.into_iter().chain(unapplied).collect()
+        let oversights = self.oversights.iter().cloned();
+        oversights.chain(skipped).chain(unapplied).collect()
     }
 
     fn settle_time_limit(&self, control: &Control<'_>) -> Result<(), ProblemError> {
