@@ -4,7 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::process::Limits;
 
@@ -22,8 +23,8 @@ pub(crate) enum UnitError {
 }
 
 /// A span of time, written as `2s` or `500ms`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(into = "String")]
 pub(crate) struct Time(pub(crate) Duration);
 
 impl FromStr for Time {
@@ -46,8 +47,8 @@ impl fmt::Display for Time {
 }
 
 /// A number of bytes, written as `256MiB`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(into = "String")]
 pub(crate) struct Size(pub(crate) u64);
 
 impl FromStr for Size {
@@ -81,12 +82,13 @@ impl fmt::Display for Size {
 }
 
 macro_rules! stored_as_text {
-    ($($unit:ty),*) => {$(
-        impl TryFrom<String> for $unit {
-            type Error = UnitError;
-
-            fn try_from(text: String) -> Result<Self, UnitError> {
-                text.parse()
+    ($($unit:ty: $example:literal),*) => {$(
+        impl<'de> Deserialize<'de> for $unit {
+            fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+                let text = String::deserialize(source).map_err(|_| {
+                    D::Error::custom(concat!("write it in quotes and with a unit, as in ", $example))
+                })?;
+                text.parse().map_err(D::Error::custom)
             }
         }
 
@@ -97,7 +99,7 @@ macro_rules! stored_as_text {
         }
     )*};
 }
-stored_as_text!(Time, Size);
+stored_as_text!(Time: "\"2s\"", Size: "\"256MiB\"");
 
 /// The limits that one source sets: the flags, or a spec's group.
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::Args, Serialize, Deserialize)]

@@ -21,8 +21,13 @@ pub(crate) struct TomlFile {
 
 impl TomlFile {
     pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, TomlError> {
-        toml::from_str(&self.text)
-            .map_err(|error| self.error(error.span().unwrap_or_default().start, error.message()))
+        toml::from_str(&self.text).map_err(|error| {
+            let message = match error.message() {
+                "invalid type: map, expected a sequence" => "expected a list; a table that can repeat takes double brackets, as in [[group]]",
+                message => message,
+            };
+            self.error(error.span().unwrap_or_default().start, message)
+        })
     }
 
     /// A mistake at byte `offset`, as [`toml::Spanned`] gives it.

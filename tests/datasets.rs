@@ -122,6 +122,11 @@ fn a_manifest_survives_a_spreadsheet_or_names_what_it_lost() {
         format!("\u{feff}{},,,\r\n", clean.replace('\n', "\r\n")),
     );
     desk.run("run set").exits(0).says("2 of 2");
+    desk.write(
+        "set/manifest.csv",
+        clean.replace("time_limit", "Time Limit"),
+    );
+    desk.run("run set").exits(0).says("ignoring `Time Limit`;");
     desk.write("set/manifest.csv", clean.replace(',', ";"));
     desk.run("run set").exits(2).says("separated by commas");
     desk.write(
@@ -129,8 +134,13 @@ fn a_manifest_survives_a_spreadsheet_or_names_what_it_lost() {
         "case,problem,seed\njigsaw-cols2-rows2-0001,jigsaw,2.5E+14\n",
     );
     desk.run("run set").exits(2).says("line 2").says("2.5E+14");
-    desk.write("set/manifest.csv", "case,problem\ngone,jigsaw\n");
-    desk.run("run set").exits(2).says("gone.in");
+    for end in ["\n", "\r\n"] {
+        desk.write(
+            "set/manifest.csv",
+            format!("case,problem{end}{end}gone,jigsaw{end}"),
+        );
+        desk.run("run set").exits(2).says("line 3").says("gone.in");
+    }
 }
 
 #[test]
@@ -167,6 +177,11 @@ fn mistakes_stop_a_run_before_any_work() {
             "\"stamp\"",
             "line 12: group `presses`: `stamp` is no problem",
         ),
+        (
+            "\"1500ms\"",
+            "15",
+            "line 15: write it in quotes and with a unit",
+        ),
         ("[2, 4]", "[]", "line 8: `cols` must be"),
         ("[2, 4]", "[2, 2]", "occur twice"),
         ("\"1500ms\"", "\"15\"", "line 15: `15` is not a time"),
@@ -176,6 +191,8 @@ fn mistakes_stop_a_run_before_any_work() {
         desk.write("spec.toml", SPEC.replace(right, wrong));
         desk.run("run spec.toml").exits(2).says(message);
     }
+    desk.write("spec.toml", "[group]\nname = 'one'");
+    desk.run("run spec.toml").exits(2).says("as in [[group]]");
     desk.write("empty/readme.md", "");
     desk.run("run empty --problem cube")
         .exits(2)

@@ -35,7 +35,7 @@ pub(super) fn read(
         return Ok(vec![loose(folder, inputs, problem)?]);
     }
 
-    let mut series = listing::read(folder, registry)?;
+    let mut series = listing::read(folder, registry, warnings)?;
     let listed: HashSet<&PathBuf> = series
         .iter()
         .flat_map(|series| match &series.cases {

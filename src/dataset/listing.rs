@@ -70,7 +70,11 @@ pub(super) fn write(folder: &Path, dataset: &Dataset) -> Result<(), FileError> {
     file.commit()
 }
 
-pub(super) fn read(folder: &Path, registry: &mut Registry) -> Result<Vec<Series>, DatasetError> {
+pub(super) fn read(
+    folder: &Path,
+    registry: &mut Registry,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Series>, DatasetError> {
     let path = folder.join(FILE);
     let text = files::read_text(&path)?;
     let mistake = |line, message: String| DatasetError::Listing {
@@ -94,6 +98,20 @@ pub(super) fn read(folder: &Path, registry: &mut Registry) -> Result<Vec<Series>
         return Err(mistake(1, format!("expected {expected}, found `{found}`")));
     }
 
+    // A misspelt limit would otherwise change verdicts in silence.
+    let unread = header.iter().enumerate().filter(|&(at, name)| {
+        !(name.is_empty() || name.starts_with(PARAM_PREFIX) || columns.contains(&Some(at)))
+    });
+    let unread = Vec::from_iter(unread.map(|(_, name)| format!("`{name}`")));
+    if !unread.is_empty() {
+        warnings.push(format!(
+            "{}: ignoring {}; its columns are {} and {PARAM_PREFIX}NAME",
+            path.display(),
+            plain::brief(&unread.join(", "), 200),
+            COLUMNS.join(", ")
+        ));
+    }
+
     let mut places = HashMap::new();
     let mut lists: Vec<(Series, Vec<Case>)> = Vec::new();
     for record in table.records() {
@@ -101,7 +119,7 @@ pub(super) fn read(folder: &Path, registry: &mut Registry) -> Result<Vec<Series>
         if record.iter().all(str::is_empty) {
             continue;
         }
-        let mistake = |message| mistake(record.position().map_or(0, csv::Position::line), message);
+        let mistake = |message| mistake(line_of(&record, &text), message);
         let cell =
             |at: Option<usize>| plain::from_cell(at.and_then(|at| record.get(at)).unwrap_or(""));
         let [name, problem, group, seed, time, memory, output] = columns.map(cell);
@@ -157,6 +175,17 @@ pub(super) fn read(folder: &Path, registry: &mut Registry) -> Result<Vec<Series>
     Ok(lists.into_iter().map(fill).collect())
 }
 
+/// A record's own position lies before the line ends that the reader skipped to reach it.
+fn line_of(record: &csv::StringRecord, text: &str) -> u64 {
+    record.position().map_or(0, |position| {
+        let skipped = text
+            .bytes()
+            .skip(position.byte() as usize)
+            .take_while(|byte| b"\r\n".contains(byte));
+        position.line() + skipped.filter(|&byte| byte == b'\n').count() as u64
+    })
+}
+
 fn given<T: std::str::FromStr>(cell: &str) -> Result<Option<T>, T::Err> {
     (!cell.is_empty()).then(|| cell.parse()).transpose()
 }
@@ -172,7 +201,7 @@ fn listed_case(folder: &Path, name: &str, seed: &str) -> Result<Case, String> {
         ));
     }
     let seed = given(seed).map_err(|_| {
-        format!("expected a whole number as the seed, found `{seed}`; did a spreadsheet round it?")
+        format!("expected a whole number as the seed, found `{seed}`; if a spreadsheet rounded it, clear the column")
     })?;
     Ok(Case {
         name: name.to_owned(),

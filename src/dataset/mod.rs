@@ -34,7 +34,7 @@ const BUILT_IN: [(&str, &str); 3] = [
 pub(crate) enum DatasetError {
     #[error("`{0}` is no dataset: give smoke, standard, hard, a spec or a folder")]
     Unknown(String),
-    #[error("{} holds no cases: it has no *.in or *.txt file (folders within it are not searched)", .0.display())]
+    #[error("{} holds no cases: it has no *.in or *.txt file (folders within it are not searched), and no problem.yaml", .0.display())]
     EmptyFolder(PathBuf),
     #[error("{} is a problem, not a dataset: run a spec or a folder of its cases", .0.display())]
     NotADataset(PathBuf),
