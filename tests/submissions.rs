@@ -153,6 +153,30 @@ fn one_that_does_not_build_is_ce_and_the_rest_go_on() {
     run.expect("syntax", "CE", &["SyntaxError"]);
     run.expect("both", "CE", &["main.c", "main.py"]);
     run.expect("nothing", "CE", &["run"]);
+    assert!(run.stderr.contains("warning: syntax did not build"));
+}
+
+#[test]
+fn a_folder_that_was_split_for_want_of_a_main_file_is_pointed_out() {
+    let names = [
+        "ann.py",
+        "bob.py",
+        "carol/solve.py",
+        "carol/util.py",
+        "dave/solve.py",
+        "accepted/a.py",
+        "accepted/b.py",
+    ];
+    let run = class(&names.map(|name| (name, PYTHON))).run(FLAGS);
+    let warning = run
+        .stderr
+        .lines()
+        .find(|line| line.contains("graded alone"))
+        .unwrap();
+    assert!(
+        warning.ends_with("carol") && !warning.contains("accepted"),
+        "{warning}"
+    );
 }
 
 #[test]

@@ -124,6 +124,10 @@ impl Work {
                 "not graded, as they are in no known language",
                 &found.skipped,
             );
+            point_out(
+                "without a main.* file, each source in these folders is graded alone",
+                &found.split_folders(folder),
+            );
             if found.submissions.is_empty() {
                 return Err(format!("{} holds no submissions", folder.display()).into());
             }

@@ -7,11 +7,11 @@ use std::sync::{Arc, OnceLock};
 use gradebench_solvers::{Control, Progress};
 
 use super::RunError;
-use crate::files;
 use crate::problem::{Problem, SolveOptions};
 use crate::process::{Program, Sandbox};
 use crate::results::SolverInfo;
 use crate::submission::{Built, Submission};
+use crate::{files, plain};
 
 const BUILTIN: &str = "builtin";
 
@@ -176,7 +176,17 @@ impl Entrant {
                 task: &task,
                 done: None,
             });
-            let _ = built.set(submission.build(sandbox)?);
+            let outcome = submission.build(sandbox)?;
+            // The cause may be this machine's, such as a compiler that is not installed.
+            if let Err(words) = &outcome {
+                let warning = format!(
+                    "{} did not build: {}",
+                    self.name(),
+                    plain::brief(words, 120)
+                );
+                (control.progress)(Progress::Warning(&warning));
+            }
+            let _ = built.set(outcome);
         }
         Ok(())
     }

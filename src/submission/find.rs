@@ -21,18 +21,17 @@ const VERDICT_FOLDERS: &[&str] = &[
     "brute_force",
 ];
 
+pub(super) fn is_verdict(folder: &Path) -> bool {
+    VERDICT_FOLDERS.iter().any(|name| folder.ends_with(name))
+}
+
 /// Every submission in `folder`, at any depth.
 pub(crate) fn find(folder: &Path, languages: &Languages) -> Result<Found, SubmissionError> {
     let mut found = Found::default();
     let mut pending = files::list(folder)?;
     while let Some(path) = pending.pop() {
         let kind = if path.is_dir() {
-            let holder = path.parent().and_then(Path::file_name).unwrap_or_default();
-            of_folder(
-                &path,
-                languages,
-                VERDICT_FOLDERS.iter().any(|name| holder == *name),
-            )
+            of_folder(&path, languages, path.parent().is_some_and(is_verdict))
         } else {
             of_file(&path, languages)
         };

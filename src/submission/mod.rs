@@ -6,7 +6,8 @@ mod find;
 mod java;
 mod languages;
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use build::Built;
@@ -54,6 +55,20 @@ pub(crate) struct Found {
     pub submissions: Vec<Submission>,
     /// Files that are no part of a submission.
     pub skipped: Vec<PathBuf>,
+}
+
+impl Found {
+    /// The folders within `root` that hold several sources, which may have been meant as one program.
+    pub(crate) fn split_folders(&self, root: &Path) -> Vec<PathBuf> {
+        let mut sources = BTreeMap::<&Path, usize>::new();
+        for Submission { source, .. } in self.submissions.iter().filter(|one| one.source.is_file())
+        {
+            *sources.entry(source.parent().unwrap_or(root)).or_default() += 1;
+        }
+        sources
+            .retain(|&folder, &mut count| count > 1 && folder != root && !find::is_verdict(folder));
+        sources.into_keys().map(Path::to_owned).collect()
+    }
 }
 
 /// A folder of submissions or a table of languages that cannot be used.
