@@ -37,6 +37,26 @@ pub(crate) fn brief(text: &str, most: usize) -> String {
     line(&kept).into_owned() + if letters.next().is_some() { "..." } else { "" }
 }
 
+/// Both ends of a program's standard error, as indented lines that each start with a line end.
+/// A Java exception tells its cause first, and a Python one last.
+pub(crate) fn last_words(stderr: &[u8]) -> String {
+    const END: usize = 2;
+    let text = String::from_utf8_lossy(stderr);
+    let is_own = |line: &&str| !line.starts_with("Picked up JAVA_TOOL_OPTIONS");
+    let mut lines = Vec::from_iter(
+        text.lines()
+            .filter(|line| !line.trim().is_empty())
+            .filter(is_own),
+    );
+    if lines.len() > 2 * END + 1 {
+        lines.splice(END..lines.len() - END, ["..."]);
+    }
+    lines
+        .iter()
+        .flat_map(|line| ["\n  | ".to_owned(), brief(line, 200)])
+        .collect()
+}
+
 fn starts_a_formula(text: &str) -> bool {
     let first = text.bytes().find(|byte| !b"' ".contains(byte));
     first.is_some_and(|byte| b"=+-@".contains(&byte))
@@ -105,6 +125,15 @@ mod tests {
             assert_eq!(from_cell(text), text);
         }
         assert_eq!(cell("\t=1"), "\\t=1");
+    }
+
+    #[test]
+    fn last_words_keep_both_ends() {
+        assert_eq!(last_words(b"\n"), "");
+        assert_eq!(
+            last_words(b"1\n2\n3\n\n4\n5\n6\n"),
+            "\n  | 1\n  | 2\n  | ...\n  | 5\n  | 6"
+        );
     }
 
     #[test]

@@ -219,6 +219,19 @@ fn a_change_is_refused_by_name_and_costs_nothing() {
 }
 
 #[test]
+fn a_late_submission_that_renames_another_is_refused_as_such() {
+    let desk = Desk::new();
+    desk.write("spec.toml", spec(1));
+    desk.write("class/bob.sh", "#!/bin/sh\n");
+    let command = "run spec.toml --submissions class --out run --resume";
+    desk.run(command).exits(1);
+    desk.write("class/bob.py", "");
+    desk.run(command)
+        .exits(2)
+        .says("`bob` would now be named `bob.sh`");
+}
+
+#[test]
 fn an_answer_handed_in_late_replaces_missing() {
     let desk = Desk::new();
     for case in ["a", "b"] {

@@ -246,6 +246,29 @@ fn names_stay_text_in_spreadsheets_and_terminals() {
 }
 
 #[test]
+fn a_crash_is_shown_with_its_last_words() {
+    let desk = Desk::new();
+    desk.write("crash.sh", "echo the cause >&2; exit 3");
+    for command in ["run smoke -p jigsaw", "stress jigsaw --for 1s --out found"] {
+        desk.run(&format!("{command} --solver 'sh crash.sh'"))
+            .exits(1)
+            .says("exited with code 3\n  | the cause\n");
+    }
+}
+
+#[test]
+fn only_run_advises_resuming_an_occupied_folder() {
+    let desk = Desk::new();
+    desk.run("run smoke -p jigsaw --out run").exits(0);
+    desk.run("run smoke --out run")
+        .exits(2)
+        .says("add --resume");
+    desk.run("report run --out run")
+        .exits(2)
+        .says("choose another --out\n");
+}
+
+#[test]
 fn unusable_solvers_stop_a_run_before_it_starts() {
     let desk = Desk::new();
     desk.run("run smoke -s a=cat -s a=builtin")

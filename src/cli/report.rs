@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use gradebench_solvers::Progress;
 
 use super::{Console, Error, Status};
-use crate::plain::counted;
+use crate::plain::{counted, last_words};
 use crate::report::{self, Report, terminal};
-use crate::results::{Manifest, Merge, Run, RunFolder, Shard, failure_path};
+use crate::results::{Manifest, Merge, Run, RunFolder, Shard, Verdict, failure_path};
 
 /// Write a run's reports again, or merge shards or runs of other solvers
 #[derive(clap::Args)]
@@ -118,6 +118,10 @@ pub(super) fn print(report: &Report, folder: &RunFolder, console: &Console) -> R
         let kept = folder
             .path()
             .join(failure_path(solver, dataset, case, "in"));
+        if *verdict == Verdict::RuntimeError {
+            let stderr = std::fs::read(kept.with_extension("err")).unwrap_or_default();
+            text += &last_words(&stderr);
+        }
         if kept.exists() {
             text += &format!("\n  its files: {}", kept.with_extension("*").display());
         }

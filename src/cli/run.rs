@@ -64,7 +64,10 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         .clone()
         .or_else(|| latest().filter(|run| args.resume && Manifest::exists_in(run)));
     if let Some(out) = out.as_ref().filter(|_| !args.resume) {
-        RunFolder::check_vacant(out)?;
+        RunFolder::check_vacant(out).map_err(|error| match Manifest::exists_in(out) {
+            true => format!("{error}, or add --resume to go on with the run in it").into(),
+            false => Error::from(error),
+        })?;
     }
     if args.slurm.is_some() {
         slurm::check(&args.sbatch_options)?;

@@ -11,6 +11,7 @@ use super::{Console, Error, MOST_JOBS, Status, again, check};
 use crate::files::{self, About, FileError};
 use crate::limits::{LimitChoices, Time};
 use crate::plain::{self, counted};
+use crate::results::Verdict;
 use crate::run::Entrant;
 use crate::run::stress::{Specimen, Stress};
 
@@ -110,9 +111,13 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
             .into_iter()
             .chain(solver),
     );
+    let assessment = &failure.attempt.assessment;
+    let mut cause = plain::brief(&check::describe(assessment), 500);
+    if assessment.verdict == Verdict::RuntimeError {
+        cause += &plain::last_words(&failure.attempt.stderr);
+    }
     console.say(format!(
-        "\n{}\nthe smallest failure among {tried} is {input} ({} --seed {})\n  repeat it: {}",
-        plain::brief(&check::describe(&failure.attempt.assessment), 500),
+        "\n{cause}\nthe smallest failure among {tried} is {input} ({} --seed {})\n  repeat it: {}",
         params.join(" "),
         failure.seed,
         again(repeat.iter().map(String::as_str)),

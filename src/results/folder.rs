@@ -62,11 +62,7 @@ impl RunFolder {
     /// Fails if a new run in `path` would stand among other files.
     pub(crate) fn check_vacant(path: &Path) -> Result<(), ResultsError> {
         if path.exists() && !files::list(path)?.is_empty() {
-            let is_run = Manifest::exists_in(path);
-            return Err(ResultsError::Occupied {
-                path: path.to_owned(),
-                is_run,
-            });
+            return Err(ResultsError::Occupied(path.to_owned()));
         }
         Ok(())
     }

@@ -127,6 +127,18 @@ impl SeriesInfo {
 }
 
 impl SolverInfo {
+    /// Why none of the `later` solvers has this one's name.
+    fn absence(&self, later: &[Self]) -> String {
+        // A submission gains its ending when another of the same name joins.
+        match later
+            .iter()
+            .find(|is| is.name.ends_with(&self.command) && self.change(is).is_none())
+        {
+            Some(is) => format!("solver `{}` would now be named `{}`", self.name, is.name),
+            None => format!("solver `{}` is gone", self.name),
+        }
+    }
+
     fn change(&self, later: &Self) -> Option<String> {
         let Self {
             name,
@@ -255,7 +267,7 @@ impl Manifest {
             self.solvers.iter().find_map(|was| {
                 match later.solvers.iter().find(|is| is.name == was.name) {
                     Some(is) => was.change(is),
-                    None => Some(format!("solver `{}` is gone", was.name)),
+                    None => Some(was.absence(&later.solvers)),
                 }
             })
         };

@@ -32,8 +32,8 @@ pub(crate) enum ResultsError {
     File(#[from] FileError),
     #[error("{} is not a run's folder: it has no run.json", .0.display())]
     NotARun(PathBuf),
-    #[error("{} is not empty; choose another --out{}", .path.display(), if *.is_run { ", or add --resume to go on with the run in it" } else { "" })]
-    Occupied { path: PathBuf, is_run: bool },
+    #[error("{} is not empty; choose another --out", .0.display())]
+    Occupied(PathBuf),
     #[error("another process is writing the run in {}", .0.display())]
     Busy(PathBuf),
     #[error("{} is damaged: {cause}", path.display())]
