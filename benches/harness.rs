@@ -47,6 +47,7 @@ enum Part {
 }
 
 const ROUNDS: usize = 3;
+const SCALING_ROUNDS: usize = 7;
 
 fn main() {
     let options = Options::parse();
@@ -103,20 +104,43 @@ fn main_job(desk: &Desk) {
     print_row("`run`", typical_run(desk, "standard"));
 }
 
+/// Two cores may share hardware, so two processes that share nothing show what the machine allows.
 fn scaling(desk: &Desk) {
     println!(
-        "| cases | ms a case | 1 worker (s) | 2 workers (s) | speed-up |\n|---|--:|--:|--:|--:|"
+        "| cases | ms a case | 1 worker (s) | speed-up, 2 workers | speed-up, 2 processes |\n|---|--:|--:|--:|--:|"
     );
-    for (problem, params, count) in [("stamps", "n = 200", 2000), ("cube", "", 300)] {
+    for (problem, params, count) in [("stamps", "n = 200", 1000), ("cube", "", 150)] {
         write_spec(desk, problem, params, count);
-        let [one, two] =
-            [1, 2].map(|jobs| typical_run(desk, &format!("spec.toml --jobs {jobs}")).wall);
+        let round = |_| {
+            [
+                side_by_side(desk, &["--jobs 1"]),
+                side_by_side(desk, &["--jobs 2"]),
+                side_by_side(desk, &["--jobs 1 --shard 1/2", "--jobs 1 --shard 2/2"]),
+            ]
+        };
+        let rounds = Vec::from_iter((0..SCALING_ROUNDS).map(round));
+        let one = median(&rounds, |times| times[0]);
+        let [workers, processes] = [1, 2].map(|way| median(&rounds, |times| times[0] / times[way]));
         let each = one * 1000.0 / count as f64;
         println!(
-            "| {count} {problem} {params} | {each:.1} | {one:.2} | {two:.2} | {:.2} |",
-            one / two
+            "| {count} {problem} {params} | {each:.1} | {one:.2} | {workers:.2} | {processes:.2} |"
         );
     }
+}
+
+/// The wall-clock seconds of a run of the spec for each set of `flags`, all started together.
+fn side_by_side(desk: &Desk, flags: &[&str]) -> f64 {
+    let _ = fs::remove_dir_all(desk.path("runs"));
+    let start = Instant::now();
+    thread::scope(|scope| {
+        for (at, flags) in flags.iter().enumerate() {
+            scope.spawn(move || {
+                desk.run(&format!("run spec.toml {flags} --out runs/{at}"))
+                    .exits(0)
+            });
+        }
+    });
+    start.elapsed().as_secs_f64()
 }
 
 /// A run cannot do without its journal, so the journal's work is repeated here on its own:

@@ -7,8 +7,6 @@ use gradebench_solvers::cube::Solver;
 use crate::plot::{self, Curve};
 use crate::{Fallible, Options, confirmed, heading, peers, timed, uniform_cubes};
 
-const SAMPLE_EFFORT: u64 = 10;
-
 pub fn run(options: &Options) -> Fallible {
     let solver = options.solver()?;
     let all_cubes = uniform_cubes(options.cubes)?;
@@ -24,15 +22,10 @@ pub fn run(options: &Options) -> Fallible {
         "standard error",
     ]);
 
-    // Effort is counted work, so its price on this machine is measured first.
-    let sample = &all_cubes[..all_cubes.len().min(20)];
-    let (_, seconds) = ours_on(&solver, SAMPLE_EFFORT, sample)?;
-    let effort_a_millisecond = (SAMPLE_EFFORT * sample.len() as u64) as f64 / (seconds * 1e3);
-
     for &budget in &options.budgets {
         let fewer = options.slow_cubes.filter(|_| budget >= 1000);
         let cubes = &all_cubes[..fewer.unwrap_or(usize::MAX).min(all_cubes.len())];
-        let effort = (budget as f64 * effort_a_millisecond) as u64;
+        let effort = effort_for(&solver, budget, cubes)?;
         let (answers, seconds) = ours_on(&solver, effort, cubes)?;
         record(
             &mut ours,
@@ -68,6 +61,14 @@ pub fn run(options: &Options) -> Fallible {
         Some(path) => plot::draw(path, &[ours, rob, min2phase]),
         None => Ok(()),
     }
+}
+
+/// The effort that takes `milliseconds` a cube on this machine, as priced on the first few `cubes`.
+fn effort_for(solver: &Solver, milliseconds: u64, cubes: &[Cube]) -> Fallible<u64> {
+    let sample = &cubes[..cubes.len().min(10)];
+    let (_, seconds) = ours_on(solver, milliseconds, sample)?;
+    let taken = seconds * 1e3 / sample.len() as f64;
+    Ok((milliseconds as f64 * milliseconds as f64 / taken).round() as u64)
 }
 
 /// What we find for each cube with `effort`, and the CPU seconds of them all.
