@@ -42,12 +42,7 @@ pub(crate) fn brief(text: &str, most: usize) -> String {
 pub(crate) fn last_words(stderr: &[u8]) -> String {
     const END: usize = 2;
     let text = String::from_utf8_lossy(stderr);
-    let is_own = |line: &&str| !line.starts_with("Picked up JAVA_TOOL_OPTIONS");
-    let mut lines = Vec::from_iter(
-        text.lines()
-            .filter(|line| !line.trim().is_empty())
-            .filter(is_own),
-    );
+    let mut lines = Vec::from_iter(text.lines().filter(|line| !line.trim().is_empty()));
     if lines.len() > 2 * END + 1 {
         lines.splice(END..lines.len() - END, ["..."]);
     }
