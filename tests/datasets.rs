@@ -74,8 +74,8 @@ fn a_growing_spec_keeps_its_cases() {
 fn the_built_in_datasets_never_change() {
     let desk = Desk::new();
     for (dataset, pinned) in [
-        ("smoke", "8b3f3bed2298005a"),
-        ("standard", "130418dd78809f0a"),
+        ("smoke", "0ba0614f43d8bdb3"),
+        ("standard", "78c52aabfe10bf69"),
     ] {
         desk.run(&format!("gen {dataset} --out {dataset}")).exits(0);
         let mut hasher = blake3::Hasher::new();

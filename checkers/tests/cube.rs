@@ -125,7 +125,15 @@ fn pieces_follow_kociembas_conventions() {
 #[test]
 fn typed_cubes_read_like_clean_ones() {
     let clean = cube(SAMPLE).to_text();
-    assert_eq!(clean.lines().count(), 60);
+    assert_eq!(clean, input(SAMPLE).replace(' ', "\n"));
+    let sixty_lines = clean.lines().map(|line| match line.len() {
+        9 => line.chars().flat_map(|colour| [colour, '\n']).collect(),
+        _ => format!("{line}\n"),
+    });
+    assert_eq!(
+        Cube::parse(&sixty_lines.collect::<String>()),
+        Ok(cube(SAMPLE))
+    );
     let reversed: Vec<_> = input(SAMPLE).lines().rev().map(str::to_lowercase).collect();
     for text in [reversed.join("\r\n"), clean.replace('\n', " "), clean] {
         assert_eq!(Cube::parse(&text), Ok(cube(SAMPLE)));

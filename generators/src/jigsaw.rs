@@ -3,11 +3,17 @@
 //! A solved board is drawn seam by seam. Its pieces are shuffled and turned,
 //! and numbered only then, so that the serials say nothing of the answer.
 
+use std::collections::HashMap;
+
 use gradebench_checkers::jigsaw::{Edge, MAX_SIDE, Piece, write_answer, write_input};
+use rand::seq::index;
 
 use crate::params::Reader;
-use crate::random::Random;
+use crate::random::{Random, below, seeded, shuffle};
 use crate::{Generator, ParamError, Parameter, Params};
+
+const RIGHT: usize = 1;
+const BOTTOM: usize = 2;
 
 /// Makes jigsaws that have a solution.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -16,6 +22,9 @@ pub struct JigsawGenerator {
     cols: usize,
     letters: usize,
     frame_letters: usize,
+    period: Option<usize>,
+    defects: usize,
+    max_serial: Option<usize>,
 }
 
 impl JigsawGenerator {
@@ -39,53 +48,83 @@ impl JigsawGenerator {
         self.frame_letters
     }
 
+    /// After how many rows and columns the seams repeat, if they do.
+    pub fn period(&self) -> Option<usize> {
+        self.period
+    }
+
     /// The solved board in row-major order, and the same pieces as the input lists them.
     fn plant(&self, seed: u64) -> (Vec<Piece>, Vec<Piece>) {
-        let mut random = Random::new(seed);
-        let mut board = self.solved_board(&mut random);
+        let random = &mut seeded(seed);
+        let mut board = self.solved_board(random);
         let mut order: Vec<usize> = (0..board.len()).collect();
-        random.shuffle(&mut order);
-        let deal = |(cell, serial): (usize, u64)| {
-            board[cell].serial = serial;
-            board[cell].turned(random.below(4) as usize)
+        shuffle(&mut order, random);
+        let serials = match self.max_serial {
+            Some(most) => index::sample(random, most, board.len()).into_vec(),
+            None => (0..board.len()).collect(),
         };
-        let listed = order.into_iter().zip(1..).map(deal).collect();
+        let deal = |(cell, serial): (usize, usize)| {
+            board[cell].serial = serial as u64 + 1;
+            board[cell].turned(below(4, random) as usize)
+        };
+        let listed = order.into_iter().zip(serials).map(deal).collect();
         (board, listed)
     }
 
     fn solved_board(&self, random: &mut Random) -> Vec<Piece> {
         let Self { rows, cols, .. } = *self;
-        let on_frame = |row, col| row == 0 || col == 0 || row == rows - 1 || col == cols - 1;
-        let mut board: Vec<Piece> = Vec::with_capacity(rows * cols);
-        for cell in 0..rows * cols {
+        let on_frame = |cell| {
             let (row, col) = (cell / cols, cell % cols);
-            let mut edges = [Edge::FRAME; 4];
-            let [top, right, bottom, left] = &mut edges;
-            if row > 0 {
-                [_, _, *top, _] = board[cell - cols].edges;
-            }
-            if col > 0 {
-                [_, *left, _, _] = board[cell - 1].edges;
-            }
-            if col + 1 < cols {
-                *right = self.seam(random, on_frame(row, col) && on_frame(row, col + 1));
-            }
-            if row + 1 < rows {
-                *bottom = self.seam(random, on_frame(row, col) && on_frame(row + 1, col));
-            }
-            board.push(Piece { serial: 0, edges });
+            row == 0 || col == 0 || row == rows - 1 || col == cols - 1
+        };
+        // Each as a cell, its side, and the cell beyond that side.
+        let seams = (0..rows * cols).flat_map(|cell| {
+            let right = (cell % cols + 1 < cols).then_some((cell, RIGHT, cell + 1));
+            let bottom = (cell / cols + 1 < rows).then_some((cell, BOTTOM, cell + cols));
+            right.into_iter().chain(bottom)
+        });
+        let mut defective = vec![false; self.seams()];
+        for seam in index::sample(random, self.seams(), self.defects) {
+            defective[seam] = true;
+        }
+
+        let blank = Piece {
+            serial: 0,
+            edges: [Edge::FRAME; 4],
+        };
+        let mut board = vec![blank; rows * cols];
+        let mut pattern = HashMap::new();
+        for ((cell, side, beyond), defective) in seams.zip(defective) {
+            let own_letters = self.frame_letters > 0 && on_frame(cell) && on_frame(beyond);
+            let letter = match self.period {
+                Some(period) if !defective => *pattern
+                    .entry((
+                        cell / cols % period,
+                        cell % cols % period,
+                        side,
+                        own_letters,
+                    ))
+                    .or_insert_with(|| self.seam(random, own_letters)),
+                _ => self.seam(random, own_letters),
+            };
+            board[cell].edges[side] = letter;
+            board[beyond].edges[(side + 2) % 4] = letter;
         }
         board
     }
 
+    fn seams(&self) -> usize {
+        2 * self.rows * self.cols - self.rows - self.cols
+    }
+
     /// The frame's own letters follow the others in the alphabet.
-    fn seam(&self, random: &mut Random, joins_frame_pieces: bool) -> Edge {
-        let (skipped, choices) = if joins_frame_pieces && self.frame_letters > 0 {
+    fn seam(&self, random: &mut Random, own_letters: bool) -> Edge {
+        let (skipped, choices) = if own_letters {
             (self.letters, self.frame_letters)
         } else {
             (0, self.letters)
         };
-        Edge::from_index(1 + skipped + random.below(choices as u32) as usize)
+        Edge::from_index(1 + skipped + below(choices as u32, random) as usize)
             .expect("`new` keeps the letters within the alphabet")
     }
 }
@@ -95,22 +134,44 @@ impl Generator for JigsawGenerator {
         Parameter {
             name: "rows",
             default: Some("10"),
+            always_recorded: true,
             meaning: "the board's height, 1 to 64",
         },
         Parameter {
             name: "cols",
             default: Some("10"),
+            always_recorded: true,
             meaning: "the board's width, 1 to 64",
         },
         Parameter {
             name: "letters",
             default: Some("16"),
+            always_recorded: true,
             meaning: "how many letters the seams are drawn from, 1 to 26",
         },
         Parameter {
             name: "frame_letters",
             default: Some("0"),
+            always_recorded: true,
             meaning: "if above 0, the seams between frame pieces take this many letters of their own",
+        },
+        Parameter {
+            name: "period",
+            default: None,
+            always_recorded: false,
+            meaning: "if set, the seams repeat every so many rows and columns, so that many pieces are equal",
+        },
+        Parameter {
+            name: "defects",
+            default: None,
+            always_recorded: false,
+            meaning: "with period, this many seams are drawn afresh, so that pieces nearly fit in many places",
+        },
+        Parameter {
+            name: "max_serial",
+            default: None,
+            always_recorded: false,
+            meaning: "if set, serial numbers are drawn from 1 to this, in no order",
         },
     ];
 
@@ -121,12 +182,27 @@ impl Generator for JigsawGenerator {
                 .number(name, least..=most as u32)
                 .map(|value| value as usize)
         };
-        let generator = Self {
+        let optional = |name, least: usize, most: usize| {
+            let value = reader.optional_number(name, least as u32..=most as u32)?;
+            Ok(value.map(|value| value as usize))
+        };
+        let mut generator = Self {
             rows: number("rows", 1, MAX_SIDE)?,
             cols: number("cols", 1, MAX_SIDE)?,
             letters: number("letters", 1, Edge::LETTERS)?,
             frame_letters: number("frame_letters", 0, Edge::LETTERS - 1)?,
+            period: optional("period", 1, MAX_SIDE)?,
+            defects: 0,
+            max_serial: None,
         };
+        let pieces = generator.rows * generator.cols;
+        generator.defects = optional("defects", 0, generator.seams())?.unwrap_or(0);
+        generator.max_serial = optional("max_serial", pieces, i32::MAX as usize)?;
+        if generator.defects > 0 && generator.period.is_none() {
+            return Err(ParamError::Conflict(
+                "`defects` needs a `period`".to_owned(),
+            ));
+        }
         if generator.letters + generator.frame_letters > Edge::LETTERS {
             return Err(ParamError::Conflict(format!(
                 "`letters` ({}) and `frame_letters` ({}) must add up to at most {}",

@@ -14,6 +14,9 @@ pub struct Parameter {
     pub name: &'static str,
     /// The value when none is given; without one, the generator draws it or does without.
     pub default: Option<&'static str>,
+    /// Whether a case records it even when it is not given. False for any that is added to a
+    /// released generator, so that existing datasets keep their parameters and columns.
+    pub always_recorded: bool,
     /// What it means, in a line.
     pub meaning: &'static str,
 }
@@ -97,6 +100,27 @@ impl<'a> Reader<'a> {
                 expected: format!("a whole number from {} to {}", range.start(), range.end()),
                 found: text.to_owned(),
             })
+    }
+
+    /// What `choices` gives for the value, if there is one.
+    pub(crate) fn choice<T: Copy>(
+        &self,
+        name: &'static str,
+        choices: &[(&str, T)],
+    ) -> Result<Option<T>, ParamError> {
+        let Some(text) = self.text(name) else {
+            return Ok(None);
+        };
+        if let Some(&(_, choice)) = choices.iter().find(|(known, _)| *known == text) {
+            return Ok(Some(choice));
+        }
+        let names: Vec<&str> = choices.iter().map(|&(known, _)| known).collect();
+        let (last, others) = names.split_last().expect("there are choices");
+        Err(ParamError::Value {
+            name,
+            expected: format!("{} or {last}", others.join(", ")),
+            found: text.to_owned(),
+        })
     }
 
     /// As [`Self::number`], for a parameter with no default.

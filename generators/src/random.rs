@@ -1,35 +1,30 @@
 //! Random choices that never change.
 //!
-//! ChaCha's stream is fixed by its definition, but `rand` may change how it
-//! samples ranges and shuffles. So those are spelt out here.
+//! A seed keeps its instance, so a draw keeps the method that it was released
+//! with. `rand` has other methods for ranges and shuffles, which give other values.
 
+use rand::SeedableRng;
+use rand::distr::{Distribution, Uniform};
 use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
 
-pub(crate) struct Random(ChaCha8Rng);
+pub(crate) type Random = ChaCha8Rng;
 
-impl Random {
-    pub(crate) fn new(seed: u64) -> Self {
-        let mut key = [0; 32];
-        key[..8].copy_from_slice(&seed.to_le_bytes());
-        Self(ChaCha8Rng::from_seed(key))
-    }
+pub(crate) fn seeded(seed: u64) -> Random {
+    let mut key = [0; 32];
+    key[..8].copy_from_slice(&seed.to_le_bytes());
+    Random::from_seed(key)
+}
 
-    /// Uniform over `0..bound`, by Lemire's multiply-and-reject.
-    pub(crate) fn below(&mut self, bound: u32) -> u32 {
-        loop {
-            let product = u64::from(self.0.next_u32()) * u64::from(bound);
-            let low = product as u32;
-            if low >= bound || low >= bound.wrapping_neg() % bound {
-                return (product >> 32) as u32;
-            }
-        }
-    }
+/// Uniform over `0..bound`. `Rng::random_range` would now and then take another word of the stream.
+#[inline]
+pub(crate) fn below(bound: u32, random: &mut Random) -> u32 {
+    let range = Uniform::new(0, bound).expect("there is something to choose from");
+    range.sample(random)
+}
 
-    /// A Fisher-Yates shuffle.
-    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
-        for last in (1..items.len()).rev() {
-            items.swap(last, self.below(last as u32 + 1) as usize);
-        }
+/// A shuffle from the back. `SliceRandom::shuffle` goes from the front, with several swaps to a draw.
+pub(crate) fn shuffle<T>(items: &mut [T], random: &mut Random) {
+    for last in (1..items.len()).rev() {
+        items.swap(last, below(last as u32 + 1, random) as usize);
     }
 }

@@ -7,9 +7,10 @@
 use std::ops::RangeInclusive;
 
 use gradebench_checkers::stamps::{Lines, MAX_SIDE, Press};
+use rand::Rng;
 
 use crate::params::Reader;
-use crate::random::Random;
+use crate::random::{Random, below, seeded};
 use crate::{Generator, ParamError, Parameter, Params};
 
 const MAX_CELLS: u32 = (MAX_SIDE as u32).pow(2);
@@ -30,11 +31,12 @@ enum Order {
     Freeze,
 }
 
-const ORDERS: [(&str, Order); 4] = [
-    ("random", Order::Random),
-    ("diagonal", Order::Diagonal),
-    ("sticky", Order::Sticky),
-    ("freeze", Order::Freeze),
+const ORDERS: [(&str, Option<Order>); 5] = [
+    ("random", Some(Order::Random)),
+    ("diagonal", Some(Order::Diagonal)),
+    ("sticky", Some(Order::Sticky)),
+    ("freeze", Some(Order::Freeze)),
+    ("mixed", None),
 ];
 
 /// Makes boards whose given presses can be completed.
@@ -45,6 +47,7 @@ pub struct StampsGenerator {
     /// Drawn for each board if not set, like the order.
     given: Option<u32>,
     order: Option<Order>,
+    drift: Option<u32>,
 }
 
 impl Generator for StampsGenerator {
@@ -52,27 +55,38 @@ impl Generator for StampsGenerator {
         Parameter {
             name: "n",
             default: Some("30"),
+            always_recorded: true,
             meaning: "the board's side",
         },
         Parameter {
             name: "n_min",
             default: None,
+            always_recorded: true,
             meaning: "if set, each board's side is drawn from this to n",
         },
         Parameter {
             name: "k",
             default: None,
+            always_recorded: true,
             meaning: "presses given; if not set, drawn for each board from a quarter to three quarters of all",
         },
         Parameter {
             name: "boards",
             default: Some("1"),
+            always_recorded: true,
             meaning: "how many boards the input has",
         },
         Parameter {
             name: "order",
             default: Some("mixed"),
+            always_recorded: true,
             meaning: "which maximal stamp goes next: random, diagonal, sticky, freeze, or mixed for one of them on each board",
+        },
+        Parameter {
+            name: "drift",
+            default: None,
+            always_recorded: false,
+            meaning: "if set, only this percentage of presses drifts at random, and the others keep to the top left",
         },
     ];
 
@@ -82,28 +96,17 @@ impl Generator for StampsGenerator {
         let shortest = reader
             .optional_number("n_min", 1..=longest)?
             .unwrap_or(longest);
-        let order = match reader.text("order").unwrap_or_default() {
-            "mixed" => None,
-            text => {
-                let known = ORDERS.iter().find(|(name, _)| *name == text);
-                let (_, order) = known.ok_or_else(|| ParamError::Value {
-                    name: "order",
-                    expected: "random, diagonal, sticky, freeze or mixed".to_owned(),
-                    found: text.to_owned(),
-                })?;
-                Some(*order)
-            }
-        };
         Ok(Self {
             boards: reader.number("boards", 1..=MAX_CELLS / longest.pow(2))?,
             sides: shortest..=longest,
             given: reader.optional_number("k", 0..=shortest.pow(2))?,
-            order,
+            order: reader.choice("order", &ORDERS)?.flatten(),
+            drift: reader.optional_number("drift", 0..=100)?,
         })
     }
 
     fn generate(&self, seed: u64) -> String {
-        let (mut random, mut sequence) = (Random::new(seed), Sequence::default());
+        let (mut random, mut sequence) = (seeded(seed), Sequence::default());
         let mut lines = Lines::for_input(self.boards as usize);
         for _ in 0..self.boards {
             let given = self.start_board(&mut sequence, &mut random);
@@ -114,9 +117,9 @@ impl Generator for StampsGenerator {
     }
 
     fn planted_answer(&self, seed: u64) -> Option<String> {
-        let (mut random, mut sequence) = (Random::new(seed), Sequence::default());
+        let (mut random, mut sequence) = (seeded(seed), Sequence::default());
         // The answers have a stream of their own, so that `generate` need not draw them.
-        let mut answer_random = Random::new(!seed);
+        let mut answer_random = seeded(!seed);
         let mut lines = Lines::default();
         for _ in 0..self.boards {
             let given = self.start_board(&mut sequence, &mut random);
@@ -134,12 +137,11 @@ impl Generator for StampsGenerator {
 impl StampsGenerator {
     /// Draws what the parameters leave open, and gives the number of presses to give away.
     fn start_board(&self, sequence: &mut Sequence, random: &mut Random) -> u32 {
-        let mut between = |least: u32, most: u32| least + random.below(most - least + 1);
+        let mut between = |least: u32, most: u32| least + below(most - least + 1, random);
         let side = between(*self.sides.start(), *self.sides.end());
-        let order = self
-            .order
-            .unwrap_or_else(|| ORDERS[between(0, 3) as usize].1);
-        sequence.restart(side as u16, order);
+        let order = self.order.or_else(|| ORDERS[between(0, 3) as usize].1);
+        sequence.restart(side as u16, order.unwrap_or_default());
+        sequence.drift = self.drift;
         self.given
             .unwrap_or_else(|| between(side * side / 4, 3 * side * side / 4))
     }
@@ -168,6 +170,8 @@ impl Interval {
 struct Sequence {
     side: u16,
     order: Order,
+    /// The percentage of presses whose intervals shrink at a random end, if not all.
+    drift: Option<u32>,
     /// By height, the columns that the widest unused stamp will cover; empty at 0 and past the side.
     columns: Vec<Interval>,
     /// By width, the rows that the tallest unused stamp will cover.
@@ -201,11 +205,14 @@ impl Sequence {
         let rows = self.rows[usize::from(columns.length)];
         let width = columns.length;
 
-        let coins = random.below(8);
+        let coins = below(8, random);
+        let drifts = self
+            .drift
+            .is_none_or(|percent| random.random_ratio(percent, 100));
         for (intervals, size, coin) in [(&mut self.columns, height, 1), (&mut self.rows, width, 2)]
         {
             let inner = intervals[usize::from(size) + 1];
-            intervals[usize::from(size)].shrink(inner, coins & coin != 0);
+            intervals[usize::from(size)].shrink(inner, drifts & (coins & coin != 0));
         }
 
         let mut smaller = [(height - 1, width), (height, width - 1)];
@@ -228,7 +235,7 @@ impl Sequence {
     fn free(&mut self, height: u16, random: &mut Random) {
         let waits = match self.order {
             Order::Diagonal => true,
-            Order::Freeze => random.below(self.side.into()) == 0,
+            Order::Freeze => below(self.side.into(), random) == 0,
             _ => false,
         };
         if waits {
@@ -244,11 +251,11 @@ impl Sequence {
             std::mem::swap(&mut self.ready, &mut self.waiting);
         }
         let count = self.ready.len() as u32;
-        let sticks = self.order == Order::Sticky && random.below(STICKY_RUN) != 0;
+        let sticks = self.order == Order::Sticky && below(STICKY_RUN, random) != 0;
         let index = if sticks {
             count - 1
         } else {
-            random.below(count)
+            below(count, random)
         };
         self.ready.swap_remove(index as usize)
     }

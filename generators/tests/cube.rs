@@ -1,12 +1,12 @@
 //! The cube generator: uniform, planted and pinned.
 
-use gradebench_checkers::cube::{Cube, Pieces, read_moves};
+use gradebench_checkers::cube::{Cube, Face, Pieces, read_moves};
 use gradebench_checkers::{Instance, Verdict};
 use gradebench_generators::cube::CubeGenerator;
-use gradebench_generators::{Generator, Params};
+use gradebench_generators::{Generator, ParamError};
 
 fn generator(scramble: u32) -> CubeGenerator {
-    CubeGenerator::new(&Params::from([("scramble".into(), scramble.to_string())])).unwrap()
+    with(&[("scramble", &scramble.to_string())]).unwrap()
 }
 
 fn sample(scramble: u32) -> Vec<Pieces> {
@@ -112,13 +112,106 @@ fn scrambles_of_four_turns_reach_exactly_the_cubes_at_that_distance() {
     assert_eq!(cubes.len(), 10_011);
 }
 
+fn with(params: &[(&str, &str)]) -> Result<CubeGenerator, ParamError> {
+    let params = params
+        .iter()
+        .map(|&(name, value)| (name.into(), value.into()));
+    CubeGenerator::new(&params.collect())
+}
+
+#[test]
+fn patterns_look_as_they_are_named() {
+    // Which stickers of each face have its centre's colour.
+    for (pattern, looks) in [
+        ("solved", ["#########"; 6]),
+        ("checkerboard", ["#.#.#.#.#"; 6]),
+        ("six_spots", ["....#...."; 6]),
+        ("superflip", ["#.#.#.#.#"; 6]),
+        (
+            "four_spots",
+            [
+                "#########",
+                "....#....",
+                "....#....",
+                "....#....",
+                "....#....",
+                "#########",
+            ],
+        ),
+        (
+            "cube_in_cube",
+            [
+                "....##.##",
+                ".##.##...",
+                "...##.##.",
+                "##.##....",
+                "....##.##",
+                "...##.##.",
+            ],
+        ),
+    ] {
+        let cube = Cube::parse(&with(&[("pattern", pattern)]).unwrap().generate(0)).unwrap();
+        let seen = Face::ALL.map(|face| {
+            let colours = cube.face(face);
+            String::from_iter(colours.map(|colour| if colour == colours[4] { '#' } else { '.' }))
+        });
+        assert_eq!(seen, looks, "{pattern}");
+        assert_eq!(
+            cube.pieces().unwrap().flips == [1; 12],
+            pattern == "superflip"
+        );
+
+        let scrambled = with(&[("pattern", pattern), ("scramble", "3")]).unwrap();
+        let cube = Cube::parse(&scrambled.generate(1)).unwrap();
+        let answer = scrambled.planted_answer(1).unwrap();
+        assert_eq!(cube.check(&answer).verdict, Verdict::Accepted);
+    }
+    assert!(matches!(
+        with(&[("pattern", "stripes")]),
+        Err(ParamError::Value { .. })
+    ));
+    let both = with(&[("pattern", "solved"), ("pieces", "3")]);
+    assert!(matches!(both, Err(ParamError::Conflict(_))));
+}
+
+#[test]
+fn few_pieces_are_moved_but_never_none() {
+    for most in [2, 3, 7] {
+        let generator = with(&[("pieces", &most.to_string())]).unwrap();
+        let moved = |seed| {
+            let cube = Cube::parse(&generator.generate(seed))
+                .unwrap()
+                .pieces()
+                .unwrap();
+            let corners = (0..).zip(cube.corners.into_iter().zip(cube.twists));
+            let edges = (0..).zip(cube.edges.into_iter().zip(cube.flips));
+            corners
+                .chain(edges)
+                .filter(|&(place, piece)| piece != (place, 0))
+                .count()
+        };
+        let counts: Vec<usize> = (0..200).map(moved).collect();
+        assert!(counts.contains(&most) && counts.iter().all(|count| (2..=most).contains(count)));
+    }
+}
+
 #[test]
 fn a_seed_gives_the_same_cube_for_ever() {
-    let hash = |scramble| {
-        let text: String = (0..20)
-            .map(|seed| generator(scramble).generate(seed))
-            .collect();
-        blake3::hash(text.as_bytes()).to_hex()[..16].to_owned()
+    let hash = |generator: CubeGenerator| {
+        let text: String = (0..20).map(|seed| generator.generate(seed)).collect();
+        // The hashes are of each name and each letter on a line of its own.
+        let spread = text.lines().map(|line| match line.len() {
+            9 => line.chars().flat_map(|colour| [colour, '\n']).collect(),
+            _ => format!("{line}\n"),
+        });
+        blake3::hash(spread.collect::<String>().as_bytes()).to_hex()[..16].to_owned()
     };
-    assert_eq!([0, 25].map(hash), ["511a60dba86e6582", "ead776cea4729386"]);
+    assert_eq!(
+        [0, 25].map(generator).map(hash),
+        ["511a60dba86e6582", "ead776cea4729386"]
+    );
+    assert_eq!(
+        hash(with(&[("pieces", "6"), ("scramble", "2")]).unwrap()),
+        "45e990945dbd698d"
+    );
 }

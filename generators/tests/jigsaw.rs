@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gradebench_checkers::jigsaw::{Piece, Puzzle};
+use gradebench_checkers::jigsaw::{Edge, Piece, Puzzle};
 use gradebench_checkers::{Instance, Verdict};
 use gradebench_generators::jigsaw::JigsawGenerator;
 use gradebench_generators::{Generator, ParamError};
@@ -61,6 +61,32 @@ fn seams_between_frame_pieces_have_letters_of_their_own() {
 }
 
 #[test]
+fn a_period_makes_equal_pieces_and_each_defect_changes_two_at_most() {
+    let kinds = |params: &str| {
+        let (_, board) = planted(&format!("letters=26 {params}"), 1);
+        let inner = board
+            .iter()
+            .filter(|piece| !piece.edges.contains(&Edge::FRAME));
+        BTreeSet::from_iter(inner.map(|piece| piece.edges)).len()
+    };
+    assert_eq!(["", "period=1", "period=3"].map(kinds), [64, 1, 9]);
+    assert!((10..=17).contains(&kinds("period=3 defects=4")));
+}
+
+#[test]
+fn serials_are_drawn_up_to_their_maximum() {
+    let serials = |params| {
+        let (puzzle, _) = planted(params, 1);
+        Vec::from_iter(puzzle.pieces().iter().map(|piece| piece.serial))
+    };
+    let mut dense = serials("max_serial=100");
+    assert!(!dense.is_sorted());
+    dense.sort_unstable();
+    assert_eq!(dense, serials(""));
+    assert!((900..=1000).contains(serials("max_serial=1000").iter().max().unwrap()));
+}
+
+#[test]
 fn neither_serial_nor_turn_gives_the_answer_away() {
     let mut counts = [[0u32; 4]; 4];
     for seed in 0..3200 {
@@ -87,16 +113,18 @@ fn bad_parameters_are_refused() {
         "letters=0",
         "letters=27",
         "frame_letters=-1",
+        "period=0",
+        "period=2 defects=181",
+        "max_serial=99",
     ] {
         assert!(
             matches!(generator(params), Err(ParamError::Value { .. })),
             "{params}"
         );
     }
-    assert!(matches!(
-        generator("letters=20 frame_letters=7"),
-        Err(ParamError::Conflict(_))
-    ));
+    for params in ["letters=20 frame_letters=7", "defects=1"] {
+        assert!(matches!(generator(params), Err(ParamError::Conflict(_))));
+    }
     assert!(matches!(
         generator("size=3"),
         Err(ParamError::Unknown { .. })
@@ -112,6 +140,7 @@ fn a_seed_gives_the_same_bytes_for_ever() {
             "rows=64 cols=9 letters=17 frame_letters=5",
             999_999_999_999_999,
         ),
+        ("period=3 defects=5 max_serial=1000000", 2),
     ];
     let hashes = cases.map(|(params, seed)| {
         let input = generator(params).unwrap().generate(seed);
@@ -119,6 +148,11 @@ fn a_seed_gives_the_same_bytes_for_ever() {
     });
     assert_eq!(
         hashes,
-        ["c9b68486faca9529", "8e3c504b874199b2", "4357ba9997b77d20"]
+        [
+            "c9b68486faca9529",
+            "8e3c504b874199b2",
+            "4357ba9997b77d20",
+            "b92663ab33e24ff2"
+        ]
     );
 }

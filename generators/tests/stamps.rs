@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gradebench_checkers::stamps::Boards;
+use gradebench_checkers::stamps::{Boards, Press};
 use gradebench_checkers::{Instance, Verdict};
 use gradebench_generators::stamps::StampsGenerator;
 use gradebench_generators::{Generator, ParamError};
@@ -31,6 +31,7 @@ fn every_order_plants_an_answer_that_is_accepted() {
             "n=5 k=25",
             "n=12 n_min=1 boards=200",
             "n=300",
+            "n=40 drift=5",
         ] {
             let generator = generator(&format!("{size} order={order}")).unwrap();
             let text = generator.generate(7);
@@ -59,6 +60,20 @@ fn the_diagonal_order_never_goes_back_to_a_larger_diagonal() {
             .rev()
             .is_sorted_by_key(|press| press.height + press.width)
     );
+}
+
+#[test]
+fn presses_leave_the_top_left_only_by_drift() {
+    let astray = |drift| {
+        let boards = boards(&format!("n=4 k=16 boards=500 drift={drift}"));
+        let in_corner = |press: &Press| (press.top, press.left) == (1, 1);
+        boards
+            .iter()
+            .filter(|board| !board.given.iter().all(in_corner))
+            .count()
+    };
+    let [never, seldom, always] = [0, 2, 100].map(astray);
+    assert!(never == 0 && (1..150).contains(&seldom) && always > 490);
 }
 
 #[test]
@@ -108,4 +123,5 @@ fn a_seed_gives_the_same_boards_for_ever() {
             "f23247e832d486a3"
         ]
     );
+    assert_eq!(hash("mixed drift=10"), "36f08482831eefcd");
 }

@@ -8,8 +8,6 @@ mod geometry;
 mod moves;
 mod pieces;
 
-use std::fmt::Write;
-
 pub use moves::{Face, MAX_MOVES, Move, read_moves, write_moves};
 pub use pieces::Pieces;
 
@@ -96,12 +94,9 @@ impl Instance for Cube {
     fn to_text(&self) -> String {
         let mut text = String::new();
         for face in Face::ALL {
-            let _ = writeln!(text, "{}", face.name());
-            text.extend(
-                self.face(face)
-                    .into_iter()
-                    .flat_map(|colour| [colour, '\n']),
-            );
+            text.extend([face.name(), "\n"]);
+            text.extend(self.face(face));
+            text.push('\n');
         }
         text
     }
@@ -156,7 +151,7 @@ impl Instance for Cube {
     }
 }
 
-/// Reads nine letters, which people also type without spaces, by the row or by the face.
+/// Reads nine letters, run together as in the contest or with white space anywhere between them.
 fn read_face(tokens: &mut Tokens<'_>, face: Face) -> Result<[u8; 9], FormatError> {
     let mut colours = [0; 9];
     let mut count = 0;

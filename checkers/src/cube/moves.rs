@@ -71,13 +71,13 @@ impl fmt::Display for Move {
     }
 }
 
-/// An answer in the contest's format: the count, then one move a line.
+/// An answer in the contest's format: the count, then a line of moves.
 pub fn write_moves(moves: &[Move]) -> String {
     let mut text = format!("{}\n", moves.len());
-    for turn in moves {
-        let _ = writeln!(text, "{turn}");
+    for (index, turn) in moves.iter().enumerate() {
+        let _ = write!(text, "{}{turn}", if index == 0 { "" } else { " " });
     }
-    text
+    text + "\n"
 }
 
 /// Reads an answer in the contest's format.

@@ -44,7 +44,7 @@ bool reach(const std::string& cube, const std::string& goal, int depth, std::vec
 int main() {
     std::string given, solved, token;
     while (std::cin >> token) {
-        if (token.size() == 1) given += token;
+        if (token.size() == 9) given += token;
     }
     for (int face = 0; face < 6; ++face) solved.append(9, given[9 * face + 4]);
 

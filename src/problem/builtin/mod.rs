@@ -124,7 +124,10 @@ impl<P: Parts> Problem for Builtin<P> {
 
     fn resolve(&self, given: &Params) -> Result<Resolved, ProblemError> {
         let warning = P::warning(&P::Generator::new(given)?);
-        let defaults = P::Generator::PARAMETERS.iter().map(|parameter| {
+        let recorded = P::Generator::PARAMETERS
+            .iter()
+            .filter(|parameter| parameter.always_recorded);
+        let defaults = recorded.map(|parameter| {
             (
                 parameter.name.to_owned(),
                 parameter.default.unwrap_or_default().to_owned(),
