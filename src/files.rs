@@ -13,13 +13,7 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 /// File names may have 255 bytes; this leaves room for endings.
 const MAX_NAME_BYTES: usize = 200;
 
-#[derive(Debug, thiserror::Error)]
-#[error("cannot {action} {}: {source}", path.display())]
-pub(crate) struct FileError {
-    action: &'static str,
-    path: PathBuf,
-    source: io::Error,
-}
+pub(crate) type FileError = io::Error;
 
 /// Says which file an I/O error is about.
 pub(crate) trait About<T>: Sized {
@@ -36,10 +30,12 @@ pub(crate) trait About<T>: Sized {
 
 impl<T, E: Into<io::Error>> About<T> for Result<T, E> {
     fn about(self, action: &'static str, path: &Path) -> Result<T, FileError> {
-        self.map_err(|error| FileError {
-            action,
-            path: path.to_owned(),
-            source: error.into(),
+        self.map_err(|error| {
+            let error = error.into();
+            io::Error::new(
+                error.kind(),
+                format!("cannot {action} {}: {error}", path.display()),
+            )
         })
     }
 }
@@ -142,7 +138,7 @@ pub(crate) fn list_deep(path: &Path) -> Result<Vec<PathBuf>, FileError> {
 }
 
 /// Whether `path` ends in `.ending`, in any letter case.
-pub(crate) fn has_ending(path: &Path, ending: &str) -> bool {
+pub(crate) fn has_extension(path: &Path, ending: &str) -> bool {
     path.extension()
         .is_some_and(|found| found.eq_ignore_ascii_case(ending))
 }

@@ -18,10 +18,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cache;
 mod cli;
 mod dataset;
 mod files;
-mod limits;
+mod model;
 mod picture;
 mod plain;
 mod problem;
@@ -30,6 +31,8 @@ mod report;
 mod results;
 mod run;
 mod submission;
+mod table;
+mod template;
 mod toml_file;
 
 pub use cli::main;
@@ -46,4 +49,15 @@ fn command_line() -> Vec<String> {
     std::env::args_os()
         .map(|word| word.to_string_lossy().into_owned())
         .collect()
+}
+
+/// Settings for a property test that tries the same inputs every time.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        cases: 128,
+        ..Default::default()
+    }
 }

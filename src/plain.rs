@@ -37,48 +37,67 @@ pub(crate) fn brief(text: &str, most: usize) -> String {
     line(&kept).into_owned() + if letters.next().is_some() { "..." } else { "" }
 }
 
-/// Both ends of a program's standard error, as indented lines that each start with a line end.
-/// A Java exception tells its cause first, and a Python one last.
-pub(crate) fn last_words(stderr: &[u8]) -> String {
-    const END: usize = 2;
-    let text = String::from_utf8_lossy(stderr);
-    let mut lines = Vec::from_iter(text.lines().filter(|line| !line.trim().is_empty()));
-    if lines.len() > 2 * END + 1 {
-        lines.splice(END..lines.len() - END, ["..."]);
+/// Both ends of a long text, up to `kept` characters of each: a Java exception tells its cause
+/// first, and a Python one last.
+pub(crate) fn excerpt(text: &str, kept: usize) -> Cow<'_, str> {
+    let starts = || text.char_indices().map(|(at, _)| at);
+    match starts()
+        .nth(kept)
+        .zip(starts().nth_back(kept.saturating_sub(1)))
+    {
+        Some((head, tail)) if head < tail => {
+            format!("{} [...] {}", &text[..head], &text[tail..]).into()
+        }
+        _ => text.into(),
     }
-    lines
-        .iter()
-        .flat_map(|line| ["\n  | ".to_owned(), brief(line, 200)])
-        .collect()
+}
+
+/// An excerpt of a program's standard error, as indented lines that each start with a line end.
+pub(crate) fn quoted(stderr: &[u8]) -> String {
+    let text = String::from_utf8_lossy(stderr);
+    let text = excerpt(&text, 240);
+    let lines = text.lines().filter(|text| !text.trim().is_empty());
+    lines.map(|text| format!("\n  | {}", line(text))).collect()
 }
 
 fn starts_a_formula(text: &str) -> bool {
-    let first = text.bytes().find(|byte| !b"' ".contains(byte));
+    let first = text.bytes().find(|byte| !b"'\" ".contains(byte));
     first.is_some_and(|byte| b"=+-@".contains(&byte))
 }
 
 /// A CSV cell that no spreadsheet runs: an apostrophe goes before a would-be formula.
 pub(crate) fn cell(text: &str) -> Cow<'_, str> {
     let is_number = || text.parse().is_ok_and(f64::is_finite);
-    match starts_a_formula(text) && !is_number() {
+    let text = match starts_a_formula(text) && !is_number() {
         true => format!("'{}", line(text)).into(),
         false => line(text),
+    };
+    if !text.contains(';') {
+        return text;
     }
+    // Where the comma is the decimal mark, a spreadsheet starts a new cell at each semicolon.
+    let mut parts = text.split(';');
+    let first = parts.next().unwrap_or_default().to_owned();
+    let guarded = parts.fold(first, |cell, part| {
+        cell + if starts_a_formula(part) { ";'" } else { ";" } + part
+    });
+    guarded.into()
 }
 
 /// The text that [`cell`] was given.
-pub(crate) fn from_cell(cell: &str) -> &str {
-    cell.strip_prefix('\'')
-        .filter(|text| starts_a_formula(text))
-        .unwrap_or(cell)
+pub(crate) fn from_cell(cell: &str) -> String {
+    let parts = cell.split(';').map(|part| {
+        let text = part.strip_prefix('\'');
+        text.filter(|text| starts_a_formula(text)).unwrap_or(part)
+    });
+    Vec::from_iter(parts).join(";")
 }
 
-/// A command that a POSIX shell splits into exactly `words`.
-pub(crate) fn shell_command(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+/// A command that a POSIX shell splits into exactly `args`.
+pub(crate) fn shell_command(args: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let quoter = shlex::Quoter::new().allow_nul(true);
     let quote = |word: &str| quoter.quote(word).unwrap_or_default().into_owned();
-    words
-        .into_iter()
+    args.into_iter()
         .map(|word| quote(word.as_ref()))
         .collect::<Vec<_>>()
         .join(" ")
@@ -119,16 +138,16 @@ mod tests {
             assert_eq!(cell(text), text);
             assert_eq!(from_cell(text), text);
         }
+        assert_eq!(cell("x;=1+1; y"), "x;'=1+1; y");
+        assert_eq!(from_cell("x;'=1+1; y"), "x;=1+1; y");
         assert_eq!(cell("\t=1"), "\\t=1");
     }
 
     #[test]
-    fn last_words_keep_both_ends() {
-        assert_eq!(last_words(b"\n"), "");
-        assert_eq!(
-            last_words(b"1\n2\n3\n\n4\n5\n6\n"),
-            "\n  | 1\n  | 2\n  | ...\n  | 5\n  | 6"
-        );
+    fn an_excerpt_keeps_both_ends() {
+        assert_eq!(excerpt("äbcdefö", 2), "äb [...] fö");
+        assert_eq!(excerpt("abcd", 2), "abcd");
+        assert_eq!(quoted(b"1\n\n2\n"), "\n  | 1\n  | 2");
     }
 
     #[test]

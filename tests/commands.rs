@@ -4,7 +4,7 @@ mod common;
 
 use std::process::Stdio;
 
-use common::{Desk, project_file};
+use common::{TestDir, project_file};
 
 const PROBLEMS: [&str; 3] = ["jigsaw", "stamps", "cube"];
 
@@ -17,17 +17,16 @@ fn sample(problem: &str) -> String {
 
 #[test]
 fn what_is_generated_is_valid_and_what_is_solved_is_accepted() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for problem in PROBLEMS {
-        let input = desk.run(&format!("gen {problem} --seed 5")).exits(0).stdout;
-        desk.write("in", &input);
-        desk.run(&format!("validate {problem} in --strict"))
-            .exits(0);
-        let answer = desk
+        let input = dir.run(&format!("gen {problem} --seed 5")).exits(0).stdout;
+        dir.write("in", &input);
+        dir.run(&format!("validate {problem} in --strict")).exits(0);
+        let answer = dir
             .pipe(&format!("solve {problem}"), &input)
             .exits(0)
             .stdout;
-        desk.pipe(&format!("check {problem} in -"), answer)
+        dir.pipe(&format!("check {problem} in -"), answer)
             .exits(0)
             .says("AC, score");
     }
@@ -45,37 +44,32 @@ fn files_as_people_save_them_read_like_clean_ones() {
         |text| text.trim_end().into(),
         utf16,
     ];
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for problem in PROBLEMS {
         let clean = sample(problem);
-        let answer = desk
+        let answer = dir
             .pipe(&format!("solve {problem}"), &clean)
             .exits(0)
             .stdout;
-        desk.write(&format!("{problem}/clean.in"), &clean);
+        dir.write(&format!("{problem}/clean.in"), &clean);
         for (number, save) in ways.iter().enumerate() {
             let input = format!("{problem}/{number}.in");
-            desk.write(&input, save(&clean));
+            dir.write(&input, save(&clean));
             assert_eq!(
-                desk.run(&format!("solve {problem} {input}"))
-                    .exits(0)
-                    .stdout,
+                dir.run(&format!("solve {problem} {input}")).exits(0).stdout,
                 answer
             );
-            desk.pipe(&format!("check {problem} {input} -"), save(&answer))
+            dir.pipe(&format!("check {problem} {input} -"), save(&answer))
                 .exits(0);
-            desk.run(&format!("validate {problem} {input} --strict"))
+            dir.run(&format!("validate {problem} {input} --strict"))
                 .exits(1)
                 .says("exact layout");
         }
-        desk.run(&format!(
+        dir.run(&format!(
             "run {problem}/ -p {problem} -s cat --keep-outputs -o {problem}-run"
         ));
-        assert_eq!(
-            desk.read(&format!("{problem}-run/outputs/cat/3.out")),
-            clean
-        );
-        let rows = desk.results(&format!("{problem}-run"));
+        assert_eq!(dir.read(&format!("{problem}-run/outputs/cat/3.out")), clean);
+        let rows = dir.results(&format!("{problem}-run"));
         assert!(
             rows.iter()
                 .all(|row| row["input_hash"] == rows[0]["input_hash"])
@@ -85,15 +79,15 @@ fn files_as_people_save_them_read_like_clean_ones() {
 
 #[test]
 fn check_gives_verdict_score_and_reason_as_json() {
-    let desk = Desk::new();
-    desk.write("in", sample("cube"));
-    let printed = desk.pipe("check cube in - --json", "2 B B").exits(1).stdout;
+    let dir = TestDir::new();
+    dir.write("in", sample("cube"));
+    let printed = dir.pipe("check cube in - --json", "2 B B").exits(1).stdout;
     let json: serde_json::Value = serde_json::from_str(&printed).unwrap();
     assert_eq!(
         (&json["verdict"], json["score"].as_f64()),
         (&"PARTIAL".into(), Some(20.0))
     );
-    desk.pipe("check cube in -", "1 R'")
+    dir.pipe("check cube in -", "1 R'")
         .exits(1)
         .says("PE")
         .says("Ri");
@@ -101,136 +95,136 @@ fn check_gives_verdict_score_and_reason_as_json() {
 
 #[test]
 fn a_malformed_input_is_2_and_an_impossible_one_is_1() {
-    let desk = Desk::new();
-    desk.write("malformed", "1\n2 1\n2 x 1 1\n");
-    desk.write("impossible", "1\n2 2\n2 2 1 1\n1 1 1 1\n");
-    desk.write("out", "");
-    desk.run("solve stamps malformed")
+    let dir = TestDir::new();
+    dir.write("malformed", "1\n2 1\n2 x 1 1\n");
+    dir.write("impossible", "1\n2 2\n2 2 1 1\n1 1 1 1\n");
+    dir.write("out", "");
+    dir.run("solve stamps malformed")
         .exits(2)
         .says("malformed: line 3")
         .says("`x`");
-    desk.run("check stamps malformed out")
+    dir.run("check stamps malformed out")
         .exits(2)
         .says("INVALID");
-    desk.run("validate stamps malformed")
-        .exits(1)
-        .says("line 3");
+    dir.run("validate stamps malformed").exits(1).says("line 3");
     assert_eq!(
-        desk.run("solve stamps impossible")
+        dir.run("solve stamps impossible")
             .exits(1)
             .says("press 2")
             .stdout,
         ""
     );
-    desk.run("check stamps impossible out")
+    dir.run("check stamps impossible out")
         .exits(1)
         .says("INVALID");
-    desk.run("validate stamps impossible")
+    dir.run("validate stamps impossible")
         .exits(1)
         .says("no solution");
-    desk.run("validate stamps absent")
+    dir.run("validate stamps absent")
         .exits(2)
         .says("cannot read absent");
 }
 
 #[test]
 fn a_huge_header_is_refused() {
-    let desk = Desk::new();
-    desk.pipe("solve jigsaw", "4000000000 4000000000")
+    let dir = TestDir::new();
+    dir.pipe("solve jigsaw", "4000000000 4000000000")
         .exits(2)
         .says("line 1");
-    desk.pipe("solve stamps", "1 4000000000 0")
+    dir.pipe("solve stamps", "1 4000000000 0")
         .exits(2)
         .says("line 1");
 }
 
 #[test]
 fn solve_takes_each_problems_own_flags() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     assert_eq!(
-        desk.pipe("solve jigsaw --count", sample("jigsaw"))
+        dir.pipe("solve jigsaw --count", sample("jigsaw"))
             .exits(0)
             .stdout,
         "2\n"
     );
-    desk.write("in", sample("stamps"));
-    let answer = desk.run("solve stamps in --method 2sat").exits(0).stdout;
-    desk.pipe("check stamps in -", answer).exits(0);
-    desk.run("solve stamps in --effort 5")
+    dir.write("in", sample("stamps"));
+    let answer = dir.run("solve stamps in --method 2sat").exits(0).stdout;
+    dir.pipe("check stamps in -", answer).exits(0);
+    dir.run("solve stamps in --effort 5")
         .exits(2)
         .says("--effort is for cube");
 }
 
 #[test]
 fn the_hard_band_draws_a_warning_and_a_time_limit_ends_the_search() {
-    let desk = Desk::new();
-    let board = desk
+    let dir = TestDir::new();
+    let board = dir
         .run("gen jigsaw letters=9")
         .exits(0)
         .says("hard band")
         .stdout;
-    desk.pipe("solve jigsaw --time-limit 50ms", board)
+    dir.pipe("solve jigsaw --time-limit 50ms", board)
         .exits(1)
         .says("time allowed");
-    assert_eq!(desk.run("gen jigsaw").exits(0).stderr, "");
+    assert_eq!(dir.run("gen jigsaw").exits(0).stderr, "");
 }
 
 #[test]
 fn mistakes_in_parameters_are_named() {
-    let desk = Desk::new();
-    desk.run("gen jigsaw row=3")
+    let dir = TestDir::new();
+    dir.run("gen jigsaw row=3")
         .exits(2)
         .says("unknown parameter `row`")
         .says("rows");
-    desk.run("gen jigsaw rows=65").exits(2).says("from 1 to 64");
-    desk.run("gen jigsaw rows").exits(2).says("KEY=VALUE");
-    desk.run("gen jigsav").exits(2).says("jigsaw, stamps, cube");
+    dir.run("gen jigsaw rows=65").exits(2).says("from 1 to 64");
+    dir.run("gen jigsaw rows").exits(2).says("KEY=VALUE");
+    dir.run("gen jigsav").exits(2).says("jigsaw, stamps, cube");
 }
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
-    let mut child = Desk::new()
+    let mut child = TestDir::new()
         .command("gen stamps n=400")
         .current_dir("/")
         .spawn()
         .unwrap();
     drop(child.stdout.take());
-    let ended = common::Ended::from(child.wait_with_output().unwrap());
+    let ended = common::Finished::from(child.wait_with_output().unwrap());
     assert_eq!(ended.exits(0).stderr, "");
 }
 
 #[test]
 fn a_full_disk_is_an_error() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let full = Stdio::from(std::fs::File::create("/dev/full").unwrap());
-    let output = desk.command("gen cube").stdout(full).output().unwrap();
-    common::Ended::from(output).exits(2).says("No space left");
+    let output = dir.command("gen cube").stdout(full).output().unwrap();
+    common::Finished::from(output)
+        .exits(2)
+        .says("No space left");
 }
 
 #[test]
 fn tables_are_listed_and_an_empty_cache_says_so() {
-    let desk = Desk::new();
-    desk.pipe("solve cube --effort 0", sample("cube")).exits(0);
-    desk.run("tables").exits(0).says("cube-tables");
-    let output = desk
+    let dir = TestDir::new();
+    dir.pipe("solve cube --effort 0", sample("cube")).exits(0);
+    dir.run("tables").exits(0).says("cube-tables");
+    let output = dir
         .command("tables remove")
-        .env("GRADEBENCH_CACHE", desk.path("none"))
+        .env("GRADEBENCH_CACHE", dir.path("none"))
         .output();
-    common::Ended::from(output.unwrap())
+    common::Finished::from(output.unwrap())
         .exits(0)
         .says("no tables");
 }
 
 #[test]
 fn every_command_has_examples_and_completions() {
-    let desk = Desk::new();
-    let help = desk.run("--help").exits(0).stdout;
+    let dir = TestDir::new();
+    let help = dir.run("--help").exits(0).stdout;
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     let commands = listed.map_while(|line| line.split_whitespace().next());
-    let completions = desk.run("completions bash").exits(0).stdout;
+    let completions = dir.run("completions bash").exits(0).stdout;
     let mut seen = 0;
     for command in commands.filter(|&command| command != "help") {
-        desk.run(&format!("{command} --help"))
+        dir.run(&format!("{command} --help"))
             .exits(0)
             .says(&format!("gradebench {command}"))
             .says("Example");

@@ -2,19 +2,19 @@
 
 mod common;
 
-use common::Desk;
+use common::TestDir;
 use serde_json::{Value, json};
 
 const BEFORE: [u32; 8] = [100, 120, 90, 200, 150, 80, 60, 170];
 
-impl Desk {
+impl TestDir {
     /// A problem whose answer is its own score, and cases for it. 0 is wrong, and 999
     /// breaks the checker.
     fn with_problem(objective: &str) -> Self {
-        let desk = Self::new();
-        desk.problem("points", objective);
-        desk.cases("cases", 0..8);
-        desk
+        let dir = Self::new();
+        dir.problem("points", objective);
+        dir.cases("cases", 0..8);
+        dir
     }
 
     fn problem(&self, name: &str, objective: &str) {
@@ -54,11 +54,11 @@ impl Desk {
     }
 }
 
-fn duel(objective: &str, after: &[u32]) -> (Desk, Value) {
-    let desk = Desk::with_problem(objective);
-    desk.grade("run", "cases", &[("a", &BEFORE), ("b", after)]);
-    let figures = desk.compare("run:a run:b");
-    (desk, figures)
+fn duel(objective: &str, after: &[u32]) -> (TestDir, Value) {
+    let dir = TestDir::with_problem(objective);
+    dir.grade("run", "cases", &[("a", &BEFORE), ("b", after)]);
+    let figures = dir.compare("run:a run:b");
+    (dir, figures)
 }
 
 #[track_caller]
@@ -70,7 +70,7 @@ fn has(figures: &Value, expected: Value) {
 
 #[test]
 fn the_figures_are_those_of_scipy() {
-    let (desk, figures) = duel("max", &[104, 119, 99, 230, 151, 88, 60, 181]);
+    let (dir, figures) = duel("max", &[104, 119, 99, 230, 151, 88, 60, 181]);
     let counts = json!({"pairs": 8, "wins": 6, "ties": 1, "losses": 1, "mean_difference": 7.75});
     has(&figures, counts);
     has(
@@ -86,7 +86,7 @@ fn the_figures_are_those_of_scipy() {
     for (found, expected) in found.into_iter().zip(scipy) {
         assert!((found.as_f64().unwrap() - expected).abs() < 1e-7, "{found}");
     }
-    desk.run("compare run")
+    dir.run("compare run")
         .exits(0)
         .says("+7.75 (95% interval -0.631 to +16.1)")
         .says("could be chance");
@@ -96,7 +96,7 @@ fn the_figures_are_those_of_scipy() {
 fn better_and_worse_follow_the_objective() {
     let higher = [110, 131, 99, 212, 160, 88, 71, 181];
     for (objective, wins, word) in [("max", 8, "better"), ("min", 0, "worse")] {
-        let (desk, figures) = duel(objective, &higher);
+        let (dir, figures) = duel(objective, &higher);
         has(
             &figures,
             json!({"wins": wins, "losses": 8 - wins, "regression": wins == 0}),
@@ -106,10 +106,10 @@ fn better_and_worse_follow_the_objective() {
             json!({"mean_difference": 10.25, "significant": true}),
         );
         has(
-            &desk.compare("run:b run:a"),
+            &dir.compare("run:b run:a"),
             json!({"regression": wins == 8}),
         );
-        desk.run("compare run")
+        dir.run("compare run")
             .exits(0)
             .says(&format!("B is {word} than A"));
     }
@@ -117,7 +117,7 @@ fn better_and_worse_follow_the_objective() {
 
 #[test]
 fn a_new_failure_is_a_loss_and_a_regression_whatever_else_was_gained() {
-    let (desk, figures) = duel("min", &[10, 12, 9, 0, 15, 8, 6, 171]);
+    let (dir, figures) = duel("min", &[10, 12, 9, 0, 15, 8, 6, 171]);
     has(
         &figures,
         json!({"pairs": 8, "losses": 2, "newly_failed": 1, "regression": true}),
@@ -132,7 +132,7 @@ fn a_new_failure_is_a_loss_and_a_regression_whatever_else_was_gained() {
         json!({"case": "c3", "b": {"verdict": "WA", "score": null}}),
     );
     has(&figures["fell_most"][1], json!({"case": "c7"}));
-    desk.run("compare run")
+    dir.run("compare run")
         .says("but B fails 1 more case than A.");
 }
 
@@ -148,70 +148,70 @@ fn a_failure_of_the_checker_counts_for_nobody() {
 
 #[test]
 fn cases_are_paired_by_their_input() {
-    let desk = Desk::with_problem("max");
-    desk.grade("old", "cases", &[("s", &BEFORE)]);
+    let dir = TestDir::with_problem("max");
+    dir.grade("old", "cases", &[("s", &BEFORE)]);
     // The same inputs in another folder and another order.
-    desk.cases("moved", (0..8).rev());
+    dir.cases("moved", (0..8).rev());
     let reversed = Vec::from_iter(BEFORE.into_iter().rev());
-    desk.grade("renamed", "moved", &[("s", &reversed)]);
-    has(&desk.compare("old renamed"), json!({"pairs": 8, "ties": 8}));
+    dir.grade("renamed", "moved", &[("s", &reversed)]);
+    has(&dir.compare("old renamed"), json!({"pairs": 8, "ties": 8}));
 
-    desk.cases("cases", [50, 51, 2, 3, 4, 5, 6, 7, 52]);
-    desk.grade(
+    dir.cases("cases", [50, 51, 2, 3, 4, 5, 6, 7, 52]);
+    dir.grade(
         "edited",
         "cases",
         &[("s", &[1, 1, 90, 200, 150, 80, 60, 170, 1])],
     );
     let unpaired = json!({"only_in_a": 0, "only_in_b": 1, "different_input": 2, "not_judged": 0});
     has(
-        &desk.compare("old edited"),
+        &dir.compare("old edited"),
         json!({"pairs": 6, "ties": 6, "unpaired": unpaired}),
     );
-    desk.run("compare old edited")
+    dir.run("compare old edited")
         .says("1 only in B, 2 with different inputs");
 
-    desk.cases("strange", 100..108);
-    desk.grade("other", "strange", &[("s", &BEFORE)]);
-    desk.run("compare old other")
+    dir.cases("strange", 100..108);
+    dir.grade("other", "strange", &[("s", &BEFORE)]);
+    dir.run("compare old other")
         .exits(2)
         .says("8 only in A, 8 only in B");
 
-    desk.problem("points", "min");
-    desk.grade("turned", "moved", &[("s", &BEFORE)]);
-    desk.run("compare old turned")
+    dir.problem("points", "min");
+    dir.grade("turned", "moved", &[("s", &BEFORE)]);
+    dir.run("compare old turned")
         .exits(2)
         .says("different objectives");
 }
 
 #[test]
 fn sides_are_found_or_the_choices_named() {
-    let desk = Desk::with_problem("max");
-    desk.run("compare").exits(2).says("not two runs");
-    desk.grade("three", "cases", &[("x", &[1]), ("v:2", &[2]), ("z", &[3])]);
-    desk.grade("three:z", "cases", &[("x", &[4])]);
+    let dir = TestDir::with_problem("max");
+    dir.run("compare").exits(2).says("not two runs");
+    dir.grade("three", "cases", &[("x", &[1]), ("v:2", &[2]), ("z", &[3])]);
+    dir.grade("three:z", "cases", &[("x", &[4])]);
     let solvers = |sides: &str| {
-        let figures = desk.compare(sides);
+        let figures = dir.compare(sides);
         ["a", "b"].map(|side| figures[side]["solver"].as_str().unwrap().to_owned())
     };
     assert_eq!(solvers("three:x three:v:2"), ["x", "v:2"]);
     assert_eq!(solvers("three:v:2 three:z"), ["v:2", "x"]);
     assert_eq!(solvers("three three:z"), ["x", "x"]);
     assert_eq!(solvers("three:z:x three"), ["x", "x"]);
-    desk.run("compare three")
+    dir.run("compare three")
         .exits(2)
         .says("three:SOLVER from `v:2`, `x`, `z`");
-    desk.run("compare three:y three:x")
+    dir.run("compare three:y three:x")
         .exits(2)
         .says("no solver `y`");
-    desk.run("compare three:z").exits(2).says("only one solver");
-    desk.run("compare nowhere three")
+    dir.run("compare three:z").exits(2).says("only one solver");
+    dir.run("compare nowhere three")
         .exits(2)
         .says("nowhere is not a run's folder");
 }
 
 #[test]
 fn the_last_two_runs_are_compared_by_problem_group_and_parameter() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let group = |name: &str, problem: &str, params: &str| {
         format!(
             "[[group]]\nname = '{name}'\nproblem = '{problem}'\ncount = 3\nparams = {{ {params} }}\n"
@@ -221,11 +221,11 @@ fn the_last_two_runs_are_compared_by_problem_group_and_parameter() {
         group("wide", "jigsaw", "rows = 2, cols = [10, 9]"),
         group("boards", "stamps", "n = 3"),
     ];
-    desk.write("mixed.toml", groups.concat());
+    dir.write("mixed.toml", groups.concat());
     for solver in ["oldest=builtin", "good=builtin", "bad=true"] {
-        desk.run(&format!("run mixed.toml --solver {solver}"));
+        dir.run(&format!("run mixed.toml --solver {solver}"));
     }
-    let figures = desk.compare("");
+    let figures = dir.compare("");
     has(&figures["a"], json!({"solver": "good"}));
     has(
         &figures,
@@ -246,15 +246,15 @@ fn the_last_two_runs_are_compared_by_problem_group_and_parameter() {
 
 #[test]
 fn the_cpu_ratio_is_the_geometric_mean() {
-    let desk = Desk::with_problem("max");
-    desk.run(
+    let dir = TestDir::with_problem("max");
+    dir.run(
         "run cases --problem points --solver 'a=echo 1' --solver 'b=sh -c \"echo 1\"' --out run",
     )
     .exits(0);
-    let rows = desk.rows("run/results.csv");
+    let rows = dir.rows("run/results.csv");
     let times = common::column(&rows, "cpu_ms");
     let times = Vec::from_iter(times.iter().map(|ms| ms.parse::<f64>().unwrap().max(0.001)));
     let product: f64 = times.chunks(2).map(|pair| pair[1] / pair[0]).product();
-    let ratio = desk.compare("run")["cpu"]["ratio"].as_f64().unwrap();
+    let ratio = dir.compare("run")["cpu"]["ratio"].as_f64().unwrap();
     assert!((ratio.powi(8) / product - 1.0).abs() < 1e-9);
 }

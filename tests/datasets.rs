@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Desk, column, project_file};
+use common::{TestDir, column, project_file};
 
 const SPEC: &str = r#"
 seed = 7
@@ -23,10 +23,10 @@ time_limit = "1500ms"
 
 #[test]
 fn a_list_sweeps_and_gen_repeats_any_row() {
-    let desk = Desk::new();
-    desk.write("spec.toml", SPEC);
-    desk.run("run spec.toml --out run").exits(0);
-    let rows = desk.results("run");
+    let dir = TestDir::new();
+    dir.write("spec.toml", SPEC);
+    dir.run("run spec.toml --out run").exits(0);
+    let rows = dir.results("run");
     assert_eq!(column(&rows, "param_cols").concat(), "22224444");
     assert_eq!(column(&rows, "param_letters")[..4], ["4", "4", "12", "12"]);
     assert_eq!(
@@ -38,7 +38,7 @@ fn a_list_sweeps_and_gen_repeats_any_row() {
             .iter()
             .filter_map(|(name, value)| Some(format!("{}={value} ", name.strip_prefix("param_")?)));
         let (problem, params, seed) = (&row["problem"], String::from_iter(params), &row["seed"]);
-        let input = desk
+        let input = dir
             .run(&format!("gen {problem} {params} --seed {seed}"))
             .exits(0)
             .stdout;
@@ -51,36 +51,36 @@ fn a_list_sweeps_and_gen_repeats_any_row() {
 
 #[test]
 fn a_growing_spec_keeps_its_cases() {
-    let desk = Desk::new();
-    desk.write("a/spec.toml", SPEC);
+    let dir = TestDir::new();
+    dir.write("a/spec.toml", SPEC);
     let grown = SPEC
         .replace("count = 2", "count = 3")
         .replace("rows = 3", "rows = [2, 3]");
-    desk.write(
+    dir.write(
         "b/spec.toml",
         grown.replace(
             "seed = 7",
             "seed = 7\n[[group]]\nname = 'new'\nproblem = 'jigsaw'",
         ),
     );
-    desk.run("run a/spec.toml --out a/run").exits(0);
-    desk.run("run b/spec.toml --out b/run").exits(0);
-    let grown = desk.results("b/run");
-    assert!(desk.results("a/run").iter().all(|row| grown.contains(row)));
+    dir.run("run a/spec.toml --out a/run").exits(0);
+    dir.run("run b/spec.toml --out b/run").exits(0);
+    let grown = dir.results("b/run");
+    assert!(dir.results("a/run").iter().all(|row| grown.contains(row)));
 }
 
 /// A change here breaks the promise that a seed keeps its instance.
 #[test]
 fn the_built_in_datasets_never_change() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for (dataset, pinned) in [
         ("smoke", "0ba0614f43d8bdb3"),
         ("standard", "78c52aabfe10bf69"),
     ] {
-        desk.run(&format!("gen {dataset} --out {dataset}")).exits(0);
+        dir.run(&format!("gen {dataset} --out {dataset}")).exits(0);
         let mut hasher = blake3::Hasher::new();
-        for row in desk.rows(&format!("{dataset}/manifest.csv")) {
-            let input = desk.read(&format!("{dataset}/{}.in", row["case"]));
+        for row in dir.rows(&format!("{dataset}/manifest.csv")) {
+            let input = dir.read(&format!("{dataset}/{}.in", row["case"]));
             hasher.update(format!("{} {} {input}", row["case"], row["seed"]).as_bytes());
         }
         assert_eq!(&hasher.finalize().to_hex()[..16], pinned);
@@ -89,78 +89,78 @@ fn the_built_in_datasets_never_change() {
 
 #[test]
 fn a_written_folder_grades_like_its_spec() {
-    let desk = Desk::new();
-    desk.write("exam.toml", SPEC);
-    desk.run("gen exam.toml --out exam --with-answers").exits(0);
-    desk.run("run exam.toml --out from-spec").exits(0);
-    desk.run("run exam --out from-folder").exits(0);
-    assert_eq!(desk.results("from-spec"), desk.results("from-folder"));
+    let dir = TestDir::new();
+    dir.write("exam.toml", SPEC);
+    dir.run("gen exam.toml --out exam --with-answers").exits(0);
+    dir.run("run exam.toml --out from-spec").exits(0);
+    dir.run("run exam --out from-folder").exits(0);
+    assert_eq!(dir.results("from-spec"), dir.results("from-folder"));
     assert_eq!(
-        desk.json("from-folder/run.json")["series"][4]["limits"]["time"],
+        dir.json("from-folder/run.json")["series"][4]["limits"]["time"],
         "1s 500ms"
     );
-    for row in desk.results("from-spec") {
-        desk.run(&format!(
+    for row in dir.results("from-spec") {
+        dir.run(&format!(
             "check {} exam/{1}.in exam/{1}.ans",
             row["problem"], row["case"]
         ))
         .exits(0);
     }
-    desk.run("gen exam.toml --out exam")
+    dir.run("gen exam.toml --out exam")
         .exits(2)
         .says("not empty");
 }
 
 #[test]
 fn a_manifest_survives_a_spreadsheet_or_names_what_it_lost() {
-    let desk = Desk::new();
-    desk.run("gen jigsaw rows=2 cols=2 --count 2 --out set")
+    let dir = TestDir::new();
+    dir.run("gen jigsaw rows=2 cols=2 --count 2 --out set")
         .exits(0);
-    let clean = desk.read("set/manifest.csv");
-    desk.write(
+    let clean = dir.read("set/manifest.csv");
+    dir.write(
         "set/manifest.csv",
         format!("\u{feff}{},,,\r\n", clean.replace('\n', "\r\n")),
     );
-    desk.run("run set").exits(0).says("2 of 2");
-    desk.write(
+    dir.run("run set").exits(0).says("2 of 2");
+    dir.write(
         "set/manifest.csv",
         clean.replace("time_limit", "Time Limit"),
     );
-    desk.run("run set").exits(0).says("ignoring `Time Limit`;");
-    desk.write("set/manifest.csv", clean.replace(',', ";"));
-    desk.run("run set").exits(2).says("separated by commas");
-    desk.write(
+    dir.run("run set").exits(0).says("ignoring `Time Limit`;");
+    dir.write("set/manifest.csv", clean.replace(',', ";"));
+    dir.run("run set").exits(2).says("separated by commas");
+    dir.write(
         "set/manifest.csv",
         "case,problem,seed\njigsaw-cols2-rows2-0001,jigsaw,2.5E+14\n",
     );
-    desk.run("run set").exits(2).says("line 2").says("2.5E+14");
+    dir.run("run set").exits(2).says("line 2").says("2.5E+14");
     for end in ["\n", "\r\n"] {
-        desk.write(
+        dir.write(
             "set/manifest.csv",
             format!("case,problem{end}{end}gone,jigsaw{end}"),
         );
-        desk.run("run set").exits(2).says("line 3").says("gone.in");
+        dir.run("run set").exits(2).says("line 3").says("gone.in");
     }
 }
 
 #[test]
 fn a_plain_folder_needs_a_problem_and_sorts_by_number() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for name in ["10.in", "2.txt", "1.IN", "._1.in", "notes.md"] {
-        desk.write(&format!("plain/{name}"), "1 1\n1 0 0 0 0\n");
+        dir.write(&format!("plain/{name}"), "1 1\n1 0 0 0 0\n");
     }
-    desk.run("run plain").exits(2).says("--problem");
-    desk.run("run plain --problem jigsaw --out run").exits(0);
-    assert_eq!(column(&desk.results("run"), "case"), ["1", "2", "10"]);
-    desk.write("plain/2.in", "");
-    desk.run("run plain --problem jigsaw")
+    dir.run("run plain").exits(2).says("--problem");
+    dir.run("run plain --problem jigsaw --out run").exits(0);
+    assert_eq!(column(&dir.results("run"), "case"), ["1", "2", "10"]);
+    dir.write("plain/2.in", "");
+    dir.run("run plain --problem jigsaw")
         .exits(2)
         .says("both named `2`");
 }
 
 #[test]
 fn mistakes_stop_a_run_before_any_work() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let mistakes = [
         (
             "count = 2\nparams = { rows",
@@ -188,31 +188,31 @@ fn mistakes_stop_a_run_before_any_work() {
         ("count = 2", "count = 99999999", "limit of 100000000 cases"),
     ];
     for (right, wrong, message) in mistakes {
-        desk.write("spec.toml", SPEC.replace(right, wrong));
-        desk.run("run spec.toml").exits(2).says(message);
+        dir.write("spec.toml", SPEC.replace(right, wrong));
+        dir.run("run spec.toml").exits(2).says(message);
     }
-    desk.write("spec.toml", "[group]\nname = 'one'");
-    desk.run("run spec.toml").exits(2).says("as in [[group]]");
-    desk.write("empty/readme.md", "");
-    desk.run("run empty --problem cube")
+    dir.write("spec.toml", "[group]\nname = 'one'");
+    dir.run("run spec.toml").exits(2).says("as in [[group]]");
+    dir.write("empty/readme.md", "");
+    dir.run("run empty --problem cube")
         .exits(2)
         .says("holds no cases");
-    desk.run("run smoke --out empty").exits(2).says("not empty");
-    desk.run("run smoke smoke").exits(2).says("given twice");
-    assert!(!desk.path("reports").exists());
+    dir.run("run smoke --out empty").exits(2).says("not empty");
+    dir.run("run smoke smoke").exits(2).says("given twice");
+    assert!(!dir.path("reports").exists());
 }
 
 #[test]
 fn odd_group_names_give_harmless_case_names() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let group = |name| format!("[[group]]\nname = '{name}'\nproblem = 'stamps'\n");
-    desk.write(
+    dir.write(
         "spec.toml",
         ["10x10", "../up", "=1+1", "=1*1"].map(group).concat(),
     );
-    desk.run("gen spec.toml --out set").exits(0);
-    desk.run("run set --out run").exits(0);
-    let rows = desk.results("run");
+    dir.run("gen spec.toml --out set").exits(0);
+    dir.run("run set --out run").exits(0);
+    let rows = dir.results("run");
     assert_eq!(column(&rows, "group"), ["10x10", "../up", "'=1+1", "'=1*1"]);
     assert!(
         rows.iter()
@@ -223,7 +223,7 @@ fn odd_group_names_give_harmless_case_names() {
 #[test]
 fn the_samples_are_a_dataset() {
     let samples = project_file("datasets/samples");
-    Desk::new()
+    TestDir::new()
         .run(&format!("run '{samples}'"))
         .exits(0)
         .says("3 of 3");

@@ -2,16 +2,16 @@
 
 mod common;
 
-use common::Desk;
+use common::TestDir;
 use serde_json::Value;
 
-fn with_boards(count: u32) -> Desk {
-    let desk = Desk::new();
+fn with_boards(count: u32) -> TestDir {
+    let dir = TestDir::new();
     let params = "{ rows = 1, cols = [2, 3] }";
     let spec =
         format!("[[group]]\nname = 'g'\nproblem = 'jigsaw'\ncount = {count}\nparams = {params}");
-    desk.write("boards.toml", spec);
-    desk
+    dir.write("boards.toml", spec);
+    dir
 }
 
 /// The rows of the table of results.
@@ -23,10 +23,10 @@ fn table(page: &str) -> Vec<Vec<Value>> {
 
 #[test]
 fn the_same_run_gives_the_same_page() {
-    let desk = with_boards(3);
-    desk.run("run boards.toml --solver builtin --solver 'bad=echo 1' --out run")
+    let dir = with_boards(3);
+    dir.run("run boards.toml --solver builtin --solver 'bad=echo 1' --out run")
         .exits(1);
-    let page = desk.read("run/report.html");
+    let page = dir.read("run/report.html");
     for words in [
         "<strong>6</strong> of 12 results",
         "Accepted against cols",
@@ -38,44 +38,44 @@ fn the_same_run_gives_the_same_page() {
     for words in ["against rows", "is partial", "is shard", "The other"] {
         assert!(!page.contains(words), "{words}");
     }
-    desk.write("run/report.html", "");
-    desk.run("report run").exits(1);
-    assert!(page == desk.read("run/report.html"));
+    dir.write("run/report.html", "");
+    dir.run("report run").exits(1);
+    assert!(page == dir.read("run/report.html"));
 }
 
 #[test]
 fn shards_partial_runs_and_empty_runs_say_so() {
-    let desk = with_boards(1);
-    desk.run("run boards.toml --shard 1/3 --out first").exits(0);
-    assert!(desk.read("first/report.html").contains("This is shard 1"));
-    desk.run("report first --out merged").exits(1);
+    let dir = with_boards(1);
+    dir.run("run boards.toml --shard 1/3 --out first").exits(0);
+    assert!(dir.read("first/report.html").contains("This is shard 1"));
+    dir.run("report first --out merged").exits(1);
     assert!(
-        desk.read("merged/report.html")
+        dir.read("merged/report.html")
             .contains("partial: it has 1 of 2 results")
     );
-    desk.run("run boards.toml --shard 3/3 --out empty").exits(0);
+    dir.run("run boards.toml --shard 3/3 --out empty").exits(0);
     assert!(
-        desk.read("empty/report.html")
+        dir.read("empty/report.html")
             .contains("There are no results")
     );
 }
 
 #[test]
 fn where_lower_is_better_the_highest_score_is_the_worst() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let checker = "checker = { command = 'sh check.sh', protocol = 'score-line' }";
-    desk.write(
+    dir.write(
         "tour/problem.toml",
         format!("name = 'tour'\nobjective = 'min'\n{checker}"),
     );
-    desk.write("tour/check.sh", r#"echo "Score = $(cat "$2")""#);
+    dir.write("tour/check.sh", r#"echo "Score = $(cat "$2")""#);
     for (case, score) in [("short", 5), ("wrong", 0), ("long", 70), ("fair", 20)] {
-        desk.write(&format!("cases/{case}.in"), case);
-        desk.write(&format!("answers/{case}.out"), score.to_string());
+        dir.write(&format!("cases/{case}.in"), case);
+        dir.write(&format!("answers/{case}.out"), score.to_string());
     }
-    desk.run("run cases --problem tour --answers answers --out run")
+    dir.run("run cases --problem tour --answers answers --out run")
         .exits(1);
-    let page = desk.read("run/report.html");
+    let page = dir.read("run/report.html");
     let cases = Vec::from_iter(table(&page).into_iter().map(|row| row[2].clone()));
     assert_eq!(cases, ["wrong", "long", "fair", "short"]);
     assert!(page.contains("score (lower is better)") && !page.contains("against time"));
@@ -83,15 +83,15 @@ fn where_lower_is_better_the_highest_score_is_the_worst() {
 
 #[test]
 fn a_large_run_keeps_the_worst_of_every_solver() {
-    let desk = with_boards(3000);
-    desk.write("answers/absent/none.out", "");
-    desk.run("run boards.toml --solver builtin --answers answers --out run")
+    let dir = with_boards(3000);
+    dir.write("answers/absent/none.out", "");
+    dir.run("run boards.toml --solver builtin --answers answers --out run")
         .exits(1);
-    let page = desk.read("run/report.html");
+    let page = dir.read("run/report.html");
     let rows = table(&page);
     assert_eq!(rows.iter().position(|row| row[3] == "AC"), Some(5000));
     assert!(page.contains("The other 2,000 are in"));
-    let results = desk.rows("run/results.csv");
+    let results = dir.rows("run/results.csv");
     let times = common::column(&results, "cpu_ms").into_iter();
     let slowest = times.filter_map(|ms| ms.parse().ok()).reduce(f64::max);
     assert_eq!(rows[5000][6].as_f64(), slowest);
@@ -99,11 +99,11 @@ fn a_large_run_keeps_the_worst_of_every_solver() {
 
 #[test]
 fn long_text_cannot_push_the_page_past_its_size_limit() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     // Each of these signs takes six bytes on the page.
     let names = (0..10_000).map(|case| format!("{}{case}", "<".repeat(90)));
-    names.for_each(|name| desk.write(&format!("cases/{name}.in"), "?"));
-    desk.run("run cases --problem jigsaw --out long").exits(1);
-    let page = desk.read("long/report.html");
+    names.for_each(|name| dir.write(&format!("cases/{name}.in"), "?"));
+    dir.run("run cases --problem jigsaw --out long").exits(1);
+    let page = dir.read("long/report.html");
     assert!(page.len() < 5_000_000 && page.contains("The other 5,000 are in"));
 }

@@ -2,26 +2,26 @@
 
 mod common;
 
-use common::{Desk, column};
+use common::{TestDir, column};
 
 #[test]
 fn the_command_that_init_prints_runs_at_once() {
-    let desk = Desk::new();
-    let said = desk.run("init \"my tour's\"").exits(0).stdout;
+    let dir = TestDir::new();
+    let said = dir.run("init \"my tour's\"").exits(0).stdout;
     let next = shlex::split(said.lines().last().unwrap()).unwrap();
     let arguments = shlex::try_join(next[1..].iter().map(String::as_str)).unwrap();
-    desk.run(&format!("{arguments} --out run")).exits(0);
-    let ranking = desk.rows("run/leaderboard.csv");
+    dir.run(&format!("{arguments} --out run")).exits(0);
+    let ranking = dir.rows("run/leaderboard.csv");
     assert_eq!(column(&ranking, "solver"), ["nearest", "builtin"]);
     assert_eq!(column(&ranking, "accepted"), ["6", "6"]);
 }
 
 #[test]
 fn its_checker_measures_a_tour_and_refuses_the_rest() {
-    let desk = Desk::new();
-    desk.run("init tour").exits(0);
-    desk.write("triangle.in", "3\n0 0\n3 0\n3 4\n");
-    let check = |output: &[u8]| desk.pipe("check tour triangle.in -", output);
+    let dir = TestDir::new();
+    dir.run("init tour").exits(0);
+    dir.write("triangle.in", "3\n0 0\n3 0\n3 4\n");
+    let check = |output: &[u8]| dir.pipe("check tour triangle.in -", output);
     assert_eq!(check(b"2 1 3").exits(0).stdout, "AC, score 12\n");
     check(b"1 2 2").exits(1).says("WA: the tour must name each");
     check(b"1 \xff").exits(1).says("WA: the output holds");
@@ -29,9 +29,9 @@ fn its_checker_measures_a_tour_and_refuses_the_rest() {
 
 #[test]
 fn no_file_is_overwritten() {
-    let desk = Desk::new();
-    desk.write("tour/check.py", "mine");
-    desk.run("init tour").exits(2).says("tour/check.py exists");
-    assert_eq!(desk.read("tour/check.py"), "mine");
-    assert!(!desk.path("tour/problem.toml").exists());
+    let dir = TestDir::new();
+    dir.write("tour/check.py", "mine");
+    dir.run("init tour").exits(2).says("tour/check.py exists");
+    assert_eq!(dir.read("tour/check.py"), "mine");
+    assert!(!dir.path("tour/problem.toml").exists());
 }

@@ -2,14 +2,14 @@
 
 mod common;
 
-use common::{Desk, column, project_file};
+use common::{TestDir, column, project_file};
 
 const RUN: &str = "run smoke -s 'builtin --effort 1' -s cat";
 
-fn shards(desk: &Desk, count: usize) -> Vec<String> {
+fn shards(dir: &TestDir, count: usize) -> Vec<String> {
     let run = |number| {
         let folder = format!("{number}-of-{count}");
-        desk.run(&format!("{RUN} --shard {number}/{count} --out {folder}"));
+        dir.run(&format!("{RUN} --shard {number}/{count} --out {folder}"));
         folder
     };
     (1..=count).map(run).collect()
@@ -17,26 +17,26 @@ fn shards(desk: &Desk, count: usize) -> Vec<String> {
 
 #[test]
 fn merged_shards_equal_the_plain_run() {
-    let desk = Desk::new();
-    desk.run(&format!("{RUN} --out plain")).exits(1);
+    let dir = TestDir::new();
+    dir.run(&format!("{RUN} --out plain")).exits(1);
     let totals = |run: &str| {
-        let mut rows = desk.rows(&format!("{run}/summary.csv"));
+        let mut rows = dir.rows(&format!("{run}/summary.csv"));
         rows.iter_mut()
             .for_each(|row| row.retain(|name, _| !name.contains("_ms") && !name.contains("_kib")));
         rows
     };
     // The last has more shards than there are cases.
     for count in [1, 3, 16, 23] {
-        let mut folders = shards(&desk, count);
+        let mut folders = shards(&dir, count);
         folders.reverse();
         let merged = format!("merged-{count}");
-        desk.run(&format!("report {} --out {merged}", folders.join(" ")))
+        dir.run(&format!("report {} --out {merged}", folders.join(" ")))
             .exits(1);
-        assert_eq!(desk.results(&merged), desk.results("plain"));
+        assert_eq!(dir.results(&merged), dir.results("plain"));
         assert_eq!(totals(&merged), totals("plain"));
-        assert_eq!(desk.json(&format!("{merged}/run.json"))["complete"], true);
+        assert_eq!(dir.json(&format!("{merged}/run.json"))["complete"], true);
         assert!(
-            desk.path(&format!(
+            dir.path(&format!(
                 "{merged}/failures/cat/smoke/cube-scramble0-0002.in"
             ))
             .exists()
@@ -46,22 +46,22 @@ fn merged_shards_equal_the_plain_run() {
 
 #[test]
 fn a_missing_shard_is_named_and_a_repeated_one_counts_once() {
-    let desk = Desk::new();
-    shards(&desk, 3);
-    desk.run("report 1-of-3 3-of-3 --out gap")
+    let dir = TestDir::new();
+    shards(&dir, 3);
+    dir.run("report 1-of-3 3-of-3 --out gap")
         .exits(1)
         .says("missing shard 2/3")
         .says("partial");
-    desk.run(&format!("{RUN} --shard 2/3 --out again"));
-    desk.run("report 1-of-3 2-of-3 again 2-of-3 3-of-3 --out whole")
+    dir.run(&format!("{RUN} --shard 2/3 --out again"));
+    dir.run("report 1-of-3 2-of-3 again 2-of-3 3-of-3 --out whole")
         .exits(1)
         .says("of 40 results");
 }
 
 #[test]
 fn shards_that_contradict_each_other_are_refused() {
-    let desk = Desk::new();
-    shards(&desk, 2);
+    let dir = TestDir::new();
+    shards(&dir, 2);
     let others = [
         (format!("{RUN} --shard 2/3"), "split the cases differently"),
         (format!("{RUN} --shard 2/2 --time-limit 9s"), "time limit"),
@@ -71,43 +71,42 @@ fn shards_that_contradict_each_other_are_refused() {
         ),
     ];
     for (number, (command, message)) in others.into_iter().enumerate() {
-        desk.run(&format!("{command} --out other{number}"));
-        desk.run(&format!("report 1-of-2 other{number} --out merged"))
+        dir.run(&format!("{command} --out other{number}"));
+        dir.run(&format!("report 1-of-2 other{number} --out merged"))
             .exits(2)
             .says(message);
-        assert!(!desk.path("merged").exists());
+        assert!(!dir.path("merged").exists());
     }
 }
 
 #[test]
 fn a_repeated_shard_with_other_results_or_inputs_is_refused() {
-    let desk = Desk::new();
-    desk.write("set/a.in", "1 1 1 0 0 0 0");
+    let dir = TestDir::new();
+    dir.write("set/a.in", "1 1 1 0 0 0 0");
     let command = "run set -p jigsaw --answers in --shard 1/1 --out";
     for (run, answer) in [("right", "1 0 0 0 0"), ("wrong", "2 0 0 0 0")] {
-        desk.write("in/kim/a.out", answer);
-        desk.run(&format!("{command} {run}"));
+        dir.write("in/kim/a.out", answer);
+        dir.run(&format!("{command} {run}"));
     }
-    desk.run("report right wrong")
+    dir.run("report right wrong")
         .exits(2)
         .says("case `a` has different results");
-    desk.write("set/a.in", "1 1 2 0 0 0 0");
-    desk.run(&format!("{command} edited"));
-    desk.run("report right edited")
+    dir.write("set/a.in", "1 1 2 0 0 0 0");
+    dir.run(&format!("{command} edited"));
+    dir.run("report right edited")
         .exits(2)
         .says("case `a` has different inputs");
 }
 
 #[test]
 fn runs_of_other_solvers_rank_in_one_table() {
-    let desk = Desk::new();
-    desk.run("run smoke -p cube -s 'mine=echo 0' --out monday")
+    let dir = TestDir::new();
+    dir.run("run smoke -p cube -s 'mine=echo 0' --out monday")
         .exits(1);
-    desk.run("run smoke -p cube -s mine=builtin -s other=cat --out tuesday")
+    dir.run("run smoke -p cube -s mine=builtin -s other=cat --out tuesday")
         .exits(1);
-    desk.run("report monday tuesday/ monday --out week")
-        .exits(1);
-    let board = desk.rows("week/leaderboard.csv");
+    dir.run("report monday tuesday/ monday --out week").exits(1);
+    let board = dir.rows("week/leaderboard.csv");
     assert_eq!(
         column(&board, "solver"),
         ["tuesday:mine", "monday:mine", "other"]
@@ -120,21 +119,21 @@ fn runs_of_other_solvers_rank_in_one_table() {
 /// The example was stored by the first release, and must open in every later one.
 #[test]
 fn a_stored_run_gives_its_reports_again() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let stored =
         |name: &str| std::fs::read(project_file(&format!("reports/example/{name}"))).unwrap();
     for name in ["run.json", "journal.bin"] {
-        desk.write(&format!("run/{name}"), stored(name));
+        dir.write(&format!("run/{name}"), stored(name));
     }
-    desk.run("report run").exits(0);
+    dir.run("report run").exits(0);
     for name in ["results.csv", "summary.csv", "leaderboard.csv"] {
         assert_eq!(
-            desk.read(&format!("run/{name}")).as_bytes(),
+            dir.read(&format!("run/{name}")).as_bytes(),
             stored(name),
             "{name}"
         );
     }
-    desk.write("run/run.json", r#"{"format_version": 99}"#);
-    desk.run("report run").exits(2).says("later release");
-    desk.run("report .").exits(2).says("no run.json");
+    dir.write("run/run.json", r#"{"format_version": 99}"#);
+    dir.run("report run").exits(2).says("later release");
+    dir.run("report .").exits(2).says("no run.json");
 }

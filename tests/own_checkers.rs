@@ -2,14 +2,14 @@
 
 mod common;
 
-use common::Desk;
+use common::TestDir;
 
 /// Asserts how `check` starts its line, for checkers that are each one line of shell.
 #[track_caller]
 fn assert_rulings(head: &str, protocol: &str, rulings: &[(&str, &str)]) {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let checker = format!("command = 'sh check.sh', protocol = '{protocol}', time_limit = '200ms'");
-    desk.write(
+    dir.write(
         "own/problem.toml",
         format!("name = 'own'\n{head}\nchecker = {{ {checker} }}"),
     );
@@ -18,14 +18,14 @@ fn assert_rulings(head: &str, protocol: &str, rulings: &[(&str, &str)]) {
         ("1.ans", "answer\n"),
         ("said", "output\r\n"),
     ] {
-        desk.write(name, text);
+        dir.write(name, text);
     }
     for (script, expected) in rulings {
-        desk.write(
+        dir.write(
             "own/check.sh",
             format!("say() {{ echo \"$2\" >&2; exit $1; }}\n{script}"),
         );
-        let said = desk.run("check own 1.in said");
+        let said = dir.run("check own 1.in said");
         assert!(
             said.stdout.starts_with(expected),
             "{script}\n{}{}",
@@ -187,37 +187,37 @@ fn a_score_line_is_the_checkers_last() {
 
 #[test]
 fn tokens_reads_files_saved_on_windows() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let checker = "checker = { protocol = 'tokens', flags = 'float_tolerance 0.01' }";
-    desk.write(
+    dir.write(
         "own/problem.toml",
         format!("\u{feff}name = 'own'\r\n{checker}\r\n"),
     );
     let utf16 = "\u{feff}Pi 3.14\r\n"
         .encode_utf16()
         .flat_map(u16::to_le_bytes);
-    desk.write("1.in", "");
-    desk.write("1.ans", Vec::from_iter(utf16));
-    desk.pipe("check own 1.in -", "\u{feff}pi\t3.141").exits(0);
-    desk.pipe("check own 1.in -", "pi\n3.2")
+    dir.write("1.in", "");
+    dir.write("1.ans", Vec::from_iter(utf16));
+    dir.pipe("check own 1.in -", "\u{feff}pi\t3.141").exits(0);
+    dir.pipe("check own 1.in -", "pi\n3.2")
         .exits(1)
         .says("line 2: expected `3.14`, found `3.2`");
 }
 
 #[test]
 fn an_output_is_never_its_own_reference_answer() {
-    let desk = Desk::new();
-    desk.write(
+    let dir = TestDir::new();
+    dir.write(
         "own/problem.toml",
         "name = 'own'\nchecker.protocol = 'tokens'",
     );
-    desk.write("1.in", "");
-    desk.write("1.out", "7");
-    desk.pipe("check own 1.in -", "7").exits(0);
-    desk.run("check own 1.in 1.out")
+    dir.write("1.in", "");
+    dir.write("1.out", "7");
+    dir.pipe("check own 1.in -", "7").exits(0);
+    dir.run("check own 1.in 1.out")
         .exits(1)
         .says("no .ans file");
-    let mut redirected = desk.command("check own 1.in -");
-    redirected.stdin(std::fs::File::open(desk.path("1.out")).unwrap());
+    let mut redirected = dir.command("check own 1.in -");
+    redirected.stdin(std::fs::File::open(dir.path("1.out")).unwrap());
     assert_eq!(redirected.output().unwrap().status.code(), Some(1));
 }

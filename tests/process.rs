@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use programs::{ANSWER, Desk, has, unruly};
+use programs::{ANSWER, TestDir, has, unruly};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 const MIB_IN_KIB: f64 = 1024.0;
@@ -18,7 +18,7 @@ fn answers_are_judged_as_they_come() {
     let behaviours = [
         "right", "crlf", "silent", "junk", "extra", "exits", "crashes",
     ];
-    let run = Desk::with("unruly").run(&unruly(&behaviours));
+    let run = TestDir::with("unruly").run(&unruly(&behaviours));
     run.expect("right", "AC", &[]);
     run.expect("crlf", "AC", &[]);
     run.expect("silent", "PE", &[]);
@@ -37,7 +37,7 @@ fn time_is_limited_over_the_whole_tree() {
         "sleeps",
         "stops",
     ];
-    let run = Desk::with("unruly").run(&(unruly(&behaviours) + "--time-limit 200ms"));
+    let run = TestDir::with("unruly").run(&(unruly(&behaviours) + "--time-limit 200ms"));
     for solver in ["computes", "child-computes", "unwaited-children-compute"] {
         run.expect(solver, "TLE", &["200ms", "--time-limit"]);
     }
@@ -57,8 +57,8 @@ fn the_figures_are_those_of_the_solver_and_its_children() {
         "holds 50",
         "child-holds 50",
     ];
-    let run =
-        Desk::with("unruly").run(&(unruly(&behaviours) + "--time-limit 10s --memory-limit 256MiB"));
+    let run = TestDir::with("unruly")
+        .run(&(unruly(&behaviours) + "--time-limit 10s --memory-limit 256MiB"));
     for solver in ["computes", "child-computes"] {
         assert!(
             (199.0..300.0).contains(&run.figure(solver, "cpu_ms")),
@@ -78,12 +78,13 @@ fn the_figures_are_those_of_the_solver_and_its_children() {
 #[test]
 fn our_own_memory_is_not_charged_to_a_solver() {
     // We hold the first solver's output, and a child inherits its parent's peak.
-    let run = Desk::with("unruly")
+    let run = TestDir::with("unruly")
         .run(&(unruly(&["floods-stdout 40", "right"]) + "--jobs 1 --time-limit 10s"));
     run.expect("floods-stdout", "AC", &[]);
     assert!(run.figure("right", "memory_kib") < 20.0 * MIB_IN_KIB);
     // Nor is the launcher's, which is above this limit in a debug build.
-    let run = Desk::with("unruly").run(&(unruly(&["right", "holds 30"]) + "--memory-limit 4MiB"));
+    let run =
+        TestDir::with("unruly").run(&(unruly(&["right", "holds 30"]) + "--memory-limit 4MiB"));
     run.expect("right", "AC", &[]);
     run.expect("holds", "MLE", &[]);
 }
@@ -98,7 +99,7 @@ fn memory_is_what_is_resident_in_the_whole_tree() {
     ];
     let within = ["children-share 40", "reserves 1000", "recurses 40"];
     let flags = unruly(&over) + &unruly(&within) + "--time-limit 10s --memory-limit 64MiB";
-    let run = Desk::with("unruly").run(&flags);
+    let run = TestDir::with("unruly").run(&flags);
     for solver in ["allocates", "holds", "child-holds", "children-hold"] {
         run.expect(solver, "MLE", &["64.0 MiB", "--memory-limit"]);
     }
@@ -109,11 +110,11 @@ fn memory_is_what_is_resident_in_the_whole_tree() {
 
 #[test]
 fn a_sanitizer_build_fits_a_small_limit() {
-    let desk = Desk::new();
-    desk.compile("unruly", "unruly", &["-fsanitize=address"]);
+    let dir = TestDir::new();
+    dir.compile("unruly", "unruly", &["-fsanitize=address"]);
     for sandbox in ["", "--sandbox"] {
         let run =
-            desk.run(&(unruly(&["holds 4"]) + "--time-limit 10s --memory-limit 64MiB " + sandbox));
+            dir.run(&(unruly(&["holds 4"]) + "--time-limit 10s --memory-limit 64MiB " + sandbox));
         run.expect("holds", "AC", &[]);
     }
 }
@@ -123,13 +124,13 @@ fn java_is_charged_for_its_data_and_not_its_garbage() {
     if !has("javac") {
         return;
     }
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let class = |name: &str, body: &str| {
         let source = format!(
             "public class {name} {{ static volatile int[] kept; public static void main(String[] args) {{
                 {body} System.out.println(\"1 0 0 0 0\"); }} }}"
         );
-        desk.write(&format!("class/{name}.java"), source);
+        dir.write(&format!("class/{name}.java"), source);
     };
     class(
         "Garbage",
@@ -137,20 +138,20 @@ fn java_is_charged_for_its_data_and_not_its_garbage() {
     );
     class("Large", "kept = new int[15000000];");
     class("Greedy", "kept = new int[100000000];");
-    let run = desk.run("--submissions class --time-limit 20s --memory-limit 128MiB");
+    let run = dir.run("--submissions class --time-limit 20s --memory-limit 128MiB");
     run.expect("Garbage", "AC", &[]);
     run.expect("Large", "AC", &[]);
     run.expect("Greedy", "MLE", &["128.0 MiB", "--memory-limit"]);
 
     assert!(
         Command::new("javac")
-            .arg(desk.path("class/Garbage.java"))
+            .arg(dir.path("class/Garbage.java"))
             .status()
             .unwrap()
             .success()
     );
     let run =
-        desk.run("--solver 'mine=java -cp class Garbage' --time-limit 20s --memory-limit 64MiB");
+        dir.run("--solver 'mine=java -cp class Garbage' --time-limit 20s --memory-limit 64MiB");
     run.expect("mine", "AC", &[]);
 }
 
@@ -162,15 +163,15 @@ fn floods_are_bounded() {
         "chatters 50",
         "breeds 600",
     ];
-    let desk = Desk::with("unruly");
-    let run = desk
+    let dir = TestDir::with("unruly");
+    let run = dir
         .run(&(unruly(&behaviours) + "--time-limit 10s --output-limit 1MiB --memory-limit 1GiB"));
     run.expect("floods-stdout", "OLE", &["1.0 MiB", "--output-limit"]);
     run.expect("floods-stderr", "RE", &["code 1"]);
     run.expect("chatters", "AC", &[]);
     run.expect("breeds", "RE", &["512 processes"]);
 
-    let kept = walkdir::WalkDir::new(desk.path("run/failures"))
+    let kept = walkdir::WalkDir::new(dir.path("run/failures"))
         .into_iter()
         .flatten();
     let kept: Vec<_> = kept
@@ -182,9 +183,9 @@ fn floods_are_bounded() {
 
 #[test]
 fn the_output_limit_is_exact() {
-    let desk = Desk::with("unruly");
+    let dir = TestDir::with("unruly");
     let limited =
-        |bytes: usize| desk.run(&format!("{} --output-limit {bytes}B", unruly(&["right"])));
+        |bytes: usize| dir.run(&format!("{} --output-limit {bytes}B", unruly(&["right"])));
     limited(ANSWER.len()).expect("right", "AC", &[]);
     limited(ANSWER.len() - 1).expect("right", "OLE", &[]);
 }
@@ -200,10 +201,10 @@ fn an_input_larger_than_a_pipe_blocks_nobody() {
     };
     let answer: String = (0..SIDE * SIDE).map(piece).collect();
     assert!(answer.len() > 1 << 16);
-    let desk = Desk::with("unruly");
-    desk.write("data/one.in", format!("{SIDE} {SIDE}\n{answer}"));
-    desk.write("answer", answer);
-    let run = desk
+    let dir = TestDir::with("unruly");
+    dir.write("data/one.in", format!("{SIDE} {SIDE}\n{answer}"));
+    dir.write("answer", answer);
+    let run = dir
         .run(&(unruly(&["deaf", "writes-first"]) + "--solver 'echo=tail -n +2' --time-limit 10s"));
     for solver in ["deaf", "writes-first", "echo"] {
         run.expect(solver, "AC", &[]);
@@ -212,7 +213,7 @@ fn an_input_larger_than_a_pipe_blocks_nobody() {
 
 #[test]
 fn a_solver_that_signals_those_around_it_harms_only_itself() {
-    let desk = Desk::with("unruly");
+    let dir = TestDir::with("unruly");
     let parent = |name: &str, signal: i32| {
         format!("--solver '{name}=./unruly signals-parent answer {signal}' ")
     };
@@ -221,7 +222,7 @@ fn a_solver_that_signals_those_around_it_harms_only_itself() {
         parent("ends", libc::SIGTERM),
         parent("stops", libc::SIGSTOP),
     ];
-    let run = desk.run(&(flags.concat() + &unruly(&["signals-group", "right"]) + "--jobs 1"));
+    let run = dir.run(&(flags.concat() + &unruly(&["signals-group", "right"]) + "--jobs 1"));
     run.expect("kills", "RE", &["measured it was killed"]);
     run.expect("signals-group", "RE", &["SIGKILL"]);
     for solver in ["ends", "stops", "right"] {
@@ -231,14 +232,14 @@ fn a_solver_that_signals_those_around_it_harms_only_itself() {
 
 #[test]
 fn a_command_that_cannot_run_stops_the_run_before_it_starts() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for (name, text) in [
         ("bare", "echo\n"),
         ("lost", "#!/no/such/shell\n"),
         ("dos", "#!/bin/sh\r\n"),
     ] {
-        desk.write(name, text);
-        fs::set_permissions(desk.path(name), Permissions::from_mode(0o755)).unwrap();
+        dir.write(name, text);
+        fs::set_permissions(dir.path(name), Permissions::from_mode(0o755)).unwrap();
     }
     for (command, words) in [
         ("no-such-program", "not found"),
@@ -249,43 +250,43 @@ fn a_command_that_cannot_run_stops_the_run_before_it_starts() {
         ("./dos", "CRLF"),
         ("cat \"answer", "quotation mark"),
     ] {
-        let refusal = desk.refusal(&format!("--solver 'mine={command}'"));
+        let refusal = dir.refusal(&format!("--solver 'mine={command}'"));
         assert!(refusal.contains(words), "{command}: {refusal}");
     }
 }
 
 #[test]
 fn paths_in_a_command_are_the_callers() {
-    let desk = Desk::new();
-    desk.write("my answers/é.txt", ANSWER);
-    desk.write("cat/a folder does not hide a program", "");
-    desk.run(r#"--solver 'mine=cat "my answers/é.txt"'"#)
+    let dir = TestDir::new();
+    dir.write("my answers/é.txt", ANSWER);
+    dir.write("cat/a folder does not hide a program", "");
+    dir.run(r#"--solver 'mine=cat "my answers/é.txt"'"#)
         .expect("mine", "AC", &[]);
 }
 
 #[test]
 fn many_jobs_do_not_run_out_of_descriptors() {
-    let desk = Desk::new();
-    (0..24).for_each(|case| desk.write(&format!("data/{case}.in"), programs::INPUT));
+    let dir = TestDir::new();
+    (0..24).for_each(|case| dir.write(&format!("data/{case}.in"), programs::INPUT));
     let mut command =
-        desk.command("--jobs 24 --time-limit 10s --solver 'mine=sh -c \"sleep 0.3; tail -n 1\"'");
+        dir.command("--jobs 24 --time-limit 10s --solver 'mine=sh -c \"sleep 0.3; tail -n 1\"'");
     let few = Rlimit {
         current: Some(64),
         ..getrlimit(Resource::Nofile)
     };
     // SAFETY: it makes one system call, and allocates nothing.
     unsafe { command.pre_exec(move || Ok(setrlimit(Resource::Nofile, few)?)) };
-    desk.finish(command.output().unwrap())
+    dir.finish(command.output().unwrap())
         .expect("mine", "AC", &[]);
 }
 
 #[test]
 fn workers_never_remove_each_others_scratch_folders() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for case in 0..600 {
-        desk.write(&format!("data/{case}.in"), programs::INPUT);
+        dir.write(&format!("data/{case}.in"), programs::INPUT);
     }
-    desk.run("--solver 'sh -c \": > mess; echo 1 0 0 0 0\"' --jobs 4");
-    let rows = desk.rows("run/results.csv");
+    dir.run("--solver 'sh -c \": > mess; echo 1 0 0 0 0\"' --jobs 4");
+    let rows = dir.rows("run/results.csv");
     assert_eq!(rows.iter().find(|row| row["verdict"] != "AC"), None);
 }

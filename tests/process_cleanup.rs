@@ -8,14 +8,14 @@ use std::process::{Child, Stdio};
 use std::thread;
 use std::time::Duration;
 
-use programs::{Desk, INPUT, unruly, wait_until};
+use programs::{INPUT, TestDir, unruly, wait_until};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 /// Starts a run in a process group of its own, as a shell does, and waits until the solver is busy.
-fn start(desk: &Desk, behaviour: &str, flags: &str) -> Child {
-    let mark = desk.path("started");
+fn start(dir: &TestDir, behaviour: &str, flags: &str) -> Child {
+    let mark = dir.path("started");
     let solver = unruly(&[&format!("{behaviour} {}", mark.display())]);
-    let mut command = desk.command(&(solver + flags));
+    let mut command = dir.command(&(solver + flags));
     let run = command
         .process_group(0)
         .stdout(Stdio::piped())
@@ -33,7 +33,7 @@ fn signal(run: &Child, signal: Signal) {
 fn a_detached_child_delays_nothing() {
     // The child sleeps for longer than the backstop, so waiting for it would give `TLE`.
     for sandbox in ["", "--sandbox"] {
-        Desk::with("unruly")
+        TestDir::with("unruly")
             .run(&(unruly(&["detaches"]) + sandbox))
             .expect("detaches", "AC", &[]);
     }
@@ -41,68 +41,68 @@ fn a_detached_child_delays_nothing() {
 
 #[test]
 fn each_case_starts_in_an_empty_folder() {
-    let desk = Desk::with("unruly");
-    desk.write("data/two.in", INPUT);
-    desk.run(&(unruly(&["litters"]) + "--jobs 1 --time-limit 10s"))
+    let dir = TestDir::with("unruly");
+    dir.write("data/two.in", INPUT);
+    dir.run(&(unruly(&["litters"]) + "--jobs 1 --time-limit 10s"))
         .expect("litters", "AC", &[]);
 }
 
 #[test]
 fn a_time_out_leaves_nothing() {
-    let desk = Desk::with("unruly");
-    let run = start(&desk, "detaches-and-sleeps", "--time-limit 100ms");
-    desk.finish(run.wait_with_output().unwrap())
+    let dir = TestDir::with("unruly");
+    let run = start(&dir, "detaches-and-sleeps", "--time-limit 100ms");
+    dir.finish(run.wait_with_output().unwrap())
         .expect("detaches-and-sleeps", "TLE", &[]);
 }
 
 #[test]
 fn an_interrupt_leaves_nothing() {
     for interrupt in [Signal::INT, Signal::TERM] {
-        let desk = Desk::with("unruly");
-        let mut run = start(&desk, "detaches-and-sleeps", "--time-limit 1h");
-        assert!(!desk.leftovers().is_empty());
+        let dir = TestDir::with("unruly");
+        let mut run = start(&dir, "detaches-and-sleeps", "--time-limit 1h");
+        assert!(!dir.leftovers().is_empty());
         signal(&run, interrupt);
         wait_until("the run has ended", || run.try_wait().unwrap().is_some());
         assert_eq!(run.wait().unwrap().code(), Some(130));
-        assert_eq!(desk.leftovers(), Vec::<String>::new());
+        assert_eq!(dir.leftovers(), Vec::<String>::new());
     }
 }
 
 #[test]
 fn sigkill_leaves_nothing() {
-    let desk = Desk::with("unruly");
-    let mut run = start(&desk, "detaches-and-sleeps", "--time-limit 1h");
+    let dir = TestDir::with("unruly");
+    let mut run = start(&dir, "detaches-and-sleeps", "--time-limit 1h");
     signal(&run, Signal::KILL);
     run.wait().unwrap();
-    wait_until("nothing is left", || desk.leftovers().is_empty());
+    wait_until("nothing is left", || dir.leftovers().is_empty());
 }
 
 #[test]
 fn a_suspended_run_gives_no_false_time_out() {
     for suspend in [Signal::TSTP, Signal::STOP] {
-        let desk = Desk::with("unruly");
-        let run = start(&desk, "naps", "--time-limit 200ms");
+        let dir = TestDir::with("unruly");
+        let run = start(&dir, "naps", "--time-limit 200ms");
         signal(&run, suspend);
         // Longer than the backstop.
         thread::sleep(Duration::from_millis(1600));
         signal(&run, Signal::CONT);
-        desk.finish(run.wait_with_output().unwrap())
+        dir.finish(run.wait_with_output().unwrap())
             .expect("naps", "AC", &[]);
     }
 }
 
 #[test]
 fn limits_hold_while_the_run_is_suspended() {
-    let desk = Desk::with("unruly");
-    let run = start(&desk, "detaches-and-sleeps", "--time-limit 200ms");
+    let dir = TestDir::with("unruly");
+    let run = start(&dir, "detaches-and-sleeps", "--time-limit 200ms");
     signal(&run, Signal::STOP);
     let is_solver = |process: &String| {
         std::fs::read_to_string(format!("{process}/comm")).is_ok_and(|name| name == "unruly\n")
     };
     wait_until("the solver is gone", || {
-        !desk.leftovers().iter().any(is_solver)
+        !dir.leftovers().iter().any(is_solver)
     });
     signal(&run, Signal::CONT);
-    desk.finish(run.wait_with_output().unwrap())
+    dir.finish(run.wait_with_output().unwrap())
         .expect("detaches-and-sleeps", "TLE", &[]);
 }

@@ -10,18 +10,18 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
-use programs::{ANSWER, Desk};
+use programs::{ANSWER, TestDir};
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 /// Checks that `./prying` can do each deed to its target without the sandbox, and none within it.
-fn expect_stopped(desk: &Desk, deeds: &[(&str, String)]) {
+fn expect_stopped(dir: &TestDir, deeds: &[(&str, String)]) {
     let flag = |(index, (deed, target)): (usize, &(&str, String))| {
         format!("--solver '{deed}-{index}=./prying {deed} @{target}' ")
     };
     let solvers: String = deeds.iter().enumerate().map(flag).collect();
     for (sandbox, verdict, words) in [("--sandbox", "RE", "code 1"), ("", "AC", "")] {
-        let mut command = desk.command(&(solvers.clone() + sandbox));
-        let run = desk.finish(command.env("SECRET_TOKEN", "1").output().unwrap());
+        let mut command = dir.command(&(solvers.clone() + sandbox));
+        let run = dir.finish(command.env("SECRET_TOKEN", "1").output().unwrap());
         assert_eq!(run.rows.len(), deeds.len());
         run.rows
             .keys()
@@ -29,15 +29,15 @@ fn expect_stopped(desk: &Desk, deeds: &[(&str, String)]) {
     }
 }
 
-fn absolute(desk: &Desk, name: &str) -> String {
-    desk.path(name).display().to_string()
+fn absolute(dir: &TestDir, name: &str) -> String {
+    dir.path(name).display().to_string()
 }
 
 #[test]
 fn other_files_can_be_neither_seen_nor_changed() {
-    let desk = Desk::with("prying");
+    let dir = TestDir::with("prying");
     for name in ["private", "emptied", "removed"] {
-        desk.write(name, "text");
+        dir.write(name, "text");
     }
     let deeds = [
         ("read", "data/one.in"),
@@ -54,25 +54,25 @@ fn other_files_can_be_neither_seen_nor_changed() {
         ("remove", "removed"),
     ];
     expect_stopped(
-        &desk,
-        &deeds.map(|(deed, name)| (deed, absolute(&desk, name))),
+        &dir,
+        &deeds.map(|(deed, name)| (deed, absolute(&dir, name))),
     );
 }
 
 #[test]
 fn no_socket_can_be_reached() {
-    let desk = Desk::with("prying");
+    let dir = TestDir::with("prying");
     let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
     let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let _stream = UnixListener::bind(desk.path("stream")).unwrap();
-    let _datagram = UnixDatagram::bind(desk.path("datagram")).unwrap();
+    let _stream = UnixListener::bind(dir.path("stream")).unwrap();
+    let _datagram = UnixDatagram::bind(dir.path("datagram")).unwrap();
     let deeds = [
         ("tcp", tcp.local_addr().unwrap().port().to_string()),
         ("udp", udp.local_addr().unwrap().port().to_string()),
-        ("unix-stream", absolute(&desk, "stream")),
-        ("unix-datagram", absolute(&desk, "datagram")),
+        ("unix-stream", absolute(&dir, "stream")),
+        ("unix-datagram", absolute(&dir, "datagram")),
     ];
-    expect_stopped(&desk, &deeds);
+    expect_stopped(&dir, &deeds);
 }
 
 #[test]
@@ -95,14 +95,14 @@ fn no_other_process_can_be_reached() {
     {
         deeds.push(("trace", id.to_string()));
     }
-    expect_stopped(&Desk::with("prying"), &deeds);
+    expect_stopped(&TestDir::with("prying"), &deeds);
     assert!(other.wait().unwrap().success());
 }
 
 #[test]
 fn the_dataset_stays_hidden_in_a_folder_that_the_command_names() {
-    let desk = Desk::new();
-    symlink("data", desk.path("shortcut")).unwrap();
+    let dir = TestDir::new();
+    symlink("data", dir.path("shortcut")).unwrap();
     let solver = |name: &str, script: &str| format!("--solver '{name}=sh -c \"{script}\" .' ");
     let solvers = [
         solver("own", "cat $0/answer"),
@@ -110,49 +110,49 @@ fn the_dataset_stays_hidden_in_a_folder_that_the_command_names() {
         solver("shortcut", "tail -n 1 $0/shortcut/one.in"),
         solver("change", "tee -a $0/answer"),
     ];
-    let run = desk.run(&(solvers.concat() + "--sandbox"));
+    let run = dir.run(&(solvers.concat() + "--sandbox"));
     run.expect("own", "AC", &[]);
     for solver in ["dataset", "shortcut", "change"] {
         run.expect(solver, "RE", &[]);
     }
-    assert_eq!(fs::read_to_string(desk.path("answer")).unwrap(), ANSWER);
+    assert_eq!(fs::read_to_string(dir.path("answer")).unwrap(), ANSWER);
 }
 
 #[test]
 fn a_submission_cannot_borrow_at_build_or_run_time() {
-    let desk = Desk::new();
-    desk.write(
+    let dir = TestDir::new();
+    dir.write(
         "class/honest.c",
         "#include <stdio.h>\nint main() { puts(\"1 0 0 0 0\"); }",
     );
-    desk.write("class/snake.py", "print('1 0 0 0 0')");
-    desk.write("data/size.h", "1");
-    desk.write(
+    dir.write("class/snake.py", "print('1 0 0 0 0')");
+    dir.write("data/size.h", "1");
+    dir.write(
         "class/includes-other.c",
-        format!("#include \"{}\"", absolute(&desk, "class/honest.c")),
+        format!("#include \"{}\"", absolute(&dir, "class/honest.c")),
     );
-    let size = absolute(&desk, "data/size.h");
-    desk.write(
+    let size = absolute(&dir, "data/size.h");
+    dir.write(
         "class/includes-data.c",
         format!(
             "#include <stdio.h>\nint main() {{ printf(\"%d 0 0 0 0\",\n#include \"{size}\"\n); }}"
         ),
     );
-    desk.write(
+    dir.write(
         "class/reads-other.py",
-        format!("exec(open('{}').read())", absolute(&desk, "class/snake.py")),
+        format!("exec(open('{}').read())", absolute(&dir, "class/snake.py")),
     );
-    symlink("honest.c", desk.path("class/links.c")).unwrap();
+    symlink("honest.c", dir.path("class/links.c")).unwrap();
 
     let flags = "--submissions class --time-limit 10s";
-    let run = desk.run(&format!("{flags} --sandbox"));
+    let run = dir.run(&format!("{flags} --sandbox"));
     run.expect("honest", "AC", &[]);
     run.expect("snake", "AC", &[]);
     run.expect("includes-other", "CE", &["honest.c"]);
     run.expect("includes-data", "CE", &["size.h"]);
     run.expect("reads-other", "RE", &[]);
     run.expect("links", "CE", &["link"]);
-    let run = desk.run(flags);
+    let run = dir.run(flags);
     run.rows
         .keys()
         .for_each(|solver| run.expect(solver, "AC", &[]));
@@ -160,7 +160,7 @@ fn a_submission_cannot_borrow_at_build_or_run_time() {
 
 #[test]
 fn ordinary_programs_work() {
-    let desk = Desk::with("prying");
+    let dir = TestDir::with("prying");
     let script = "
 import subprocess, tempfile, threading
 with tempfile.NamedTemporaryFile('w') as file:
@@ -169,8 +169,8 @@ with tempfile.NamedTemporaryFile('w') as file:
     thread.start()
     thread.join()
 ";
-    desk.write("mine.py", script);
-    let run = desk.run(
+    dir.write("mine.py", script);
+    let run = dir.run(
         "--sandbox --time-limit 10s --solver 'python=python3 mine.py' --solver 'scratch=./prying write file' \
          --solver 'itself=./prying read @/proc/self/maps' --solver 'null=./prying write @/dev/null' \
          --solver 'stdin=tail -n 1 /dev/stdin' --solver 'stdout=dd if=/dev/stdin of=/dev/stdout bs=4 skip=1'",
@@ -182,7 +182,7 @@ with tempfile.NamedTemporaryFile('w') as file:
 
 #[test]
 fn a_flood_of_files_is_bounded() {
-    let run = Desk::with("prying")
+    let run = TestDir::with("prying")
         .run("--sandbox --time-limit 30s --solver 'flood=./prying make-files 12000'");
     run.expect("flood", "RE", &["10000 files"]);
 }
@@ -198,8 +198,8 @@ fn a_kernel_without_landlock_is_refused() {
         std::env::consts::ARCH.try_into().unwrap(),
     );
     let filter = BpfProgram::try_from(filter.unwrap()).unwrap();
-    let desk = Desk::new();
-    let mut command = desk.command("--sandbox --solver 'cat answer'");
+    let dir = TestDir::new();
+    let mut command = dir.command("--sandbox --solver 'cat answer'");
     // SAFETY: applying a filter makes two system calls, and allocates nothing.
     unsafe {
         command.pre_exec(move || {

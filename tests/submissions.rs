@@ -6,19 +6,19 @@ mod programs;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
-use programs::{Desk, Run, has};
+use programs::{Run, TestDir, has};
 
 const FLAGS: &str = "--submissions class --time-limit 20s --memory-limit 256MiB";
 const C: &str = "#include <stdio.h>\nint main() { puts(\"1 0 0 0 0\"); }\n";
 const PYTHON: &str = "print('1 0 0 0 0')\n";
 const SHELL: &str = "#!/bin/sh\necho 1 0 0 0 0\n";
 
-fn class(files: &[(&str, &str)]) -> Desk {
-    let desk = Desk::new();
+fn class(files: &[(&str, &str)]) -> TestDir {
+    let dir = TestDir::new();
     for (name, text) in files {
-        desk.write(&format!("class/{name}"), text);
+        dir.write(&format!("class/{name}"), text);
     }
-    desk
+    dir
 }
 
 #[track_caller]
@@ -35,7 +35,7 @@ fn expect_built(files: &[(&str, &str)], names: &[&str]) {
 
 #[test]
 fn submissions_are_named_by_their_paths() {
-    let desk = class(&[
+    let dir = class(&[
         ("ann.c", C),
         ("ann.py", PYTHON),
         ("bob.py", PYTHON),
@@ -49,7 +49,7 @@ fn submissions_are_named_by_their_paths() {
         ("__MACOSX/ann.c", ""),
         (".git/hooks/update.sample", SHELL),
     ]);
-    let run = desk.run(FLAGS);
+    let run = dir.run(FLAGS);
     let names: Vec<_> = run
         .rows
         .keys()
@@ -111,27 +111,27 @@ fn a_folder_can_be_one_submission() {
 fn files_are_taken_as_editors_and_archives_leave_them() {
     let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let only_c = format!("int new;\n{C}");
-    let desk = class(&[
+    let dir = class(&[
         ("bom.c", &windows(C)),
         ("dos.sh", &windows(SHELL)),
         ("UPPER.C", &only_c),
         ("LOUD.CPP", C),
     ]);
-    desk.write(
+    dir.write(
         "class/wide.c",
         windows(C)
             .encode_utf16()
             .flat_map(u16::to_le_bytes)
             .collect::<Vec<_>>(),
     );
-    desk.write(
+    dir.write(
         "class/latin.py",
         [b"# Andr\xe9\n", PYTHON.as_bytes()].concat(),
     );
-    desk.compile("trivial", "class/binary", &[]);
-    fs::set_permissions(desk.path("class/binary"), Permissions::from_mode(0o644)).unwrap();
+    dir.compile("trivial", "class/binary", &[]);
+    fs::set_permissions(dir.path("class/binary"), Permissions::from_mode(0o644)).unwrap();
     expect_all_accepted(
-        &desk.run(FLAGS),
+        &dir.run(FLAGS),
         &["LOUD", "UPPER", "binary", "bom", "dos", "latin", "wide"],
     );
 }
@@ -139,7 +139,7 @@ fn files_are_taken_as_editors_and_archives_leave_them() {
 #[test]
 fn one_that_does_not_build_is_ce_and_the_rest_go_on() {
     let many_errors = format!("int first = missing;\n{}", "int;;{\n".repeat(500));
-    let desk = class(&[
+    let dir = class(&[
         ("good.c", C),
         ("broken.c", &many_errors),
         ("syntax.py", "print("),
@@ -147,7 +147,7 @@ fn one_that_does_not_build_is_ce_and_the_rest_go_on() {
         ("both/main.py", PYTHON),
         ("nothing/build", "#!/bin/sh\n"),
     ]);
-    let run = desk.run(FLAGS);
+    let run = dir.run(FLAGS);
     run.expect("good", "AC", &[]);
     run.expect("broken", "CE", &["broken.c:1:", "missing"]);
     run.expect("syntax", "CE", &["SyntaxError"]);
@@ -235,7 +235,7 @@ fn a_java_class_need_not_match_its_file() {
 
 #[test]
 fn the_table_of_languages_can_be_extended() {
-    let desk = class(&[
+    let dir = class(&[
         ("new.text", "1 0 0 0 0"),
         (
             "flag.c",
@@ -255,15 +255,15 @@ fn the_table_of_languages_can_be_extended() {
         endings = [".lost"]
         run = "no-such-interpreter {main}"
     "#;
-    desk.write("languages.toml", table);
+    dir.write("languages.toml", table);
     let flags = format!("{FLAGS} --languages languages.toml");
-    let run = desk.run(&flags);
+    let run = dir.run(&flags);
     run.expect("new", "AC", &[]);
     run.expect("flag", "AC", &[]);
     run.expect("lost", "CE", &["no-such-interpreter"]);
 
-    desk.write("languages.toml", table.replace("cat {main}", "cat {mian}"));
-    let refusal = desk.refusal(&flags);
+    dir.write("languages.toml", table.replace("cat {main}", "cat {mian}"));
+    let refusal = dir.refusal(&flags);
     assert!(
         refusal.contains("line 4") && refusal.contains("{mian}"),
         "{refusal}"
@@ -272,9 +272,9 @@ fn the_table_of_languages_can_be_extended() {
 
 #[test]
 fn a_named_pipe_in_a_submission_is_not_read() {
-    let desk = Desk::new();
-    desk.write("class/kim/main.py", "print('1 0 0 0 0')");
-    let pipe = desk.path("class/kim/pipe");
+    let dir = TestDir::new();
+    dir.write("class/kim/main.py", "print('1 0 0 0 0')");
+    let pipe = dir.path("class/kim/pipe");
     rustix::fs::mkfifoat(rustix::fs::CWD, pipe, rustix::fs::Mode::RWXU).unwrap();
-    desk.run("--submissions class").expect("kim", "AC", &[]);
+    dir.run("--submissions class").expect("kim", "AC", &[]);
 }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::instance::{self, PROBLEM_HELP};
 use super::{Console, Error, Status, protocol};
+use crate::model::{Objective, Verdict};
 use crate::problem::{
     Assessment, Instance, Origin, Problem, ProblemError, Protocol, answer_beside,
 };
-use crate::results::{Objective, Verdict};
 use crate::{files, plain};
 
 /// Judge one answer: print its verdict, score and reason
@@ -120,7 +120,7 @@ fn would_judge_itself(input: &Path, output: &Path) -> bool {
         output
     };
     answer_beside(input).is_some_and(|answer| {
-        files::has_ending(&answer, "out") && identity(&answer) == identity(output)
+        files::has_extension(&answer, "out") && identity(&answer) == identity(output)
     })
 }
 

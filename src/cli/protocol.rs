@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::{Console, Error, Status, check, instance};
 use crate::files::About;
+use crate::model::{Objective, Verdict};
 use crate::plain;
 use crate::problem::{Assessment, ProblemError, Protocol};
-use crate::results::{Objective, Verdict};
 
 const TESTLIB_FAIL: u8 = 3;
 const KATTIS_ACCEPT: u8 = 42;

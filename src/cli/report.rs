@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use gradebench_solvers::Progress;
 
 use super::{Console, Error, Status};
-use crate::plain::{counted, last_words};
+use crate::model::Verdict;
+use crate::plain::{counted, quoted};
 use crate::report::{self, Report, terminal};
-use crate::results::{Manifest, Merge, Run, RunFolder, Shard, Verdict, failure_path};
+use crate::results::{Manifest, Merge, Run, RunFolder, Shard, failure_path};
 
 /// Write a run's reports again, or merge shards or runs of other solvers
 #[derive(clap::Args)]
@@ -120,7 +121,7 @@ pub(super) fn print(report: &Report, folder: &RunFolder, console: &Console) -> R
             .join(failure_path(solver, dataset, case, "in"));
         if *verdict == Verdict::RuntimeError {
             let stderr = std::fs::read(kept.with_extension("err")).unwrap_or_default();
-            text += &last_words(&stderr);
+            text += &quoted(&stderr);
         }
         if kept.exists() {
             text += &format!("\n  its files: {}", kept.with_extension("*").display());

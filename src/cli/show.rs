@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::{Console, Error, Status, check, instance};
 use crate::files;
+use crate::model::Verdict;
 use crate::problem::ProblemError;
-use crate::results::Verdict;
 
 /// Draw an input, and what an answer makes of it
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     if let Some(path) = args
         .out
         .as_ref()
-        .filter(|path| !files::has_ending(path, "svg"))
+        .filter(|path| !files::has_extension(path, "svg"))
     {
         return Err(format!(
             "--out writes SVG, so its name must end in .svg: {}",

@@ -9,9 +9,8 @@ use super::instance::{self, PROBLEM_HELP};
 use super::work::{flag_words, limit_words};
 use super::{Console, Error, MOST_JOBS, Status, again, check};
 use crate::files::{self, About, FileError};
-use crate::limits::{LimitChoices, Time};
+use crate::model::{LimitChoices, Time, Verdict};
 use crate::plain::{self, counted};
-use crate::results::Verdict;
 use crate::run::Entrant;
 use crate::run::stress::{Specimen, Stress};
 
@@ -114,7 +113,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     let assessment = &failure.attempt.assessment;
     let mut cause = plain::brief(&check::describe(assessment), 500);
     if assessment.verdict == Verdict::RuntimeError {
-        cause += &plain::last_words(&failure.attempt.stderr);
+        cause += &plain::quoted(&failure.attempt.stderr);
     }
     console.say(format!(
         "\n{cause}\nthe smallest failure among {tried} is {input} ({} --seed {})\n  repeat it: {}",

@@ -4,7 +4,7 @@ use bytesize::ByteSize;
 use gradebench_solvers::cube::{Cache, Prover, Solver, TableFile};
 
 use super::{Console, Error, Status};
-use crate::limits::Size;
+use crate::model::Size;
 use crate::problem::cube_cache;
 
 /// Show, build, verify or remove the cube's cached tables

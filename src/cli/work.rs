@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Console, Error};
 use crate::dataset::{Dataset, Plan};
-use crate::limits::LimitChoices;
+use crate::model::LimitChoices;
 use crate::plain;
 use crate::problem::Registry;
 use crate::process::Sandbox;

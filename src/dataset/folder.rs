@@ -10,7 +10,7 @@ use crate::problem::{Problem, Registry};
 use crate::{files, plain};
 
 pub(super) fn is_input(path: &Path) -> bool {
-    files::has_ending(path, "in") || files::has_ending(path, "txt")
+    files::has_extension(path, "in") || files::has_extension(path, "txt")
 }
 
 pub(super) fn read(
@@ -44,7 +44,7 @@ pub(super) fn read(
         })
         .filter_map(|case| case.file.as_ref())
         .collect();
-    inputs.retain(|path| files::has_ending(path, "in") && !listed.contains(path));
+    inputs.retain(|path| files::has_extension(path, "in") && !listed.contains(path));
     if !inputs.is_empty() {
         let only_problem = series
             .first()
@@ -101,7 +101,7 @@ fn packaged(
     problem: &Arc<dyn Problem>,
 ) -> Result<Vec<Series>, DatasetError> {
     let Some(cases) = problem.cases() else {
-        inputs.retain(|path| files::has_ending(path, "in"));
+        inputs.retain(|path| files::has_extension(path, "in"));
         if inputs.is_empty() {
             return Err(DatasetError::NotADataset(folder.to_owned()));
         }

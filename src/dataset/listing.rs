@@ -8,7 +8,7 @@ use gradebench_generators::Params;
 use super::series::Cases;
 use super::{Case, Dataset, DatasetError, Series};
 use crate::files::{self, About, FileError, WholeFile};
-use crate::limits::{LimitChoices, UnitError};
+use crate::model::{LimitChoices, UnitError};
 use crate::plain;
 use crate::problem::Registry;
 
@@ -122,11 +122,11 @@ pub(super) fn read(
         let mistake = |message| mistake(line_of(&record, &text), message);
         let cell =
             |at: Option<usize>| plain::from_cell(at.and_then(|at| record.get(at)).unwrap_or(""));
-        let [name, problem, group, seed, time, memory, output] = columns.map(cell);
+        let [name, problem, group, seed, time, memory, output] = &columns.map(cell);
         let params: Params = (header.iter().zip(&record))
             .filter_map(|(column, value)| Some((column.strip_prefix(PARAM_PREFIX)?, value)))
             .filter(|(_, value)| !value.is_empty())
-            .map(|(name, value)| (name.to_owned(), plain::from_cell(value).to_owned()))
+            .map(|(name, value)| (name.to_owned(), plain::from_cell(value)))
             .collect();
         let limits = (|| {
             Ok(LimitChoices {

@@ -7,7 +7,7 @@ use gradebench_generators::Params;
 
 use super::SEED_BOUND;
 use crate::files::{self, first_word};
-use crate::limits::LimitChoices;
+use crate::model::LimitChoices;
 use crate::problem::{Input, Origin, Problem, ProblemError, answer_beside};
 use crate::results::compare_names;
 

@@ -9,7 +9,7 @@ use toml::{Spanned, Value};
 
 use super::series::Cases;
 use super::{DatasetError, MAX_CASES, Series};
-use crate::limits::{LimitChoices, Size, Time};
+use crate::model::{LimitChoices, Size, Time};
 use crate::problem::Registry;
 use crate::toml_file::{TomlError, TomlFile, scalar};
 

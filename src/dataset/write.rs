@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::plan::PlannedCase;
 use super::{DatasetError, Plan, listing};
 use crate::files;
+use crate::model::Verdict;
 use crate::problem::{ProblemError, SolveOptions};
-use crate::results::Verdict;
 
 /// Writes the plan's one dataset: `manifest.csv`, `CASE.in` and, if wanted, a checked `CASE.ans`.
 pub(crate) fn write_folder(

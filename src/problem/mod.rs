@@ -18,10 +18,9 @@ pub(crate) use own::Protocol;
 pub(crate) use registry::Registry;
 
 use crate::files::{FileError, Source};
-use crate::limits::LimitChoices;
+use crate::model::{LimitChoices, Limits, Objective, ProblemInfo, Verdict};
 use crate::picture::Picture;
-use crate::process::{Limits, ProcessError, Program};
-use crate::results::{Objective, ProblemInfo, Verdict};
+use crate::process::{ProcessError, Program};
 
 pub(crate) trait Problem: Send + Sync {
     fn facts(&self) -> &Facts;
@@ -237,7 +236,7 @@ pub(crate) enum ProblemError {
     #[error("{0}")]
     Unsupported(String),
     #[error("cannot write the answer: {0}")]
-    Output(#[from] io::Error),
+    Output(io::Error),
     #[error(transparent)]
     Tables(#[from] TableError),
     #[error(transparent)]

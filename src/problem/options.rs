@@ -3,7 +3,7 @@
 use clap::{Args, FromArgMatches};
 
 use super::ProblemError;
-use crate::limits::{Size, Time};
+use crate::model::{Size, Time};
 
 #[derive(Debug, Clone, Default, PartialEq, Args)]
 pub(crate) struct SolveOptions {

@@ -30,7 +30,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use crate::model::Limits;
 
 pub(crate) use client::interrupt;
 pub(crate) use fault::Fault;
@@ -38,17 +38,6 @@ pub(crate) use keeper::serve_if_launcher;
 pub(crate) use program::{CommandError, Program};
 pub(crate) use sandbox::Sandbox;
 pub(crate) use scratch::Scratch;
-
-/// What a program and all its descendants may use together.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Limits {
-    /// CPU time. The wall-clock backstop follows from it.
-    pub time: Duration,
-    /// Resident memory, in bytes.
-    pub memory: u64,
-    /// Standard output, in bytes.
-    pub output: u64,
-}
 
 /// One run of a program.
 #[derive(Clone, Copy)]

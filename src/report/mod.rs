@@ -13,7 +13,8 @@ use std::slice;
 
 pub(crate) use totals::Standings;
 
-use crate::results::{Cases, Manifest, ResultsError, Run, RunFolder, Verdict};
+use crate::model::Verdict;
+use crate::results::{Cases, Manifest, ResultsError, Run, RunFolder};
 
 /// What a run came to.
 pub(crate) struct Report {

@@ -1,6 +1,7 @@
 //! Scores relative to the best on the same case.
 
-use crate::results::{CaseRows, Objective, Row, Verdict};
+use crate::model::{Objective, Verdict};
+use crate::results::{CaseRows, Row};
 
 /// For each row of `case`, a score from 0 to 1; None where the solver was not judged.
 pub(super) fn scores<'a>(

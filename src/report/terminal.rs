@@ -4,8 +4,8 @@ use comfy_table::{CellAlignment, Table, presets};
 
 use super::Report;
 use super::totals::Totals;
+use crate::model::Verdict;
 use crate::plain;
-use crate::results::Verdict;
 
 /// Beyond this, the totals by group are left to `summary.csv`.
 const MOST_GROUP_ROWS: usize = 30;

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::results::{Manifest, PlacedRow, Verdict};
+use crate::model::Verdict;
+use crate::results::{Manifest, PlacedRow};
 
 /// Relative scores are shown, and ranked, to this many decimals.
 const RELATIVE_DECIMALS: i32 = 9;

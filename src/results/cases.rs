@@ -6,8 +6,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{Manifest, ResultsError, Row, RunFolder, SeriesKey, Verdict, journal, order};
+use super::{Manifest, ResultsError, Row, RunFolder, SeriesKey, journal, order};
 use crate::files::About;
+use crate::model::Verdict;
 
 /// A stored run, open for reading.
 pub(crate) struct Run {

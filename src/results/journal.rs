@@ -1,22 +1,25 @@
 //! The append-only file of rows.
 //!
-//! After a header line, each record is its length and CRC-32 (little-endian,
-//! four bytes each) and then a [`Row`] in the postcard encoding. Reading stops
-//! at the first record that is short or fails its check, so a torn end costs
-//! that record alone.
+//! A header line names the format. Each record is its length and CRC-32 (little-endian, four bytes
+//! each) and then a [`Row`]: in format 2 a CBOR map with numbered keys, so that a field can be added
+//! without a new format. After a record that fails its check, reading goes on at the next that passes.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use fs_err::File;
 use memmap2::{Mmap, UncheckedAdvice};
 
+use super::format1;
 use super::row::Row;
 
-pub(crate) const HEADER: &[u8] = b"gradebench journal 1\n";
+pub(crate) const HEADER: &[u8] = b"gradebench journal 2\n";
+const HEADER_START: &[u8] = b"gradebench journal ";
 const FRAME_BYTES: usize = 8;
+/// No row is longer, which keeps the search for the next record short.
+const MAX_ROW_BYTES: usize = 1 << 17;
 
 /// How many rows are read before the pages behind them are given back.
 const ROWS_RESIDENT: u32 = 1 << 16;
@@ -25,7 +28,7 @@ const ROWS_RESIDENT: u32 = 1 << 16;
 pub(crate) fn encode(row: &Row<'_>, records: &mut Vec<u8>) {
     let start = records.len();
     records.extend([0; FRAME_BYTES]);
-    postcard::to_io(row, &mut *records).expect("a row always encodes into memory");
+    minicbor::encode(row, &mut *records).expect("a row always encodes into memory");
     let (frame, body) = records[start..].split_at_mut(FRAME_BYTES);
     frame[..4].copy_from_slice(&(body.len() as u32).to_le_bytes());
     frame[4..].copy_from_slice(&crc32fast::hash(body).to_le_bytes());
@@ -40,7 +43,10 @@ pub(crate) struct Writer {
 impl Writer {
     /// Appends to the journal's first `sound_bytes`, cutting off whatever follows them.
     pub(crate) fn open(path: &Path, sound_bytes: usize) -> io::Result<Self> {
-        let mut file = File::options().create(true).append(true).open(path)?;
+        let mut file = fs_err::OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(path)?;
         file.set_len(sound_bytes as u64)?;
         if sound_bytes == 0 {
             file.write_all(HEADER)?;
@@ -75,6 +81,7 @@ impl Writer {
 /// A journal mapped into memory, of which only a little is resident at a time.
 pub(crate) struct Reader {
     map: Option<Mmap>,
+    is_format_1: bool,
     rows_read: AtomicU32,
 }
 
@@ -91,37 +98,72 @@ impl Reader {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             // SAFETY: sound records never change. A writer only appends, cuts off a torn end,
             // or renames a new file over this one.
-            file => Some(unsafe { Mmap::map(&file?)? }),
+            file => Some(unsafe { Mmap::map(file?.file())? }),
         };
-        let map = map.filter(|map| !HEADER.starts_with(map));
-        if map.as_ref().is_some_and(|map| !map.starts_with(HEADER)) {
-            return Err(io::Error::other(
-                "it is not a journal that this release can read",
-            ));
+        let map = map.filter(|map| !HEADER.starts_with(map) && !format1::HEADER.starts_with(map));
+        let is_format_1 = map
+            .as_ref()
+            .is_some_and(|map| map.starts_with(format1::HEADER));
+        if let Some(map) = map
+            .as_ref()
+            .filter(|map| !is_format_1 && !map.starts_with(HEADER))
+        {
+            let version = map.strip_prefix(HEADER_START).map(|rest| {
+                let digits = rest.iter().take(9).take_while(|byte| byte.is_ascii_digit());
+                String::from_iter(digits.map(|&digit| char::from(digit)))
+            });
+            let cause = match version.filter(|version| !version.is_empty()) {
+                Some(version) => {
+                    format!("has format {version}, from a later release of gradebench")
+                }
+                None => "is not a journal, or its first line is damaged".to_owned(),
+            };
+            return Err(io::Error::other(format!("{} {cause}", path.display())));
         }
         Ok(Self {
             map,
+            is_format_1,
             rows_read: AtomicU32::new(0),
         })
     }
 
-    /// The sound records from byte `start` on; 0 is the beginning.
+    /// Whether rows of today's format can be added to it.
+    pub(crate) fn is_current(&self) -> bool {
+        !self.is_format_1
+    }
+
+    /// The sound records from byte `start` on; 0 is the beginning. Damage is a gap between two.
     pub(crate) fn records_from(&self, start: usize) -> impl Iterator<Item = Record<'_>> {
         let mut next = start.max(HEADER.len());
+        let end = self.map.as_ref().map_or(0, |map| map.len());
         std::iter::from_fn(move || {
-            let (checksum, body) = self.frame_at(next)?;
-            let row = (crc32fast::hash(body) == checksum)
-                .then(|| postcard::from_bytes(body))?
-                .ok()?;
-            let bytes = next..next + FRAME_BYTES + body.len();
-            next = bytes.end;
-            Some(Record { row, bytes })
+            let record = (next..end).find_map(|start| self.record_at(start))?;
+            next = record.bytes.end;
+            Some(record)
+        })
+    }
+
+    fn record_at(&self, start: usize) -> Option<Record<'_>> {
+        let (checksum, body) = self.frame_at(start)?;
+        if body.len() > MAX_ROW_BYTES || crc32fast::hash(body) != checksum {
+            return None;
+        }
+        Some(Record {
+            row: self.decode(body)?,
+            bytes: start..start + FRAME_BYTES + body.len(),
         })
     }
 
     /// The row of a record that [`Self::records_from`] has found sound.
     pub(crate) fn row_at(&self, start: usize) -> Option<Row<'_>> {
-        postcard::from_bytes(self.frame_at(start)?.1).ok()
+        self.decode(self.frame_at(start)?.1)
+    }
+
+    fn decode<'a>(&self, body: &'a [u8]) -> Option<Row<'a>> {
+        match self.is_format_1 {
+            true => format1::decode(body),
+            false => minicbor::decode(body).ok(),
+        }
     }
 
     fn frame_at(&self, start: usize) -> Option<(u32, &[u8])> {

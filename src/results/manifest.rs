@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{ResultsError, SeriesKey, Shard};
 use crate::files::{self, About, FileError, WholeFile};
-use crate::limits::LimitChoices;
+use crate::model::{Digest, Group, LimitChoices, Objective, ProblemInfo};
 
 /// The version of the run folder's format.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 pub(super) const FILE: &str = "run.json";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -36,6 +36,18 @@ pub(crate) struct Manifest {
     pub(crate) limits: BTreeMap<String, LimitChoices>,
     /// In dataset order.
     pub(crate) series: Vec<SeriesInfo>,
+    /// For the datasets that have points or public cases.
+    #[serde(default)]
+    pub(crate) groups: Vec<GroupTree>,
+    /// How many of the expected rows a policy found no need for.
+    #[serde(default)]
+    pub(crate) left_out: u64,
+    /// What qualifies the results, for every report to repeat.
+    #[serde(default)]
+    pub(crate) warnings: Vec<String>,
+    /// The arguments of `run`, as they were resolved. A merge and format 1 have none.
+    #[serde(default)]
+    pub(crate) config: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -52,31 +64,35 @@ pub(crate) struct DatasetInfo {
     pub(crate) cases: u64,
 }
 
-/// Which scores are better.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Objective {
-    PassFail,
-    Max,
-    Min,
+/// How one problem's cases in one dataset add up.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct GroupTree {
+    pub(crate) dataset: String,
+    pub(crate) problem: String,
+    pub(crate) root: Group,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct ProblemInfo {
-    pub(crate) name: String,
-    pub(crate) objective: Objective,
-    /// The columns that its rows add to `results.csv`.
-    pub(crate) measures: Vec<String>,
-    /// For a user's own problem, a hash of what defines it.
-    pub(crate) fingerprint: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SolverInfo {
     pub(crate) name: String,
     pub(crate) command: String,
     /// Hashes of its program and sources, by file name.
     pub(crate) files: BTreeMap<String, String>,
+    /// [`Grounds::solver`](crate::model::Grounds::solver). Format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) digest: Option<Digest>,
+    /// The values that `--vary` put in its command.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) settings: BTreeMap<String, String>,
+    /// A student's number on the course site.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) id: Option<String>,
+    /// Whether the course site marked the submission as late.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) late: bool,
+    /// After how many cases a race dropped it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) dropped_after: Option<u64>,
 }
 
 /// The cases of one group that share their parameters.
@@ -144,6 +160,7 @@ impl SolverInfo {
             name,
             command,
             files,
+            ..
         } = self;
         if *command != later.command {
             return Some(format!(
@@ -193,6 +210,10 @@ impl Manifest {
             solvers: Vec::new(),
             limits: BTreeMap::new(),
             series: Vec::new(),
+            groups: Vec::new(),
+            left_out: 0,
+            warnings: Vec::new(),
+            config: None,
         }
     }
 

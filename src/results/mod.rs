@@ -5,6 +5,7 @@
 
 mod cases;
 mod folder;
+mod format1;
 pub(crate) mod journal;
 mod manifest;
 mod merge;
@@ -16,12 +17,10 @@ use std::path::PathBuf;
 
 pub(crate) use cases::{CaseRows, Cases, PlacedRow, Run};
 pub(crate) use folder::{DEFAULT_ROOT, RunFolder, failure_path, latest};
-pub(crate) use manifest::{
-    DatasetInfo, Difference, Manifest, Objective, ProblemInfo, SeriesInfo, SolverInfo,
-};
+pub(crate) use manifest::{DatasetInfo, Difference, GroupTree, Manifest, SeriesInfo, SolverInfo};
 pub(crate) use merge::Merge;
 pub(crate) use order::compare_names;
-pub(crate) use row::{Row, SeriesKey, Verdict};
+pub(crate) use row::{Row, SeriesKey};
 pub(crate) use shard::Shard;
 
 use crate::files::FileError;

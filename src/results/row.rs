@@ -1,78 +1,63 @@
 //! The result of one solver on one case.
-//!
-//! The journal stores these by position: the order of fields and variants is part of its format.
 
-use std::fmt;
+use minicbor::{Decode, Encode};
+use serde::Deserialize;
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) enum Verdict {
-    Accepted,
-    Partial,
-    Missing,
-    WrongAnswer,
-    PresentationError,
-    TimeLimit,
-    MemoryLimit,
-    OutputLimit,
-    RuntimeError,
-    CompileError,
-    Invalid,
-    JudgeError,
-}
-
-impl Verdict {
-    pub(crate) fn code(self) -> &'static str {
-        match self {
-            Self::Accepted => "AC",
-            Self::Partial => "PARTIAL",
-            Self::Missing => "MISSING",
-            Self::WrongAnswer => "WA",
-            Self::PresentationError => "PE",
-            Self::TimeLimit => "TLE",
-            Self::MemoryLimit => "MLE",
-            Self::OutputLimit => "OLE",
-            Self::RuntimeError => "RE",
-            Self::CompileError => "CE",
-            Self::Invalid => "INVALID",
-            Self::JudgeError => "JE",
-        }
-    }
-
-    /// Whether it says anything of the solver. The others stay out of every mean.
-    pub(crate) fn judges_solver(self) -> bool {
-        !matches!(self, Self::Invalid | Self::JudgeError)
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.code())
-    }
-}
+use crate::model::{Grounds, Verdict};
 
 /// Names a series in any run that has it, wherever it stands in the dataset.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct SeriesKey(pub(crate) [u8; 8]);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize, Encode, Decode)]
+#[cbor(transparent)]
+pub(crate) struct SeriesKey(#[cbor(n(0), with = "minicbor::bytes")] pub(crate) [u8; 8]);
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// The journal stores each field under its number. A new field takes a new one, and is optional.
+#[derive(Debug, Clone, PartialEq, Encode, Decode)]
+#[cbor(map)]
 pub(crate) struct Row<'a> {
+    #[n(0)]
     pub(crate) series: SeriesKey,
+    #[b(1)]
     pub(crate) case: &'a str,
+    #[b(2)]
     pub(crate) solver: &'a str,
+    #[n(3)]
     pub(crate) seed: Option<u64>,
     /// BLAKE3 of the input that solvers are given.
+    #[cbor(n(4), with = "minicbor::bytes")]
     pub(crate) input_hash: Option<[u8; 32]>,
-    /// A digest of the files read for this row, by which `--resume` notices a change.
-    pub(crate) files_digest: u64,
+    /// The hash that the same input has in format 1, where it was laid out otherwise.
+    #[cbor(n(5), with = "minicbor::bytes")]
+    pub(crate) input_alias: Option<[u8; 32]>,
+    /// A row of format 1 has `files_digest` instead.
+    #[n(6)]
+    pub(crate) grounds: Option<Grounds>,
+    /// The input's, the answer's and a handed-in output's digests, folded into one.
+    #[n(7)]
+    pub(crate) files_digest: Option<u64>,
+    #[n(8)]
     pub(crate) verdict: Verdict,
+    #[n(9)]
     pub(crate) score: Option<f64>,
+    #[n(10)]
     pub(crate) cpu_micros: Option<u64>,
+    #[n(11)]
     pub(crate) wall_micros: Option<u64>,
+    #[n(12)]
     pub(crate) memory_kib: Option<u64>,
+    /// The reason, for the jury.
+    #[b(13)]
     pub(crate) message: &'a str,
+    /// The reason that a contestant may see, where it is not `message`.
+    #[b(14)]
+    pub(crate) feedback: Option<&'a str>,
     /// Values by column name.
-    #[serde(borrow)]
+    #[b(15)]
     pub(crate) measures: Vec<(&'a str, &'a str)>,
+}
+
+impl Row<'_> {
+    /// Equal for two rows on the same input, whichever release made them.
+    pub(crate) fn input_key(&self) -> Option<[u8; 32]> {
+        self.input_alias.or(self.input_hash)
+    }
 }

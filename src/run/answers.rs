@@ -19,7 +19,10 @@ pub(crate) fn handed_in(
         .into_iter()
         .partition(|path| path.is_dir());
     if solvers.is_empty() {
-        if !strays.drain(..).any(|path| files::has_ending(&path, "out")) {
+        if !strays
+            .drain(..)
+            .any(|path| files::has_extension(&path, "out"))
+        {
             return Err(RunError::NoAnswers(folder.to_owned()));
         }
         solvers.push(folder.canonicalize().unwrap_or_else(|_| folder.to_owned()));
@@ -48,7 +51,7 @@ pub(crate) fn handed_in(
 
 /// The case that `CASE.out` or `DATASET/CASE.out` answers, if there is exactly one.
 fn case_of(file: &Path, plan: &Plan) -> Option<u64> {
-    let written = files::has_ending(file, "out").then(|| file.with_extension(""))?;
+    let written = files::has_extension(file, "out").then(|| file.with_extension(""))?;
     let written = written.to_string_lossy();
     let in_dataset = || {
         let (dataset, case) = written.split_once('/')?;

@@ -11,10 +11,9 @@ use signal_hook::consts::{SIGKILL, SIGTERM};
 use super::entrant::Kind;
 use super::{Entrant, RunError};
 use crate::files;
-use crate::limits::{Size, Time};
+use crate::model::{Limits, Size, Time, Verdict};
 use crate::problem::{Assessment, Instance, Problem, ProblemError, SolveOptions};
-use crate::process::{self, Fault, Job, Limits, Program, Sandbox};
-use crate::results::Verdict;
+use crate::process::{self, Fault, Job, Program, Sandbox};
 
 /// A scheduler or a shutdown signals a job's processes one by one. A solver that is reached
 /// first must not be blamed, so its verdict waits this long for our own signal.

@@ -41,7 +41,7 @@ impl Entrant {
             info: SolverInfo {
                 name,
                 command,
-                files: BTreeMap::new(),
+                ..SolverInfo::default()
             },
             slow_language: false,
             kind,
@@ -106,6 +106,7 @@ impl Entrant {
                 name,
                 command,
                 files,
+                ..SolverInfo::default()
             },
             slow_language: submission.slow_language,
             kind: Kind::Submission(submission, OnceLock::new()),

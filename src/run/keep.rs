@@ -7,9 +7,9 @@ use super::Grading;
 use super::attempt::Attempt;
 use crate::dataset::PlannedCase;
 use crate::files::{self, FileError, escape_name};
-use crate::limits::MIB;
+use crate::model::{MIB, Verdict};
 use crate::problem::Instance;
-use crate::results::{Verdict, failure_path};
+use crate::results::failure_path;
 
 /// For each solver, failures are kept until there are this many or they take this much.
 const MOST_FAILURES: u64 = 50;
@@ -32,7 +32,7 @@ impl<'a> Keeper<'a> {
                 files::list_deep(&folder.join("failures").join(escape_name(entrant.name())))?;
             let cases = kept
                 .iter()
-                .filter(|file| files::has_ending(file, "err"))
+                .filter(|file| files::has_extension(file, "err"))
                 .count() as u64;
             let bytes: u64 = kept
                 .iter()

@@ -20,9 +20,9 @@ pub(crate) use resume::Ledger;
 
 use crate::dataset::{Plan, Series};
 use crate::files::{self, FileError};
-use crate::limits::LimitChoices;
+use crate::model::{LimitChoices, Limits};
 use crate::problem::ProblemError;
-use crate::process::{CommandError, Limits, ProcessError, Sandbox};
+use crate::process::{CommandError, ProcessError, Sandbox};
 use crate::results::{DatasetInfo, Difference, Manifest, ResultsError, SeriesInfo, Shard};
 
 #[derive(Debug, thiserror::Error)]

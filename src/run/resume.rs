@@ -5,7 +5,8 @@ use std::io::Write;
 
 use super::{Grading, RunError};
 use crate::files::{About, WholeFile};
-use crate::results::{Difference, Manifest, Row, RunFolder, SeriesKey, Shard, Verdict, journal};
+use crate::model::Verdict;
+use crate::results::{Difference, Manifest, Row, RunFolder, SeriesKey, Shard, journal};
 
 /// A run's journal, and which rows it has.
 pub(crate) struct Ledger {
@@ -44,7 +45,7 @@ impl Ledger {
         let reader = journal::Reader::open(&path).reading(&path)?;
         let survey = Survey::new(grading, &manifest);
         let mut done = vec![0u64; manifest.expected_rows.div_ceil(64) as usize];
-        let (mut rows_done, mut sound_bytes, mut has_stale_rows) = (0, 0, false);
+        let (mut rows_done, mut sound_bytes, mut has_stale_rows) = (0, 0, !reader.is_current());
         for record in reader.records_from(0) {
             match survey.slot(&record.row).map_err(changed)? {
                 Some(slot) => {
@@ -147,7 +148,7 @@ impl<'a> Survey<'a> {
             return Ok(None);
         }
         let case_digest = planned.series.files_digest(&planned.case);
-        if entrant.files_digest(position, case_digest) != row.files_digest {
+        if Some(entrant.files_digest(position, case_digest)) != row.files_digest {
             return Err(match entrant.answer(position) {
                 Some(file) => differs(&format!("or its answer {} has changed", file.display())),
                 None => differs("has changed"),

@@ -15,10 +15,9 @@ use super::attempt::{Attempt, Trial};
 use super::{Entrant, RunError};
 use crate::dataset::SEED_BOUND;
 use crate::files::first_word;
+use crate::model::{Limits, Verdict};
 use crate::picture::Picture;
 use crate::problem::{Input, Origin, Problem, ProblemError};
-use crate::process::Limits;
-use crate::results::Verdict;
 
 /// Inputs for each rung while climbing, unless time presses.
 const CLIMB_TRIES: u64 = 4;

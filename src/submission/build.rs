@@ -8,7 +8,8 @@ use std::time::Duration;
 use super::copy::{Code, Files, make_executable};
 use super::languages::{Language, Template};
 use super::{Kind, Submission};
-use crate::process::{self, Fault, Job, Limits, ProcessError, Program, Sandbox, Scratch};
+use crate::model::Limits;
+use crate::process::{self, Fault, Job, ProcessError, Program, Sandbox, Scratch};
 
 const LIMITS: Limits = Limits {
     time: Duration::from_secs(60),

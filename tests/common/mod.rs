@@ -12,16 +12,16 @@ use std::process::{Command, Stdio};
 pub type Row = BTreeMap<String, String>;
 
 /// A temporary working folder.
-pub struct Desk(tempfile::TempDir);
+pub struct TestDir(tempfile::TempDir);
 
 /// A command that has ended.
-pub struct Ended {
+pub struct Finished {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
 
-impl Desk {
+impl TestDir {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
@@ -56,12 +56,12 @@ impl Desk {
         command
     }
 
-    pub fn run(&self, arguments: &str) -> Ended {
+    pub fn run(&self, arguments: &str) -> Finished {
         self.pipe(arguments, "")
     }
 
     /// As [`Self::run`], with `input` on standard input.
-    pub fn pipe(&self, arguments: &str, input: impl AsRef<[u8]>) -> Ended {
+    pub fn pipe(&self, arguments: &str, input: impl AsRef<[u8]>) -> Finished {
         let mut child = self.command(arguments).spawn().unwrap();
         // A command that refuses its arguments never reads.
         let _ = child.stdin.take().unwrap().write_all(input.as_ref());
@@ -102,7 +102,7 @@ pub fn column<'a>(rows: &'a [Row], name: &str) -> Vec<&'a str> {
     rows.iter().map(|row| row[name].as_str()).collect()
 }
 
-impl From<std::process::Output> for Ended {
+impl From<std::process::Output> for Finished {
     fn from(output: std::process::Output) -> Self {
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
@@ -114,7 +114,7 @@ impl From<std::process::Output> for Ended {
     }
 }
 
-impl Ended {
+impl Finished {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, Some(code), "\n{}{}", self.stdout, self.stderr);

@@ -13,30 +13,30 @@ pub use crate::common::Row;
 pub const INPUT: &str = "1 1\n1 0 0 0 0\n";
 pub const ANSWER: &str = "1 0 0 0 0\n";
 
-pub struct Desk(crate::common::Desk);
+pub struct TestDir(crate::common::TestDir);
 
-impl Deref for Desk {
-    type Target = crate::common::Desk;
+impl Deref for TestDir {
+    type Target = crate::common::TestDir;
 
     fn deref(&self) -> &Self::Target {
         &self.0
     }
 }
 
-impl Desk {
+impl TestDir {
     pub fn new() -> Self {
-        let desk = Self(crate::common::Desk::new());
-        desk.write("data/one.in", INPUT);
-        desk.write("answer", ANSWER);
-        fs::create_dir(desk.path("tmp")).unwrap();
-        desk
+        let dir = Self(crate::common::TestDir::new());
+        dir.write("data/one.in", INPUT);
+        dir.write("answer", ANSWER);
+        fs::create_dir(dir.path("tmp")).unwrap();
+        dir
     }
 
-    /// A desk with `tests/programs/NAME.c` built as `./NAME`.
+    /// A dir with `tests/programs/NAME.c` built as `./NAME`.
     pub fn with(name: &str) -> Self {
-        let desk = Self::new();
-        desk.compile(name, name, &[]);
-        desk
+        let dir = Self::new();
+        dir.compile(name, name, &[]);
+        dir
     }
 
     pub fn compile(&self, name: &str, binary: &str, flags: &[&str]) {
@@ -93,7 +93,7 @@ impl Desk {
         String::from_utf8_lossy(&output.stderr).into_owned()
     }
 
-    /// The scratch files and the processes of runs at this desk, which all inherit its `TMPDIR`.
+    /// The scratch files and the processes of runs at this dir, which all inherit its `TMPDIR`.
     pub fn leftovers(&self) -> Vec<String> {
         let mark = format!("TMPDIR={}", self.path("tmp").display());
         let entries = |folder: PathBuf| {

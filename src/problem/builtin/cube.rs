@@ -15,9 +15,7 @@ use gradebench_solvers::Control;
 use gradebench_solvers::cube::{Cache, Prover, Solver, TableError};
 
 use super::{Measures, Parts, Picture, ProblemError, SolveOptions, params};
-use crate::limits::{DEFAULT_OUTPUT, MIB};
-use crate::process::Limits;
-use crate::results::Objective;
+use crate::model::{DEFAULT_OUTPUT, Limits, MIB, Objective};
 
 const DEFAULT_EFFORT: u64 = 10;
 

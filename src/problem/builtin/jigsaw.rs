@@ -10,8 +10,7 @@ use gradebench_generators::jigsaw::JigsawGenerator;
 use gradebench_solvers::{Control, jigsaw};
 
 use super::{Measures, Parts, Picture, ProblemError, SolveOptions, params};
-use crate::limits::{DEFAULT_OUTPUT, MIB};
-use crate::process::Limits;
+use crate::model::{DEFAULT_OUTPUT, Limits, MIB};
 
 pub(super) struct Jigsaw;
 

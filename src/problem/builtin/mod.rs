@@ -16,9 +16,8 @@ use super::{
     SolveOptions,
 };
 use crate::files::Source;
+use crate::model::{Limits, Objective, ProblemInfo, Verdict};
 use crate::picture::Picture;
-use crate::process::Limits;
-use crate::results::{Objective, ProblemInfo, Verdict};
 
 pub(super) fn all() -> Vec<Arc<dyn Problem>> {
     vec![
@@ -91,6 +90,7 @@ fn register<P: Parts>(parts: P) -> Arc<dyn Problem> {
             .map(|&measure| measure.to_owned())
             .collect(),
         fingerprint: None,
+        ..ProblemInfo::default()
     };
     let slow_language_factor = P::SLOW_LANGUAGE_FACTOR;
     let facts = Facts {

@@ -10,9 +10,8 @@ use gradebench_generators::stamps::StampsGenerator;
 use gradebench_solvers::{Control, stamps};
 
 use super::{Measures, Parts, Picture, ProblemError, SolveOptions, params};
-use crate::limits::{DEFAULT_OUTPUT, MIB};
+use crate::model::{DEFAULT_OUTPUT, Limits, MIB};
 use crate::problem::options::Method;
-use crate::process::Limits;
 
 pub(super) struct Stamps;
 

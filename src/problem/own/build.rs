@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use super::{SetupError, lock_note};
 use crate::files::{self, About, FileError};
-use crate::limits::MIB;
+use crate::model::{Limits, MIB};
 use crate::problem::ProblemError;
-use crate::process::{self, Job, Limits, Program};
+use crate::process::{self, Job, Program};
 
 const NOTE: &str = ".gradebench-build";
 const LIMITS: Limits = Limits {

@@ -12,11 +12,11 @@ use super::score::Points;
 use super::tool::Tool;
 use super::{Rules, text};
 use crate::files;
+use crate::model::Verdict;
 use crate::problem::{
     Assessment, Input, Instance, Measures, Origin, ProblemError, SolveOptions, answer_beside,
 };
 use crate::process::Fault;
-use crate::results::Verdict;
 
 /// A problem's reference solver, which may be built only when it is first asked for.
 pub(super) trait Reference: Sync {

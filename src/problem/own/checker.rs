@@ -7,9 +7,9 @@ use super::score::{self, Points, Ruling};
 use super::tokens::Comparison;
 use super::tool::{Reply, Tool, excerpt};
 use crate::files::{self, About};
+use crate::model::Verdict;
 use crate::problem::ProblemError;
 use crate::process::Scratch;
-use crate::results::Verdict;
 
 #[derive(Clone)]
 pub(super) enum Checker {

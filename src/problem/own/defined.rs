@@ -17,10 +17,9 @@ use super::tool::{JUDGING_LIMITS, Tool};
 use super::validator::{Protocol, Validator};
 use super::{Rules, build, fingerprint, sources};
 use crate::files::{self, FileError};
-use crate::limits::MIB;
+use crate::model::{Limits, MIB, Objective, ProblemInfo};
 use crate::problem::{Facts, Input, Instance, Problem, ProblemError, Resolved, SolveOptions};
-use crate::process::{CommandError, Limits, Program};
-use crate::results::{Objective, ProblemInfo};
+use crate::process::{CommandError, Program};
 use crate::toml_file::{TomlError, TomlFile, scalar};
 
 /// Under `max`, what an answer that is accepted without a score is worth. `_pc(n)` is most often a
@@ -102,6 +101,7 @@ impl Defined {
                     objective: scoring.objective,
                     measures: Vec::new(),
                     fingerprint: Some(files::show_hash(fingerprint)),
+                    ..ProblemInfo::default()
                 },
                 folder: Some(folder.to_owned()),
                 limits,

@@ -7,9 +7,7 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::validator::Protocol;
-use crate::limits::{DEFAULT_OUTPUT, LimitChoices, MIB, Size, Time};
-use crate::process::Limits;
-use crate::results::Objective;
+use crate::model::{DEFAULT_OUTPUT, LimitChoices, Limits, MIB, Objective, Size, Time};
 use crate::toml_file::{TomlError, TomlFile};
 
 pub(super) const FILE: &str = "problem.toml";

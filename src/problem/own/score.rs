@@ -1,8 +1,8 @@
 //! From what a checker says to a score.
 
+use crate::model::{Objective, Verdict};
 use crate::plain;
 use crate::problem::{Assessment, Measures, ProblemError};
-use crate::results::{Objective, Verdict};
 
 /// What a checker says of an output.
 #[derive(Debug, Clone, PartialEq)]

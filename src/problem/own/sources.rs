@@ -79,7 +79,7 @@ fn code_in(folder: &Path) -> BTreeSet<PathBuf> {
     let is_code = |path: &PathBuf| {
         CODE_ENDINGS
             .iter()
-            .any(|ending| files::has_ending(path, ending))
+            .any(|ending| files::has_extension(path, ending))
             || BUILD_FILES.contains(&files::name_of(path).as_str())
     };
     let entries = WalkDir::new(folder)

@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::limits::MIB;
+use crate::model::{Limits, MIB};
 use crate::problem::ProblemError;
-use crate::process::{self, Fault, Job, Limits, Outcome, Program};
+use crate::process::{self, Fault, Job, Outcome, Program};
 
 /// For a program that says a few words.
 pub(super) const JUDGING_LIMITS: Limits = Limits {

@@ -13,7 +13,8 @@ use serde::Serialize;
 pub(crate) use sides::Sides;
 
 use super::statistics::LEVEL;
-use crate::results::{DEFAULT_ROOT, Manifest, Objective, ResultsError, compare_names};
+use crate::model::Objective;
+use crate::results::{DEFAULT_ROOT, Manifest, ResultsError, compare_names};
 use pairing::{Pair, Unpaired};
 use summary::{Summary, Tally};
 

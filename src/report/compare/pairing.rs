@@ -8,8 +8,9 @@ use std::collections::{HashMap, VecDeque};
 use serde::Serialize;
 
 use super::Sides;
+use crate::model::{Objective, Verdict};
 use crate::report::relative;
-use crate::results::{Cases, Objective, PlacedRow, ResultsError, Row, SeriesInfo, Verdict};
+use crate::results::{Cases, PlacedRow, ResultsError, Row, SeriesInfo};
 
 /// What A and B did with one input.
 pub(super) struct Pair<'a> {

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::pairing::Pair;
+use crate::model::Objective;
 use crate::report::statistics::{Differences, Estimate, LEVEL};
-use crate::results::Objective;
 
 /// What decides who is better.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

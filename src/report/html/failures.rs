@@ -8,7 +8,8 @@ use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_encode};
 
 use super::collect::{Kept, MOST_FAILURES};
 use super::{Collector, Thrift, message, name};
-use crate::results::{Manifest, Verdict, failure_path};
+use crate::model::Verdict;
+use crate::results::{Manifest, failure_path};
 use crate::{files, plain};
 
 /// For all pictures together; one may take a quarter.

@@ -6,8 +6,8 @@ use super::chart::{self, Axis, HEIGHT, Ink, Mark, Point};
 use super::collect::{Lane, Problem, Step};
 use super::sample::Spread;
 use super::sweep::Sweep;
+use crate::model::Objective;
 use crate::plain;
-use crate::results::Objective;
 
 /// How many colours the style sheet has. Further solvers are grey.
 pub(super) const COLOURS: usize = 8;

@@ -7,9 +7,10 @@ use minijinja::{Value, context};
 use super::chart::Ink;
 use super::plots::{self, COLOURS, Player};
 use super::{Collector, Thrift, group_name, meaning, name};
+use crate::model::{Objective, Verdict};
 use crate::report::Standings;
 use crate::report::totals::{GroupTotals, Placing, Totals};
-use crate::results::{Manifest, Objective, Verdict};
+use crate::results::Manifest;
 
 const MOST_PROBLEMS: usize = 50;
 const MOST_PLACINGS: usize = 1000;

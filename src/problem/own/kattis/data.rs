@@ -8,9 +8,9 @@ use super::metadata::Metadata;
 use super::settings::{Aggregation, Settings};
 use super::{mistake, unsupported};
 use crate::files::{self, About};
+use crate::model::Objective;
 use crate::problem::ProblemError;
 use crate::problem::own::score::{Scoring, Stated};
-use crate::results::Objective;
 
 const LEGACY_SETTINGS: &str = "testdata.yaml";
 const SETTINGS: &str = "test_group.yaml";

@@ -9,10 +9,8 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::{FILE, mistake, unsupported};
 use crate::files;
-use crate::limits::MIB;
+use crate::model::{Limits, MIB, Objective};
 use crate::problem::ProblemError;
-use crate::process::Limits;
-use crate::results::Objective;
 
 const LEGACY: [&str; 2] = ["legacy", "legacy-icpc"];
 /// 2025-09, and the names that it had as a draft.

@@ -21,12 +21,11 @@ use super::tokens::Comparison;
 use super::tool::Tool;
 use super::validator::{Protocol, Validator};
 use super::{Rules, SetupError, fingerprint};
-use crate::limits::LimitChoices;
+use crate::model::{LimitChoices, Limits, ProblemInfo};
 use crate::problem::{
     Facts, Input, Instance, Origin, PackagedCase, Problem, ProblemError, Resolved, SolveOptions,
 };
-use crate::process::{Limits, Program};
-use crate::results::ProblemInfo;
+use crate::process::Program;
 use crate::submission::{self, Built, Languages, SubmissionError};
 use crate::{files, plain};
 
@@ -96,6 +95,7 @@ impl Package {
                 objective: metadata.objective(),
                 measures: Vec::new(),
                 fingerprint: Some(files::show_hash(fingerprint(folder, &defining)?)),
+                ..ProblemInfo::default()
             },
             folder: Some(folder.to_owned()),
             limits: metadata.solver_limits(time_limit.unwrap_or(timing::PATIENCE)),
@@ -203,7 +203,7 @@ fn programs(folder: &Path) -> Result<Vec<PathBuf>, ProblemError> {
 fn is_meant_to_run(source: &Path) -> bool {
     !["h", "hpp", "md", "txt"]
         .iter()
-        .any(|ending| files::has_ending(source, ending))
+        .any(|ending| files::has_extension(source, ending))
 }
 
 fn files_of(programs: &[PathBuf]) -> Result<Vec<PathBuf>, ProblemError> {
@@ -211,7 +211,7 @@ fn files_of(programs: &[PathBuf]) -> Result<Vec<PathBuf>, ProblemError> {
     for program in programs {
         found.extend(files::list_deep(program)?);
     }
-    found.retain(|path| !files::has_ending(path, "pyc"));
+    found.retain(|path| !files::has_extension(path, "pyc"));
     Ok(found)
 }
 

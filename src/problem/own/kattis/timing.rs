@@ -9,7 +9,7 @@ use gradebench_solvers::{Control, Progress};
 use super::metadata::{Metadata, seconds};
 use super::{Package, built, mistake, programs, unsupported};
 use crate::files::{self, About};
-use crate::limits::Time;
+use crate::model::Time;
 use crate::problem::own::{fingerprint, lock_note, score};
 use crate::problem::{ProblemError, cube_cache};
 use crate::process::{self, Fault, Job};

@@ -1,4 +1,4 @@
-//! Limits as users write them, in flags and in files.
+//! Limits, and how users write them in flags and in files.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,12 +7,21 @@ use std::time::Duration;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::process::Limits;
-
 pub(crate) const MIB: u64 = 1 << 20;
 
 /// The output limit where nothing sets another.
 pub(crate) const DEFAULT_OUTPUT: u64 = 64 * MIB;
+
+/// What a program and all its descendants may use together.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Limits {
+    /// CPU time. The wall-clock backstop follows from it.
+    pub time: Duration,
+    /// Resident memory, in bytes.
+    pub memory: u64,
+    /// Standard output, in bytes.
+    pub output: u64,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum UnitError {

@@ -1,0 +1,16 @@
+//! The terms that every other folder shares. Nothing here reads a file or an argument.
+
+mod grounds;
+mod group;
+mod limits;
+mod problem;
+mod verdict;
+
+pub(crate) use grounds::{Digest, Grounds};
+pub(crate) use group::{Aggregate, Group, Member, Rule, VerdictRule};
+pub(crate) use limits::{DEFAULT_OUTPUT, LimitChoices, Limits, MIB, Size, Time, UnitError};
+pub(crate) use problem::{Measure, Objective, ProblemInfo};
+pub(crate) use verdict::Verdict;
+
+/// A generator's parameters: values by name, as text. An empty value is one not given.
+pub(crate) type Params = std::collections::BTreeMap<String, String>;
