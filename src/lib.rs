@@ -30,6 +30,7 @@ mod process;
 mod report;
 mod results;
 mod run;
+mod score;
 mod submission;
 mod table;
 mod template;

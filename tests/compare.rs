@@ -137,13 +137,72 @@ fn a_new_failure_is_a_loss_and_a_regression_whatever_else_was_gained() {
 }
 
 #[test]
-fn a_failure_of_the_checker_counts_for_nobody() {
-    let (_, figures) = duel("max", &[999, 120, 90, 200, 150, 80, 60, 170]);
-    has(
-        &figures,
-        json!({"pairs": 7, "ties": 7, "regression": false}),
+fn breaking_the_checker_never_pays() {
+    for objective in ["max", "min"] {
+        let (dir, figures) = duel(objective, &[999, 120, 90, 200, 150, 80, 60, 170]);
+        let expected = json!({"pairs": 8, "losses": 1, "judge_errors": 1, "regression": true});
+        has(&figures, expected);
+        dir.run("compare run").says("provisional");
+        dir.grade("both", "cases", &[("a", &[999, 1]), ("b", &[999, 1])]);
+        has(&dir.compare("both")["unpaired"], json!({"not_judged": 1}));
+    }
+}
+
+#[test]
+fn a_changed_judge_is_named() {
+    let dir = TestDir::with_problem("max");
+    dir.grade("old", "cases", &[("s", &BEFORE)]);
+    dir.grade("same", "cases", &[("s", &BEFORE)]);
+    dir.write("points/check.sh", "echo Score = 500");
+    dir.grade("new", "cases", &[("s", &BEFORE)]);
+    has(&dir.compare("old same"), json!({"warnings": []}));
+    let warning = "from A to B, the judge of `points` has changed";
+    has(&dir.compare("old new"), json!({"warnings": [warning]}));
+    dir.run("compare old new").says("run A again");
+}
+
+#[test]
+fn many_values_are_binned_and_cases_selected() {
+    let dir = TestDir::new();
+    let cols = Vec::from_iter(2..26);
+    let group = "[[group]]\nname = 'g'\nproblem = 'jigsaw'\ncount = 1";
+    let params = format!("params = {{ rows = [1, 2], cols = {cols:?} }}");
+    dir.write("grid.toml", format!("{group}\n{params}"));
+    dir.run("run grid.toml --solver a=true --solver b=builtin --out run");
+    let splits = |flags: &str| {
+        let figures = dir.compare(&format!("run {flags}"));
+        let parts = figures["splits"].as_array().unwrap().iter();
+        let text = |value: &Value| value.to_string().replace('"', "");
+        let parts = parts.map(|part| ["parameter", "value", "wins"].map(|key| text(&part[key])));
+        Vec::from_iter(parts.map(|[name, value, wins]| format!("{name}={value}:{wins}"))).join(" ")
+    };
+    assert_eq!(
+        splits(""),
+        "cols=2..5:8 cols=6..9:8 cols=10..13:8 cols=14..17:8 cols=18..21:8 cols=22..25:8 \
+         rows=1:24 rows=2:24"
     );
-    has(&figures["unpaired"], json!({"not_judged": 1}));
+    assert_eq!(splits("--by rows --where cols=15..20"), "rows=1:6 rows=2:6");
+    assert_eq!(
+        splits("--where param_cols=..2,25 --where rows=2 --where group=g"),
+        "cols=2:1 cols=25:1"
+    );
+    assert_eq!(
+        dir.compare("run")["parameters"].as_array().unwrap().len(),
+        26
+    );
+    for (flags, message) in [
+        (
+            "--by colls",
+            "no case has a column `colls`; there are `cols`",
+        ),
+        ("--where cols=90..", "no pair of cases has cols=90.."),
+        ("--where cols=9..2", "from low to high"),
+        ("--where cols", "NAME=VALUE"),
+    ] {
+        dir.run(&format!("compare run {flags}"))
+            .exits(2)
+            .says(message);
+    }
 }
 
 #[test]

@@ -1,22 +1,29 @@
 //! `gradebench compare`
 
 use super::{Console, Error, Status};
-use crate::report::compare::{Comparison, Sides};
+use crate::report::compare::{Comparison, Condition, Sides, View};
 
 /// Compare two runs or two solvers case by case: is B better than A, or is it chance?
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   gradebench compare                           the last two runs under reports/
-  gradebench compare before after
+  gradebench compare best                      the last run against the best earlier one
+  gradebench compare before after --by M --where N=15..20
   gradebench compare night:greedy night:beam   two solvers of one run
   gradebench compare night                     the same, if it has no others
   gradebench compare baseline reports/latest --fail-on-regression --json")]
 pub(super) struct Args {
-    /// The baseline, as RUN or RUN:SOLVER [default: the last run but one]
+    /// The baseline, as RUN, RUN:SOLVER or best [default: the last run but one]
     a: Option<String>,
     /// What is measured against it, likewise [default: A's other solver, or the last run]
     b: Option<String>,
+    /// Split by this parameter, feature or column alone; repeatable
+    #[arg(long, value_name = "NAME")]
+    by: Vec<String>,
+    /// Take only the cases with these values, such as N=15..20 or kind=grid,ring; repeatable
+    #[arg(long = "where", value_name = "NAME=VALUES")]
+    conditions: Vec<Condition>,
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
@@ -27,16 +34,20 @@ pub(super) struct Args {
 
 pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     let sides = Sides::named(&Vec::from_iter(args.a.into_iter().chain(args.b)))?;
-    for warning in sides.warnings() {
+    let view = View {
+        by: args.by,
+        conditions: args.conditions,
+    };
+    let comparison = super::report::busy("comparing", console, || Comparison::of(&sides, &view))?;
+    for warning in &comparison.warnings {
         console.warn(warning);
     }
-    let comparison = super::report::busy("comparing", console, || Comparison::of(&sides))?;
     if args.json {
         console.write((serde_json::to_string_pretty(&comparison)? + "\n").as_bytes())?;
     } else {
         console.say(&comparison)?;
     }
-    if comparison.pairs() == 0 {
+    if comparison.overall.pairs == 0 {
         return Err("A and B were judged on no input in common; run both on one dataset".into());
     }
     Ok(Status::accepted_if(

@@ -5,7 +5,6 @@ mod csv;
 mod figure;
 mod html;
 mod relative;
-mod statistics;
 pub(crate) mod terminal;
 mod totals;
 

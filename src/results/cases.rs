@@ -56,6 +56,8 @@ pub(crate) struct PlacedRow<'a> {
     pub(crate) series: usize,
     pub(crate) solver: usize,
     pub(crate) row: Row<'a>,
+    /// By which [`Cases::fetch`] finds it again.
+    pub(crate) place: u64,
 }
 
 /// All the rows with one dataset and case name, by run and then by solver. Never empty.
@@ -168,7 +170,7 @@ impl<'a> Cases<'a> {
         Ok(())
     }
 
-    fn fetch(&self, place: u64) -> Option<PlacedRow<'a>> {
+    pub(crate) fn fetch(&self, place: u64) -> Option<PlacedRow<'a>> {
         let number = (place >> OFFSET_BITS) as usize;
         let run = &self.runs[number];
         let row = run
@@ -180,6 +182,7 @@ impl<'a> Cases<'a> {
             series,
             solver,
             row,
+            place,
         })
     }
 }

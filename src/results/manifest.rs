@@ -48,6 +48,19 @@ pub(crate) struct Manifest {
     /// The arguments of `run`, as they were resolved. A merge and format 1 have none.
     #[serde(default)]
     pub(crate) config: Option<serde_json::Value>,
+    /// What the user calls this version of the solvers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) note: Option<String>,
+    /// Of the working folder, if git tracks it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) git: Option<Revision>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Revision {
+    pub(crate) commit: String,
+    /// Whether a tracked file differed from the commit.
+    pub(crate) dirty: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -214,6 +227,8 @@ impl Manifest {
             left_out: 0,
             warnings: Vec::new(),
             config: None,
+            note: None,
+            git: None,
         }
     }
 

@@ -1,22 +1,28 @@
-//! Two solvers, compared case by case. `docs/reports.md` gives the reasons for the method.
+//! Two solvers, compared case by case. `docs/compare.md` gives the reasons for the method.
 
+mod columns;
 mod pairing;
+mod parts;
 mod sides;
-mod summary;
 mod text;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
+pub(crate) use columns::{Condition, View};
 pub(crate) use sides::Sides;
+pub(super) use text::table;
 
-use super::statistics::LEVEL;
-use crate::model::Objective;
-use crate::results::{DEFAULT_ROOT, Manifest, ResultsError, compare_names};
-use pairing::{Pair, Unpaired};
-use summary::{Summary, Tally};
+use crate::model::Measure;
+use crate::plain::{self, counted};
+use crate::results::{DEFAULT_ROOT, ResultsError};
+use crate::score::history::HistoryError;
+use crate::score::paired::Summary;
+use crate::score::statistics::LEVEL;
+use pairing::{PairedRows, Unpaired};
+use parts::{Part, Parts, Tallies};
 
 /// How many of the cases that fell are named.
 const MOST_FALLS: usize = 10;
@@ -25,6 +31,8 @@ const MOST_FALLS: usize = 10;
 pub(crate) enum CompareError {
     #[error(transparent)]
     Results(#[from] ResultsError),
+    #[error(transparent)]
+    History(#[from] HistoryError),
     #[error(
         "there are not two runs under {DEFAULT_ROOT}/; name what to compare, as RUN or RUN:SOLVER"
     )]
@@ -41,46 +49,36 @@ pub(crate) enum CompareError {
     },
     #[error("the runs give problem `{0}` different objectives, so its scores cannot be compared")]
     Objectives(String),
+    #[error("no case has a column `{name}`; there are {choices}")]
+    NoSuchColumn { name: String, choices: String },
+    #[error("no pair of cases has {0}")]
+    NoneSelected(String),
 }
 
 /// How B did against A. This is what `--json` prints.
 #[derive(Serialize)]
 pub(crate) struct Comparison {
-    a: Contender,
-    b: Contender,
+    a: Side,
+    b: Side,
+    #[serde(rename = "where")]
+    conditions: Vec<String>,
     #[serde(flatten)]
-    overall: Summary,
+    pub(crate) overall: Summary,
     pub(crate) regression: bool,
-    conclusion: String,
+    pub(crate) conclusion: String,
+    /// What else than the solvers may explain a difference.
+    pub(crate) warnings: Vec<String>,
     unpaired: Unpaired,
-    problems: Vec<Part>,
-    groups: Vec<Part>,
-    parameters: Vec<Part>,
+    #[serde(flatten)]
+    parts: Parts,
     fell_most: Vec<Fall>,
 }
 
 #[derive(Serialize)]
-struct Contender {
+struct Side {
     run: String,
     solver: String,
-}
-
-/// Some of one problem's pairs.
-#[derive(Serialize)]
-struct Part {
-    problem: String,
-    #[serde(flatten)]
-    scope: Scope<String>,
-    #[serde(flatten)]
-    summary: Summary,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-#[serde(untagged)]
-enum Scope<Name> {
-    Problem {},
-    Group { dataset: Name, group: Name },
-    Parameter { parameter: Name, value: Name },
+    note: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -88,75 +86,96 @@ struct Fall {
     problem: String,
     dataset: String,
     case: String,
-    a: Outcome,
-    b: Outcome,
+    a: Judged,
+    b: Judged,
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct Judged {
     verdict: &'static str,
     score: Option<f64>,
 }
 
 impl Comparison {
-    pub(crate) fn of(sides: &Sides) -> Result<Self, CompareError> {
+    pub(crate) fn of(sides: &Sides, view: &View) -> Result<Self, CompareError> {
         let [first, second] = sides.manifests();
-        let mut shared_problems = 0;
+        let mut measures = Vec::new();
         for problem in &second.problems {
             match first.problem(&problem.name) {
                 Some(other) if other.objective != problem.objective => {
                     return Err(CompareError::Objectives(problem.name.clone()));
                 }
-                other => shared_problems += usize::from(other.is_some()),
+                other => measures.extend(other.map(|_| problem.measure)),
             }
         }
+        let measure = match measures[..] {
+            [only] => only,
+            _ => Measure::Relative,
+        };
 
-        // By B's series.
-        let mut tallies: BTreeMap<usize, Tally> = BTreeMap::new();
-        let mut falls: Vec<(f64, Fall)> = Vec::new();
-        let unpaired = pairing::pair_up(sides, |pair| {
-            tallies.entry(pair.rows[1].series).or_default().add(pair);
-            if pair.gain < 0.0 {
-                let depth = match pair.score_difference() {
-                    _ if shared_problems > 1 => -pair.gain,
-                    difference => difference.map_or(f64::INFINITY, f64::abs),
-                };
-                let place = falls.partition_point(|(other, _)| *other >= depth);
-                if place < MOST_FALLS {
-                    falls.insert(place, (depth, Fall::of(pair)));
-                    falls.truncate(MOST_FALLS);
+        let mut tallies = Tallies::new(view);
+        let mut falls = Vec::new();
+        let (mut unknown, mut known) = (view.names(), BTreeSet::new());
+        let (mut offered, mut other_answers) = (0, 0);
+        let unpaired = pairing::pair_up(sides, |rows| {
+            offered += 1;
+            unknown.retain(|name| rows.value(name).is_none());
+            if !unknown.is_empty() {
+                known.extend(rows.columns().map(|(name, _)| name));
+            }
+            if view.admits(rows) {
+                tallies.add(rows);
+                note_fall(&mut falls, rows, measure);
+                if let [Some(a), Some(b)] = rows.rows.map(|placed| placed.row.grounds) {
+                    other_answers += u64::from(a.answer != b.answer);
                 }
             }
         })?;
-
-        let (overall, parts) = summarise(second, &tallies);
-        let [mut problems, mut groups, mut parameters] = [const { Vec::new() }; 3];
-        for part in parts {
-            match part.scope {
-                Scope::Problem {} => problems.push(part),
-                Scope::Group { .. } => groups.push(part),
-                Scope::Parameter { .. } => parameters.push(part),
-            }
+        if let Some(&name) = unknown.first().filter(|_| offered > 0) {
+            let known = Vec::from_iter(known.iter().map(|name| format!("`{name}`")));
+            return Err(CompareError::NoSuchColumn {
+                name: name.to_owned(),
+                choices: known.join(", "),
+            });
         }
-        let [a, b] = sides.contenders();
-        let setback = setback(&problems);
+
+        let (overall, parts) = tallies.finish(second);
+        let conditions = Vec::from_iter(view.conditions.iter().map(|one| one.text.clone()));
+        if overall.pairs == 0 && offered > 0 {
+            return Err(CompareError::NoneSelected(conditions.join(" and ")));
+        }
+        let mut warnings = sides.warnings();
+        if other_answers > 0 {
+            let cases = counted(other_answers, "case");
+            warnings.push(format!("from A to B, the answers of {cases} have changed"));
+        }
+        let [a, b] = sides.described();
+        let setback = setback(&parts.problems);
+        let mut conclusion = text::conclusion(&overall, setback, parts.problems.len() > 1);
+        let rejudged = sides.rejudged();
+        if !rejudged.is_empty() {
+            let problems = plain::some_of(&rejudged);
+            warnings.push(format!("from A to B, the judge of {problems} has changed"));
+            conclusion += " But the judge has changed too, so run A again to be sure.";
+        }
         Ok(Self {
             a,
             b,
+            conditions,
             regression: setback.is_some() || overall.is_worse_at(LEVEL),
-            conclusion: text::conclusion(&overall, setback, problems.len() > 1),
+            conclusion,
+            warnings,
             overall,
             unpaired,
-            problems,
-            groups,
-            parameters: those_that_vary(parameters),
+            parts,
             fell_most: falls.into_iter().map(|(_, fall)| fall).collect(),
         })
     }
+}
 
-    pub(crate) fn pairs(&self) -> u64 {
-        self.overall.pairs
-    }
+/// What `summary` comes to, in a sentence.
+pub(crate) fn conclusion(summary: &Summary) -> String {
+    text::conclusion(summary, None, false)
 }
 
 /// A problem on which B went backwards, whatever it gained on the others.
@@ -167,97 +186,26 @@ fn setback(problems: &[Part]) -> Option<&Part> {
     problems.find(|part| part.summary.fails_more() || part.summary.is_worse_at(level))
 }
 
-/// The whole, and its parts in dataset order.
-fn summarise(manifest: &Manifest, tallies: &BTreeMap<usize, Tally>) -> (Summary, Vec<Part>) {
-    let mut whole = Tally::default();
-    let mut places = HashMap::new();
-    let mut parts = Vec::new();
-    for (&series, tally) in tallies {
-        let series = &manifest.series[series];
-        whole.absorb(tally);
-        let (dataset, group) = (&series.dataset, &series.group);
-        let parameters = series.params.iter().filter(|(_, value)| !value.is_empty());
-        let scopes = [Scope::Problem {}, Scope::Group { dataset, group }]
-            .into_iter()
-            .chain(parameters.map(|(parameter, value)| Scope::Parameter { parameter, value }));
-        for scope in scopes {
-            let place = *places.entry((&series.problem, scope)).or_insert_with(|| {
-                parts.push((series, scope, Tally::default()));
-                parts.len() - 1
-            });
-            parts[place].2.absorb(tally);
-        }
-    }
-
-    let problems = parts.iter().filter(|part| part.1 == Scope::Problem {});
-    // All parts of a problem share a measure, so that they can be read side by side.
-    let measures: HashMap<_, _> = problems
-        .map(|(series, _, tally)| (&series.problem, tally.measure(manifest.objective(series))))
-        .collect();
-    let measure = match Vec::from_iter(measures.values())[..] {
-        [&only] => only,
-        [] => whole.measure(Objective::Max),
-        _ => summary::Measure::Mixed,
-    };
-    let parts = parts.iter().map(|(series, scope, tally)| Part {
-        problem: series.problem.clone(),
-        scope: scope.owned(),
-        summary: tally.summary(measures[&series.problem]),
-    });
-    (whole.summary(measure), parts.collect())
-}
-
-/// The parts for parameters that take several values, each in the order of its values.
-fn those_that_vary(mut parts: Vec<Part>) -> Vec<Part> {
-    fn setting(part: &Part) -> ((&str, &str), &str) {
-        match &part.scope {
-            Scope::Parameter { parameter, value } => ((&part.problem, parameter), value),
-            _ => Default::default(),
-        }
-    }
-    parts.sort_by(|one, other| {
-        let ((name, value), (other_name, other_value)) = (setting(one), setting(other));
-        let number = |value: &str| value.parse().unwrap_or(f64::INFINITY);
-        name.cmp(&other_name)
-            .then_with(|| number(value).total_cmp(&number(other_value)))
-            .then_with(|| compare_names(value, other_value))
-    });
-    let alike = parts.chunk_by(|one, other| setting(one).0 == setting(other).0);
-    let varies = Vec::from_iter(alike.flat_map(|values| vec![values.len() > 1; values.len()]));
-    let parts = parts.into_iter().zip(varies);
-    parts
-        .filter_map(|(part, varies)| varies.then_some(part))
-        .collect()
-}
-
-impl Scope<&String> {
-    fn owned(self) -> Scope<String> {
-        match self {
-            Self::Problem {} => Scope::Problem {},
-            Self::Group { dataset, group } => Scope::Group {
-                dataset: dataset.clone(),
-                group: group.clone(),
-            },
-            Self::Parameter { parameter, value } => Scope::Parameter {
-                parameter: parameter.clone(),
-                value: value.clone(),
-            },
-        }
-    }
-}
-
-impl Fall {
-    fn of(pair: &Pair<'_>) -> Self {
-        let [a, b] = pair.rows.each_ref().map(|placed| Outcome {
-            verdict: placed.row.verdict.code(),
-            score: placed.row.score,
+/// Keeps the deepest losses in `falls`, deepest first.
+fn note_fall(falls: &mut Vec<(f64, Fall)>, rows: &PairedRows<'_, '_>, measure: Measure) {
+    let depth = rows
+        .pair
+        .difference(measure)
+        .map_or(f64::INFINITY, f64::abs);
+    let place = falls.partition_point(|(other, _)| *other >= depth);
+    if rows.pair.gain < 0.0 && place < MOST_FALLS {
+        let [a, b] = rows.pair.outcomes.map(|outcome| Judged {
+            verdict: outcome.verdict.code(),
+            score: outcome.score,
         });
-        Self {
-            problem: pair.series.problem.clone(),
-            dataset: pair.series.dataset.clone(),
-            case: pair.rows[1].row.case.to_owned(),
+        let fall = Fall {
+            problem: rows.series.problem.clone(),
+            dataset: rows.series.dataset.clone(),
+            case: rows.rows[1].row.case.to_owned(),
             a,
             b,
-        }
+        };
+        falls.insert(place, (depth, fall));
+        falls.truncate(MOST_FALLS);
     }
 }

@@ -1,25 +1,21 @@
 //! Finding the rows of A and B that had the same input.
 //!
-//! Cases of one name pair up as they stream by. Only the rest are held, to be paired by
-//! their input alone: the same files may have gone under another dataset's name.
-
-use std::collections::{HashMap, VecDeque};
+//! Cases of one name pair up as they stream by. The rest are paired by their input alone, as the
+//! same files may have gone under another name. Of those only a place in the journal is held.
 
 use serde::Serialize;
 
 use super::Sides;
-use crate::model::{Objective, Verdict};
-use crate::report::relative;
-use crate::results::{Cases, PlacedRow, ResultsError, Row, SeriesInfo};
+use crate::model::Verdict;
+use crate::results::{Cases, PlacedRow, ResultsError, SeriesInfo};
+use crate::score::paired::Pair;
 
-/// What A and B did with one input.
-pub(super) struct Pair<'a> {
-    pub(super) rows: [PlacedRow<'a>; 2],
+/// A pair with the rows that it comes from.
+pub(super) struct PairedRows<'r, 'a> {
+    pub(super) pair: Pair,
+    pub(super) rows: [&'r PlacedRow<'a>; 2],
     /// The case's series in B's run.
     pub(super) series: &'a SeriesInfo,
-    objective: Objective,
-    /// B's relative score less A's: from -1 to 1, and positive where B is better.
-    pub(super) gain: f64,
 }
 
 /// The cases that were left out.
@@ -29,103 +25,103 @@ pub(super) struct Unpaired {
     pub(super) only_in_b: u64,
     /// Of one name on both sides.
     pub(super) different_input: u64,
-    /// `INVALID` or `JE` on either side.
+    /// `INVALID` on either side, or `JE` on both.
     pub(super) not_judged: u64,
 }
 
-impl Pair<'_> {
-    pub(super) fn accepted(&self) -> [bool; 2] {
-        let verdicts = self.rows.each_ref().map(|placed| placed.row.verdict);
-        verdicts.map(|verdict| verdict == Verdict::Accepted)
-    }
-
-    /// B's score less A's. Where lower is better, only an accepted answer's score counts.
-    pub(super) fn score_difference(&self) -> Option<f64> {
-        let counts = self.objective != Objective::Min || self.accepted() == [true; 2];
-        Some(self.rows[1].row.score? - self.rows[0].row.score?).filter(|_| counts)
-    }
+/// A row that has no partner of its own name.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Single {
+    /// The start of its input's hash.
+    key: u64,
+    /// Keeps the cases of one input in their order.
+    case: u32,
+    place: u64,
+    /// Whether the other side has its name for another input.
+    clashes: bool,
+    /// Another solver's row may have proved this, which the journal does not show.
+    is_invalid: bool,
+    is_paired: bool,
 }
 
 pub(super) fn pair_up<'a>(
     sides: &'a Sides,
-    mut visit: impl FnMut(&Pair<'a>),
+    mut visit: impl FnMut(&PairedRows<'_, 'a>),
 ) -> Result<Unpaired, ResultsError> {
     let series = |placed: &PlacedRow<'_>| &sides.runs[placed.run].manifest.series[placed.series];
-    let input = |placed: &PlacedRow<'_>| (&series(placed).problem, placed.row.input_hash);
+    let input = |placed: &PlacedRow<'_>| (&series(placed).problem, placed.row.input_key());
     let mut unpaired = Unpaired::default();
-    let mut join = |rows: [PlacedRow<'a>; 2]| {
-        let series = series(&rows[1]);
+    let mut join = |rows: [&PlacedRow<'a>; 2], is_invalid: bool| {
+        let series = series(rows[1]);
         let objective = sides.manifests()[1].objective(series);
-        let mut scores = relative::scores(objective, &rows);
-        let scores = (scores.next().flatten(), { scores }.next().flatten());
-        match scores {
-            (Some(a), Some(b)) => visit(&Pair {
-                rows,
-                series,
-                objective,
-                gain: b - a,
-            }),
-            _ => unpaired.not_judged += 1,
+        let pair = Pair::of(objective, rows.map(|placed| (&placed.row).into()));
+        match pair.filter(|_| !is_invalid) {
+            Some(pair) => visit(&PairedRows { pair, rows, series }),
+            None => unpaired.not_judged += 1,
         }
     };
 
-    // Each with a number for its name, if the other side has that name for another input.
-    let mut singles: [Vec<(PlacedRow<'a>, Option<u64>)>; 2] = Default::default();
-    let mut clashes = 0;
-    Cases::of(&sides.runs)?.try_for_each(|case| {
+    let cases = Cases::of(&sides.runs)?;
+    let mut singles: [Vec<Single>; 2] = Default::default();
+    let mut seen = 0;
+    cases.try_for_each(|case| {
+        seen += 1;
         let rows = sides.places().map(|place| {
             let mut rows = case.iter();
             rows.find(|placed| (placed.run, placed.solver) == place)
-                .map(copy)
         });
         // An input that could not be read has no hash, and is no solver's fault.
-        let unread = |placed: &PlacedRow<'_>| placed.row.input_hash.is_none();
+        let unread = |placed: &PlacedRow<'_>| placed.row.input_key().is_none();
         match rows {
-            [Some(a), Some(b)] if input(&a) == input(&b) || unread(&a) || unread(&b) => {
-                join([a, b]);
-            }
+            [Some(a), Some(b)] if unread(a) || unread(b) => join([a, b], true),
+            [Some(a), Some(b)] if input(a) == input(b) => join([a, b], false),
             rows => {
-                let clash = rows.iter().all(Option::is_some).then_some(clashes);
-                clashes += u64::from(clash.is_some());
                 for (singles, placed) in singles.iter_mut().zip(rows) {
-                    singles.extend(placed.map(|placed| (placed, clash)));
+                    singles.extend(placed.map(|placed| {
+                        Single {
+                            key: (placed.row.input_key().as_ref())
+                                .and_then(|hash| hash.first_chunk().copied())
+                                .map_or(0, u64::from_le_bytes),
+                            case: seen,
+                            place: placed.place,
+                            clashes: rows.iter().all(Option::is_some),
+                            is_invalid: placed.row.verdict == Verdict::Invalid,
+                            is_paired: false,
+                        }
+                    }));
                 }
             }
         }
         Ok::<_, ResultsError>(())
     })?;
 
-    let [firsts, seconds] = singles;
-    let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
-    for (place, (placed, _)) in firsts.iter().enumerate() {
-        waiting.entry(input(placed)).or_default().push_back(place);
-    }
-    let mut left = [firsts.len() as u64, seconds.len() as u64];
-    let mut still_clashes = vec![true; clashes as usize];
-    for (second, clash) in seconds {
-        let partners = waiting.get_mut(&input(&second));
-        let partners = partners.filter(|_| second.row.input_hash.is_some());
-        if let Some(place) = partners.and_then(VecDeque::pop_front) {
-            let (first, other_clash) = &firsts[place];
-            for clash in clash.into_iter().chain(*other_clash) {
-                still_clashes[clash as usize] = false;
-            }
-            left = left.map(|count| count - 1);
-            join([copy(first), second]);
+    let [firsts, seconds] = &mut singles;
+    firsts.sort_unstable();
+    for second in seconds {
+        // Among equal keys, those already paired come first.
+        let next = firsts.partition_point(|first| {
+            first.key < second.key || (first.key == second.key && first.is_paired)
+        });
+        if let Some(first) = firsts.get_mut(next).filter(|first| first.key == second.key)
+            && let Some((a, b)) = cases.fetch(first.place).zip(cases.fetch(second.place))
+            && input(&a) == input(&b)
+            && a.row.input_key().is_some()
+        {
+            join([&a, &b], first.is_invalid || second.is_invalid);
+            (first.is_paired, second.is_paired) = (true, true);
         }
     }
-    unpaired.different_input = still_clashes.into_iter().map(u64::from).sum();
-    [unpaired.only_in_a, unpaired.only_in_b] = left.map(|count| count - unpaired.different_input);
-    Ok(unpaired)
-}
 
-/// Leaves out the measures, which alone would need memory of their own.
-fn copy<'a>(placed: &PlacedRow<'a>) -> PlacedRow<'a> {
-    PlacedRow {
-        row: Row {
-            measures: Vec::new(),
-            ..placed.row
-        },
-        ..*placed
-    }
+    singles
+        .iter_mut()
+        .for_each(|side| side.retain(|single| !single.is_paired));
+    let [firsts, seconds] = &singles;
+    // B's are still in the order of their cases.
+    let still_clashes = |first: &&Single| {
+        first.clashes && (seconds.binary_search_by_key(&first.case, |second| second.case)).is_ok()
+    };
+    unpaired.different_input = firsts.iter().filter(still_clashes).count() as u64;
+    [unpaired.only_in_a, unpaired.only_in_b] =
+        singles.map(|side| side.len() as u64 - unpaired.different_input);
+    Ok(unpaired)
 }

@@ -2,9 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{CompareError, Contender};
+use super::{CompareError, Side};
 use crate::results::{DEFAULT_ROOT, Manifest, ResultsError, Run};
+use crate::score::history::{self, History, HistoryError, means_best, same_judge};
 use crate::{files, plain};
+
+/// A run's folder, and perhaps one of its solvers.
+type Named = (PathBuf, Option<String>);
 
 /// A and B.
 pub(crate) struct Sides {
@@ -14,25 +18,34 @@ pub(crate) struct Sides {
 }
 
 impl Sides {
-    /// Each name is `RUN` or `RUN:SOLVER`. With none, the last two runs are meant.
+    /// Each name is `RUN`, `RUN:SOLVER` or `best`. With none, the last two runs are meant.
     pub(crate) fn named(names: &[String]) -> Result<Self, CompareError> {
         let named = match names {
             [] => Vec::from(last_two_runs()?.map(|run| (run, None))),
-            names => names.iter().map(|name| split(name)).collect(),
+            [best] if means_best(best.as_ref()) => {
+                let (runs, _) = history::runs_under(Path::new(DEFAULT_ROOT))?;
+                let last = runs.last().ok_or(CompareError::TooFewRuns)?;
+                best_and((last.path.clone(), None))?.into()
+            }
+            [best, b] if means_best(best.as_ref()) => best_and(split(b)?)?.into(),
+            [a, best] if means_best(best.as_ref()) => {
+                best_and(split(a)?)?.into_iter().rev().collect()
+            }
+            names => (names.iter().map(|name| split(name))).collect::<Result<_, _>>()?,
         };
+        Self::of(&named)
+    }
+
+    pub(crate) fn of(named: &[Named]) -> Result<Self, CompareError> {
         let mut runs: Vec<Run> = Vec::new();
         let mut chosen = Vec::new();
-        for (path, solver) in &named {
+        for (path, solver) in named {
             if runs.first().is_none_or(|run| run.path != *path) {
                 runs.push(Run::open(path)?);
             }
             let run = &runs[runs.len() - 1];
             chosen.push(match solver {
-                Some(name) => Some(find(run, name).ok_or_else(|| CompareError::NoSuchSolver {
-                    run: path.clone(),
-                    name: (*name).to_owned(),
-                    choices: choices(run),
-                })?),
+                Some(name) => Some(require(run, name)?),
                 None => (run.manifest.solvers.len() == 1).then_some(0),
             });
         }
@@ -78,15 +91,26 @@ impl Sides {
         self.places().map(|(run, _)| &self.runs[run].manifest)
     }
 
-    pub(super) fn contenders(&self) -> [Contender; 2] {
-        self.places().map(|(run, solver)| Contender {
+    pub(super) fn described(&self) -> [Side; 2] {
+        self.places().map(|(run, solver)| Side {
             run: self.runs[run].path.display().to_string(),
             solver: self.runs[run].manifest.solvers[solver].name.clone(),
+            note: self.runs[run].manifest.note.clone(),
         })
     }
 
-    /// What else than the solvers may explain a difference.
-    pub(crate) fn warnings(&self) -> Vec<String> {
+    /// The problems that A and B had different judges for.
+    pub(super) fn rejudged(&self) -> Vec<String> {
+        let [first, second] = self.manifests();
+        let changed = second.problems.iter().filter(|is| {
+            let was = first.problem(&is.name);
+            was.is_some_and(|was| !same_judge(was, is))
+        });
+        changed.map(|is| format!("`{}`", is.name)).collect()
+    }
+
+    /// What else than the solvers and the judge may explain a difference.
+    pub(super) fn warnings(&self) -> Vec<String> {
         let partial = self.runs.iter().filter(|run| !run.manifest.complete);
         let mut warnings =
             Vec::from_iter(partial.map(|run| format!("{} is a partial run", run.path.display())));
@@ -97,6 +121,7 @@ impl Sides {
         // That the solvers differ is the point.
         let mut conditions = first.clone();
         conditions.solvers.clear();
+        conditions.problems.clear();
         let change = conditions.change(second);
         warnings.extend(change.map(|change| format!("from A to B, {change}")));
         warnings
@@ -104,14 +129,38 @@ impl Sides {
 }
 
 /// Solvers' names and folders' may both hold colons, so the longest folder wins.
-fn split(name: &str) -> (PathBuf, Option<&str>) {
+fn split(name: &str) -> Result<Named, HistoryError> {
     let mut splits = name
         .rmatch_indices(':')
         .map(|(at, _)| (PathBuf::from(&name[..at]), Some(&name[at + 1..])));
-    let split = splits.find(|(run, _)| run.is_dir());
-    split
+    let split = splits.find(|(run, _)| run.is_dir() || means_best(run));
+    let (run, solver) = split
         .filter(|_| !Path::new(name).is_dir())
-        .unwrap_or((name.into(), None))
+        .unwrap_or((name.into(), None));
+    Ok((history::resolve(&run)?, solver.map(String::from)))
+}
+
+/// The best version of any other run on `rival`'s inputs, and `rival`: its best solver, unless
+/// it names one.
+fn best_and((path, solver): Named) -> Result<[Named; 2], CompareError> {
+    let run = Run::open(&path)?;
+    let mut history = History::under(Path::new(DEFAULT_ROOT), Some(&path))?;
+    let versions = history.admit(&run)?;
+    let rival = match solver {
+        Some(name) => versions.get(require(&run, &name)?),
+        None => versions.iter().find(|version| version.best),
+    };
+    let pair = rival.and_then(|rival| Some([history.best_against(rival)?, rival]));
+    let pair = pair.ok_or(HistoryError::NoRival(path))?;
+    Ok(pair.map(|version| (version.run.clone(), Some(version.solver.clone()))))
+}
+
+fn require(run: &Run, name: &str) -> Result<usize, CompareError> {
+    find(run, name).ok_or_else(|| CompareError::NoSuchSolver {
+        run: run.path.clone(),
+        name: name.to_owned(),
+        choices: choices(run),
+    })
 }
 
 fn find(run: &Run, name: &str) -> Option<usize> {

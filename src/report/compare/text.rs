@@ -4,11 +4,13 @@ use std::fmt::{self, Display};
 
 use comfy_table::{CellAlignment, Table, presets};
 
-use super::summary::{CpuRatio, Measure, Summary};
-use super::{Comparison, Outcome, Part, Scope};
+use super::parts::{Part, Scope};
+use super::{Comparison, Judged};
+use crate::model::{Measure, Objective};
 use crate::plain::{self, counted};
 use crate::report::figure::figure;
-use crate::report::statistics::{Estimate, FEWEST_DIFFERENCES, LEVEL};
+use crate::score::paired::{CpuRatio, Summary, measure_name};
+use crate::score::statistics::{Estimate, FEWEST_DIFFERENCES, LEVEL};
 
 /// Beyond this, a table's rows are left to `--json`.
 const MOST_ROWS: usize = 40;
@@ -26,7 +28,10 @@ pub(super) fn conclusion(overall: &Summary, setback: Option<&Part>, mixed: bool)
         _ if differing == 0 => "B scores the same as A on every case".to_owned(),
         Some(mean) if overall.significant => {
             let way = if is_worse { "worse" } else { "better" };
-            let (size, unit) = (figure(mean.abs(), DIGITS), overall.measure.name());
+            let (size, unit) = (
+                figure(mean.abs(), DIGITS),
+                measure_name(overall.criterion.measure),
+            );
             format!("B is {way} than A, by {size} in mean {unit}")
         }
         _ if differing < FEWEST_DIFFERENCES => {
@@ -51,36 +56,27 @@ pub(super) fn conclusion(overall: &Summary, setback: Option<&Part>, mixed: bool)
             figure(cpu.ratio, DIGITS)
         );
     }
-    sentence + "."
-}
-
-impl Measure {
-    fn name(self) -> &'static str {
-        match self {
-            Self::HighScore | Self::LowScore => "score",
-            Self::Relative | Self::Mixed => "relative score",
-        }
+    if overall.judge_errors > 0 {
+        let cases = counted(overall.judge_errors, "case");
+        sentence += &format!(". This is provisional: a JE counts against one side on {cases}");
     }
+    sentence + "."
 }
 
 impl Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (side, contender) in [("A", &self.a), ("B", &self.b)] {
-            let [solver, run] = [&contender.solver, &contender.run].map(|name| plain::line(name));
-            writeln!(f, "{side}: {solver} in {run}")?;
+        for (letter, side) in [("A", &self.a), ("B", &self.b)] {
+            let [solver, run] = [&side.solver, &side.run].map(|name| plain::line(name));
+            let note = side.note.as_ref().map(|note| format!(" ({})", brief(note)));
+            writeln!(f, "{letter}: {solver} in {run}{}", note.unwrap_or_default())?;
         }
         writeln!(f, "\n{}\n", table(self.overview(), 2))?;
-        for (heading, parts) in [
-            ("", &self.problems),
-            ("group", &self.groups),
-            ("parameter", &self.parameters),
+        // A split into one part for each problem says nothing new.
+        for (heading, parts, least) in [
+            ("", &self.parts.problems, 1),
+            ("group", &self.parts.groups, self.parts.problems.len()),
+            ("parameter", &self.parts.splits, 0),
         ] {
-            // A split into one part for each problem says nothing new.
-            let least = if heading == "group" {
-                self.problems.len()
-            } else {
-                1
-            };
             if parts.len() > least {
                 writeln!(f, "{}\n", self.split(heading, parts))?;
             }
@@ -118,12 +114,16 @@ impl Comparison {
             let ends = cpu.interval.map(|ends| range(ends, unsigned));
             with_interval(unsigned(cpu.ratio), ends) + &over(cpu.pairs)
         };
-        let way = match all.measure {
-            Measure::LowScore | Measure::Relative => "; lower is better",
+        let way = match all.criterion.objective {
+            Some(Objective::Min) => "; lower is better",
             _ => "",
         };
         let (wins, ties, losses) = (all.wins, all.ties, all.losses);
         let lines = [
+            (
+                "where",
+                Some(plain::line(&self.conditions.join(" and ")).into_owned()),
+            ),
             ("pairs", Some(all.pairs.to_string())),
             (
                 "not paired",
@@ -155,6 +155,12 @@ impl Comparison {
                     .filter(|&relative| Some(relative) != all.score)
                     .map(difference),
             ),
+            (
+                "log score, B - A",
+                (all.log_score
+                    .filter(|_| all.criterion.measure == Measure::Log))
+                .map(|log| difference(log) + way),
+            ),
             ("CPU time, B / A", all.cpu.as_ref().map(ratio)),
         ];
         let lines = lines.into_iter().filter_map(|(name, text)| {
@@ -164,7 +170,7 @@ impl Comparison {
     }
 
     fn split(&self, heading: &str, parts: &[Part]) -> String {
-        let several_datasets = self.groups.array_windows().any(|[one, next]| {
+        let several_datasets = self.parts.groups.array_windows().any(|[one, next]| {
             matches!((&one.scope, &next.scope),
                 (Scope::Group { dataset, .. }, Scope::Group { dataset: other, .. }) if dataset != other)
         });
@@ -177,10 +183,10 @@ impl Comparison {
                 Scope::Parameter { parameter, value } => format!("{parameter}={value}"),
             };
             let summary = &part.summary;
-            let unit = if summary.measure == Measure::Relative {
-                " relative"
-            } else {
-                ""
+            let unit = match summary.criterion.measure {
+                Measure::Score => "",
+                Measure::Relative => " relative",
+                Measure::Log => " log",
             };
             let cells = [
                 summary.mean_difference.map(|mean| signed(mean) + unit),
@@ -224,7 +230,7 @@ impl Comparison {
 }
 
 /// The columns after the first `labels` are aligned right.
-fn table(rows: impl IntoIterator<Item = Vec<String>>, labels: usize) -> String {
+pub(crate) fn table(rows: impl IntoIterator<Item = Vec<String>>, labels: usize) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
     table.add_rows(rows);
@@ -241,7 +247,7 @@ fn brief(name: &str) -> String {
     plain::brief(name, MOST_NAME_CHARS)
 }
 
-fn shown(outcome: &Outcome) -> String {
+fn shown(outcome: &Judged) -> String {
     match outcome.score {
         Some(score) => format!("{} {}", outcome.verdict, figure(score, 9)),
         None => outcome.verdict.to_owned(),

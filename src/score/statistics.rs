@@ -8,17 +8,17 @@ use serde::Serialize;
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
 /// How often equal solvers may be called different.
-pub(super) const LEVEL: f64 = 0.05;
+pub(crate) const LEVEL: f64 = 0.05;
 
 /// With fewer cases that differ, even one sign for all is likelier than [`LEVEL`].
-pub(super) const FEWEST_DIFFERENCES: u64 = 6;
+pub(crate) const FEWEST_DIFFERENCES: u64 = 6;
 
 /// Beyond this the distribution no longer moves, and its series converge ever more slowly.
 const MOST_FREEDOM: u64 = 1_000_000;
 
 /// Differences, summed up in constant space.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Differences {
+pub(crate) struct Differences {
     count: u64,
     sum: f64,
     /// The sum of squared deviations from the mean.
@@ -30,16 +30,16 @@ pub(super) struct Differences {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub(super) struct Estimate {
-    pub(super) pairs: u64,
-    pub(super) mean_difference: f64,
+pub(crate) struct Estimate {
+    pub(crate) pairs: u64,
+    pub(crate) mean_difference: f64,
     /// One pair gives none.
-    pub(super) interval: Option<[f64; 2]>,
-    pub(super) p_value: f64,
+    pub(crate) interval: Option<[f64; 2]>,
+    pub(crate) p_value: f64,
 }
 
 impl Differences {
-    pub(super) fn add(&mut self, difference: f64) {
+    pub(crate) fn add(&mut self, difference: f64) {
         self.absorb(&Self {
             count: 1,
             sum: difference,
@@ -50,7 +50,7 @@ impl Differences {
         });
     }
 
-    pub(super) fn absorb(&mut self, other: &Self) {
+    pub(crate) fn absorb(&mut self, other: &Self) {
         // Adding up plain squares instead would lose a small spread around a large mean.
         if let Some((mean, other_mean)) = self.mean().zip(other.mean()) {
             let weight = self.count as f64 * other.count as f64 / (self.count + other.count) as f64;
@@ -69,7 +69,7 @@ impl Differences {
         (self.count > 0).then(|| self.sum / self.count as f64)
     }
 
-    pub(super) fn estimate(&self) -> Option<Estimate> {
+    pub(crate) fn estimate(&self) -> Option<Estimate> {
         let mean = self.mean().filter(|mean| mean.is_finite())?;
         let freedom = self.count - 1;
         let error = (self.scatter / freedom as f64 / self.count as f64).sqrt();

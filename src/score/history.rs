@@ -1,0 +1,316 @@
+//! The runs under one folder as versions of a solver, each measured against the best ever.
+//!
+//! Nothing is stored for this: the runs' folders are the only record.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::slice;
+
+use serde::Serialize;
+
+use super::paired::{Outcome, better};
+use crate::model::{Objective, ProblemInfo, Verdict};
+use crate::results::{Cases, DEFAULT_ROOT, Manifest, ResultsError, Revision, Row, Run};
+
+/// Stands for the best run wherever one is named, unless there is a folder of this name.
+const BEST: &str = "best";
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum HistoryError {
+    #[error(transparent)]
+    Results(#[from] ResultsError),
+    #[error("`{BEST}` names no run: there are no results under {DEFAULT_ROOT}/")]
+    Empty,
+    #[error(
+        "`{BEST}` names no run: no other under {DEFAULT_ROOT}/ shares an input and a judge with {}",
+        .0.display()
+    )]
+    NoRival(PathBuf),
+}
+
+#[derive(Default)]
+pub(crate) struct History {
+    /// Oldest first.
+    pub(crate) versions: Vec<Version>,
+    /// The folders that could not be read.
+    pub(crate) unreadable: Vec<ResultsError>,
+    /// Each problem once for every judge that it has had, as their scores share no scale.
+    editions: Vec<ProblemInfo>,
+    /// By edition and the first half of the input's hash: a place in `records`.
+    inputs: HashMap<(u32, [u8; 16]), u32>,
+    records: Vec<Record>,
+}
+
+/// The best score ever on one input.
+#[derive(Clone, Copy)]
+struct Record {
+    objective: Objective,
+    score: Option<f64>,
+}
+
+/// One solver of one run. This is what `history --json` prints.
+#[derive(Serialize)]
+pub(crate) struct Version {
+    pub(crate) run: PathBuf,
+    pub(crate) solver: String,
+    pub(crate) started: String,
+    pub(crate) note: Option<String>,
+    pub(crate) git: Option<Revision>,
+    pub(crate) settings: BTreeMap<String, String>,
+    pub(crate) complete: bool,
+    pub(crate) dropped_after: Option<u64>,
+    /// Whether the run before it on one of its problems had another judge.
+    pub(crate) judge_changed: bool,
+    pub(crate) cases: u64,
+    pub(crate) accepted: u64,
+    /// None over several problems, or where lower is better and a failure would flatter it.
+    pub(crate) mean_score: Option<f64>,
+    pub(crate) relative_score: Option<f64>,
+    /// On how many of its cases nothing has done better.
+    pub(crate) best_cases: u64,
+    /// Whether `best` names it.
+    pub(crate) best: bool,
+    #[serde(skip)]
+    results: Vec<Entry>,
+}
+
+struct Entry {
+    input: u32,
+    verdict: Verdict,
+    score: Option<f64>,
+}
+
+/// Whether `name` stands for the best run.
+pub(crate) fn means_best(name: &Path) -> bool {
+    name == Path::new(BEST) && !name.exists()
+}
+
+/// The folder of the run that `name` stands for.
+pub(crate) fn resolve(name: &Path) -> Result<PathBuf, HistoryError> {
+    if !means_best(name) {
+        return Ok(name.to_owned());
+    }
+    let history = History::under(Path::new(DEFAULT_ROOT), None)?;
+    Ok(history.best().ok_or(HistoryError::Empty)?.run.clone())
+}
+
+/// The runs under `root` that are versions, oldest first, and the folders that cannot be read.
+pub(crate) fn runs_under(root: &Path) -> Result<(Vec<Run>, Vec<ResultsError>), ResultsError> {
+    let (mut runs, mut unreadable) = (Vec::new(), Vec::new());
+    let folders = root.is_dir().then(|| crate::files::list(root));
+    for folder in folders.transpose()?.unwrap_or_default() {
+        if !folder.is_symlink() && Manifest::exists_in(&folder) {
+            match Run::open(&folder) {
+                Ok(run) if is_merge(&run.manifest) => {}
+                Ok(run) => runs.push(run),
+                Err(error) => unreadable.push(error),
+            }
+        }
+    }
+    runs.sort_by(|one, other| one.manifest.started.cmp(&other.manifest.started));
+    Ok((runs, unreadable))
+}
+
+/// A run on Slurm is merged from its shards too, but by the command `run`.
+fn is_merge(manifest: &Manifest) -> bool {
+    manifest.command.get(1).is_some_and(|name| name == "report")
+}
+
+/// Whether a score means the same under both. Runs of format 1 have only the fingerprint.
+pub(crate) fn same_judge(one: &ProblemInfo, other: &ProblemInfo) -> bool {
+    let same_files = match one.judge.zip(other.judge) {
+        Some((one, other)) => one == other,
+        None => one.fingerprint == other.fingerprint,
+    };
+    same_files && one.name == other.name && one.objective == other.objective
+}
+
+/// Whether both paths lead to one folder.
+pub(crate) fn same_run(one: &Path, other: &Path) -> bool {
+    one.canonicalize()
+        .is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
+impl History {
+    /// Of the runs under `root`, less the one in `except`.
+    pub(crate) fn under(root: &Path, except: Option<&Path>) -> Result<Self, ResultsError> {
+        let (runs, unreadable) = runs_under(root)?;
+        let mut history = Self {
+            unreadable,
+            ..Self::default()
+        };
+        let mut last_editions = HashMap::new();
+        for run in runs {
+            if except.is_some_and(|except| same_run(except, &run.path)) {
+                continue;
+            }
+            let mut judge_changed = false;
+            for problem in &run.manifest.problems {
+                let edition = history.edition(problem);
+                let last = last_editions.insert(problem.name.clone(), edition);
+                judge_changed |= last.is_some_and(|last| last != edition);
+            }
+            match history.read(&run) {
+                Ok(versions) => history.versions.extend(versions.map(|version| Version {
+                    judge_changed,
+                    ..version
+                })),
+                Err(error) => history.unreadable.push(error),
+            }
+        }
+        let mut versions = std::mem::take(&mut history.versions);
+        versions.iter_mut().for_each(|v| history.measure(v));
+        let best = history.best_of(&versions, |_| true);
+        best.inspect(|&best| versions[best].best = true);
+        history.versions = versions;
+        Ok(history)
+    }
+
+    /// The versions in `run`, which is not among those read so far. Its scores join the records.
+    pub(crate) fn admit(&mut self, run: &Run) -> Result<Vec<Version>, ResultsError> {
+        let mut versions = Vec::from_iter(self.read(run)?);
+        versions.iter_mut().for_each(|v| self.measure(v));
+        let best = self.best_of(&versions, |_| true);
+        best.inspect(|&best| versions[best].best = true);
+        Ok(versions)
+    }
+
+    /// The best version on the inputs that `rival` has, if any has met one of them.
+    pub(crate) fn best_against(&self, rival: &Version) -> Option<&Version> {
+        let mut has = vec![false; self.records.len()];
+        for entry in &rival.results {
+            has[entry.input as usize] = true;
+        }
+        let best = self.best_of(&self.versions, |input| has[input as usize])?;
+        Some(&self.versions[best])
+    }
+
+    /// The best version on all inputs.
+    pub(crate) fn best(&self) -> Option<&Version> {
+        self.versions.iter().find(|version| version.best)
+    }
+
+    /// The relative score that a new row would have, if its input has been met before.
+    pub(crate) fn relative(&self, problem: &ProblemInfo, row: &Row<'_>) -> Option<f64> {
+        let mut editions = self.editions.iter();
+        let edition = editions.position(|known| same_judge(known, problem))?;
+        let input = self.inputs.get(&(edition as u32, short_key(row)?))?;
+        let Record { objective, score } = self.records[*input as usize];
+        let outcome = Outcome::from(row);
+        let best = better(objective, [score, outcome.competing(objective)]);
+        Some(outcome.relative(objective, best))
+    }
+
+    /// By the sum of relative scores, so that a case left out counts for nothing and a run of
+    /// few cases does not top one of many. A tie goes to more cases, and then to the earlier.
+    fn best_of(&self, versions: &[Version], counts: impl Fn(u32) -> bool) -> Option<usize> {
+        let merits = versions.iter().enumerate().filter_map(|(place, version)| {
+            let entries = version.results.iter().filter(|entry| counts(entry.input));
+            let scores = entries.map(|entry| self.relative_of(entry));
+            Some((
+                scores.reduce(|sum, score| sum + score)?,
+                version.cases,
+                place,
+            ))
+        });
+        let best = merits.rev().max_by(|one, other| {
+            let by_score = one.0.total_cmp(&other.0);
+            by_score.then(one.1.cmp(&other.1))
+        });
+        best.map(|(_, _, place)| place)
+    }
+
+    fn edition(&mut self, problem: &ProblemInfo) -> u32 {
+        let mut editions = self.editions.iter();
+        let known = editions.position(|known| same_judge(known, problem));
+        known.unwrap_or_else(|| {
+            self.editions.push(problem.clone());
+            self.editions.len() - 1
+        }) as u32
+    }
+
+    fn read(&mut self, run: &Run) -> Result<impl Iterator<Item = Version> + use<>, ResultsError> {
+        let manifest = &run.manifest;
+        let cases = Cases::of(slice::from_ref(run))?;
+        let problems = manifest.series.iter();
+        let problems = problems.filter_map(|series| manifest.problem(&series.problem));
+        let editions = Vec::from_iter(problems.map(|problem| self.edition(problem)));
+        let mut results = Vec::from_iter(manifest.solvers.iter().map(|_| Vec::new()));
+        cases.try_for_each(|case| {
+            for placed in case {
+                let row = &placed.row;
+                let Some(key) = short_key(row).filter(|_| row.verdict != Verdict::Invalid) else {
+                    continue;
+                };
+                let edition = editions[placed.series];
+                let objective = self.editions[edition as usize].objective;
+                let input = *self.inputs.entry((edition, key)).or_insert_with(|| {
+                    let score = None;
+                    self.records.push(Record { objective, score });
+                    self.records.len() as u32 - 1
+                });
+                let record = &mut self.records[input as usize].score;
+                let score = Outcome::from(row).competing(objective);
+                *record = better(objective, [*record, score]);
+                results[placed.solver].push(Entry {
+                    input,
+                    verdict: row.verdict,
+                    score,
+                });
+            }
+            Ok::<_, ResultsError>(())
+        })?;
+
+        let solvers = manifest.solvers.iter().zip(results);
+        let versions = solvers.map(|(solver, results)| Version {
+            run: run.path.clone(),
+            solver: solver.name.clone(),
+            started: manifest.started.clone(),
+            note: manifest.note.clone(),
+            git: manifest.git.clone(),
+            settings: solver.settings.clone(),
+            complete: manifest.complete,
+            dropped_after: solver.dropped_after,
+            judge_changed: false,
+            cases: results.len() as u64,
+            accepted: (results.iter().filter(|e| e.verdict == Verdict::Accepted)).count() as u64,
+            mean_score: match &manifest.problems[..] {
+                [problem] => mean_score(problem.objective, &results),
+                _ => None,
+            },
+            relative_score: None,
+            best_cases: 0,
+            best: false,
+            results,
+        });
+        Ok(Vec::from_iter(versions).into_iter())
+    }
+
+    /// Fills in what depends on the records.
+    fn measure(&self, version: &mut Version) {
+        let scores = || version.results.iter().map(|entry| self.relative_of(entry));
+        version.relative_score =
+            (version.cases > 0).then(|| scores().sum::<f64>() / version.cases as f64);
+        version.best_cases = scores().filter(|&score| score == 1.0).count() as u64;
+    }
+
+    fn relative_of(&self, entry: &Entry) -> f64 {
+        let Record { objective, score } = self.records[entry.input as usize];
+        let outcome = Outcome {
+            verdict: entry.verdict,
+            score: entry.score,
+            cpu_micros: None,
+        };
+        outcome.relative(objective, score)
+    }
+}
+
+fn mean_score(objective: Objective, results: &[Entry]) -> Option<f64> {
+    let failure = (objective != Objective::Min).then_some(0.0);
+    let sum: Option<f64> = results.iter().map(|entry| entry.score.or(failure)).sum();
+    Some(sum? / results.len() as f64).filter(|_| !results.is_empty())
+}
+
+fn short_key(row: &Row<'_>) -> Option<[u8; 16]> {
+    row.input_key()?.first_chunk().copied()
+}

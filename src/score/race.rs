@@ -1,0 +1,218 @@
+//! When to drop a solver from a race. `docs/compare.md` gives the guarantee in words.
+//!
+//! If two solvers are equal, each difference between them is as likely to have either sign,
+//! whatever its size. With S their sum and V the sum of their squares, exp(λS - λ²V/2) is then a
+//! supermartingale for every λ (de la Peña, 1999), and so is its mean over a normal λ of
+//! precision ρ: √(ρ/(V+ρ)) · exp(S²/2(V+ρ)). By Ville's inequality that ever reaches 1/α with a
+//! chance of at most α, however often one looks. The pairs still racing share [`LEVEL`].
+
+use super::paired::{Outcome, Pair};
+use super::statistics::LEVEL;
+use crate::model::{Measure, Objective};
+
+/// Pairs cost time and memory by the square of this.
+pub(crate) const MAX_SOLVERS: usize = 1000;
+/// With fewer cases even a clean sweep proves little.
+const FIRST_LOOK: u64 = 16;
+/// The share of a pair's level that is kept for the relative score, should that have to take over.
+const FALLBACK_SHARE: f64 = 0.1;
+
+/// The state of a race. Solvers are numbered from 0, and a baseline comes after them.
+pub(crate) struct Race {
+    objective: Objective,
+    measure: Measure,
+    /// Those not dropped, in order.
+    field: Vec<usize>,
+    /// For each solver but the baseline, which is never dropped.
+    dropped: Vec<Option<Dropped>>,
+    /// `duels[b][a]`, for a < b.
+    duels: Vec<Vec<Duel>>,
+    cases: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Dropped {
+    pub(crate) after: u64,
+    /// Who was significantly better.
+    pub(crate) by: usize,
+}
+
+/// How far one solver is ahead of another, in the mean.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Lead {
+    pub(crate) measure: Measure,
+    pub(crate) mean: f64,
+    /// The least lead that would have been significant.
+    pub(crate) margin: f64,
+}
+
+#[derive(Clone, Default)]
+struct Duel {
+    cases: u64,
+    measured: Sums,
+    relative: Sums,
+    /// Whether the measure misses a case that one side won, as in a [`Tally`](super::paired::Tally).
+    has_gaps: bool,
+}
+
+/// Of the later solver's gains.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    gains: f64,
+    squares: f64,
+    /// ρ, fixed at the first look that sees a difference. It rests on sizes alone, never on signs.
+    precision: f64,
+}
+
+/// After how many cases the next look comes. Rounds grow, so that workers seldom wait for one.
+pub(crate) fn next_look(cases: u64) -> u64 {
+    FIRST_LOOK.max(cases + (cases / 8).max(8))
+}
+
+impl Sums {
+    fn add(&mut self, gain: f64) {
+        self.gains += gain;
+        self.squares += gain * gain;
+    }
+
+    fn fix_precision(&mut self) {
+        if self.precision == 0.0 {
+            self.precision = self.squares / 2.0;
+        }
+    }
+
+    /// The size that `gains` must pass to be significant at `level`.
+    fn bound(&self, level: f64) -> f64 {
+        if self.precision == 0.0 {
+            return 0.0;
+        }
+        let spread = self.squares + self.precision;
+        (spread * ((spread / self.precision).ln() - 2.0 * level.ln())).sqrt()
+    }
+}
+
+impl Race {
+    pub(crate) fn new(
+        solvers: usize,
+        has_baseline: bool,
+        objective: Objective,
+        measure: Measure,
+    ) -> Self {
+        let all = solvers + usize::from(has_baseline);
+        Self {
+            objective,
+            measure,
+            field: (0..all).collect(),
+            dropped: vec![None; solvers],
+            duels: (0..all).map(|b| vec![Duel::default(); b]).collect(),
+            cases: 0,
+        }
+    }
+
+    /// Takes the next case. `objective` differs from the race's own only under a relative measure.
+    pub(crate) fn add(&mut self, objective: Objective, outcome: impl Fn(usize) -> Option<Outcome>) {
+        self.cases += 1;
+        let flipped = self.objective == Objective::Min && self.measure != Measure::Relative;
+        for (a, b) in pairs(&self.field) {
+            let outcomes = outcome(a).zip(outcome(b));
+            let Some(pair) = outcomes.and_then(|both| Pair::of(objective, both.into())) else {
+                continue;
+            };
+            let duel = &mut self.duels[b][a];
+            duel.cases += 1;
+            duel.relative.add(pair.gain);
+            match pair.difference(self.measure) {
+                Some(difference) if flipped => duel.measured.add(-difference),
+                Some(difference) => duel.measured.add(difference),
+                None => duel.has_gaps |= pair.gain != 0.0,
+            }
+        }
+    }
+
+    /// Drops whoever is significantly worse than another.
+    pub(crate) fn look(&mut self) {
+        for (a, b) in pairs(&self.field) {
+            self.duels[b][a].measured.fix_precision();
+            self.duels[b][a].relative.fix_precision();
+        }
+        // Each drop leaves fewer pairs to share the level, as in Holm's method.
+        loop {
+            let both_ways = pairs(&self.field).flat_map(|(a, b)| [(a, b), (b, a)]);
+            let mut defeats = Vec::from_iter(both_ways.filter_map(|(winner, loser)| {
+                let Lead { mean, margin, .. } = self.lead(winner, loser)?;
+                (mean > margin && loser < self.dropped.len())
+                    .then(|| (mean / margin, winner, loser))
+            }));
+            if defeats.is_empty() {
+                return;
+            }
+            defeats.sort_by(|one, other| other.0.total_cmp(&one.0));
+            for (_, by, loser) in defeats {
+                // Wins can go round in a circle, of which somebody must be left.
+                if self.dropped(by).is_none() {
+                    let after = self.cases;
+                    self.dropped[loser].get_or_insert(Dropped { after, by });
+                }
+            }
+            let dropped = &self.dropped;
+            self.field
+                .retain(|&solver| dropped.get(solver).is_none_or(Option::is_none));
+        }
+    }
+
+    /// None if the two have met on no case.
+    pub(crate) fn lead(&self, of: usize, over: usize) -> Option<Lead> {
+        let duel = self.duels[of.max(over)].get(of.min(over))?;
+        let (measure, sums, share) = match duel.has_gaps {
+            true => (Measure::Relative, duel.relative, FALLBACK_SHARE),
+            false => (self.measure, duel.measured, 1.0 - FALLBACK_SHARE),
+        };
+        let pairs = (self.field.len() * (self.field.len() - 1) / 2).max(1);
+        let gains = if of > over { sums.gains } else { -sums.gains };
+        (duel.cases > 0).then(|| Lead {
+            measure,
+            mean: gains / duel.cases as f64,
+            margin: sums.bound(LEVEL * share / pairs as f64) / duel.cases as f64,
+        })
+    }
+
+    pub(crate) fn dropped(&self, solver: usize) -> Option<Dropped> {
+        self.dropped.get(solver).copied().flatten()
+    }
+
+    /// The solvers still racing, without the baseline.
+    pub(crate) fn survivors(&self) -> &[usize] {
+        &self.field[..self
+            .field
+            .partition_point(|&solver| solver < self.dropped.len())]
+    }
+
+    /// The survivor that trails the fewest others.
+    pub(crate) fn leader(&self) -> Option<usize> {
+        let trails = |solver: usize| {
+            let leads = self.survivors().iter();
+            let leads = leads.filter_map(|&other| self.lead(solver, other));
+            leads.filter(|lead| lead.mean < 0.0).count()
+        };
+        self.survivors().iter().copied().min_by_key(|&s| trails(s))
+    }
+
+    /// Whether nobody is left to drop.
+    pub(crate) fn is_decided(&self) -> bool {
+        self.field.len() < 2
+    }
+
+    pub(crate) fn cases(&self) -> u64 {
+        self.cases
+    }
+}
+
+/// Each two of `field`, in its order.
+fn pairs(field: &[usize]) -> impl Iterator<Item = (usize, usize)> {
+    let earlier = |(place, &b): (usize, &usize)| field[..place].iter().map(move |&a| (a, b));
+    field.iter().enumerate().flat_map(earlier)
+}
+
+#[cfg(test)]
+#[path = "race_tests.rs"]
+mod tests;
