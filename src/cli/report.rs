@@ -7,8 +7,9 @@ use gradebench_solvers::Progress;
 use super::{Console, Error, Status};
 use crate::model::Verdict;
 use crate::plain::{counted, quoted};
-use crate::report::{self, Report, terminal};
+use crate::report::{self, Options, Report, terminal};
 use crate::results::{Manifest, Merge, Run, RunFolder, Shard, failure_path};
+use crate::score;
 
 /// Write a run's reports again, or merge shards or runs of other solvers
 #[derive(clap::Args)]
@@ -76,8 +77,16 @@ pub(super) fn merge<T>(
 }
 
 pub(super) fn write(folder: &RunFolder, excel: bool, console: &Console) -> Result<Report, Error> {
+    write_with(folder, Options { excel, page: true }, console)
+}
+
+pub(super) fn write_with(
+    folder: &RunFolder,
+    options: Options,
+    console: &Console,
+) -> Result<Report, Error> {
     Ok(busy("writing the reports", console, || {
-        report::write(folder, excel)
+        report::write(folder, options, &score::no_grader)
     })?)
 }
 
@@ -96,7 +105,7 @@ pub(super) fn print(report: &Report, folder: &RunFolder, console: &Console) -> R
         .iter()
         .map(|row| row.totals.accepted())
         .sum();
-    let mut text = terminal::tables(report);
+    let mut text = terminal::tables(report) + &terminal::caveats(report);
     if !manifest.complete {
         let (rows, expected) = (report.rows, manifest.expected_rows);
         text += &format!("These reports are partial: they cover {rows} of {expected} results.\n");

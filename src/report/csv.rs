@@ -1,47 +1,52 @@
-//! `results.csv`, `summary.csv` and `leaderboard.csv`.
+//! `results.csv`, `summary.csv`, `leaderboard.csv` and `grades.csv`.
 
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write as _};
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::Path;
 
-use super::totals::{Standings, Totals};
-use crate::files::{About, FileError, WholeFile};
+use crate::files::WholeFile;
 use crate::plain;
 use crate::results::{Manifest, PlacedRow};
+use crate::score::{Standings, Totals};
 
+pub(super) const RESULTS: &str = "results.csv";
 const RESULT_COLUMNS: &str = "problem,dataset,group,case,solver,verdict,score,cpu_ms,wall_ms,memory_kib,seed,input_hash,message";
 const TOTAL_COLUMNS: &str = "cases,accepted,total_score,mean_score,relative_score,\
-    cpu_ms_mean,cpu_ms_p50,cpu_ms_p95,cpu_ms_max,memory_kib_max";
+    cpu_ms_mean,cpu_ms_p50,cpu_ms_p95,cpu_ms_max,memory_kib_max,points,max_points";
+const GRADE_COLUMNS: [&str; 5] = ["solver", "id", "late", "points", "max_points"];
+/// A solver that makes up new names on each case would else make the file grow as a square.
+const MOST_DATA_COLUMNS: usize = 200;
 
 /// A CSV file, written a cell at a time.
 struct Sheet {
     writer: csv::Writer<WholeFile>,
-    path: PathBuf,
     row: csv::ByteRecord,
     scratch: String,
 }
 
 impl Sheet {
-    fn create(path: PathBuf, excel: bool) -> Result<Self, FileError> {
-        let mut file = WholeFile::create(&path)?;
+    fn create(path: &Path, excel: bool) -> io::Result<Self> {
+        let mut file = WholeFile::create(path)?;
         if excel {
-            file.write_all("\u{feff}".as_bytes()).writing(&path)?;
+            file.write_all("\u{feff}".as_bytes())?;
         }
         let (row, scratch) = Default::default();
         Ok(Self {
             writer: csv::WriterBuilder::new()
                 .buffer_capacity(1 << 16)
                 .from_writer(file),
-            path,
             row,
             scratch,
         })
     }
 
-    fn texts<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) {
+    fn texts(&mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) {
         for text in texts {
-            self.row.push_field(plain::cell(text).as_bytes());
+            match text.as_ref() {
+                "" => self.row.push_field(b""),
+                text => self.row.push_field(plain::cell(text).as_bytes()),
+            }
         }
     }
 
@@ -54,38 +59,34 @@ impl Sheet {
         self.row.push_field(self.scratch.as_bytes());
     }
 
-    fn end_row(&mut self) -> Result<(), FileError> {
-        self.writer
-            .write_byte_record(&self.row)
-            .writing(&self.path)?;
+    fn end_row(&mut self) -> io::Result<()> {
+        self.writer.write_byte_record(&self.row)?;
         self.row.clear();
         Ok(())
     }
 
-    fn totals(&mut self, totals: &Totals) -> Result<(), FileError> {
+    fn totals(&mut self, totals: &Totals) {
         self.value(Some(totals.cases));
         self.value(Some(totals.accepted()));
-        let scores = [totals.total_score, totals.mean_score, totals.relative_score];
-        let times = [
+        for figure in [
+            totals.total_score,
+            totals.mean_score,
+            totals.relative_score,
             totals.cpu_ms_mean,
             totals.cpu_ms_p50,
             totals.cpu_ms_p95,
             totals.cpu_ms_max,
-        ];
-        scores
-            .into_iter()
-            .chain(times)
-            .for_each(|figure| self.value(figure));
+        ] {
+            self.value(figure);
+        }
         self.value(totals.memory_kib_max);
-        self.end_row()
+        self.value(totals.points);
+        self.value(totals.max_points);
     }
 
-    fn finish(self) -> Result<(), FileError> {
-        self.writer
-            .into_inner()
-            .map_err(|error| error.into_error())
-            .writing(&self.path)?
-            .commit()
+    fn finish(self) -> io::Result<()> {
+        let file = self.writer.into_inner();
+        file.map_err(|error| error.into_error())?.commit()
     }
 }
 
@@ -100,107 +101,159 @@ impl Display for Millis {
 pub(super) struct Results<'a> {
     sheet: Sheet,
     manifest: &'a Manifest,
-    params: BTreeSet<&'a str>,
+    /// Each with its column's name, under which a row has it if it is a feature.
+    params: Vec<(&'a str, String)>,
     measures: BTreeSet<&'a str>,
+    settings: BTreeSet<&'a String>,
+    data: Vec<&'a str>,
+    data_left_out: usize,
 }
 
 impl<'a> Results<'a> {
+    /// `found` has the names of the rows' measures.
     pub(super) fn create(
         folder: &Path,
         manifest: &'a Manifest,
+        found: &BTreeSet<&'a str>,
         excel: bool,
-    ) -> Result<Self, FileError> {
+    ) -> io::Result<Self> {
+        let problems = || manifest.problems.iter();
         let params = manifest
             .series
             .iter()
             .flat_map(|series| series.params.keys());
-        let params = BTreeSet::from_iter(params.map(String::as_str));
-        let measures = manifest
-            .problems
+        let params = params.chain(problems().flat_map(|problem| &problem.features));
+        let mut params: BTreeSet<_> = params.map(String::as_str).collect();
+        let measures = problems().flat_map(|problem| &problem.measures);
+        let mut measures: BTreeSet<_> = measures.map(String::as_str).collect();
+        let names = || found.iter().chain(&measures).copied();
+        params.extend(names().filter_map(|name| name.strip_prefix("param_")));
+        let data: BTreeSet<_> = names().filter(|name| name.starts_with("data_")).collect();
+        measures.retain(|name| !name.starts_with("param_") && !data.contains(name));
+        let settings = manifest
+            .solvers
             .iter()
-            .flat_map(|problem| &problem.measures);
-        let measures = BTreeSet::from_iter(measures.map(String::as_str));
+            .flat_map(|solver| solver.settings.keys());
 
-        let mut sheet = Sheet::create(folder.join("results.csv"), excel)?;
-        sheet.texts(RESULT_COLUMNS.split(','));
-        params
-            .iter()
-            .for_each(|name| sheet.texts([format!("param_{name}").as_str()]));
-        sheet.texts(measures.iter().copied());
-        sheet.end_row()?;
-        Ok(Self {
-            sheet,
+        let mut results = Self {
+            sheet: Sheet::create(&folder.join(RESULTS), excel)?,
             manifest,
-            params,
+            params: Vec::from_iter(params.iter().map(|&name| (name, format!("param_{name}")))),
             measures,
-        })
+            settings: settings.collect(),
+            data_left_out: data.len().saturating_sub(MOST_DATA_COLUMNS),
+            data: data.into_iter().take(MOST_DATA_COLUMNS).collect(),
+        };
+        let sheet = &mut results.sheet;
+        sheet.texts(RESULT_COLUMNS.split(','));
+        sheet.texts(results.params.iter().map(|(_, column)| column));
+        sheet.texts(&results.measures);
+        sheet.texts((results.settings.iter()).map(|name| format!("setting_{name}")));
+        sheet.texts(&results.data);
+        sheet.end_row()?;
+        Ok(results)
     }
 
-    pub(super) fn add(
-        &mut self,
-        PlacedRow { series, row, .. }: &PlacedRow<'_>,
-    ) -> Result<(), FileError> {
-        let (sheet, series) = (&mut self.sheet, &self.manifest.series[*series]);
+    pub(super) fn add(&mut self, placed: &PlacedRow<'_>) -> io::Result<()> {
+        let (sheet, row) = (&mut self.sheet, &placed.row);
+        let series = &self.manifest.series[placed.series];
         sheet.texts([
             &series.problem,
             &series.dataset,
             &series.group,
             row.case,
             row.solver,
-            row.verdict.code(),
         ]);
+        sheet.row.push_field(row.verdict.code().as_bytes());
         sheet.value(row.score);
         sheet.value(row.cpu_micros.map(Millis));
         sheet.value(row.wall_micros.map(Millis));
         sheet.value(row.memory_kib);
         sheet.value(row.seed);
-        sheet.value(
-            row.input_hash
-                .map(|hash| crate::files::show_hash(hash.into())),
-        );
+        sheet.value((row.input_hash).map(|hash| crate::files::show_hash(hash.into())));
         sheet.texts([row.message]);
-        sheet.texts(
-            self.params
-                .iter()
-                .map(|&name| series.params.get(name).map_or("", String::as_str)),
-        );
-        let measure = |name| {
-            row.measures
-                .iter()
-                .find(|(found, _)| found == name)
-                .map_or("", |found| found.1)
+
+        let measure = |name: &str| {
+            let found = row.measures.iter().find(|(found, _)| *found == name);
+            found.map(|&(_, value)| value)
         };
-        sheet.texts(self.measures.iter().map(measure));
+        sheet.texts(self.params.iter().map(|(name, column)| {
+            let given = series.params.get(*name).filter(|value| !value.is_empty());
+            (given.map(String::as_str).or_else(|| measure(column))).unwrap_or_default()
+        }));
+        sheet.texts((self.measures.iter()).map(|name| measure(name).unwrap_or_default()));
+        let settings = &self.manifest.solvers[placed.solver].settings;
+        sheet.texts(
+            (self.settings.iter()).map(|&name| settings.get(name).map_or("", String::as_str)),
+        );
+        sheet.texts((self.data.iter()).map(|name| measure(name).unwrap_or_default()));
         sheet.end_row()
     }
 
-    pub(super) fn finish(self) -> Result<(), FileError> {
-        self.sheet.finish()
+    /// Gives a note if columns were left out.
+    pub(super) fn finish(self) -> io::Result<Option<String>> {
+        self.sheet.finish()?;
+        let more = self.data_left_out;
+        Ok((more > 0).then(|| {
+            format!(
+                "{RESULTS} has the first {MOST_DATA_COLUMNS} [DATA] names, and leaves out {more}."
+            )
+        }))
     }
 }
 
 pub(super) fn write_totals(
     folder: &Path,
+    manifest: &Manifest,
     standings: &Standings,
     excel: bool,
-) -> Result<(), FileError> {
+) -> io::Result<()> {
     let start = |name: &str, columns: &str| {
-        let mut sheet = Sheet::create(folder.join(name), excel)?;
-        sheet.texts(columns.split(',').chain(TOTAL_COLUMNS.split(',')));
+        let mut sheet = Sheet::create(&folder.join(name), excel)?;
+        sheet.texts(columns.split(','));
         sheet.end_row().map(|()| sheet)
     };
 
-    let mut summary = start("summary.csv", "problem,dataset,group,solver")?;
-    for row in &standings.groups {
-        summary.texts([&row.problem, &row.dataset, &row.group, &row.solver].map(String::as_str));
-        summary.totals(&row.totals)?;
+    let columns = format!("problem,dataset,group,solver,{TOTAL_COLUMNS}");
+    let mut summary = start("summary.csv", &columns)?;
+    for (group, solver, totals) in standings.summary() {
+        let solver = &manifest.solvers[solver].name;
+        summary.texts([&group.problem, &group.dataset, &group.name, solver]);
+        summary.totals(&totals);
+        summary.end_row()?;
     }
     summary.finish()?;
 
-    let mut leaderboard = start("leaderboard.csv", "problem,rank,solver")?;
+    let columns = format!("problem,rank,solver,{TOTAL_COLUMNS},dropped_after");
+    let mut leaderboard = start("leaderboard.csv", &columns)?;
     for row in &standings.leaderboard {
-        leaderboard.texts([&row.problem, &row.rank.to_string(), &row.solver].map(String::as_str));
-        leaderboard.totals(&row.totals)?;
+        leaderboard.texts([&row.problem, &row.rank.to_string(), &row.solver]);
+        leaderboard.totals(&row.totals);
+        leaderboard.value(row.dropped_after);
+        leaderboard.end_row()?;
     }
-    leaderboard.finish()
+    leaderboard.finish()?;
+
+    let mut grades = Sheet::create(&folder.join("grades.csv"), excel)?;
+    grades.texts(GRADE_COLUMNS);
+    grades.texts(manifest.problems.iter().map(|problem| {
+        // Columns are read by name, so no two may share one.
+        match GRADE_COLUMNS.contains(&problem.name.as_str()) {
+            true => format!("problem_{}", problem.name),
+            false => problem.name.clone(),
+        }
+    }));
+    grades.end_row()?;
+    for (solver, grade) in manifest.solvers.iter().zip(&standings.grades) {
+        grades.texts([&solver.name, solver.id.as_deref().unwrap_or_default()]);
+        grades.value(solver.late.then_some(true));
+        for &points in [grade.points, grade.max_points]
+            .iter()
+            .chain(&grade.problems)
+        {
+            grades.value(points);
+        }
+        grades.end_row()?;
+    }
+    grades.finish()
 }

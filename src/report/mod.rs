@@ -4,16 +4,13 @@ pub(crate) mod compare;
 mod csv;
 mod figure;
 mod html;
-mod relative;
 pub(crate) mod terminal;
-mod totals;
 
 use std::slice;
 
-pub(crate) use totals::Standings;
-
 use crate::model::Verdict;
-use crate::results::{Cases, Manifest, ResultsError, Run, RunFolder};
+use crate::results::{Cases, Manifest, Run, RunFolder};
+use crate::score::{Grader, ScoreError, Standings, Tally};
 
 /// What a run came to.
 pub(crate) struct Report {
@@ -31,30 +28,39 @@ pub(crate) struct Failure {
     pub(crate) message: String,
 }
 
-/// Writes every report of the run in `folder`, and notes in `run.json` whether it is complete.
-pub(crate) fn write(folder: &RunFolder, excel: bool) -> Result<Report, ResultsError> {
+#[derive(Clone, Copy)]
+pub(crate) struct Options {
+    /// Whether the CSV files start with a byte-order mark.
+    pub(crate) excel: bool,
+    /// Whether to write `report.html`.
+    pub(crate) page: bool,
+}
+
+/// Writes the reports of the run in `folder`, and notes in `run.json` what they found.
+pub(crate) fn write(
+    folder: &RunFolder,
+    options: Options,
+    grader: Grader<'_>,
+) -> Result<Report, ScoreError> {
     let run = Run::open(folder.path())?;
     let manifest = &run.manifest;
     let cases = Cases::of(slice::from_ref(&run))?;
-    let rows = cases.rows();
 
-    let mut results = csv::Results::create(folder.path(), manifest, excel)?;
-    let mut tally = totals::Tally::new(manifest);
-    let mut page = html::Collector::new(manifest, rows);
+    let mut results =
+        csv::Results::create(folder.path(), manifest, &cases.measures, options.excel)?;
+    let mut tally = Tally::new(manifest);
+    let mut page = (options.page).then(|| html::Collector::new(manifest, cases.rows()));
     let mut first_failure = None;
     cases.try_for_each(|case| {
-        let series = &manifest.series[case[0].series];
-        for (placed, relative) in case
-            .iter()
-            .zip(relative::scores(manifest.objective(series), case))
-        {
+        for (placed, &relative) in case.iter().zip(tally.add(case)) {
             results.add(placed)?;
-            tally.add(placed, relative);
-            page.add(placed, relative);
+            if let Some(page) = &mut page {
+                page.add(placed, relative);
+            }
             let row = &placed.row;
             if row.verdict != Verdict::Accepted {
                 first_failure.get_or_insert_with(|| Failure {
-                    dataset: series.dataset.clone(),
+                    dataset: manifest.series[placed.series].dataset.clone(),
                     case: row.case.to_owned(),
                     solver: row.solver.to_owned(),
                     verdict: row.verdict,
@@ -62,23 +68,40 @@ pub(crate) fn write(folder: &RunFolder, excel: bool) -> Result<Report, ResultsEr
                 });
             }
         }
-        Ok::<_, ResultsError>(())
+        Ok::<_, ScoreError>(())
     })?;
     drop(cases);
-    results.finish()?;
-    let standings = tally.finish();
-    csv::write_totals(folder.path(), &standings, excel)?;
-    html::write(folder.path(), &page, &standings)?;
+    let mut standings = tally.finish(grader)?;
+    standings.notes.extend(results.finish()?);
+    csv::write_totals(folder.path(), manifest, &standings, options.excel)?;
+    let page_path = folder.path().join("report.html");
+    match page {
+        Some(page) => html::write(folder.path(), &page, &standings)?,
+        // An earlier one would contradict the tables.
+        None if page_path.exists() => fs_err::remove_file(page_path)?,
+        None => {}
+    }
 
-    let complete = rows >= manifest.expected_rows;
     let mut manifest = run.manifest;
-    if manifest.complete != complete {
-        manifest.complete = complete;
+    if (
+        manifest.complete,
+        &manifest.provisional,
+        &manifest.grader_answers,
+    ) != (
+        standings.complete,
+        &standings.provisional,
+        &standings.grader_answers,
+    ) {
+        manifest.complete = standings.complete;
+        manifest.provisional.clone_from(&standings.provisional);
+        manifest
+            .grader_answers
+            .clone_from(&standings.grader_answers);
         manifest.write(folder.path())?;
     }
     Ok(Report {
         manifest,
-        rows,
+        rows: standings.rows,
         standings,
         first_failure,
     })

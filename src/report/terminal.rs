@@ -3,14 +3,17 @@
 use comfy_table::{CellAlignment, Table, presets};
 
 use super::Report;
-use super::totals::Totals;
+use super::figure::figure;
 use crate::model::Verdict;
 use crate::plain;
+use crate::score::{GroupInfo, Placing, Totals};
 
-/// Beyond this, the totals by group are left to `summary.csv`.
+/// Beyond these, the totals by group are left to `summary.csv`.
 const MOST_GROUP_ROWS: usize = 30;
+const MOST_POINT_COLUMNS: usize = 16;
 const MOST_NAME_CHARS: usize = 40;
-const FIGURES: [&str; 8] = [
+const FIGURES: [&str; 9] = [
+    "points",
     "accepted",
     "mean score",
     "relative",
@@ -22,40 +25,95 @@ const FIGURES: [&str; 8] = [
 ];
 
 pub(crate) fn tables(report: &Report) -> String {
-    let standings = &report.standings;
+    let (manifest, standings) = (&report.manifest, &report.standings);
+    let several_solvers = manifest.solvers.len() > 1;
     let mut text = String::new();
-    let several_solvers = report.manifest.solvers.len() > 1;
-    if (standings.leaderboard.len() + 1..=MOST_GROUP_ROWS).contains(&standings.groups.len()) {
-        let several_datasets = report.manifest.datasets.len() > 1;
-        let rows = standings.groups.iter().map(|row| {
-            let group = match several_datasets {
-                true => format!("{}/{}", row.dataset, row.group)
-                    .trim_end_matches('/')
-                    .to_owned(),
-                false => row.group.clone(),
-            };
+    let summary = Vec::from_iter(standings.summary().take(MOST_GROUP_ROWS + 1));
+    let lists_groups = (standings.leaderboard.len() + 1..=MOST_GROUP_ROWS).contains(&summary.len());
+    if lists_groups {
+        let rows = summary.iter().map(|(group, solver, totals)| {
+            let solver = manifest.solvers[*solver].name.clone();
             (
-                [row.problem.clone(), group, row.solver.clone()],
-                &row.totals,
+                [group.problem.clone(), group_name(report, group), solver],
+                totals,
             )
         });
-        text += &table(["problem", "group", "solver"], rows, several_solvers);
+        text += &totals_table(["problem", "group", "solver"], rows, several_solvers);
     }
-    let rows = standings.leaderboard.iter();
-    let rows = rows.map(|row| {
-        (
-            [
-                row.problem.clone(),
-                row.rank.to_string(),
-                row.solver.clone(),
-            ],
-            &row.totals,
-        )
+    if several_solvers || !lists_groups {
+        let boards = standings
+            .leaderboard
+            .chunk_by(|a, b| a.problem == b.problem);
+        text.extend(boards.filter_map(|board| points_table(report, board)));
+    }
+    let rows = standings.leaderboard.iter().map(|row| {
+        let rank = match row.dropped_after {
+            Some(cases) => format!("{}, dropped after {cases}", row.rank),
+            None => row.rank.to_string(),
+        };
+        ([row.problem.clone(), rank, row.solver.clone()], &row.totals)
     });
-    text + &table(["problem", "rank", "solver"], rows, several_solvers)
+    text + &totals_table(["problem", "rank", "solver"], rows, several_solvers)
 }
 
-fn table<'a>(
+/// What qualifies the tables, a line for each.
+pub(crate) fn caveats(report: &Report) -> String {
+    let warnings = report.manifest.warnings.iter();
+    let warnings = warnings.map(|warning| format!("warning: {warning}"));
+    let standings = &report.standings;
+    let notes = standings.provisional.iter().chain(&standings.notes);
+    let lines = warnings.chain(notes.cloned());
+    lines
+        .map(|line| format!("{}\n", plain::lines(&line)))
+        .collect()
+}
+
+fn group_name(report: &Report, group: &GroupInfo) -> String {
+    match report.manifest.datasets.len() > 1 {
+        true => format!("{}/{}", group.dataset, group.name)
+            .trim_end_matches('/')
+            .to_owned(),
+        false => group.name.clone(),
+    }
+}
+
+fn brief(name: &str) -> String {
+    plain::brief(name, MOST_NAME_CHARS)
+}
+
+/// One problem's points, by solver and group.
+fn points_table(report: &Report, board: &[Placing]) -> Option<String> {
+    let (standings, problem) = (&report.standings, &board[0].problem);
+    let groups =
+        Vec::from_iter((standings.groups.iter().enumerate()).filter(|(_, group)| {
+            group.problem == *problem && group.has_points && !group.is_container
+        }));
+    if !(2..=MOST_POINT_COLUMNS).contains(&groups.len()) {
+        return None;
+    }
+    let names = groups
+        .iter()
+        .map(|(_, group)| brief(&group_name(report, group)));
+    let mut cells = vec![Vec::from_iter([brief(problem)].into_iter().chain(names))];
+    for row in board {
+        let earned = groups.iter().map(|&(group, _)| {
+            let totals = standings
+                .totals(group, row.solver_number)
+                .unwrap_or_default();
+            match totals
+                .verdict
+                .filter(|&verdict| verdict != Verdict::Accepted)
+            {
+                Some(verdict) => format!("{verdict} {}", points(&totals)),
+                None => points(&totals),
+            }
+        });
+        cells.push([brief(&row.solver)].into_iter().chain(earned).collect());
+    }
+    Some(table(&cells, 1..groups.len() + 1))
+}
+
+fn totals_table<'a>(
     labels: [&str; 3],
     rows: impl Iterator<Item = ([String; 3], &'a Totals)>,
     with_relative: bool,
@@ -64,13 +122,17 @@ fn table<'a>(
         labels.into_iter().chain(FIGURES).map(String::from),
     )];
     for (names, totals) in rows {
-        let names = names.iter().map(|name| plain::brief(name, MOST_NAME_CHARS));
+        let names = names.iter().map(|name| brief(name));
         cells.push(names.chain(figures(totals, with_relative)).collect());
     }
-    let columns = labels.len() + FIGURES.len();
-    let shown =
-        Vec::from_iter((0..columns).filter(|&at| cells[1..].iter().any(|row| !row[at].is_empty())));
-    if shown.is_empty() {
+    table(&cells, labels.len()..labels.len() + FIGURES.len() - 1)
+}
+
+/// A header and its rows, less the empty columns. Those of `numbers` are aligned to the right.
+fn table(cells: &[Vec<String>], numbers: std::ops::Range<usize>) -> String {
+    let is_used = |&at: &usize| cells[1..].iter().any(|row| !row[at].is_empty());
+    let shown = Vec::from_iter((0..cells[0].len()).filter(is_used));
+    if shown.len() < 2 {
         return String::new();
     }
 
@@ -83,11 +145,18 @@ fn table<'a>(
     );
     for (column, at) in table.column_iter_mut().zip(&shown) {
         column.set_padding((0, 2));
-        if (labels.len()..columns - 1).contains(at) {
+        if numbers.contains(at) {
             column.set_cell_alignment(CellAlignment::Right);
         }
     }
     table.trim_fmt() + "\n\n"
+}
+
+fn points(totals: &Totals) -> String {
+    match [totals.points, totals.max_points].map(|points| points.map(|points| figure(points, 6))) {
+        [Some(points), Some(most)] => format!("{points}/{most}"),
+        [points, _] => points.unwrap_or_default(),
+    }
 }
 
 fn figures(totals: &Totals, with_relative: bool) -> [String; FIGURES.len()] {
@@ -101,6 +170,7 @@ fn figures(totals: &Totals, with_relative: bool) -> [String; FIGURES.len()] {
         .iter()
         .filter(|&(&verdict, _)| verdict != Verdict::Accepted);
     [
+        points(totals),
         format!("{}/{}", totals.accepted(), totals.cases),
         show(totals.mean_score, 3),
         show(totals.relative_score.filter(|_| with_relative), 5),

@@ -3,7 +3,7 @@
 //! Rows are journalled as they finish, perhaps over several sittings and shards.
 //! They are put in order through an index of 16 bytes a row; the rows stay on disk.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::{Manifest, ResultsError, Row, RunFolder, SeriesKey, journal, order};
@@ -77,6 +77,8 @@ const OFFSET_BITS: u32 = 48;
 pub(crate) struct Cases<'a> {
     runs: &'a [Run],
     index: Vec<Entry>,
+    /// The names of the rows' measures, of which some are not known before the run.
+    pub(crate) measures: BTreeSet<&'a str>,
 }
 
 impl<'a> Cases<'a> {
@@ -84,7 +86,7 @@ impl<'a> Cases<'a> {
         let mut series_ranks = HashMap::new();
         // Each stem has an id, and the rank of the first series that it occurs in.
         let mut stems: HashMap<(&str, &str), (u32, usize)> = HashMap::new();
-        let mut index = Vec::new();
+        let (mut index, mut measures) = (Vec::new(), BTreeSet::new());
         for (run, number) in runs.iter().zip(0u64..) {
             let ranks = Vec::from_iter(run.manifest.series.iter().map(|series| {
                 let next = series_ranks.len();
@@ -93,6 +95,7 @@ impl<'a> Cases<'a> {
             let mut previous = None;
             for record in run.journal.records_from(0) {
                 let row = &record.row;
+                measures.extend(row.measures.iter().map(|&(name, _)| name));
                 let (stem, case_number) = order::split(row.case);
                 let id = match previous {
                     Some((kind, id)) if kind == (row.series, stem, row.solver) => id,
@@ -135,7 +138,11 @@ impl<'a> Cases<'a> {
             entry.stem = places[entry.stem as usize];
         }
         index.sort_unstable();
-        Ok(Self { runs, index })
+        Ok(Self {
+            runs,
+            index,
+            measures,
+        })
     }
 
     /// How many rows there are in all.

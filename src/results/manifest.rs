@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ResultsError, SeriesKey, Shard};
 use crate::files::{self, About, FileError, WholeFile};
-use crate::model::{Digest, Group, LimitChoices, Objective, ProblemInfo};
+use crate::model::{Digest, Group, LimitChoices, Objective, ProblemInfo, Verdict};
 
 /// The version of the run folder's format.
 const FORMAT: u32 = 2;
@@ -48,6 +48,14 @@ pub(crate) struct Manifest {
     /// The arguments of `run`, as they were resolved. A merge and format 1 have none.
     #[serde(default)]
     pub(crate) config: Option<serde_json::Value>,
+    /// Why the rank may still change, as the last reports found.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) provisional: Vec<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) grader_answers: GraderAnswers,
+    /// Whether `report` made it out of other runs. See [`Self::is_merge`].
+    #[serde(default)]
+    pub(super) merged: bool,
     /// What the user calls this version of the solvers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) note: Option<String>,
@@ -62,6 +70,9 @@ pub(crate) struct Revision {
     /// Whether a tracked file differed from the commit.
     pub(crate) dirty: bool,
 }
+
+/// What problems' own graders have answered, by a digest of the question.
+pub(crate) type GraderAnswers = BTreeMap<String, (Verdict, f64)>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Machine {
@@ -83,6 +94,10 @@ pub(crate) struct GroupTree {
     pub(crate) dataset: String,
     pub(crate) problem: String,
     pub(crate) root: Group,
+    /// Whether the run took only some of the dataset's cases, as with `--case`. The size of
+    /// [`OwnCases`](crate::model::Member::OwnCases) is then unknown.
+    #[serde(default)]
+    pub(crate) narrowed: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -181,11 +196,27 @@ impl SolverInfo {
                 later.command
             ));
         }
-        let (file, _) = files
-            .iter()
-            .find(|&(file, hash)| later.files.get(file) != Some(hash))?;
-        Some(format!("the file {file} of solver `{name}` has changed"))
+        let mut files = files.iter();
+        match files.find(|&(file, hash)| later.files.get(file) != Some(hash)) {
+            Some((file, _)) => Some(format!("the file {file} of solver `{name}` has changed")),
+            None => differ(self.digest, later.digest)
+                .then(|| format!("a header or the language of solver `{name}` has changed")),
+        }
     }
+}
+
+/// Whether both are known, and differ. Format 1 has no digests.
+fn differ(one: Option<Digest>, other: Option<Digest>) -> bool {
+    one.zip(other).is_some_and(|(one, other)| one != other)
+}
+
+/// Whether two problems of one name may judge an answer differently. Where they lie is no matter.
+pub(super) fn judge_differs(one: &ProblemInfo, other: &ProblemInfo) -> bool {
+    one.objective != other.objective
+        || match one.judge.zip(other.judge) {
+            Some((one, other)) => one != other,
+            None => one.fingerprint != other.fingerprint,
+        }
 }
 
 impl Machine {
@@ -227,6 +258,9 @@ impl Manifest {
             left_out: 0,
             warnings: Vec::new(),
             config: None,
+            provisional: Vec::new(),
+            grader_answers: GraderAnswers::new(),
+            merged: false,
             note: None,
             git: None,
         }
@@ -292,6 +326,21 @@ impl Manifest {
             .map_or(Objective::PassFail, |problem| problem.objective)
     }
 
+    /// Whether `rows` are all that it is meant to have.
+    pub(crate) fn is_complete_with(&self, rows: u64) -> bool {
+        rows.saturating_add(self.left_out) >= self.expected_rows
+    }
+
+    /// Whether `report` made it out of other runs. Format 1 tells that only by its command.
+    pub(crate) fn is_merge(&self) -> bool {
+        let subcommand = self
+            .command
+            .iter()
+            .skip(1)
+            .find(|arg| !arg.starts_with('-'));
+        self.merged || self.format_version == 1 && subcommand.is_some_and(|name| name == "report")
+    }
+
     /// The number of cases in all shards together.
     pub(crate) fn cases(&self) -> u64 {
         self.datasets.iter().map(|dataset| dataset.cases).sum()
@@ -308,8 +357,10 @@ impl Manifest {
             })
         };
         let problem = || {
-            let changed =
-                |was: &&ProblemInfo| later.problem(&was.name).is_some_and(|is| is != *was);
+            let changed = |was: &&ProblemInfo| {
+                let is = later.problem(&was.name);
+                is.is_some_and(|is| judge_differs(was, is))
+            };
             let name = &self.problems.iter().find(changed)?.name;
             Some(format!("the files of problem `{name}` have changed"))
         };

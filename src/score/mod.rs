@@ -1,7 +1,61 @@
-//! What rows come to: relative scores, totals, comparisons, races and history.
+//! From rows to totals, points and ranks; and to comparisons, races and history.
+//!
+//! [`standings`] scores a stored run. A caller that reads the rows anyway gives each case to a
+//! [`Tally`] instead. Either gives [`Standings`]:
+//!
+//! - [`Standings::leaderboard`]: each solver's rank, verdict and points on each problem.
+//! - [`Standings::groups`] and [`Standings::totals`]: the same for each group and solver.
+//! - [`Standings::grades`]: each solver's points over all problems.
+//! - [`Standings::provisional`] and [`Standings::notes`]: what every report must repeat.
+//!
+//! Solvers are ranked over the same cases: those on which at least one was judged. Such a case
+//! counts as nothing for a solver that has `JE` or no row. Points that an absent row could still
+//! change are None.
 
 pub(crate) mod bins;
+mod fold;
+mod grader;
 pub(crate) mod history;
 pub(crate) mod paired;
 pub(crate) mod race;
+mod rank;
+pub(crate) mod relative;
+mod standings;
 pub(crate) mod statistics;
+mod tally;
+mod totals;
+mod tree;
+#[cfg(test)]
+mod tree_tests;
+
+pub(crate) use grader::{Grader, no_grader};
+pub(crate) use standings::{Grade, GroupInfo, Placing, Standings};
+pub(crate) use tally::Tally;
+pub(crate) use totals::{Mean, Totals, severity};
+pub(crate) use tree::{Marks, Needs, Tree};
+
+use crate::results::{Cases, ResultsError, Run};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ScoreError {
+    #[error(transparent)]
+    Results(#[from] ResultsError),
+    #[error(transparent)]
+    File(#[from] std::io::Error),
+    #[error("cannot give the points of group `{group}` of {problem}: {cause}")]
+    Grader {
+        problem: String,
+        group: String,
+        cause: Box<dyn std::error::Error + Send + Sync>,
+    },
+}
+
+/// Scores a stored run. `grader` is asked only for what the run has not kept.
+pub(crate) fn standings(run: &Run, grader: Grader<'_>) -> Result<Standings, ScoreError> {
+    let mut tally = Tally::new(&run.manifest);
+    Cases::of(std::slice::from_ref(run))?.try_for_each(|case| {
+        tally.add(case);
+        Ok::<_, ScoreError>(())
+    })?;
+    tally.finish(grader)
+}

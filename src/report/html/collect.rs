@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 use super::sample::{Least, Sample};
 use super::sweep::Sweep;
 use crate::model::{Objective, Verdict};
-use crate::report::totals::Mean;
 use crate::results::{Manifest, PlacedRow};
+use crate::score::Mean;
 
 /// The rows of the table of results, shared equally among solvers and problems.
 pub(super) const MOST_RESULTS: usize = 10_000;

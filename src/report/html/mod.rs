@@ -19,12 +19,12 @@ use minijinja::{Environment, Value, context};
 
 pub(super) use collect::Collector;
 
-use super::Standings;
 use super::figure::figure;
 use crate::files::{self, About, FileError};
 use crate::model::Verdict;
 use crate::plain;
 use crate::results::Manifest;
+use crate::score::Standings;
 
 const MOST_BYTES: usize = 4_500_000;
 const MOST_NAME_CHARS: usize = 100;

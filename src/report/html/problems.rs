@@ -1,6 +1,6 @@
 //! A problem's section: its leaderboard, verdicts by group, and plots.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use minijinja::{Value, context};
 
@@ -8,9 +8,8 @@ use super::chart::Ink;
 use super::plots::{self, COLOURS, Player};
 use super::{Collector, Thrift, group_name, meaning, name};
 use crate::model::{Objective, Verdict};
-use crate::report::Standings;
-use crate::report::totals::{GroupTotals, Placing, Totals};
 use crate::results::Manifest;
+use crate::score::{Placing, Standings, Totals};
 
 const MOST_PROBLEMS: usize = 50;
 const MOST_PLACINGS: usize = 1000;
@@ -58,7 +57,6 @@ pub(super) fn sections(collector: &Collector<'_>, standings: &Standings, thrift:
             .flat_map(|placing| placing.totals.verdicts.keys().copied());
         let key = BTreeSet::from_iter(seen).into_iter();
         let key = key.map(|verdict| vec![verdict.code(), meaning(verdict)]);
-        let groups = Vec::from_iter(standings.groups.iter().filter(|row| row.problem == *title));
         let any = |has: fn(&Totals) -> bool| board.iter().any(|placing| has(&placing.totals));
         Some(context! {
             name => name(title),
@@ -73,7 +71,7 @@ pub(super) fn sections(collector: &Collector<'_>, standings: &Standings, thrift:
             solvers => board.len(),
             board => Value::from_iter(rows),
             key => Value::from_iter(key),
-            grid => grid(manifest, &groups, placings, thrift.limit(MOST_CELLS) / shown),
+            grid => grid(manifest, standings, placings, thrift.limit(MOST_CELLS) / shown),
             plotted => players.len(),
             plots => plots::all(problem, &players),
             sweeps_left_out => problem.sweeps_left_out,
@@ -111,49 +109,51 @@ fn failures(totals: &Totals) -> String {
 /// Verdicts by solver and group. With one group the leaderboard has said it all.
 fn grid(
     manifest: &Manifest,
-    rows: &[&GroupTotals],
+    standings: &Standings,
     placings: &[Placing],
     most_cells: usize,
 ) -> Option<Value> {
-    let groups =
-        rows.chunk_by(|one, other| (&one.dataset, &one.group) == (&other.dataset, &other.group));
-    let mut groups = Vec::from_iter(groups);
+    let totals =
+        |group| (placings.iter()).filter_map(move |row| standings.totals(group, row.solver_number));
+    let mut groups = Vec::from_iter((0..standings.groups.len()).filter(|&group| {
+        let info = &standings.groups[group];
+        placings
+            .first()
+            .is_some_and(|row| row.problem == info.problem)
+            && !info.is_container
+            && totals(group).next().is_some()
+    }));
     let all = groups.len();
     let room = (most_cells / placings.len().max(1)).min(MOST_GROUPS);
     if all < 2 {
         return None;
     } else if all > room {
-        groups.sort_by_key(|group| {
-            group
-                .iter()
-                .all(|row| row.totals.accepted() == row.totals.cases)
-        });
+        groups.sort_by_cached_key(|&group| totals(group).all(|row| row.accepted() == row.cases));
         groups.truncate(room);
     }
 
-    let mut cells = HashMap::new();
-    for (place, group) in groups.iter().enumerate() {
-        cells.extend(group.iter().map(|row| ((place, &row.solver), &row.totals)));
-    }
     let cell = |group: usize, solver: usize| {
-        cells.get(&(group, &placings[solver].solver)).map(|totals| {
-            let judged = totals
-                .verdicts
-                .iter()
-                .filter(|(verdict, _)| verdict.judges_solver());
-            let judged: u64 = judged.map(|(_, count)| count).sum();
-            context! {
-                accepted => totals.accepted(),
-                cases => totals.cases,
-                failures => failures(totals),
-                score => totals.mean_score,
-                failed => ((judged - totals.accepted()) * 100).div_ceil(judged.max(1)),
-            }
-        })
+        standings
+            .totals(groups[group], placings[solver].solver_number)
+            .map(|totals| {
+                let judged = totals
+                    .verdicts
+                    .iter()
+                    .filter(|(verdict, _)| verdict.judges_solver());
+                let judged: u64 = judged.map(|(_, count)| count).sum();
+                context! {
+                    accepted => totals.accepted(),
+                    cases => totals.cases,
+                    failures => failures(&totals),
+                    score => totals.mean_score,
+                    failed => ((judged - totals.accepted()) * 100).div_ceil(judged.max(1)),
+                }
+            })
     };
     let group_names = groups
         .iter()
-        .map(|group| group_name(manifest, &group[0].dataset, &group[0].group));
+        .map(|&group| &standings.groups[group])
+        .map(|group| group_name(manifest, &group.dataset, &group.name));
     let group_names = Vec::from_iter(group_names);
     let solver_names = Vec::from_iter(placings.iter().map(|placing| name(&placing.solver)));
     // A table is easier to scroll down than sideways.

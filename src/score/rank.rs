@@ -1,0 +1,204 @@
+//! Ranking the solvers of one problem.
+
+use std::cmp::Ordering;
+
+use super::fold::Outcome;
+use super::standings::{GroupInfo, Placing, Standings};
+use super::totals::{Basis, DECIMALS, Sums, rounded, severity};
+use super::tree::Tree;
+use crate::model::{Objective, ProblemInfo, Verdict};
+use crate::plain;
+use crate::results::Manifest;
+
+/// All solvers on one problem.
+pub(super) struct Field<'a> {
+    manifest: &'a Manifest,
+    problem: &'a ProblemInfo,
+    /// The cases on which any solver was judged.
+    judged: u64,
+    /// For each solver.
+    sums: Vec<Sums>,
+    /// For each solver, the roots of the problem's trees together, if it has any.
+    outcomes: Vec<Option<Outcome>>,
+    has_points: bool,
+    max_points: Option<f64>,
+    lower_is_better: bool,
+}
+
+/// What a problem adds to the grades.
+pub(super) struct Earned {
+    /// For each solver.
+    pub(super) points: Vec<Option<f64>>,
+    pub(super) max_points: Option<f64>,
+}
+
+impl<'a> Field<'a> {
+    pub(super) fn new(manifest: &'a Manifest, problem: &'a ProblemInfo) -> Self {
+        Self {
+            manifest,
+            problem,
+            judged: 0,
+            sums: vec![Sums::default(); manifest.solvers.len()],
+            outcomes: vec![None; manifest.solvers.len()],
+            has_points: false,
+            max_points: None,
+            lower_is_better: false,
+        }
+    }
+
+    pub(super) fn add_group(&mut self, group: &GroupInfo) {
+        self.judged += group.judged;
+        for (sums, more) in self.sums.iter_mut().zip(&group.sums) {
+            sums.absorb(more);
+        }
+    }
+
+    /// `roots` has each solver's outcome. The points of several datasets add up.
+    pub(super) fn add_tree(&mut self, tree: &Tree<'_>, roots: &[Option<Outcome>]) {
+        if tree.has_points() {
+            let so_far = if self.has_points {
+                self.max_points
+            } else {
+                Some(0.0)
+            };
+            self.max_points = so_far.zip(tree.source.root.points).map(|(a, b)| a + b);
+            self.lower_is_better |= tree.lower_is_better();
+            self.has_points = true;
+        }
+        for (all, root) in self.outcomes.iter_mut().zip(roots) {
+            *all = all.iter().chain(root).copied().reduce(|one, other| {
+                let rejected = [one, other].into_iter().filter(Outcome::is_rejected);
+                let errors = rejected.filter_map(|outcome| outcome.verdict);
+                Outcome {
+                    verdict: (errors.max_by_key(|&verdict| severity(verdict)))
+                        .or(one.verdict.and(other.verdict)),
+                    score: one.score + other.score,
+                    settled: one.settled && other.settled,
+                    judge_error: one.judge_error || other.judge_error,
+                }
+            });
+        }
+    }
+
+    fn points(&self, solver: usize) -> Option<f64> {
+        let outcome = self.outcomes[solver].filter(|outcome| self.has_points && outcome.settled);
+        outcome.map(|outcome| rounded(outcome.score, DECIMALS))
+    }
+
+    /// `is_whole` says that the run has all its cases.
+    pub(super) fn earned(&self, is_whole: bool) -> Earned {
+        let points = (0..self.sums.len()).map(|solver| match self.has_points {
+            true => self.points(solver),
+            false => is_whole.then(|| rounded(self.sums[solver].relative, DECIMALS)),
+        });
+        Earned {
+            points: points.collect(),
+            max_points: match self.has_points {
+                true => self.max_points,
+                false => is_whole.then_some(self.judged as f64),
+            },
+        }
+    }
+
+    /// Adds the field to the leaderboard, with what qualifies it.
+    pub(super) fn rank(&self, problem: usize, standings: &mut Standings) {
+        let solvers = self.manifest.solvers.iter().enumerate();
+        let present = solvers.filter(|&(number, _)| self.sums[number].rows() > 0);
+        let mut placings = Vec::from_iter(present.map(|(number, solver)| {
+            let mut totals = self.sums[number].totals(Basis {
+                objective: self.problem.objective,
+                cases: solver.dropped_after.is_none().then_some(self.judged),
+            });
+            standings.times[problem][number].of_all(&mut totals);
+            if let Some(outcome) = self.outcomes[number] {
+                totals.verdict = outcome.shown_verdict();
+            }
+            totals.points = self.points(number);
+            totals.max_points = self.max_points.map(|most| rounded(most, DECIMALS));
+            Placing {
+                problem: self.problem.name.clone(),
+                rank: 0,
+                solver: solver.name.clone(),
+                solver_number: number,
+                has_points: self.has_points,
+                dropped_after: solver.dropped_after,
+                totals,
+            }
+        }));
+
+        // Where nobody's points are known, as in a shard, they would all be 0.
+        let by_points = placings.iter().any(|row| row.totals.points.is_some());
+        let relative = |row: &Placing| row.totals.relative_score.unwrap_or(-1.0);
+        let merit = |row: &Placing| match by_points {
+            true => self.merit(row.solver_number),
+            false => relative(row),
+        };
+        let order = |first: &Placing, second: &Placing| -> Ordering {
+            let [lasted, other] = [first, second].map(|row| row.dropped_after.unwrap_or(u64::MAX));
+            (other.cmp(&lasted)).then(merit(second).total_cmp(&merit(first)))
+        };
+        placings.sort_by(|a, b| order(a, b).then(relative(b).total_cmp(&relative(a))));
+        let mut rank = 1;
+        for equals in placings.chunk_by_mut(|first, second| order(first, second).is_eq()) {
+            equals.iter_mut().for_each(|row| row.rank = rank);
+            rank += equals.len();
+        }
+        standings.provisional.extend(self.doubt(&placings));
+        standings.notes.extend(self.notes(&placings));
+        standings.leaderboard.append(&mut placings);
+    }
+
+    /// A solver's points with absent rows counted as nothing, so that more is better.
+    fn merit(&self, solver: usize) -> f64 {
+        match self.outcomes[solver] {
+            Some(outcome) if !self.lower_is_better => rounded(outcome.score, DECIMALS),
+            Some(outcome) if outcome.settled && outcome.verdict == Some(Verdict::Accepted) => {
+                -rounded(outcome.score, DECIMALS)
+            }
+            _ => f64::NEG_INFINITY,
+        }
+    }
+
+    /// Why the rank may still change. Rows that could not change a solver's points, and those
+    /// that a race had no need of, are not missed.
+    fn doubt(&self, placings: &[Placing]) -> Option<String> {
+        let lacking = Vec::from_iter(placings.iter().filter_map(|row| {
+            let (totals, errors) = (&row.totals, row.totals.count(Verdict::JudgeError));
+            let cases = match totals.points {
+                Some(_) => errors,
+                None => totals.unjudged,
+            };
+            (cases > 0).then(|| format!("{} ({cases})", row.solver))
+        }));
+        let name = &self.problem.name;
+        if !lacking.is_empty() {
+            return Some(format!(
+                "The rank on {name} is provisional: cases with JE or no result count as nothing for {}.",
+                plain::some_of(&lacking)
+            ));
+        }
+        let scored = placings.iter().filter(|row| row.totals.points.is_some());
+        let invalid = scored.map(|row| row.totals.count(Verdict::Invalid)).max();
+        invalid.filter(|&cases| cases > 0).map(|cases| {
+            let cases = plain::counted(cases, "INVALID case");
+            format!("The points on {name} are provisional: they leave out {cases}.")
+        })
+    }
+
+    fn notes(&self, placings: &[Placing]) -> impl Iterator<Item = String> {
+        let name = &self.problem.name;
+        let totals = || placings.iter().map(|row| &row.totals);
+        let no_points = self.has_points && totals().any(|totals| totals.points.is_none());
+        let no_mean = self.problem.objective == Objective::Min
+            && totals().any(|totals| totals.total_score.is_some() && totals.mean_score.is_none());
+        let notes = [
+            no_points.then(|| {
+                format!("Points on {name} are left empty where they depend on cases that were not run.")
+            }),
+            no_mean.then(|| {
+                format!("Lower is better on {name}, so only a solver that passed every case has a mean score.")
+            }),
+        ];
+        notes.into_iter().flatten()
+    }
+}

@@ -1,0 +1,51 @@
+//! Scores relative to the best on the same case.
+
+use crate::model::{Objective, Verdict};
+use crate::results::CaseRows;
+
+/// The score with which a result competes. Where lower is better, stopping short of the goal
+/// must not look like an advantage.
+pub(crate) fn competing(objective: Objective, verdict: Verdict, score: Option<f64>) -> Option<f64> {
+    match verdict {
+        Verdict::Accepted => score,
+        Verdict::Partial if objective != Objective::Min => score,
+        _ => None,
+    }
+}
+
+/// The best of some [`competing`] scores.
+pub(crate) fn best(objective: Objective, scores: impl Iterator<Item = f64>) -> Option<f64> {
+    scores.reduce(match objective {
+        Objective::Min => f64::min,
+        _ => f64::max,
+    })
+}
+
+/// One result's score from 0 to 1 against `best`; None where the solver was not judged.
+pub(crate) fn score(
+    objective: Objective,
+    verdict: Verdict,
+    score: Option<f64>,
+    best: Option<f64>,
+) -> Option<f64> {
+    let relative = match competing(objective, verdict, score).zip(best) {
+        Some((score, best)) if score == best && verdict == Verdict::Accepted => 1.0,
+        Some((score, best)) if objective == Objective::Min => best / score,
+        Some((score, best)) if best > 0.0 => score / best,
+        _ => 0.0,
+    };
+    verdict.judges_solver().then_some(relative)
+}
+
+/// [`score`] for each row of `case`, against the best of them.
+pub(crate) fn scores<'a>(
+    objective: Objective,
+    case: &'a CaseRows<'_>,
+) -> impl Iterator<Item = Option<f64>> + 'a {
+    let rows = || case.iter().map(|placed| &placed.row);
+    let best = best(
+        objective,
+        rows().filter_map(|row| competing(objective, row.verdict, row.score)),
+    );
+    rows().map(move |row| score(objective, row.verdict, row.score, best))
+}

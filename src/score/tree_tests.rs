@@ -1,0 +1,1 @@
+//! The rules of groups against a naive oracle.
