@@ -1,6 +1,7 @@
-//! Each wrong solver in `examples/` is right on some small inputs and wrong on others.
+//! The jury's solutions in `examples/`, on small inputs: each wrong one is right on some and wrong
+//! on others, and the rest are always right.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
 use gradebench_checkers::{Instance, Verdict, cube::Cube, jigsaw::Puzzle, stamps::Boards};
@@ -9,66 +10,93 @@ use gradebench_generators::{
     cube::CubeGenerator, jigsaw::JigsawGenerator, stamps::StampsGenerator,
 };
 
-fn is_sometimes_wrong<G: Generator, I: Instance>(
-    problem: &str,
-    params: &[(&str, &str)],
-    wrong: Verdict,
-) {
-    let params = params
-        .iter()
-        .map(|&(name, value)| (name.into(), value.into()));
-    let generator = G::new(&params.collect()).unwrap();
-    let scratch = tempfile::tempdir().unwrap();
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("examples/solvers")
-        .join(problem);
-    let sources: Vec<_> = folder
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    folder
         .read_dir()
         .unwrap()
         .map(|entry| entry.unwrap().path())
-        .collect();
-    assert_eq!(sources.len(), 2);
-    for source in sources {
-        let mut solver = Command::new("python3");
-        solver.arg(&source);
-        if source.extension().unwrap() == "cpp" {
-            let program = scratch.path().join("solver");
-            Command::new("g++")
-                .arg(&source)
-                .arg("-o")
-                .arg(&program)
-                .assert()
-                .success();
-            solver = Command::new(program);
-        }
-        let mut missing = vec![Verdict::Accepted, wrong];
-        let found_both = (0..100).any(|seed| {
-            let input = generator.generate(seed);
-            let run = solver.write_stdin(input.clone()).assert().success();
-            let judgement = I::parse(&input)
-                .unwrap()
-                .check(str::from_utf8(&run.get_output().stdout).unwrap());
-            assert_ne!(judgement.verdict, Verdict::PresentationError, "{source:?}");
-            missing.retain(|&verdict| verdict != judgement.verdict);
-            missing.is_empty()
-        });
-        assert!(found_both, "{source:?} never got {missing:?}");
+}
+
+fn build(source: &Path, scratch: &Path) -> Command {
+    if source.extension().unwrap() == "py" {
+        let mut python = Command::new("python3");
+        python.arg(source);
+        return python;
     }
+    let program = scratch.join("solver");
+    let mut compiler = Command::new("g++");
+    compiler.arg("-O1").arg(source).arg("-o").arg(&program);
+    compiler.assert().success();
+    Command::new(program)
+}
+
+/// The inputs take each of `params` in turn.
+fn earns_its_folder<G: Generator, I: Instance>(problem: &str, params: &[&str]) {
+    let generators = Vec::from_iter(params.iter().map(|params| {
+        let pairs = params.split(' ').filter_map(|pair| pair.split_once('='));
+        G::new(
+            &pairs
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
+        )
+        .unwrap()
+    }));
+    let scratch = tempfile::tempdir().unwrap();
+    let jury = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/jury");
+    let mut wrong_solvers = 0;
+    for folder in entries(&jury.join(problem)) {
+        let failures: &[Verdict] = match folder.file_name().unwrap().to_str().unwrap() {
+            "wrong_answer" => &[Verdict::WrongAnswer, Verdict::PresentationError],
+            "partially_accepted" => &[Verdict::Partial],
+            _ => &[],
+        };
+        for source in entries(&folder) {
+            let mut solver = build(&source, scratch.path());
+            let inputs = (0..200).zip(generators.iter().cycle());
+            let mut passes = inputs.map(|(seed, generator)| {
+                let input = generator.generate(seed);
+                let run = solver.write_stdin(input.clone()).assert().success();
+                let output = str::from_utf8(&run.get_output().stdout).unwrap();
+                let verdict = I::parse(&input).unwrap().check(output).verdict;
+                let passed = verdict == Verdict::Accepted;
+                assert!(
+                    passed || failures.contains(&verdict),
+                    "{source:?} on seed {seed}: {verdict:?}"
+                );
+                passed
+            });
+            if failures.is_empty() {
+                assert!(passes.take(2 * params.len()).all(|passed| passed));
+            } else {
+                let first = passes.next().unwrap();
+                assert!(
+                    passes.any(|passed| passed != first),
+                    "{source:?} passes always: {first}"
+                );
+                wrong_solvers += 1;
+            }
+        }
+    }
+    assert!(wrong_solvers >= 4);
 }
 
 #[test]
 fn jigsaw() {
-    let params = [("rows", "2"), ("cols", "2"), ("letters", "4")];
-    is_sometimes_wrong::<JigsawGenerator, Puzzle>("jigsaw", &params, Verdict::WrongAnswer);
+    let params = [
+        "rows=2 cols=2 letters=4",
+        "rows=1 cols=3",
+        "rows=3 cols=5 letters=2 max_serial=99",
+    ];
+    earns_its_folder::<JigsawGenerator, Puzzle>("jigsaw", &params);
 }
 
 #[test]
 fn stamps() {
-    is_sometimes_wrong::<StampsGenerator, Boards>("stamps", &[("n", "3")], Verdict::WrongAnswer);
+    earns_its_folder::<StampsGenerator, Boards>("stamps", &["n=3", "n=8 boards=10"]);
 }
 
 #[test]
 fn cube() {
-    // Two turns are within both searches' reach, so a failure is the planted mistake's.
-    is_sometimes_wrong::<CubeGenerator, Cube>("cube", &[("scramble", "2")], Verdict::Partial);
+    // These are within every search's reach, so a failure is the planted mistake's.
+    earns_its_folder::<CubeGenerator, Cube>("cube", &["scramble=1", "scramble=3"]);
 }

@@ -51,7 +51,8 @@ def search(start: str) -> list[str]:
 def main() -> None:
     tokens = sys.stdin.read().split()
     path = search("".join(token for token in tokens if token not in FACES))
-    print(len(path), *path, sep="\n")
+    print(len(path))
+    print(*path)
 
 
 if __name__ == "__main__":

@@ -54,6 +54,7 @@ int main() {
     }
     std::cout << scramble.size() << '\n';
     for (Move move : scramble) {  // The mistake: the last move must be undone first.
-        std::cout << FACES[move.face] << (move.clockwise ? "i" : "") << '\n';
+        std::cout << FACES[move.face] << (move.clockwise ? "i " : " ");
     }
+    std::cout << '\n';
 }

@@ -1,4 +1,5 @@
-// Wrong on purpose: a stray `else` means that the last row is never compared with the row above it.
+// Too slow: the textbook backtracker. It tries every piece in every turn at every cell, and goes
+// through a dead end again for each order of equal pieces.
 
 #include <algorithm>
 #include <array>
@@ -20,16 +21,11 @@ std::vector<Piece> pieces, board;
 bool fits(const Piece& piece, int cell) {
     const int row = cell / cols, col = cell % cols;
     const bool outside[] = {row == 0, col == cols - 1, row == rows - 1, col == 0};
-    for (Side side : {TOP, RIGHT, LEFT}) {
+    for (Side side : {TOP, RIGHT, BOTTOM, LEFT}) {
         if ((piece.edges[side] == '0') != outside[side]) return false;
     }
     if (col > 0 && piece.edges[LEFT] != board[cell - 1].edges[RIGHT]) return false;
-    if (outside[BOTTOM]) {
-        return piece.edges[BOTTOM] == '0';
-    } else if (row > 0 && piece.edges[TOP] != board[cell - cols].edges[BOTTOM]) {  // The mistake.
-        return false;
-    }
-    return piece.edges[BOTTOM] != '0';
+    return row == 0 || piece.edges[TOP] == board[cell - cols].edges[BOTTOM];
 }
 
 bool fill(int cell) {
