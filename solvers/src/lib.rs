@@ -6,6 +6,7 @@
 mod control;
 pub mod cube;
 pub mod jigsaw;
+mod prefetch;
 pub mod stamps;
 
 pub use control::{Control, Progress, Unsolved};

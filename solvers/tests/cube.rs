@@ -167,6 +167,36 @@ fn the_portable_path_gives_the_same_answers() {
     }
 }
 
+/// The answers are those of x86-64, so passing elsewhere shows that the machine does not matter.
+#[test]
+fn every_machine_gives_the_same_answers() {
+    let prover = Prover::open(&shared_cache(), 0, &threads(1)).unwrap();
+    let near = scrambled(15, 3);
+    let answers = [
+        solve(&uniform(0), 0),
+        solve(&uniform(1), 3),
+        solve(&uniform(2), 30),
+        solve(&scrambled(13, 4), 10),
+        solve(&SUPERFLIP, 10),
+        checked(&near, prover.solve(&SOLVER, &near, &threads(2))),
+    ];
+    let spelt = answers.map(|answer| {
+        let moves: Vec<_> = answer.moves.iter().map(Move::to_string).collect();
+        moves.join(" ")
+    });
+    assert_eq!(
+        spelt,
+        [
+            "Di F B U D R R U D Fi U Li D Bi U B Li U B B L F",
+            "R Fi B U U F B L L F U F Di Bi Di Bi L Fi L L B R U",
+            "Di B Ri B U R Ui Ri F R Ui Ri Fi R R B B Di F F Ui F",
+            "U Di R D Ri D D R L U U D D",
+            "U U R B U Li U L D Li Fi Ri Bi Ui Fi Ui Di B B R Li U U Ri Li Di",
+            "L Fi L L F F B Ri L L F Bi L Bi Ui"
+        ]
+    );
+}
+
 #[test]
 fn an_immediate_stop_still_gets_an_answer() {
     let prover = Prover::open(&shared_cache(), 0, &threads(1)).unwrap();

@@ -5,6 +5,7 @@ use super::{Tier, build};
 use crate::Control;
 use crate::cube::group::{Cubies, Member, Symmetry, Vectors};
 use crate::cube::store::{Cache, Check, Table, TableError};
+use crate::prefetch::prefetch;
 
 /// Where an entry is.
 #[derive(Clone, Copy, Default)]
@@ -75,7 +76,7 @@ impl Bounds {
             SliceEdges::of_inverse(symmetries[corners.symmetry()].rotate(vectors, inverse));
         let column = (edges as u64 * self.reciprocal) >> 32;
         let byte = corners.class() * self.row_bytes + column as usize;
-        vectors.prefetch(self.table.body().as_ptr().wrapping_add(byte));
+        prefetch(self.table.body().as_ptr().wrapping_add(byte));
         Entry {
             byte,
             digit: (edges as u64 - column * self.entries_per_byte) as u8,

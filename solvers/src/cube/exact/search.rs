@@ -9,6 +9,7 @@ use crate::cube::group::{
     tidy,
 };
 use crate::cube::meter::Meter;
+use crate::prefetch::prefetch;
 
 const BATCH: usize = 256;
 /// How many nodes pass while one waits for its corners' class, and then for its entry.
@@ -242,7 +243,7 @@ impl<'a> Sieve<'a> {
                 let upright =
                     symmetries[usize::from(node.last_axis) % 4][0].rotate(vectors, node.cubes[end]);
                 self.corners[lead % BATCH] = table.corners.member(vectors, upright);
-                vectors.prefetch(self.corners[lead % BATCH]);
+                prefetch(self.corners[lead % BATCH]);
             }
             let place = lead.wrapping_sub(CLASS_LAG);
             if place < count {

@@ -10,6 +10,7 @@ use super::heads::{self, Address};
 use super::tables::{Sections, Tables};
 use super::tails;
 use crate::cube::group::{Cubies, Vectors, Word, Words};
+use crate::prefetch::prefetch;
 
 const NODES: usize = 256;
 /// Room for the heads or the tails of a batch, which average fewer than one a node.
@@ -132,23 +133,23 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn push(&mut self, vectors: impl Vectors, cube: Cubies, origin: Origin) {
         let FlipSlice(edges) = FlipSlice::of(vectors, cube);
-        vectors.prefetch(self.sections.classes.as_ptr().wrapping_add(edges));
+        prefetch(self.sections.classes.as_ptr().wrapping_add(edges));
         let node = &mut self.nodes[self.length % NODES];
         (node.origin, node.edges, node.twist) = (origin, edges as u32, vectors.twist(cube) as u16);
         self.node_cubes[self.length % NODES] = cube;
         if let Some(earlier) = self.length.checked_sub(LAG) {
-            self.locate(vectors, earlier);
+            self.locate(earlier);
         }
         self.length += 1;
     }
 
     /// Asks for the line that holds a node's heads.
     #[inline(always)]
-    fn locate(&mut self, vectors: impl Vectors, index: usize) {
+    fn locate(&mut self, index: usize) {
         let node = &mut self.nodes[index % NODES];
         let edges = self.sections.classes[node.edges as usize];
         node.address = self.tables.frames.address(edges, usize::from(node.twist));
-        vectors.prefetch(&self.sections.heads[node.address.line as usize]);
+        prefetch(&self.sections.heads[node.address.line as usize]);
     }
 
     /// Empties the batch into `candidates`, and returns the number of lookups made.
@@ -189,7 +190,7 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     fn apply_heads(&mut self, vectors: impl Vectors, nodes: usize) -> usize {
         for index in nodes.saturating_sub(LAG)..nodes {
-            self.locate(vectors, index);
+            self.locate(index);
         }
         let (sections, frames) = (self.sections, &self.tables.frames);
         let mut matches = Matches {
@@ -221,7 +222,7 @@ impl<'a> Batch<'a> {
                 triples[usize::from(middle.head)].1,
             );
             let (bucket, tag) = tails::address(vectors, *cube);
-            vectors.prefetch(&sections.tails[bucket]);
+            prefetch(&sections.tails[bucket]);
             (middle.bucket, middle.tag) = (bucket as u32, tag);
         }
         count
@@ -257,7 +258,7 @@ impl<'a> Batch<'a> {
                 tail,
             };
             for key in landing.keys {
-                filter.prefetch(vectors, key);
+                filter.prefetch(key);
             }
         }
         FOUND

@@ -5,7 +5,8 @@
 //! that the usual answer, no, comes from the processor's cache.
 
 use super::coset;
-use crate::cube::group::{Cubies, Portable, Vectors, Word, Words, tidy};
+use crate::cube::group::{Cubies, Portable, Word, Words, tidy};
+use crate::prefetch::prefetch;
 
 pub const DEPTH: usize = 11;
 pub const SLOTS: usize = 1 << 21;
@@ -75,8 +76,8 @@ impl<'a> Filter<'a> {
     }
 
     #[inline(always)]
-    pub fn prefetch(self, vectors: impl Vectors, key: Key) {
-        vectors.prefetch(self.words.as_ptr().wrapping_add(key.in_filter(self.size).0));
+    pub fn prefetch(self, key: Key) {
+        prefetch(self.words.as_ptr().wrapping_add(key.in_filter(self.size).0));
     }
 
     #[inline(always)]

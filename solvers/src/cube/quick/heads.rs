@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use super::coset::FlipSlice;
 use super::tails::Starts;
 use crate::cube::group::{Classes, Cubies, Kernel, Member, SYMMETRIES, Turn, Vectors, Word, Words};
+use crate::prefetch::prefetch;
 
 pub const LENGTH: usize = 3;
 /// How many canonical words there are of that length.
@@ -160,7 +161,7 @@ impl Kernel for FillGroup<'_> {
             for &(_, _, head) in ways_out {
                 let source =
                     starts.with_edges(FlipSlice::of(vectors, vectors.compose(edges, head)));
-                vectors.prefetch(source.as_ptr());
+                prefetch(source.as_ptr());
                 sources.push(source);
             }
             for (index, (&source, &(first, way_out, _))) in sources.iter().zip(ways_out).enumerate()

@@ -195,7 +195,8 @@ impl Cache {
             }
             partial.as_file_mut().write_all(chunk).map_err(&failed)?;
         }
-        partial.as_file().sync_data().map_err(&failed)?;
+        // On macOS `sync_data` asks for `F_FULLFSYNC`, which network volumes refuse.
+        rustix::fs::fsync(partial.as_file()).map_err(|errno| failed(errno.into()))?;
         partial
             .persist(&path)
             .map_err(|refusal| failed(refusal.error))

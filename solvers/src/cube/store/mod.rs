@@ -2,6 +2,8 @@
 
 mod cache;
 mod error;
+#[cfg(target_os = "linux")]
+mod linux;
 mod room;
 mod table;
 

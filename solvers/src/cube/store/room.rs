@@ -1,27 +1,16 @@
 //! How much memory and disk is left, so that a shortage is a message and not a kill.
 
-use std::fs;
 use std::path::Path;
 
 use rustix::process::{Resource, getrlimit};
 
+#[cfg(target_os = "linux")]
+use super::linux::available_memory;
 use super::{Spec, TableError};
 
 /// Fails unless this process may take `needed` more bytes of memory.
 pub fn check_memory(spec: &Spec, needed: u64) -> Result<(), TableError> {
-    let kibibytes = |file, key| field(Path::new(file), key).map(|value| value * 1024);
-    let left_of = |resource, used| {
-        let used = kibibytes("/proc/self/status", used).unwrap_or(0);
-        Some(getrlimit(resource).current?.saturating_sub(used))
-    };
-    let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    let limits = [
-        kibibytes("/proc/meminfo", "MemAvailable:"),
-        left_in_groups(Path::new("/sys/fs/cgroup"), &groups),
-        left_of(Resource::As, "VmSize:"),
-        left_of(Resource::Data, "VmData:"),
-    ];
-    match limits.into_iter().flatten().min() {
+    match available_memory() {
         Some(available) if available < needed => Err(TableError::Memory {
             purpose: spec.purpose,
             needed,
@@ -33,11 +22,7 @@ pub fn check_memory(spec: &Spec, needed: u64) -> Result<(), TableError> {
 
 /// Fails unless this process may write a file of `needed` bytes in `folder`.
 pub fn check_disk(folder: &Path, needed: u64) -> Result<(), TableError> {
-    let volume = rustix::fs::statvfs(folder)
-        .ok()
-        .filter(|volume| volume.f_blocks > 0);
-    let free = volume.map(|volume| volume.f_bavail.saturating_mul(volume.f_frsize));
-    match free
+    match available_disk(folder)
         .into_iter()
         .chain(getrlimit(Resource::Fsize).current)
         .min()
@@ -51,62 +36,32 @@ pub fn check_disk(folder: &Path, needed: u64) -> Result<(), TableError> {
     }
 }
 
-/// The least memory left in any control group that holds the process, by the lines of
-/// `/proc/self/cgroup`. The page cache counts as free, since the kernel can reclaim it.
-fn left_in_groups(root: &Path, groups: &str) -> Option<u64> {
-    let left_in_line = |line: &str| {
-        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
-        let (limit, used) = match controllers {
-            "" => ("memory.max", "anon "),
-            "memory" => ("memory.limit_in_bytes", "total_rss "),
-            _ => return None,
-        };
-        let left_in = |group: &Path| {
-            let folder = root.join(controllers).join(group);
-            let used = field(&folder.join("memory.stat"), used).unwrap_or(0);
-            Some(field(&folder.join(limit), "")?.saturating_sub(used))
-        };
-        Path::new(group.trim_start_matches('/'))
-            .ancestors()
-            .filter_map(left_in)
-            .min()
-    };
-    groups.lines().filter_map(left_in_line).min()
+/// The machine's whole memory. macOS compresses and swaps to make room, so what is free says little.
+#[cfg(not(target_os = "linux"))]
+fn available_memory() -> Option<u64> {
+    // SAFETY: `sysconf` takes any name, and gives -1 for one that it does not know.
+    let pages = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) };
+    u64::try_from(pages)
+        .ok()?
+        .checked_mul(rustix::param::page_size() as u64)
 }
 
-/// The number after `key`, on the first line of `file` that starts with it.
-fn field(file: &Path, key: &str) -> Option<u64> {
-    let text = fs::read_to_string(file).ok()?;
-    let rest = text.lines().find_map(|line| line.strip_prefix(key))?;
-    rest.split_whitespace().next()?.parse().ok()
+#[cfg(not(target_vendor = "apple"))]
+fn available_disk(folder: &Path) -> Option<u64> {
+    let volume = rustix::fs::statvfs(folder).ok()?;
+    (volume.f_blocks > 0).then(|| volume.f_bavail.saturating_mul(volume.f_frsize))
+}
+
+/// Apple's `statvfs` counts blocks in 32 bits, which wrap on a large volume.
+#[cfg(target_vendor = "apple")]
+fn available_disk(folder: &Path) -> Option<u64> {
+    let volume = rustix::fs::statfs(folder).ok()?;
+    (volume.f_blocks > 0).then(|| volume.f_bavail.saturating_mul(volume.f_bsize.into()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_tightest_enclosing_group_counts() {
-        let root = tempfile::tempdir().unwrap();
-        for (file, text) in [
-            ("job/memory.max", "1000\n"),
-            ("job/memory.stat", "anon 300\nfile 600\n"),
-            ("job/step/memory.max", "max\n"),
-            ("memory/old/memory.limit_in_bytes", "500\n"),
-            (
-                "memory/old/memory.stat",
-                "total_rss_huge 0\ntotal_rss 100\n",
-            ),
-        ] {
-            let path = root.path().join(file);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
-        }
-        let left = |groups| left_in_groups(root.path(), groups);
-        assert_eq!(left("0::/job/step\n"), Some(700));
-        assert_eq!(left("3:cpu:/job\n2:memory:/old\n"), Some(400));
-        assert_eq!(left("0::/\n"), None);
-    }
 
     #[test]
     fn a_shortage_says_what_is_needed() {

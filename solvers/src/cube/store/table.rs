@@ -102,6 +102,7 @@ pub fn inspect(mut file: &File, spec: &Spec) -> io::Result<State> {
 }
 
 /// Zeroed memory that is taken only as it is touched, in huge pages where there are any.
+/// macOS's `madvise` has no advice that asks for them.
 pub fn zeroed(bytes: usize) -> Result<MmapMut, TableError> {
     let memory = MmapMut::map_anon(bytes).map_err(TableError::Allocation)?;
     #[cfg(target_os = "linux")]
