@@ -177,7 +177,7 @@ impl Entrant {
                 task: &task,
                 done: None,
             });
-            let outcome = submission.build(sandbox)?;
+            let outcome = submission.build(sandbox)?.map_err(|why| why.to_string());
             // The cause may be this machine's, such as a compiler that is not installed.
             if let Err(words) = &outcome {
                 let warning = format!(

@@ -2,22 +2,16 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
-use super::copy::{Code, Files, make_executable};
-use super::languages::{Language, Template};
-use super::{Kind, Submission};
-use crate::model::Limits;
-use crate::process::{self, Fault, Job, ProcessError, Program, Sandbox, Scratch};
+use super::copy::{self, Layout};
+use super::diagnostics::CompileError;
+use super::languages::{Command, Language};
+use super::site::{Site, Toolchain};
+use super::{Code, Kind, Languages, Submission, cache};
+use crate::files;
+use crate::process::{ProcessError, Program, Sandbox, Scratch};
 
-const LIMITS: Limits = Limits {
-    time: Duration::from_secs(60),
-    memory: 2 << 30,
-    output: 64 << 20,
-};
-/// How much of a compiler's output is kept, from its start.
-const MAX_WORDS_BYTES: usize = 4000;
 /// Unlike any name that a submission's own file is likely to have.
 const BINARY: &str = "built-program";
 
@@ -27,12 +21,39 @@ pub(crate) struct Built {
     pub program: Program,
     /// A copy of its files, with what the build made.
     pub folder: Scratch,
+    /// Its files that are no code, relative to `folder`: it may look for them in its working folder.
+    pub data_files: Vec<PathBuf>,
+    /// What its author should know, such as that a source is not UTF-8.
+    pub notes: Vec<String>,
 }
 
-enum Failure {
-    /// The submission's fault, in these words.
-    Refused(String),
+/// Why there is no program to run.
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum NotBuilt {
+    /// The submission's fault: `CE`.
+    #[error("{}", .0.output)]
+    Refused(CompileError),
+    /// Nothing that can be run was handed in: `MISSING`.
+    #[error("{0}")]
+    Missing(String),
+    /// This machine lacks a tool, so there is no verdict. The text is the same for all who need it.
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+pub(super) enum Failure {
+    NotBuilt(NotBuilt),
     Harness(ProcessError),
+}
+
+impl Failure {
+    pub fn refused(output: &str) -> Self {
+        Self::NotBuilt(NotBuilt::Refused(CompileError::new(output)))
+    }
+
+    pub fn unavailable(cause: impl ToString) -> Self {
+        Self::NotBuilt(NotBuilt::Unavailable(cause.to_string()))
+    }
 }
 
 impl From<ProcessError> for Failure {
@@ -43,225 +64,141 @@ impl From<ProcessError> for Failure {
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
+        use io::ErrorKind::*;
         match error.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-                Self::Harness(error.into())
+            AlreadyExists | IsADirectory | NotADirectory | InvalidFilename => {
+                Self::refused(&format!("a file's name cannot be used: {}", error.kind()))
             }
-            _ => Self::Refused(format!("cannot copy the submission: {error}")),
+            _ => Self::Harness(error.into()),
         }
     }
 }
 
 impl Submission {
-    /// The program, or the compiler's words if it does not build.
-    pub fn build(&self, sandbox: Option<&Sandbox>) -> Result<Result<Built, String>, ProcessError> {
+    /// The program, or why there is none. The outer error is a fault of the machine.
+    pub fn build(
+        &self,
+        sandbox: Option<&Sandbox>,
+    ) -> Result<Result<Built, NotBuilt>, ProcessError> {
         let built = match &self.kind {
-            Kind::Unclear(words) => Err(Failure::Refused(words.clone())),
-            Kind::Executable | Kind::Scripted => self.build_plain(sandbox),
-            Kind::Code {
-                main,
-                language,
-                alternative,
-            } => {
-                let build = |language| self.build_code(language, main, sandbox);
-                or_try(
-                    build(language),
-                    alternative.as_ref().map(|language| || build(language)),
-                )
+            Kind::Missing(reason) => return Ok(Err(NotBuilt::Missing(reason.clone()))),
+            Kind::Unclear(message) => Err(Failure::refused(message)),
+            Kind::UnknownLanguage(name) => Err(Failure::unavailable(format!(
+                "the language `{name}` is not known: --languages adds one"
+            ))),
+            Kind::Executable(_) | Kind::Scripted => self.build_plain(sandbox),
+            Kind::Code(code) => {
+                let preferred = (code.preferred.as_ref()).filter(|it| Toolchain::of(it).is_ok());
+                let languages = [preferred.unwrap_or(&code.language)].into_iter();
+                first_built(languages.chain(&code.alternative), |language| {
+                    self.build_code(code, language, sandbox)
+                })
             }
         };
         match built {
             Ok(built) => Ok(Ok(built)),
-            Err(Failure::Refused(words)) => Ok(Err(words)),
+            Err(Failure::NotBuilt(why)) => Ok(Err(why)),
             Err(Failure::Harness(error)) => Err(error),
         }
     }
 
     fn build_plain(&self, sandbox: Option<&Sandbox>) -> Result<Built, Failure> {
-        let site = Site {
-            folder: Scratch::new()?,
-            sandbox,
-        };
-        Files::list(&self.source, None, sandbox.is_some())?.copy(
-            site.path(),
-            None,
-            Path::new(""),
-        )?;
-        let mut start = self.source.file_name().unwrap_or_default();
-        if matches!(self.kind, Kind::Scripted) {
-            start = "run".as_ref();
-            if site.path().join("build").is_file() {
-                site.run(vec![site.path().join("build").into()])?;
-            }
+        let site = Site::new(sandbox)?;
+        let layout = self.copy(site.path(), None, sandbox.is_some())?;
+        if let Kind::Executable(name) = &self.kind {
+            let args = vec![site.path().join(name).into()];
+            return finish(site, args, layout);
         }
-        let argv = vec![site.path().join(start).into()];
-        site.finish(argv)
+        let script = site.path().join("build");
+        if script.is_file() {
+            // Other scripts may fetch from anywhere, and so make something new each time.
+            let is_closed = sandbox.is_some() || self.constants.is_some();
+            let tools = is_closed.then(script_tools).flatten();
+            cache::build(&site, tools, cache::Paths::Matter, || {
+                site.run(vec![script.into()]).map(drop)
+            })?;
+        }
+        let args = vec![site.path().join("run").into()];
+        finish(site, args, layout)
     }
 
     fn build_code(
         &self,
+        code: &Code,
         language: &Language,
-        main: &Path,
         sandbox: Option<&Sandbox>,
     ) -> Result<Built, Failure> {
-        let site = Site {
-            folder: Scratch::new()?,
-            sandbox,
+        let tools = Toolchain::of(language)?;
+        let site = Site::new(sandbox)?;
+        let layout = self.copy(site.path(), Some((code, language)), sandbox.is_some())?;
+        // Paths are absolute, so no name is taken for an option.
+        let absolute = |path: &PathBuf| OsString::from(site.path().join(path));
+        let class = code.class.as_ref().or(layout.class.as_ref());
+        let stem = layout.main.file_stem().unwrap_or_default();
+        let fill = |command: &Command, sources: &[PathBuf]| {
+            command.fill(|placeholder| match placeholder {
+                "main" => vec![absolute(&layout.main)],
+                "sources" => sources.iter().map(absolute).collect(),
+                "includes" => layout.includes.iter().map(absolute).collect(),
+                "folder" => vec![site.path().into()],
+                "binary" => vec![absolute(&BINARY.into())],
+                "class" => vec![class.map_or(stem.into(), Into::into)],
+                _ => Vec::from_iter(tools.interpreter.clone()),
+            })
         };
-        let files = Files::list(&self.source, Some(language), sandbox.is_some())?;
-        let code = files.copy(site.path(), Some(language), main)?;
-        let interpreter = interpreter(language)?;
-        let fill = |template: &Template, code: &Code| {
-            template.fill(|name| site.values(name, code, &interpreter))
-        };
+        let all = [&layout.sources[..], &layout.rivals].concat();
         if let Some(build) = &language.build {
             // The other sources may be programs of their own, or be included by the main one.
-            let alone = Code {
-                sources: vec![code.main.clone()],
-                ..code.clone()
+            let choices = match code.whole {
+                true => vec![&all[..]],
+                false => vec![&layout.sources, &all, std::slice::from_ref(&layout.main)],
             };
-            let differs = code.sources.len() > 1 && build.uses("sources");
-            or_try(
-                site.run(fill(build, &code)),
-                differs.then_some(|| site.run(fill(build, &alone))),
-            )?;
+            let mut commands = Vec::from_iter(choices.iter().map(|sources| fill(build, sources)));
+            commands.dedup();
+            let recipe = (tools.version.as_ref())
+                .map(|version| (version, language.entry(), &layout.main, class, &choices));
+            cache::build(&site, recipe, cache::Paths::AreIncidental, || {
+                first_built(commands, |args| site.run(args)).map(drop)
+            })?;
         }
-        let argv = fill(&language.run, &code);
-        site.finish(argv)
+        let args = fill(&language.run, &all);
+        finish(site, args, layout)
     }
 }
 
-/// Makes a second attempt if the first was refused. If both are, the first one's words count.
-fn or_try<T>(
-    first: Result<T, Failure>,
-    second: Option<impl FnOnce() -> Result<T, Failure>>,
+/// The versions of the tools that Kattis lets a `build` script count on.
+fn script_tools() -> Option<Vec<Option<String>>> {
+    let languages = Languages::load(None).ok()?;
+    let version = |name| Toolchain::of(&*languages.named(name)?).ok()?.version;
+    Some(["c", "cpp", "python"].map(version).into())
+}
+
+/// Tries each choice until one is not refused. If all are, the first one's error counts.
+fn first_built<C, T>(
+    choices: impl IntoIterator<Item = C>,
+    build: impl Fn(C) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
-    match (&first, second) {
-        (Err(Failure::Refused(_)), Some(second)) => match second() {
-            Err(Failure::Refused(_)) => first,
-            second => second,
-        },
-        _ => first,
-    }
-}
-
-/// The value of `{interpreter}`, which is asked for once.
-fn interpreter(language: &Language) -> Result<Option<OsString>, Failure> {
-    let Some(command) = &language.interpreter else {
-        return Ok(None);
-    };
-    let path = match language.interpreter_path.get() {
-        Some(path) => path,
-        None => {
-            let site = Site {
-                folder: Scratch::new()?,
-                sandbox: None,
-            };
-            let path = match site.run(command.fill(|_| Vec::new())) {
-                Ok(output) => Ok(output.lines().last().unwrap_or_default().into()),
-                Err(Failure::Refused(words)) => Err(words),
-                Err(harness) => return Err(harness),
-            };
-            language.interpreter_path.get_or_init(|| path)
-        }
-    };
-    path.clone().map(Some).map_err(Failure::Refused)
-}
-
-/// A build folder.
-struct Site<'a> {
-    folder: Scratch,
-    sandbox: Option<&'a Sandbox>,
-}
-
-impl Site<'_> {
-    fn path(&self) -> &Path {
-        self.folder.path()
-    }
-
-    /// What a placeholder stands for. Paths are absolute, so no name is taken for an option.
-    fn values(
-        &self,
-        placeholder: &str,
-        code: &Code,
-        interpreter: &Option<OsString>,
-    ) -> Vec<OsString> {
-        let absolute = |path: &PathBuf| self.path().join(path).into();
-        match placeholder {
-            "main" => vec![absolute(&code.main)],
-            "sources" => code.sources.iter().map(absolute).collect(),
-            "folder" => vec![self.path().into()],
-            "binary" => vec![self.path().join(BINARY).into()],
-            "class" => vec![
-                code.main_class
-                    .as_ref()
-                    .map_or(code.main.file_stem().unwrap_or_default().into(), Into::into),
-            ],
-            _ => interpreter.iter().cloned().collect(),
-        }
-    }
-
-    /// Finds the command's program. It may read this folder, and the paths outside it that the
-    /// table names; what a path inside it leads to is the submission's choice, and so not granted.
-    fn program(&self, mut argv: Vec<OsString>) -> Result<Program, Failure> {
-        let refused = |words: String| Failure::Refused(self.shorten(&words));
-        let name = PathBuf::from(argv.first().cloned().unwrap_or_default());
-        let executable = Program::find(&name, Path::new("."));
-        argv[0] = executable
-            .map_err(|error| refused(error.to_string()))?
-            .into();
-        let inside = |path: PathBuf| path.starts_with(self.path());
-        if self.sandbox.is_some() && inside(name.clone()) && !name.canonicalize().is_ok_and(inside)
-        {
-            return Err(refused(format!(
-                "`{}` is a link out of the submission",
-                name.display()
-            )));
-        }
-        let outside = argv
-            .iter()
-            .map(PathBuf::from)
-            .filter(|path| path.is_absolute() && !path.starts_with(self.path()));
-        let files = outside.chain([self.path().to_owned()]).collect();
-        Ok(Program { argv, files })
-    }
-
-    /// Runs one step here, and gives what it printed.
-    fn run(&self, argv: Vec<OsString>) -> Result<String, Failure> {
-        let program = self.program(argv)?;
-        let job = Job {
-            program: &program,
-            stdin: &[],
-            limits: LIMITS,
-            sandbox: self.sandbox,
-            folder: Some(self.path()),
+    let mut first = None;
+    for choice in choices {
+        match build(choice) {
+            Err(refusal @ Failure::NotBuilt(NotBuilt::Refused(_))) => first.get_or_insert(refusal),
+            other => return other,
         };
-        let outcome = process::run_merged(&job)?;
-        let words = self.shorten(&String::from_utf8_lossy(&outcome.stdout));
-        let words = words
-            .lines()
-            .filter(|line| !line.starts_with("Picked up JAVA_TOOL_OPTIONS"));
-        let words = words.collect::<Vec<_>>().join("\n");
-        let words = words[..words.floor_char_boundary(MAX_WORDS_BYTES)].trim();
-        match outcome.fault {
-            None => Ok(words.into()),
-            Some(Fault::Exit(_)) if !words.is_empty() => Err(Failure::Refused(words.into())),
-            Some(fault) => Err(Failure::Refused(
-                format!("the build failed: {fault}\n{words}").trim().into(),
-            )),
+    }
+    Err(first.expect("there is always a choice"))
+}
+
+fn finish(site: Site, args: Vec<OsString>, layout: Layout) -> Result<Built, Failure> {
+    // A linker in the sandbox cannot give the permission.
+    for entry in files::walk(site.path()).flatten() {
+        if entry.file_type().is_file() {
+            copy::make_executable(entry.path())?;
         }
     }
-
-    /// Takes this folder out of the paths in a message, so that they read as the author's own.
-    fn shorten(&self, words: &str) -> String {
-        words.replace(&format!("{}/", self.path().display()), "")
-    }
-
-    fn finish(self, argv: Vec<OsString>) -> Result<Built, Failure> {
-        make_executable(self.path())?;
-        Ok(Built {
-            program: self.program(argv)?,
-            folder: self.folder,
-        })
-    }
+    Ok(Built {
+        program: site.program(args)?,
+        folder: site.folder,
+        data_files: layout.data,
+        notes: layout.notes,
+    })
 }

@@ -2,180 +2,184 @@
 //!
 //! Building a copy leaves the original as it was, and gives the sandbox one folder to allow.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Read};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs::Permissions;
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use bytesize::ByteSize;
 use gradebench_checkers::decode;
+use regex::bytes::{Captures, Regex};
 
-use super::find::{head, is_script};
-use super::java;
+use super::build::Failure;
 use super::languages::Language;
+use super::source::{self, SourceFile};
+use super::{Code, Submission, find, java};
 use crate::files;
 
 const MAX_BYTES: u64 = 1 << 30;
 
-/// The code in a build folder, by paths relative to it.
-#[derive(Clone, Default)]
-pub(super) struct Code {
+/// What a build folder holds, by paths relative to it.
+#[derive(Default)]
+pub(super) struct Layout {
     pub main: PathBuf,
+    pub class: Option<String>,
+    /// With the main one, and without its rivals.
     pub sources: Vec<PathBuf>,
-    pub main_class: Option<String>,
+    pub rivals: Vec<PathBuf>,
+    /// The folders that hold headers.
+    pub includes: BTreeSet<PathBuf>,
+    /// Whatever is no source or header.
+    pub data: Vec<PathBuf>,
+    pub notes: Vec<String>,
 }
 
-/// The files of a submission, each with the path that it is to have in the build folder.
-pub(super) struct Files(Vec<(PathBuf, PathBuf)>);
-
-impl Files {
-    /// A folder's files, or a single file with the headers beside it. If `confined`, a link may not
-    /// lead out of the submission, since we would read for it what the sandbox hides.
-    pub fn list(source: &Path, language: Option<&Language>, confined: bool) -> io::Result<Self> {
-        let (folder, mut paths);
-        if source.is_dir() {
-            folder = source;
-            paths = files::walk(source)
-                .map(|entry| Ok(entry?.into_path()))
-                .collect::<io::Result<Vec<_>>>()?;
-        } else {
-            folder = source.parent().unwrap_or(source);
-            paths = files::list(&Path::new(".").join(folder)).map_err(io::Error::other)?;
-            paths = paths
-                .iter()
-                .filter_map(|path| Some(folder.join(path.file_name()?)))
-                .collect();
-            paths.retain(|path| {
-                language.is_some_and(|language| language.is_header(path))
-                    && !(confined && path.is_symlink())
-            });
-            paths.push(source.to_owned());
-        }
-        paths.retain(|path| path.is_file());
-        let home = source.canonicalize()?;
-        let leads_out = |path: &&Path| {
-            path.is_symlink()
-                && (*path == source
-                    || !path
-                        .canonicalize()
-                        .is_ok_and(|target| target.starts_with(&home)))
-        };
-        if confined
-            && let Some(link) = paths
-                .iter()
-                .map(PathBuf::as_path)
-                .chain([source])
-                .find(leads_out)
-        {
-            let words = format!(
-                "{} is a link out of the submission, which --sandbox does not follow",
-                link.display()
-            );
-            return Err(io::Error::other(words));
-        }
-        if paths
-            .iter()
-            .filter_map(|path| path.metadata().ok())
-            .map(|file| file.len())
-            .sum::<u64>()
-            > MAX_BYTES
-        {
-            return Err(io::Error::other(format!(
-                "it is larger than {}",
-                ByteSize(MAX_BYTES)
-            )));
-        }
-        let named = |path: PathBuf| (path.strip_prefix(folder).unwrap_or(&path).to_owned(), path);
-        Ok(Self(paths.into_iter().map(named).collect()))
-    }
-
-    /// Copies them into `folder`. Sources in `language` are cleaned and may be renamed.
-    pub fn copy(
+impl Submission {
+    /// Copies its files into `folder`. Sources are cleaned and may be renamed. If `confined`, a link
+    /// may not lead out of the submission, since we would read for it what the sandbox hides.
+    pub(super) fn copy(
         &self,
         folder: &Path,
-        language: Option<&Language>,
-        main: &Path,
-    ) -> io::Result<Code> {
-        let mut code = Code {
-            main: main.to_owned(),
-            ..Code::default()
-        };
-        for (name, original) in &self.0 {
-            let mut new_name = name.clone();
-            let mut text = None;
-            if let Some(language) = language.filter(|language| language.is_source(name)) {
-                let clean = text.insert(clean_text(fs::read(original)?, language.utf8));
-                new_name = language.proper_name(name);
-                if new_name.extension().is_some_and(|ending| ending == "java") {
-                    let declared = java::declared(&String::from_utf8_lossy(clean));
-                    if let Some(class) = declared.public_class {
-                        new_name.set_file_name(class + ".java");
+        code: Option<(&Code, &Language)>,
+        confined: bool,
+    ) -> Result<Layout, Failure> {
+        self.check_files(confined)?;
+        let mut layout = Layout::default();
+        let mut taken = HashSet::<_>::from_iter(self.files.iter().map(|file| file.name.clone()));
+        for file in &self.files {
+            let mut name = file.name.clone();
+            let mut bytes = fs_err::read(&file.path).map_err(Failure::unavailable)?;
+            match code.filter(|_| !file.is_generated()) {
+                Some((code, language)) if language.is_source(&name) => {
+                    bytes = clean_text(bytes, language.utf8, file, &mut layout.notes);
+                    let mut proper = language.proper_name(&name);
+                    if files::has_extension(&name, "java") {
+                        let declared = java::declared(&decode(&bytes));
+                        if name == code.main && code.class.is_none() {
+                            let class = declared.main_class(&file.stem());
+                            layout.class = class.map_err(|why| Failure::refused(&why))?;
+                        }
+                        if let Some(class) = declared.public_class {
+                            proper.set_file_name(class + ".java");
+                        }
                     }
-                    if name == main || code.main_class.is_none() {
-                        code.main_class = declared.main_class.or(code.main_class);
+                    if taken.insert(proper.clone()) {
+                        name = proper;
+                    }
+                    if file.name == code.main {
+                        layout.main.clone_from(&name);
+                    }
+                    match code.rivals.contains(&file.name) {
+                        true => layout.rivals.push(name.clone()),
+                        false => layout.sources.push(name.clone()),
                     }
                 }
-                if name == main {
-                    code.main.clone_from(&new_name);
+                Some((_, language)) if language.is_header(&name) => {
+                    bytes = clean_text(bytes, false, file, &mut layout.notes);
+                    layout.includes.extend(name.parent().map(Path::to_owned));
                 }
-                code.sources.push(new_name.clone());
-            } else if language.is_some_and(|language| language.is_header(name)) {
-                text = Some(clean_text(fs::read(original)?, false));
-            } else if is_script(&head(original)) {
-                text = Some(clean_script(fs::read(original)?));
+                _ if source::shebang(&file.path).is_some() => {
+                    bytes = clean_script(clean_text(bytes, false, file, &mut layout.notes));
+                }
+                _ if source::is_native(&file.path) => {}
+                _ => layout.data.push(name.clone()),
             }
-            let mut content: Box<dyn Read> = match text {
-                Some(text) => Box::new(io::Cursor::new(text)),
-                None => Box::new(File::open(original)?),
-            };
-            let copy = folder.join(&new_name);
-            fs::create_dir_all(copy.parent().unwrap_or(folder))?;
-            let mut copy = File::create_new(copy).map_err(|error| {
-                io::Error::new(error.kind(), format!("{}: {error}", new_name.display()))
-            })?;
-            io::copy(&mut content, &mut copy)?;
+            if let Some(constants) = self.constants.as_ref().filter(|all| !all.is_empty()) {
+                bytes = with_constants(bytes, constants);
+            }
+            write(&folder.join(name), &bytes)?;
         }
-        make_executable(folder)?;
-        Ok(code)
+        Ok(layout)
+    }
+
+    fn check_files(&self, confined: bool) -> Result<(), Failure> {
+        let sizes = self.files.iter().flat_map(|file| file.path.metadata());
+        if sizes.map(|file| file.len()).sum::<u64>() > MAX_BYTES {
+            let limit = ByteSize(MAX_BYTES);
+            return Err(Failure::refused(&format!("it is larger than {limit}")));
+        }
+        if !confined {
+            return Ok(());
+        }
+        // A jury's submissions may be links to each other.
+        let verdict = self.source.parent().filter(|it| find::is_verdict(it));
+        let home = match verdict {
+            Some(verdict) => verdict.join("..").canonicalize().ok(),
+            None if self.source.is_symlink() => None,
+            None => self.source.canonicalize().ok(),
+        };
+        let stays = |link: &Path| {
+            (link.canonicalize().ok().zip(home.as_ref())).is_some_and(|(to, at)| to.starts_with(at))
+        };
+        let beside = self.source.parent().filter(|_| !self.source.is_dir());
+        let own = (self.files.iter().map(|file| &file.path))
+            .filter(|path| path.starts_with(&self.source) || path.parent() == beside);
+        match (own.chain([&self.source])).find(|path| path.is_symlink() && !stays(path)) {
+            Some(link) => Err(Failure::refused(&format!(
+                "{} is a link out of the submission, which --sandbox does not follow",
+                files::name_of(link)
+            ))),
+            None => Ok(()),
+        }
     }
 }
 
-/// Archives lose the permission to execute, and a linker in the sandbox cannot give it.
-pub(super) fn make_executable(folder: &Path) -> io::Result<()> {
-    for entry in files::walk(folder)
-        .flatten()
-        .filter(|entry| entry.file_type().is_file())
-    {
-        fs::set_permissions(entry.path(), Permissions::from_mode(0o700))?;
-    }
-    Ok(())
+/// Writes a file that may be executed: archives lose that permission.
+pub(super) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    fs_err::create_dir_all(path.parent().unwrap_or(path))?;
+    fs_err::write(path, bytes)?;
+    make_executable(path)
 }
 
-/// Text without a byte-order mark, and never UTF-16. If it must be `utf8` and is not, it is read as
-/// Latin-1, which is harmless in a comment; but a file that declares its coding is left alone.
-fn clean_text(bytes: Vec<u8>, utf8: bool) -> Vec<u8> {
-    let declares_coding = || {
-        bytes
-            .split(|&byte| byte == b'\n')
-            .take(2)
-            .any(|line| line.starts_with(b"#") && String::from_utf8_lossy(line).contains("coding"))
-    };
-    match &bytes[..] {
-        [0xef, 0xbb, 0xbf, rest @ ..] => rest.to_vec(),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => decode(&bytes).into_owned().into_bytes(),
-        _ if utf8 && str::from_utf8(&bytes).is_err() && !declares_coding() => bytes
-            .into_iter()
-            .map(char::from)
-            .collect::<String>()
-            .into_bytes(),
-        _ => bytes,
+pub(super) fn make_executable(file: &Path) -> io::Result<()> {
+    fs_err::set_permissions(file, Permissions::from_mode(0o700))
+}
+
+/// Decodes a source that has a byte-order mark, or whose tools insist on `utf8`. Other bytes, and
+/// those of a Python file that declares its coding, are the compiler's business.
+fn clean_text(bytes: Vec<u8>, utf8: bool, file: &SourceFile, notes: &mut Vec<String>) -> Vec<u8> {
+    static CODING: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)\A(.*\n)?[ \t]*#.*coding[:=]").unwrap());
+    if encoding_rs::Encoding::for_bom(&bytes).is_none() && (!utf8 || CODING.is_match(&bytes)) {
+        return bytes;
     }
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let odd_line = (text.lines()).position(|line| line.contains(char::REPLACEMENT_CHARACTER));
+    if let Some(line) = odd_line.filter(|_| is_malformed) {
+        notes.push(format!(
+            "{}:{} is not UTF-8, and its accented letters are read as U+FFFD: save it as UTF-8",
+            file.name.display(),
+            line + 1,
+        ));
+    }
+    text.into_owned().into_bytes()
 }
 
 /// The kernel and shells take a carriage return for part of a word.
 fn clean_script(bytes: Vec<u8>) -> Vec<u8> {
-    match String::from_utf8(clean_text(bytes, false)) {
-        Ok(text) => text.replace("\r\n", "\n").into_bytes(),
-        Err(binary) => binary.into_bytes(),
+    static CRLF: LazyLock<Regex> = LazyLock::new(|| Regex::new("\r\n").unwrap());
+    // A script may carry a binary payload, and then starts with a plain line end.
+    let first_line = bytes.split(|&byte| byte == b'\n').next();
+    match bytes.contains(&0) && !first_line.is_some_and(|line| line.ends_with(b"\r")) {
+        true => bytes,
+        false => CRLF.replace_all(&bytes, b"\n").into_owned(),
     }
+}
+
+/// Replaces Kattis's `{{name}}` and `{{name.variant}}` in a text. One that is not defined stays.
+fn with_constants(bytes: Vec<u8>, constants: &BTreeMap<String, String>) -> Vec<u8> {
+    static CONSTANT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)\{\{(\w+(?:\.\w+)?)\}\}").unwrap());
+    if bytes.contains(&0) {
+        return bytes;
+    }
+    let value = |found: &Captures| {
+        let name = String::from_utf8_lossy(&found[1]);
+        let value = (constants.get(&*name)).or_else(|| constants.get(name.strip_suffix(".value")?));
+        value.map_or(&found[0], String::as_bytes).to_vec()
+    };
+    Cow::into_owned(CONSTANT.replace_all(&bytes, value))
 }

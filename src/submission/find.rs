@@ -1,14 +1,13 @@
 //! Tells the submissions in a folder from each other and from the clutter.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 
-use gradebench_checkers::decode;
-
-use super::{Found, Kind, Languages, Submission, SubmissionError};
-use crate::files::{self, About};
+use super::entry::{self, Sources};
+use super::source::{self, SourceFile};
+use super::{Code, Found, Kind, Languages, Submission, SubmissionError};
+use crate::files;
 
 /// In a Kattis package, each entry of these folders is one submission.
 const VERDICT_FOLDERS: &[&str] = &[
@@ -21,8 +20,13 @@ const VERDICT_FOLDERS: &[&str] = &[
     "brute_force",
 ];
 
+/// Whether it is named after a verdict, or is any other folder of a package's `submissions`.
 pub(super) fn is_verdict(folder: &Path) -> bool {
+    let is_packages = |parent: &Path| {
+        parent.ends_with("submissions") && parent.with_file_name("problem.yaml").is_file()
+    };
     VERDICT_FOLDERS.iter().any(|name| folder.ends_with(name))
+        || folder.parent().is_some_and(is_packages)
 }
 
 /// Every submission in `folder`, at any depth.
@@ -30,13 +34,17 @@ pub(crate) fn find(folder: &Path, languages: &Languages) -> Result<Found, Submis
     let mut found = Found::default();
     let mut pending = files::list(folder)?;
     while let Some(path) = pending.pop() {
-        let kind = if path.is_dir() {
-            of_folder(&path, languages, path.parent().is_some_and(is_verdict))
-        } else {
+        let submission = if !path.is_dir() {
             of_file(&path, languages)
+        } else if path.parent().is_some_and(is_verdict) {
+            of_folder(&path, languages, true).ok().flatten()
+        } else if !is_verdict(&path) && is_one_program(&path, languages) {
+            of_folder(&path, languages, false).ok().flatten()
+        } else {
+            None
         };
-        if let Some(kind) = kind {
-            found.submissions.push(Submission::new(path, kind));
+        if let Some(submission) = submission {
+            found.submissions.push(submission);
         } else if let Some(inner) = files::list(&path).ok().filter(|_| !path.is_symlink()) {
             pending.extend(inner);
         } else if !languages.is_header(&path) {
@@ -44,61 +52,26 @@ pub(crate) fn find(folder: &Path, languages: &Languages) -> Result<Found, Submis
         }
     }
     name_all(&mut found.submissions, folder);
-    found
-        .submissions
-        .sort_by(|left, right| left.name.cmp(&right.name));
-    found.skipped.sort();
+    found.sort();
     Ok(found)
 }
 
 /// One file or folder as a program.
 pub(crate) fn at(path: &Path, languages: &Languages) -> Result<Submission, SubmissionError> {
-    let is_folder = path.metadata().reading(path)?.is_dir();
-    let kind = if is_folder {
-        of_folder(path, languages, true)
-    } else {
-        of_file(path, languages)
+    let submission = match fs_err::metadata(path)?.is_dir() {
+        true => of_folder(path, languages, true)?,
+        false => of_file(path, languages),
     };
-    let mut submission = [Submission::new(
-        path.into(),
-        kind.ok_or_else(|| SubmissionError::NoProgram(path.into()))?,
-    )];
-    name_all(&mut submission, path.parent().unwrap_or(path));
-    let [submission] = submission;
-    Ok(submission)
+    submission.ok_or_else(|| SubmissionError::NoProgram(path.into()))
 }
 
-impl Submission {
-    fn new(source: PathBuf, kind: Kind) -> Self {
-        let slow_language = match &kind {
-            Kind::Code { language, .. } => !language.fast,
-            Kind::Executable => !is_native(&head(&source)),
-            Kind::Scripted | Kind::Unclear(_) => true,
-        };
-        Self {
-            name: String::new(),
-            source,
-            slow_language,
-            kind,
-        }
-    }
-}
-
-/// Names each by its path in `folder`: without its ending, unless two would then clash.
+/// Names each by its path in `folder`: without its extension, unless two would then clash.
 fn name_all(submissions: &mut [Submission], folder: &Path) {
     let full_name = |source: &Path| {
         let relative = source.strip_prefix(folder).unwrap_or(source);
         // Escaped where it is not UTF-8, so that different names stay different.
-        relative.to_str().map_or_else(
-            || {
-                relative
-                    .as_os_str()
-                    .as_encoded_bytes()
-                    .escape_ascii()
-                    .to_string()
-            },
-            Into::into,
-        )
+        let escaped = || relative.as_os_str().as_encoded_bytes().escape_ascii();
+        (relative.to_str()).map_or_else(|| escaped().to_string(), Into::into)
     };
     let mut claims = HashMap::<String, usize>::new();
     for Submission { name, source, .. } in submissions.iter_mut() {
@@ -113,107 +86,81 @@ fn name_all(submissions: &mut [Submission], folder: &Path) {
         }
         *claims.entry(name.clone()).or_default() += 1;
     }
-    for submission in submissions
-        .iter_mut()
-        .filter(|submission| claims[&submission.name] > 1)
-    {
+    for submission in submissions.iter_mut().filter(|one| claims[&one.name] > 1) {
         submission.name = full_name(&submission.source);
     }
 }
 
-/// The first bytes of a file; none of anything else, such as a named pipe, which would never end.
-pub(super) fn head(file: &Path) -> Vec<u8> {
-    let mut head = Vec::new();
-    if file.is_file() {
-        let _ = File::open(file).and_then(|file| file.take(32).read_to_end(&mut head));
-    }
-    head
+pub(super) fn of_file(path: &Path, languages: &Languages) -> Option<Submission> {
+    let file = SourceFile::new(path);
+    let (kind, files) = match &languages.of(&file)[..] {
+        all @ [language, ..] if path.is_file() => (
+            Kind::Code(Code::new(file.name.clone(), all)),
+            file.with_headers(language),
+        ),
+        _ if source::is_executable(path) => (Kind::Executable(file.name.clone()), vec![file]),
+        _ => return None,
+    };
+    Some(Submission::new(path, files, kind))
 }
 
-/// Is it an ELF executable, fixed or position-independent, and so no object file or core dump?
-fn is_native(head: &[u8]) -> bool {
-    head.starts_with(b"\x7fELF") && matches!(head.get(16), Some(2 | 3))
-}
-
-pub(super) fn is_script(head: &[u8]) -> bool {
-    decode(head).starts_with("#!")
-}
-
-/// Judged by content, since archives lose the permission to execute.
-fn is_executable(file: &Path) -> bool {
-    let head = head(file);
-    is_script(&head) || is_native(&head) && file.extension().is_none_or(|ending| ending != "so")
-}
-
-fn code(main: PathBuf, languages: &Languages) -> Option<Kind> {
-    let mut candidates = languages.of(&main).into_iter();
-    Some(Kind::Code {
-        main,
-        language: candidates.next()?,
-        alternative: candidates.next(),
+/// Whether a folder shows itself to be one program, by a main file or a `build` or `run` script.
+fn is_one_program(folder: &Path, languages: &Languages) -> bool {
+    files::list(folder).into_iter().flatten().any(|path| {
+        let file = SourceFile::new(&path);
+        entry::is_recipe(&file) || is_top_main(&file, languages) && path.is_file()
     })
 }
 
-fn of_file(file: &Path, languages: &Languages) -> Option<Kind> {
-    let code = code(file.file_name()?.into(), languages).filter(|_| file.is_file());
-    code.or_else(|| is_executable(file).then_some(Kind::Executable))
+fn is_top_main(file: &SourceFile, languages: &Languages) -> bool {
+    file.name.iter().count() == 1
+        && entry::is_named_main(&file.name)
+        && !languages.of(file).is_empty()
 }
 
-/// The program that a folder is, if it shows itself to be one or is `known` to be.
-fn of_folder(folder: &Path, languages: &Languages, known: bool) -> Option<Kind> {
-    let is_source = |file: &PathBuf| file.is_file() && !languages.of(file).is_empty();
-    let is_main = |file: &PathBuf| {
-        file.file_stem()
-            .is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
+fn of_folder(
+    folder: &Path,
+    languages: &Languages,
+    scripts_decide: bool,
+) -> io::Result<Option<Submission>> {
+    let files = SourceFile::all_in(folder)?;
+    Ok(of_files(folder, files, languages, scripts_decide))
+}
+
+/// The one program that `files` make up, if they hold any.
+///
+/// Kattis lets scripts decide. In a class, one beside a main file is its author's own aid.
+pub(super) fn of_files(
+    source: &Path,
+    files: Vec<SourceFile>,
+    languages: &Languages,
+    scripts_decide: bool,
+) -> Option<Submission> {
+    let is_scripted = files.iter().any(entry::is_recipe)
+        && (scripts_decide || !files.iter().any(|file| is_top_main(file, languages)));
+    let is_namesake = |file: &SourceFile| file.name.file_stem() == source.file_name();
+    let (kind, notes) = match is_scripted {
+        true => (Kind::Scripted, Vec::new()),
+        false => (Sources::in_any(&files, languages).choose(is_namesake))
+            .or_else(|| Some((only_executable(&files)?, Vec::new())))?,
     };
-    let mut mains: Vec<_> = files::list(folder)
-        .ok()?
-        .into_iter()
-        .filter(is_main)
-        .filter(is_source)
-        .collect();
-    // Kattis lets scripts decide. In a class, one beside a main file is its author's own aid.
-    let is_scripted = || {
-        ["build", "run"]
-            .iter()
-            .any(|script| is_script(&head(&folder.join(script))))
-    };
-    if (mains.is_empty() || known) && is_scripted() {
-        return Some(Kind::Scripted);
-    }
-    if mains.is_empty() && known {
-        mains = files::walk(folder)
-            .flatten()
-            .map(|entry| entry.into_path())
-            .filter(is_source)
-            .collect();
-        narrow(&mut mains, is_main);
-        narrow(&mut mains, |file| has_entry_point(file));
-        narrow(&mut mains, |file| file.file_stem() == folder.file_name());
-    }
-    let relative = |file: &Path| file.strip_prefix(folder).unwrap_or(file).to_owned();
-    match &mains[..] {
-        [] => None,
-        [main] => code(relative(main), languages),
-        [first, second, ..] => Some(Kind::Unclear(format!(
-            "both {} and {} could be the main file: keep one, named `main`",
-            relative(first).display(),
-            relative(second).display(),
-        ))),
-    }
+    Some(Submission {
+        notes,
+        ..Submission::new(source, files, kind)
+    })
 }
 
-/// Keeps the files that pass the test, unless none does.
-fn narrow(files: &mut Vec<PathBuf>, test: impl Fn(&PathBuf) -> bool) {
-    if files.len() > 1 && files.iter().any(&test) {
-        files.retain(test);
-    }
-}
-
-fn has_entry_point(file: &Path) -> bool {
-    let bytes = fs::read(file).unwrap_or_default();
-    let text = decode(&bytes);
-    [" main(", " main (", "\nmain(", "__main__"]
+fn only_executable(files: &[SourceFile]) -> Option<Kind> {
+    let mut executables = files
         .iter()
-        .any(|sign| text.contains(sign))
+        .filter(|file| source::is_executable(&file.path));
+    let first = executables.next()?;
+    Some(match executables.next() {
+        None => Kind::Executable(first.name.clone()),
+        Some(second) => Kind::Unclear(format!(
+            "both {} and {} could be the program: keep one, or name it `run`",
+            first.name.display(),
+            second.name.display(),
+        )),
+    })
 }

@@ -2,19 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::SubmissionError;
+use super::source::{self, SourceFile};
 use crate::files;
+use crate::template::Template;
 use crate::toml_file::{TomlError, TomlFile};
 
 const PLACEHOLDERS: &[&str] = &[
     "main",
     "sources",
+    "includes",
     "folder",
     "binary",
     "class",
@@ -25,148 +27,152 @@ const PLACEHOLDERS: &[&str] = &[
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Language {
-    endings: Vec<Ending>,
-    /// Endings of files that sources include, which are no submissions themselves.
+    #[serde(skip)]
+    pub name: String,
+    /// Other names by which a package may declare it.
     #[serde(default)]
-    headers: Vec<Ending>,
+    aliases: Vec<String>,
+    #[serde(alias = "endings")]
+    extensions: Vec<Extension>,
+    /// Extensions of sources that are in this language only if that is declared.
+    #[serde(default)]
+    shared_extensions: Vec<Extension>,
+    /// The text in a `#!` line that declares it.
+    shebang: Option<String>,
+    /// Extensions of files that sources include, which are no submissions themselves.
+    #[serde(default)]
+    headers: Vec<Extension>,
     /// Prints the value of `{interpreter}`.
-    pub interpreter: Option<Template>,
-    pub build: Option<Template>,
-    pub run: Template,
+    pub interpreter: Option<Command>,
+    /// Prints the compiler's version. Without it, builds are not cached.
+    pub version: Option<Command>,
+    pub build: Option<Command>,
+    pub run: Command,
     #[serde(default)]
     pub fast: bool,
     /// Whether its tools refuse text that is not UTF-8.
     #[serde(default)]
     pub utf8: bool,
-    /// What `interpreter` printed, or why it failed.
-    #[serde(skip)]
-    pub interpreter_path: OnceLock<Result<OsString, String>>,
+    /// The language that a package's programs use instead, where it is installed.
+    pub in_packages: Option<String>,
 }
 
 impl Language {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.aliases.iter().chain([&self.name])
+    }
+
+    /// The parts of the entry that decide what a program does.
+    pub fn entry(&self) -> impl Serialize + '_ {
+        let commands = [&self.interpreter, &self.build].map(Option::as_ref);
+        let commands = commands.map(|command| command.map(|command| &command.text));
+        (commands, &self.run.text, self.utf8)
+    }
+
+    fn all_extensions(&self) -> impl Iterator<Item = &Extension> {
+        self.extensions.iter().chain(&self.shared_extensions)
+    }
+
     pub fn is_source(&self, file: &Path) -> bool {
-        self.endings.iter().any(|ending| ending.fits(file))
+        self.all_extensions().any(|extension| extension.fits(file))
     }
 
     pub fn is_header(&self, file: &Path) -> bool {
-        self.headers.iter().any(|ending| ending.fits(file))
+        self.headers.iter().any(|extension| extension.fits(file))
+    }
+
+    pub fn has_headers(&self) -> bool {
+        !self.headers.is_empty()
+    }
+
+    /// Whether a source is run as it is, from its first line.
+    pub fn is_interpreted(&self) -> bool {
+        self.run.uses("main")
     }
 
     fn lists_exactly(&self, file: &Path) -> bool {
-        self.endings.iter().any(|ending| ending.is_exactly(file))
+        (self.all_extensions()).any(|extension| extension.is_exactly(file))
     }
 
-    /// The file's name with its ending as the language's tools expect it.
+    /// The file's name with an extension that the language's tools expect.
     pub fn proper_name(&self, file: &Path) -> PathBuf {
-        match self.endings.iter().find(|ending| ending.fits(file)) {
-            Some(ending) if !self.lists_exactly(file) => file.with_extension(&ending.0),
+        let fitting = self.all_extensions().find(|extension| extension.fits(file));
+        match fitting.or_else(|| self.all_extensions().next()) {
+            Some(extension) if !self.lists_exactly(file) => file.with_extension(&extension.0),
             _ => file.to_owned(),
         }
+    }
+
+    fn is_declared_by(&self, file: &SourceFile) -> bool {
+        self.shebang.as_ref().is_some_and(|name| {
+            self.is_source(&file.name)
+                && source::shebang(&file.path).is_some_and(|line| line.contains(name))
+        })
     }
 }
 
 /// The end of a file's name, without its dot.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "String")]
-struct Ending(String);
+struct Extension(String);
 
-impl From<String> for Ending {
+impl From<String> for Extension {
     fn from(text: String) -> Self {
         Self(text.trim_start_matches('.').to_owned())
     }
 }
 
-impl Ending {
+impl Extension {
     fn is_exactly(&self, file: &Path) -> bool {
-        file.extension().is_some_and(|ending| *ending == *self.0)
+        file.extension().is_some_and(|found| *found == *self.0)
     }
 
-    /// A lower-case ending fits in any case; `C` fits only itself.
+    /// One in lower case fits in any case; `C` fits only itself.
     fn fits(&self, file: &Path) -> bool {
         self.is_exactly(file)
-            || file
-                .extension()
-                .is_some_and(|ending| ending.to_ascii_lowercase() == *self.0)
+            || (file.extension()).is_some_and(|found| found.to_ascii_lowercase() == *self.0)
     }
 }
 
-/// A command with placeholders. It is split before they are filled, so a file's name stays one word.
+/// A command with placeholders. It is split before they are filled, so a path stays one argument.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Template(Vec<Vec<Piece>>);
-
-#[derive(Debug)]
-enum Piece {
-    Text(String),
-    Placeholder(&'static str),
+pub(super) struct Command {
+    text: String,
+    args: Vec<Template>,
 }
 
-impl TryFrom<String> for Template {
+impl TryFrom<String> for Command {
     type Error = String;
 
-    fn try_from(command: String) -> Result<Self, String> {
-        let words = shlex::split(&command).ok_or("a quotation mark is not closed")?;
-        if words.is_empty() {
+    fn try_from(text: String) -> Result<Self, String> {
+        let args = shlex::split(&text).ok_or("a quotation mark is not closed")?;
+        if args.is_empty() {
             return Err("the command is empty".into());
         }
-        words
-            .iter()
-            .map(|word| pieces(word))
-            .collect::<Result<_, _>>()
-            .map(Self)
-    }
-}
-
-fn pieces(mut word: &str) -> Result<Vec<Piece>, String> {
-    let mut pieces = Vec::new();
-    while let Some((before, rest)) = word.split_once('{') {
-        pieces.push(Piece::Text(before.into()));
-        let is_name =
-            |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase());
-        let Some((name, after)) = rest.split_once('}').filter(|(name, _)| is_name(name)) else {
-            pieces.push(Piece::Text("{".into()));
-            word = rest;
-            continue;
-        };
-        let known = PLACEHOLDERS.iter().find(|&&known| known == name);
-        let unknown = || {
-            format!(
+        let is_placeholder = |name: &str, _: &str| name.bytes().all(|b| b.is_ascii_lowercase());
+        let parse = |arg: &String| Template::parse_where(arg, is_placeholder);
+        let args = Vec::from_iter(args.iter().map(parse));
+        let unknown = (args.iter().flat_map(Template::placeholders))
+            .find(|name| !PLACEHOLDERS.contains(name));
+        match unknown {
+            Some(name) => Err(format!(
                 "unknown placeholder {{{name}}}; there are {{{}}}",
                 PLACEHOLDERS.join("}, {")
-            )
-        };
-        pieces.push(Piece::Placeholder(known.ok_or_else(unknown)?));
-        word = after;
+            )),
+            None => Ok(Self { text, args }),
+        }
     }
-    pieces.push(Piece::Text(word.into()));
-    Ok(pieces)
 }
 
-impl Template {
+impl Command {
     pub fn uses(&self, placeholder: &str) -> bool {
-        self.0
-            .iter()
-            .flatten()
-            .any(|piece| matches!(piece, Piece::Placeholder(name) if *name == placeholder))
+        (self.args.iter().flat_map(Template::placeholders)).any(|name| name == placeholder)
     }
 
-    /// The command's words. A word whose placeholder has several values is repeated for each.
+    /// The arguments. One whose placeholder has several values is repeated for each.
     pub fn fill(&self, values: impl Fn(&str) -> Vec<OsString>) -> Vec<OsString> {
-        let extend = |starts: Vec<OsString>, piece: &Piece| {
-            let ends = match piece {
-                Piece::Text(text) => vec![text.into()],
-                Piece::Placeholder(name) => values(name),
-            };
-            let joined = starts.iter().flat_map(|start| {
-                ends.iter()
-                    .map(move |end| OsString::from_iter([start.as_os_str(), end]))
-            });
-            joined.collect()
-        };
-        self.0
-            .iter()
-            .flat_map(|word| word.iter().fold(vec![OsString::new()], extend))
-            .collect()
+        (self.args.iter().flat_map(|arg| arg.expand(&values))).collect()
     }
 }
 
@@ -175,44 +181,42 @@ impl Template {
 pub(crate) struct Languages(Vec<Arc<Language>>);
 
 impl Languages {
-    /// The built-in table, and the user's, whose names and endings win.
+    /// The built-in table, and the user's, whose names and extensions win.
     pub fn load(extra: Option<&Path>) -> Result<Self, SubmissionError> {
         let mut built_in = parse(
             "languages.toml".into(),
             include_str!("languages.toml").into(),
         )?;
-        let mut users = BTreeMap::new();
+        let mut users = Vec::new();
         if let Some(path) = extra {
             users = parse(path.display().to_string(), files::read_text(path)?)?;
         }
-        built_in.retain(|name, language| {
-            let taken = |ending: &Ending| {
-                users
-                    .values()
-                    .flat_map(|user| &user.endings)
-                    .any(|theirs| theirs.0 == ending.0)
-            };
-            language.endings.retain(|ending| !taken(ending));
-            !users.contains_key(name)
-        });
+        for user in &mut users {
+            let replaced = built_in.extract_if(.., |language| language.name == user.name);
+            user.aliases.extend(replaced.flat_map(|old| old.aliases));
+        }
+        for language in &mut built_in {
+            let is_free = |ours: &_| users.iter().all(|user| !user.extensions.contains(ours));
+            language.extensions.retain(is_free);
+        }
         Ok(Self(
-            users
-                .into_values()
-                .chain(built_in.into_values())
-                .map(Arc::new)
-                .collect(),
+            users.into_iter().chain(built_in).map(Arc::new).collect(),
         ))
     }
 
+    pub(super) fn named(&self, name: &str) -> Option<Arc<Language>> {
+        let is_named = |language: &&Arc<Language>| language.names().any(|own| own == name);
+        self.0.iter().find(is_named).cloned()
+    }
+
     /// The languages that a file may be in, the likeliest first.
-    pub(super) fn of(&self, file: &Path) -> Vec<Arc<Language>> {
-        let mut languages: Vec<_> = self
-            .0
-            .iter()
-            .filter(|language| language.is_source(file))
-            .cloned()
-            .collect();
-        languages.sort_by_key(|language| !language.lists_exactly(file));
+    pub(super) fn of(&self, file: &SourceFile) -> Vec<Arc<Language>> {
+        if let Some(declared) = self.0.iter().find(|one| one.is_declared_by(file)) {
+            return vec![declared.clone()];
+        }
+        let fits = |one: &&Arc<Language>| one.extensions.iter().any(|own| own.fits(&file.name));
+        let mut languages = Vec::from_iter(self.0.iter().filter(fits).cloned());
+        languages.sort_by_key(|language| !language.lists_exactly(&file.name));
         languages
     }
 
@@ -221,6 +225,8 @@ impl Languages {
     }
 }
 
-fn parse(name: String, text: String) -> Result<BTreeMap<String, Language>, TomlError> {
-    TomlFile { name, text }.parse()
+fn parse(name: String, text: String) -> Result<Vec<Language>, TomlError> {
+    let table: BTreeMap<String, Language> = TomlFile { name, text }.parse()?;
+    let named = |(name, language)| Language { name, ..language };
+    Ok(table.into_iter().map(named).collect())
 }

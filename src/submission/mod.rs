@@ -1,23 +1,34 @@
 //! Finding other people's programs in a folder, and building them.
 
 mod build;
+pub(crate) mod cache;
 mod copy;
+mod diagnostics;
+mod entry;
 mod find;
 mod java;
 mod languages;
+mod package;
+mod site;
+mod source;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use build::Built;
+pub(crate) use build::{Built, NotBuilt};
 pub(crate) use find::{at, find};
 pub(crate) use languages::Languages;
+#[allow(unused_imports)]
+pub(crate) use package::{Hints, at_with};
 
-use crate::files::FileError;
+use crate::files;
+use crate::model::Digest;
 use crate::toml_file::TomlError;
 
 use languages::Language;
+use source::SourceFile;
 
 /// One program, as it was handed in.
 #[derive(Clone, Debug)]
@@ -27,25 +38,117 @@ pub(crate) struct Submission {
     pub source: PathBuf,
     /// Not C, C++, Rust, Pascal or a native executable: contests give these more time and memory.
     pub slow_language: bool,
+    /// Its author's number at the course site, or in the roster.
+    pub id: Option<String>,
+    pub late: bool,
+    /// What was decided for its author, such as which of two uploads counts.
+    pub notes: Vec<String>,
     kind: Kind,
+    files: Vec<SourceFile>,
+    /// Those of its package, if it is built as a package's program.
+    constants: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Clone, Debug)]
 enum Kind {
-    /// A binary, or a script with a `#!` line.
-    Executable,
+    /// The name of a binary, or of a script with a `#!` line.
+    Executable(PathBuf),
     /// A folder with a `run` script, or a `build` script that makes one.
     Scripted,
-    /// Source code.
-    Code {
-        /// The file to start from, relative to the folder that holds the code.
-        main: PathBuf,
-        language: Arc<Language>,
-        /// Another language that the ending may stand for: `.C` is C++, or C from Windows.
-        alternative: Option<Arc<Language>>,
-    },
-    /// A folder that is meant as one program, and why it is not clear which.
+    Code(Code),
+    /// Files that are meant as one program, and why it is not clear which.
     Unclear(String),
+    /// Why there is no program.
+    Missing(String),
+    /// A declared language that the table lacks.
+    UnknownLanguage(String),
+}
+
+/// Source code. Paths are the names of the submission's files.
+#[derive(Clone, Debug)]
+struct Code {
+    main: PathBuf,
+    language: Arc<Language>,
+    /// Another language that the extension may stand for: `.C` is C++, or C from Windows.
+    alternative: Option<Arc<Language>>,
+    /// The language to use instead, where it is installed.
+    preferred: Option<Arc<Language>>,
+    /// The main class, if it is declared.
+    class: Option<String>,
+    /// Other sources with an entry point, and unit tests.
+    rivals: Vec<PathBuf>,
+    /// Whether every source must be built, as with a package's driver.
+    whole: bool,
+}
+
+impl Submission {
+    fn new(source: &Path, files: Vec<SourceFile>, kind: Kind) -> Self {
+        let name = match source.is_dir() {
+            true => files::name_of(source),
+            false => files::name_of(&source.with_extension("")),
+        };
+        let submission = Self {
+            name,
+            source: source.to_owned(),
+            slow_language: true,
+            id: None,
+            late: false,
+            notes: Vec::new(),
+            kind: Kind::Scripted,
+            files,
+            constants: None,
+        };
+        submission.with_kind(kind)
+    }
+
+    fn with_kind(self, kind: Kind) -> Self {
+        let is_native =
+            |name, file: &SourceFile| file.name == name && source::is_native(&file.path);
+        let is_fast = match &kind {
+            Kind::Code(code) => code.language.fast,
+            Kind::Executable(name) => self.files.iter().any(|file| is_native(&**name, file)),
+            _ => false,
+        };
+        Self {
+            slow_language: !is_fast,
+            kind,
+            ..self
+        }
+    }
+
+    /// Somebody who handed in nothing that can be run. Building gives [`NotBuilt::Missing`].
+    pub fn missing(name: &str, reason: String) -> Self {
+        Self {
+            name: name.to_owned(),
+            ..Self::new(Path::new(""), Vec::new(), Kind::Missing(reason))
+        }
+    }
+
+    /// The files that it is built from.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.files.iter().map(|file| file.path.clone()).collect()
+    }
+
+    /// Changes with its files and headers, its entry point and its language's entry, and not with
+    /// where they lie.
+    pub fn digest(&self) -> Digest {
+        let contents = self.files.iter().map(|file| {
+            let name = file.name.as_os_str().as_encoded_bytes();
+            (name, files::hash(&file.path).ok().map(Digest::from))
+        });
+        let mut languages = Vec::new();
+        let start = match &self.kind {
+            Kind::Executable(name) => name.display().to_string(),
+            Kind::Scripted => String::new(),
+            Kind::Code(code) => {
+                let all = [&code.alternative, &code.preferred].into_iter().flatten();
+                languages.extend(all.chain([&code.language]).map(|language| language.entry()));
+                (code.class.clone()).unwrap_or_else(|| code.main.display().to_string())
+            }
+            Kind::Unclear(why) | Kind::Missing(why) | Kind::UnknownLanguage(why) => why.clone(),
+        };
+        Digest::of(&(Vec::from_iter(contents), start, languages, &self.constants))
+    }
 }
 
 /// What a folder holds.
@@ -58,6 +161,11 @@ pub(crate) struct Found {
 }
 
 impl Found {
+    fn sort(&mut self) {
+        (self.submissions).sort_by(|left, right| left.name.cmp(&right.name));
+        self.skipped.sort();
+    }
+
     /// The folders within `root` that hold several sources, which may have been meant as one program.
     pub(crate) fn split_folders(&self, root: &Path) -> Vec<PathBuf> {
         let mut sources = BTreeMap::<&Path, usize>::new();
@@ -75,7 +183,7 @@ impl Found {
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SubmissionError {
     #[error(transparent)]
-    File(#[from] FileError),
+    File(#[from] io::Error),
     #[error(transparent)]
     Table(#[from] TomlError),
     #[error("{} is neither an executable nor source code in a known language (--languages adds one)", .0.display())]

@@ -56,6 +56,7 @@ impl TestDir {
         let mut command = Command::new(crate::common::BINARY);
         command
             .current_dir(self.path(""))
+            .env("GRADEBENCH_CACHE", self.path("cache"))
             .env("TMPDIR", self.path("tmp"));
         command.args(["run", "data", "--problem", "jigsaw", "--out", "run"]);
         command.args(shlex::split(flags).unwrap());

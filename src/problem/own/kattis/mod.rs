@@ -183,9 +183,9 @@ impl Part {
 fn built(source: &Path) -> Result<Built, ProblemError> {
     let found = Languages::load(None).and_then(|languages| submission::at(source, &languages));
     let built = found.map_err(SetupError::from)?.build(None)?;
-    Ok(built.map_err(|words| SetupError::Build {
+    Ok(built.map_err(|why| SetupError::Build {
         path: source.to_owned(),
-        words,
+        words: why.to_string(),
     })?)
 }
 

@@ -1,0 +1,135 @@
+//! What a problem package adds to a program: its language and entry point, files and constants.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::entry::{self, Sources};
+use super::languages::Language;
+use super::source::SourceFile;
+use super::{Kind, Languages, Submission, SubmissionError, find};
+
+/// What a package says about one of its programs.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Hints {
+    /// A name in the table of languages, or one of Kattis's codes.
+    pub language: Option<String>,
+    /// The main file, or the main class.
+    pub entry_point: Option<String>,
+    /// Kattis's `include`. Its folder for the language, or else `default`, is laid over the program.
+    pub include: Option<PathBuf>,
+    /// Files that the program gets unless it has its own, such as `testlib.h`.
+    pub beside: Vec<PathBuf>,
+    /// What `{{name}}` stands for. A variant's key is `name.variant`.
+    pub constants: BTreeMap<String, String>,
+}
+
+/// One file or folder of a package as a program.
+pub(crate) fn at_with(
+    path: &Path,
+    languages: &Languages,
+    hints: &Hints,
+) -> Result<Submission, SubmissionError> {
+    let submission = match find::at(path, languages) {
+        Err(SubmissionError::NoProgram(_)) if hints.language.is_some() => {
+            let files = match path.is_dir() {
+                true => SourceFile::all_in(path)?,
+                false => vec![SourceFile::new(path)],
+            };
+            Submission::new(path, files, Kind::Unclear(String::new()))
+        }
+        found => found?,
+    };
+    submission.in_package(languages, hints)
+}
+
+impl Submission {
+    /// The same submission, to be built as the judges of a package would.
+    pub fn in_package(
+        mut self,
+        languages: &Languages,
+        hints: &Hints,
+    ) -> Result<Self, SubmissionError> {
+        self.constants = Some(hints.constants.clone());
+        let language = match (&hints.language, &self.kind) {
+            (_, Kind::Missing(_)) => return Ok(self),
+            (Some(name), _) => match languages.named(name) {
+                None => return Ok(self.with_kind(Kind::UnknownLanguage(name.clone()))),
+                known => known,
+            },
+            (None, Kind::Code(code)) => Some(code.language.clone()),
+            (None, Kind::Unclear(_)) => {
+                Sources::in_any(&self.files, languages).commonest_language()
+            }
+            _ => None,
+        };
+        if let (Some(language), [only]) = (&language, &mut self.files[..]) {
+            only.name = language.proper_name(&only.name);
+        }
+        let included = included(hints, language.as_deref())?;
+        let mut files = BTreeMap::new();
+        let beside = hints.beside.iter().map(|path| SourceFile::new(path));
+        for file in beside.chain(self.files.drain(..)).chain(included.clone()) {
+            files.insert(file.name.clone(), file);
+        }
+        self.files = files.into_values().collect();
+        let Some(language) = language else {
+            return Ok(self);
+        };
+        if included.iter().any(entry::is_recipe) {
+            return Ok(self.with_kind(Kind::Scripted));
+        }
+        let is_settled = hints.language.is_none() && hints.entry_point.is_none();
+        let mut kind = self.kind.clone();
+        if !is_settled || !included.is_empty() {
+            (kind, self.notes) = choose(&self.files, &language, hints, &included);
+        }
+        if let Kind::Code(code) = &mut kind {
+            code.preferred = (code.language.in_packages.as_ref()).and_then(|n| languages.named(n));
+            code.whole = !included.is_empty();
+        }
+        Ok(self.with_kind(kind))
+    }
+}
+
+fn included(hints: &Hints, language: Option<&Language>) -> std::io::Result<Vec<SourceFile>> {
+    let Some(include) = &hints.include else {
+        return Ok(Vec::new());
+    };
+    let names = language.into_iter().flat_map(Language::names);
+    let mut folders = (names.map(String::as_str).chain(["default"])).map(|name| include.join(name));
+    (folders.find(|folder| folder.is_dir())).map_or(Ok(Vec::new()), |it| SourceFile::all_in(&it))
+}
+
+fn choose(
+    files: &[SourceFile],
+    language: &Arc<Language>,
+    hints: &Hints,
+    included: &[SourceFile],
+) -> (Kind, Vec<String>) {
+    let sources = Sources::in_language(files, language);
+    let is_driver = |file: &SourceFile| included.contains(file) && entry::is_named_main(&file.name);
+    if let Some(driven) = sources.starting_in(is_driver) {
+        return (driven, Vec::new());
+    }
+    let Some(entry_point) = &hints.entry_point else {
+        let chosen = sources.choose(|file| !included.contains(file));
+        let none = format!("it has no source in its language, {}", language.name);
+        return chosen.unwrap_or((Kind::Unclear(none), Vec::new()));
+    };
+    // A class of Java has its package before it, and that of a Kotlin file has `Kt` after it.
+    let class = entry_point.rsplit('.').next().unwrap_or_default();
+    let stem = class.strip_suffix("Kt").unwrap_or(class);
+    let kind = (sources.starting_in(|file| file.name == **entry_point)).or_else(|| {
+        let by_name = sources.starting_in(|file| file.stem().eq_ignore_ascii_case(stem));
+        let by_text =
+            || sources.starting_in(|file| file.text().contains(&format!("class {class}")));
+        let mut kind = by_name.or_else(by_text)?;
+        if let Kind::Code(code) = &mut kind {
+            code.class = Some(entry_point.clone());
+        }
+        Some(kind)
+    });
+    let absent = format!("its entry point, {entry_point}, is not among its sources");
+    (kind.unwrap_or(Kind::Unclear(absent)), Vec::new())
+}

@@ -1,0 +1,156 @@
+//! A build folder, and the commands that run in it.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use super::build::{Failure, NotBuilt};
+use super::languages::Language;
+use crate::model::Limits;
+use crate::plain;
+use crate::process::{self, CommandError, Fault, Job, Program, Sandbox, Scratch};
+
+const LIMITS: Limits = Limits {
+    time: Duration::from_secs(60),
+    memory: 2 << 30,
+    output: 64 << 20,
+};
+/// With less room than this, a build that fails may have failed for want of it.
+const MIN_FREE_BYTES: u64 = 16 << 20;
+/// How shells and `env` exit when a command is not installed.
+const NOT_FOUND: i32 = 127;
+
+pub(super) struct Site<'a> {
+    pub folder: Scratch,
+    pub sandbox: Option<&'a Sandbox>,
+}
+
+impl<'a> Site<'a> {
+    pub fn new(sandbox: Option<&'a Sandbox>) -> Result<Self, Failure> {
+        let folder = Scratch::new()?;
+        Ok(Self { folder, sandbox })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Finds the command's program. It may read this folder, and the paths outside it that the
+    /// table names; what a path inside it leads to is the submission's choice, and so not granted.
+    pub fn program(&self, mut args: Vec<OsString>) -> Result<Program, Failure> {
+        let name = PathBuf::from(args.first().cloned().unwrap_or_default());
+        let inside = |path: &Path| path.starts_with(self.path());
+        let executable = Program::find(&name, Path::new(".")).map_err(|error| {
+            let message = self.shorten(&error.to_string());
+            match error {
+                CommandError::InterpreterNotFound { .. } => Failure::unavailable(message),
+                _ if !inside(&name) => Failure::unavailable(message),
+                // Every file here has the permission, so the disk forbids it.
+                CommandError::NotExecutable(_) if name.is_file() && !name.is_symlink() => {
+                    let advice = "the scratch disk forbids execution: set TMPDIR to another";
+                    io::Error::other(advice).into()
+                }
+                _ => Failure::refused(&message),
+            }
+        })?;
+        args[0] = executable.into();
+        if self.sandbox.is_some()
+            && inside(&name)
+            && !name.canonicalize().is_ok_and(|to| inside(&to))
+        {
+            let message = format!("`{}` is a link out of the submission", name.display());
+            return Err(Failure::refused(&self.shorten(&message)));
+        }
+        let outside = (args.iter().map(PathBuf::from)).filter(|it| it.is_absolute() && !inside(it));
+        let files = outside.chain([self.path().to_owned()]).collect();
+        Ok(Program { argv: args, files })
+    }
+
+    /// Runs one step here, and gives what it printed.
+    pub fn run(&self, args: Vec<OsString>) -> Result<String, Failure> {
+        let program = self.program(args)?;
+        let is_submissions = Path::new(&program.argv[0]).starts_with(self.path());
+        let outcome = process::run_merged(&Job {
+            program: &program,
+            stdin: &[],
+            limits: LIMITS,
+            sandbox: self.sandbox,
+            folder: Some(self.path()),
+        })?;
+        let output = self.shorten(&String::from_utf8_lossy(&outcome.stdout));
+        let Some(fault) = outcome.fault else {
+            return Ok(output);
+        };
+        let disk = rustix::fs::statvfs(self.path()).map_err(io::Error::from)?;
+        if disk.f_bavail.saturating_mul(disk.f_frsize) < MIN_FREE_BYTES {
+            let advice = "the scratch disk is too full to build on: free it, or set TMPDIR";
+            return Err(io::Error::new(io::ErrorKind::StorageFull, advice).into());
+        }
+        Err(match fault {
+            Fault::Exit(NOT_FOUND) => Failure::unavailable(format!(
+                "a command of the build was not found: {}",
+                plain::brief(output.lines().last().unwrap_or_default(), 200)
+            )),
+            Fault::Exit(_) if !output.trim().is_empty() => Failure::refused(&output),
+            Fault::Signal(libc::SIGKILL | libc::SIGTERM) | Fault::NotStarted(_)
+                if !is_submissions =>
+            {
+                Failure::unavailable(format!("the compiler failed: {fault}"))
+            }
+            _ => Failure::refused(&format!("the build failed: {fault}\n{output}")),
+        })
+    }
+
+    /// Takes this folder out of the paths in a message, so that they read as the author's own.
+    fn shorten(&self, message: &str) -> String {
+        let folder = self.path().to_string_lossy();
+        (message.replace(&format!("{folder}/"), "")).replace(&*folder, ".")
+    }
+}
+
+/// A language's tools on this machine.
+pub(super) struct Toolchain {
+    pub interpreter: Option<OsString>,
+    pub version: Option<String>,
+}
+
+impl Toolchain {
+    pub fn of(language: &Language) -> Result<Self, Failure> {
+        let ask = |args| {
+            let absent = |cause| format!("{} is not installed: {cause}", language.name);
+            probe(args)?.map_err(|cause| Failure::unavailable(absent(cause)))
+        };
+        let mut interpreter = None;
+        if let Some(command) = &language.interpreter {
+            let output = ask(command.fill(|_| Vec::new()))?;
+            interpreter = Some(output.trim().lines().last().unwrap_or_default().into());
+        }
+        let version = (language.version.as_ref())
+            .map(|command| ask(command.fill(|_| Vec::from_iter(interpreter.clone()))));
+        Ok(Self {
+            version: version.transpose()?,
+            interpreter,
+        })
+    }
+}
+
+/// What a command prints, or why it fails. Each is run once.
+fn probe(args: Vec<OsString>) -> Result<Result<String, String>, Failure> {
+    type Answers = BTreeMap<Vec<OsString>, Result<String, String>>;
+    static ANSWERS: Mutex<Answers> = Mutex::new(BTreeMap::new());
+    let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(answer) = answers.get(&args) {
+        return Ok(answer.clone());
+    }
+    let name = Path::new(args.first().map_or("".as_ref(), OsString::as_os_str)).display();
+    let answer = match Site::new(None)?.run(args.clone()) {
+        Ok(output) => Ok(output),
+        Err(Failure::NotBuilt(NotBuilt::Refused(error))) => Err(error.summary),
+        Err(Failure::NotBuilt(_)) => Err(format!("`{name}` was not found")),
+        Err(harness) => return Err(harness),
+    };
+    Ok(answers.entry(args).or_insert(answer).clone())
+}
