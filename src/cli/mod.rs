@@ -4,6 +4,7 @@ mod check;
 mod compare;
 mod console;
 mod generate;
+mod history;
 mod init;
 mod instance;
 mod protocol;
@@ -84,6 +85,7 @@ enum Command {
     Validate(validate::Args),
     Report(report::Args),
     Compare(compare::Args),
+    History(history::Args),
     Show(show::Args),
     Stress(stress::Args),
     Tables(tables::Args),
@@ -116,6 +118,7 @@ pub fn main() -> ExitCode {
             Command::Validate(args) => validate::main(args, &console),
             Command::Report(args) => report::main(args, &console),
             Command::Compare(args) => compare::main(args, &console),
+            Command::History(args) => history::main(args, &console),
             Command::Show(args) => show::main(args, &console),
             Command::Stress(args) => stress::main(args, &console),
             Command::Tables(args) => tables::main(args, &console),

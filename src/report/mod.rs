@@ -3,6 +3,7 @@
 pub(crate) mod compare;
 mod csv;
 mod figure;
+pub(crate) mod history;
 mod html;
 pub(crate) mod terminal;
 

@@ -44,6 +44,7 @@ pub(crate) struct History {
 /// The best score ever on one input.
 #[derive(Clone, Copy)]
 struct Record {
+    edition: u32,
     objective: Objective,
     score: Option<f64>,
 }
@@ -160,8 +161,13 @@ impl History {
         }
         let mut versions = std::mem::take(&mut history.versions);
         versions.iter_mut().for_each(|v| history.measure(v));
-        let best = history.best_of(&versions, |_| true);
-        best.inspect(|&best| versions[best].best = true);
+        let current = |input: u32| {
+            let edition = history.records[input as usize].edition;
+            last_editions[&history.editions[edition as usize].name] == edition
+        };
+        if let Some(best) = history.best_of(&versions, current) {
+            versions[best].best = true;
+        }
         history.versions = versions;
         Ok(history)
     }
@@ -170,8 +176,9 @@ impl History {
     pub(crate) fn admit(&mut self, run: &Run) -> Result<Vec<Version>, ResultsError> {
         let mut versions = Vec::from_iter(self.read(run)?);
         versions.iter_mut().for_each(|v| self.measure(v));
-        let best = self.best_of(&versions, |_| true);
-        best.inspect(|&best| versions[best].best = true);
+        if let Some(best) = self.best_of(&versions, |_| true) {
+            versions[best].best = true;
+        }
         Ok(versions)
     }
 
@@ -185,7 +192,7 @@ impl History {
         Some(&self.versions[best])
     }
 
-    /// The best version on all inputs.
+    /// The best version on all inputs, under each problem's latest judge.
     pub(crate) fn best(&self) -> Option<&Version> {
         self.versions.iter().find(|version| version.best)
     }
@@ -195,7 +202,9 @@ impl History {
         let mut editions = self.editions.iter();
         let edition = editions.position(|known| same_judge(known, problem))?;
         let input = self.inputs.get(&(edition as u32, short_key(row)?))?;
-        let Record { objective, score } = self.records[*input as usize];
+        let Record {
+            objective, score, ..
+        } = self.records[*input as usize];
         let outcome = Outcome::from(row);
         let best = better(objective, [score, outcome.competing(objective)]);
         Some(outcome.relative(objective, best))
@@ -245,8 +254,11 @@ impl History {
                 let edition = editions[placed.series];
                 let objective = self.editions[edition as usize].objective;
                 let input = *self.inputs.entry((edition, key)).or_insert_with(|| {
-                    let score = None;
-                    self.records.push(Record { objective, score });
+                    self.records.push(Record {
+                        edition,
+                        objective,
+                        score: None,
+                    });
                     self.records.len() as u32 - 1
                 });
                 let record = &mut self.records[input as usize].score;
@@ -295,7 +307,9 @@ impl History {
     }
 
     fn relative_of(&self, entry: &Entry) -> f64 {
-        let Record { objective, score } = self.records[entry.input as usize];
+        let Record {
+            objective, score, ..
+        } = self.records[entry.input as usize];
         let outcome = Outcome {
             verdict: entry.verdict,
             score: entry.score,

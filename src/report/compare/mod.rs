@@ -13,7 +13,7 @@ use serde::Serialize;
 
 pub(crate) use columns::{Condition, View};
 pub(crate) use sides::Sides;
-pub(super) use text::table;
+pub(super) use text::{drop_empty_columns, table};
 
 use crate::model::Measure;
 use crate::plain::{self, counted};

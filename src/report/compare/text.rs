@@ -214,19 +214,25 @@ impl Comparison {
                 .into_iter()
                 .chain(rows),
         );
-        let mut labels = 2;
-        for column in (0..headings.len()).rev() {
-            if rows[1..].iter().all(|row| row[column].is_empty()) {
-                rows.iter_mut().for_each(|row| drop(row.remove(column)));
-                labels -= usize::from(column < 2);
-            }
-        }
+        let labels = drop_empty_columns(&mut rows, 2);
         let mut text = table(rows, labels);
         if parts.len() > MOST_ROWS {
             text += &format!("\nand {} more, which --json gives", parts.len() - MOST_ROWS);
         }
         text
     }
+}
+
+/// Removes the columns that have only a heading, and gives how many of the first `labels` are left.
+pub(crate) fn drop_empty_columns(rows: &mut [Vec<String>], labels: usize) -> usize {
+    let mut left = labels;
+    for column in (0..rows[0].len()).rev() {
+        if rows[1..].iter().all(|row| row[column].is_empty()) {
+            rows.iter_mut().for_each(|row| drop(row.remove(column)));
+            left -= usize::from(column < labels);
+        }
+    }
+    left
 }
 
 /// The columns after the first `labels` are aligned right.
