@@ -14,11 +14,16 @@ fn with_boards(count: u32) -> TestDir {
     dir
 }
 
-/// The rows of the table of results.
+/// The rows of the table of results: case, solver, verdict, score, relative score, CPU ms and more.
 fn table(page: &str) -> Vec<Vec<Value>> {
     let (_, json) = page.split_once(r#"application/json">"#).unwrap();
     let json = json.split_once("</script>").unwrap().0;
-    serde_json::from_str::<(Value, Value, _)>(json).unwrap().2
+    let data: Value = serde_json::from_str(json).unwrap();
+    let mut rows: Vec<Vec<Value>> = serde_json::from_value(data["rows"].clone()).unwrap();
+    for row in &mut rows {
+        row[0] = data["cases"][row[0].as_u64().unwrap() as usize][1].clone();
+    }
+    rows
 }
 
 #[test]
@@ -31,7 +36,7 @@ fn the_same_run_gives_the_same_page() {
         "<strong>6</strong> of 12 results",
         "Accepted against cols",
         "Time against cols",
-        "<img",
+        "data:image/svg+xml",
     ] {
         assert!(page.contains(words), "{words}");
     }
@@ -75,8 +80,8 @@ fn where_lower_is_better_the_highest_score_is_the_worst() {
     }
     dir.run("run cases --problem tour --answers answers --out run")
         .exits(1);
-    let page = dir.read("run/report.html");
-    let cases = Vec::from_iter(table(&page).into_iter().map(|row| row[2].clone()));
+    let page = desk.read("run/report.html");
+    let cases = Vec::from_iter(table(&page).into_iter().map(|row| row[0].clone()));
     assert_eq!(cases, ["wrong", "long", "fair", "short"]);
     assert!(page.contains("score (lower is better)") && !page.contains("against time"));
 }
@@ -89,12 +94,57 @@ fn a_large_run_keeps_the_worst_of_every_solver() {
         .exits(1);
     let page = dir.read("run/report.html");
     let rows = table(&page);
-    assert_eq!(rows.iter().position(|row| row[3] == "AC"), Some(5000));
+    assert_eq!(rows.iter().position(|row| row[2] == "AC"), Some(5000));
     assert!(page.contains("The other 2,000 are in"));
     let results = dir.rows("run/results.csv");
     let times = common::column(&results, "cpu_ms").into_iter();
     let slowest = times.filter_map(|ms| ms.parse().ok()).reduce(f64::max);
-    assert_eq!(rows[5000][6].as_f64(), slowest);
+    assert_eq!(rows[5000][5].as_f64(), slowest);
+}
+
+#[test]
+fn a_rare_verdict_stays_in_a_sample_of_failures() {
+    let dir = with_boards(3000);
+    dir.write("answers/late/g-cols3-rows1-3000.out", "?");
+    dir.run("run boards.toml --solver builtin --answers answers --out run")
+        .exits(1);
+    let rows = table(&dir.read("run/report.html"));
+    let rare = rows
+        .iter()
+        .filter(|row| row[2] != "AC" && row[2] != "MISSING");
+    assert_eq!(
+        Vec::from_iter(rare.map(|row| &row[0])),
+        ["g-cols3-rows1-3000"]
+    );
+}
+
+#[test]
+fn what_qualifies_a_rank_is_on_the_page() {
+    let dir = TestDir::new();
+    let checker = "checker = { command = 'sh check.sh', protocol = 'score-line' }";
+    dir.write(
+        "p/problem.toml",
+        format!("name = 'p'\nobjective = 'max'\n{checker}"),
+    );
+    dir.write(
+        "p/check.sh",
+        r#"grep -q 1 "$2" || kill -9 $$; echo 'Score = 1'"#,
+    );
+    dir.write("cases/a.in", "a");
+    dir.run("run cases --problem p --solver 'good=echo 1' --solver 'breaks=echo 2' --out run");
+    let mut manifest: Value = serde_json::from_str(&dir.read("run/run.json")).unwrap();
+    manifest["warnings"] = ["the clock was <fast>"].into();
+    manifest["solvers"][0]["dropped_after"] = 1.into();
+    dir.write("run/run.json", manifest.to_string());
+    dir.run("report run");
+    let page = dir.read("run/report.html");
+    for text in [
+        "The rank on p is provisional",
+        "the clock was &lt;fast&gt;",
+        "dropped after 1 case",
+    ] {
+        assert!(page.contains(text), "{text}");
+    }
 }
 
 #[test]

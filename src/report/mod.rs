@@ -53,11 +53,12 @@ pub(crate) fn write(
     let mut page = (options.page).then(|| html::Collector::new(manifest, cases.rows()));
     let mut first_failure = None;
     cases.try_for_each(|case| {
-        for (placed, &relative) in case.iter().zip(tally.add(case)) {
+        let relatives = tally.add(case);
+        if let Some(page) = &mut page {
+            page.add(case, relatives);
+        }
+        for placed in case {
             results.add(placed)?;
-            if let Some(page) = &mut page {
-                page.add(placed, relative);
-            }
             let row = &placed.row;
             if row.verdict != Verdict::Accepted {
                 first_failure.get_or_insert_with(|| Failure {
@@ -77,7 +78,7 @@ pub(crate) fn write(
     csv::write_totals(folder.path(), manifest, &standings, options.excel)?;
     let page_path = folder.path().join("report.html");
     match page {
-        Some(page) => html::write(folder.path(), &page, &standings)?,
+        Some(page) => html::write(folder.path(), page, &standings)?,
         // An earlier one would contradict the tables.
         None if page_path.exists() => fs_err::remove_file(page_path)?,
         None => {}

@@ -34,7 +34,7 @@ pub(crate) struct CompileError {
 }
 
 impl CompileError {
-    pub(super) fn new(output: &str) -> Self {
+    pub(crate) fn new(output: &str) -> Self {
         let output = output.trim_end();
         let error = (SEVERITY.captures_iter(output)).find(|line| line.name("error").is_some());
         let (at, line) = match error.map(|line| line.get_match()) {

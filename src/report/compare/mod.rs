@@ -15,14 +15,14 @@ pub(crate) use columns::{Condition, View};
 pub(crate) use sides::Sides;
 pub(super) use text::{drop_empty_columns, table};
 
-use crate::model::Measure;
+use crate::model::{Measure, ProblemInfo};
 use crate::plain::{self, counted};
 use crate::results::{DEFAULT_ROOT, ResultsError};
 use crate::score::history::HistoryError;
-use crate::score::paired::Summary;
+use crate::score::paired::{Criterion, Summary, Tally};
 use crate::score::statistics::LEVEL;
 use pairing::{PairedRows, Unpaired};
-use parts::{Part, Parts, Tallies};
+use parts::{Part, Parts, Scope, Tallies};
 
 /// How many of the cases that fell are named.
 const MOST_FALLS: usize = 10;
@@ -176,6 +176,24 @@ impl Comparison {
 /// What `summary` comes to, in a sentence.
 pub(crate) fn conclusion(summary: &Summary) -> String {
     text::conclusion(summary, None, false)
+}
+
+/// The closing sentence and the named figures of a comparison with a tally for each of `problems`.
+pub(super) fn overview(problems: &[ProblemInfo], tallies: &[Tally]) -> (String, Vec<Vec<String>>) {
+    let mut whole = Tally::default();
+    tallies.iter().for_each(|tally| whole += tally);
+    let mut parts = Vec::from_iter(problems.iter().zip(tallies).map(|(problem, tally)| Part {
+        problem: problem.name.clone(),
+        scope: Scope::Problem {},
+        summary: tally.summary(tally.criterion(problem)),
+    }));
+    parts.retain(|part| part.summary.pairs > 0);
+    let mixed = (parts.len() != 1).then(|| whole.summary(Criterion::MIXED));
+    let overall = mixed.as_ref().unwrap_or_else(|| &parts[0].summary);
+    (
+        text::conclusion(overall, setback(&parts), mixed.is_some()),
+        Comparison::overview(overall, &Unpaired::default(), &[]),
+    )
 }
 
 /// A problem on which B went backwards, whatever it gained on the others.

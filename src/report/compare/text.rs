@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use comfy_table::{CellAlignment, Table, presets};
 
+use super::pairing::Unpaired;
 use super::parts::{Part, Scope};
 use super::{Comparison, Judged};
 use crate::model::{Measure, Objective};
@@ -70,7 +71,8 @@ impl Display for Comparison {
             let note = side.note.as_ref().map(|note| format!(" ({})", brief(note)));
             writeln!(f, "{letter}: {solver} in {run}{}", note.unwrap_or_default())?;
         }
-        writeln!(f, "\n{}\n", table(self.overview(), 2))?;
+        let overview = Self::overview(&self.overall, &self.unpaired, &self.conditions);
+        writeln!(f, "\n{}\n", table(overview, 2))?;
         // A split into one part for each problem says nothing new.
         for (heading, parts, least) in [
             ("", &self.parts.problems, 1),
@@ -92,8 +94,12 @@ impl Display for Comparison {
 }
 
 impl Comparison {
-    fn overview(&self) -> Vec<Vec<String>> {
-        let (all, unpaired) = (&self.overall, &self.unpaired);
+    /// The main figures, each after its name.
+    pub(super) fn overview(
+        all: &Summary,
+        unpaired: &Unpaired,
+        conditions: &[String],
+    ) -> Vec<Vec<String>> {
         let listed = |counts: &[(u64, &str)]| {
             let counts = counts.iter().filter(|(count, _)| *count > 0);
             Vec::from_iter(counts.map(|(count, what)| format!("{count} {what}"))).join(", ")
@@ -122,7 +128,7 @@ impl Comparison {
         let lines = [
             (
                 "where",
-                Some(plain::line(&self.conditions.join(" and ")).into_owned()),
+                Some(plain::line(&conditions.join(" and ")).into_owned()),
             ),
             ("pairs", Some(all.pairs.to_string())),
             (

@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use minijinja::{Value, context};
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
@@ -43,9 +44,16 @@ pub(super) type Point = (f64, f64);
 
 pub(super) enum Mark {
     Line(Vec<Point>),
-    Dot(Point),
+    /// With its value in words. A hollow one rests on fewer cases than the others.
+    Dot {
+        at: Point,
+        title: String,
+        hollow: bool,
+    },
     /// Between two corners.
     Bar([Point; 2]),
+    /// At the left edge, at this height.
+    Label(f64, String),
 }
 
 pub(super) struct Axis {
@@ -129,10 +137,37 @@ impl Axis {
         }
     }
 
+    /// Adds `names` beyond the last number, and says where they stand.
+    pub(super) fn append(&mut self, names: &[&str]) -> Vec<f64> {
+        let (end, span) = (self.ends.1, self.ends.1 - self.ends.0);
+        // The numbers keep at least half of the axis, and every other tick where they have less.
+        let slot = span / names.len().max(3) as f64;
+        let most_chars = 20 / names.len().max(2);
+        if names.len() > 1 {
+            self.ticks = self.ticks.drain(..).step_by(2).collect();
+        }
+        self.ends.1 += slot * names.len() as f64;
+        let places = (0..names.len()).map(|place| end + (place as f64 + 0.7) * slot);
+        let places =
+            Vec::from_iter(places.map(|at| if self.logarithmic { 10f64.powf(at) } else { at }));
+        let names = names.iter().map(|name| plain::brief(name, most_chars));
+        self.ticks.extend(places.iter().copied().zip(names));
+        places
+    }
+
     /// For an axis of things that are counted.
     pub(super) fn whole(mut self) -> Self {
         self.ticks.retain(|(_, label)| !label.contains('.'));
         self
+    }
+
+    /// `value`, moved along by `share` of the axis.
+    pub(super) fn moved(&self, value: f64, share: f64) -> f64 {
+        let distance = share * (self.ends.1 - self.ends.0);
+        match self.logarithmic {
+            true => value * 10f64.powf(distance),
+            false => value + distance,
+        }
     }
 
     fn position(&self, value: f64) -> i32 {
@@ -162,9 +197,10 @@ fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
     widest.unwrap_or((0.0, 1.0))
 }
 
-/// The chart as SVG, with all text escaped. Earlier marks lie on top.
-pub(super) fn draw(x: &Axis, y: &Axis, height: u32, marks: &[(Ink, Mark)]) -> Option<String> {
-    let mut svg = String::new();
+/// The chart as SVG with all text escaped, and the dots and labels that the template lays over it,
+/// since plotters can give them no tooltip. Earlier marks lie on top.
+pub(super) fn draw(x: &Axis, y: &Axis, height: u32, marks: &[(Ink, Mark)]) -> Option<Value> {
+    let (mut svg, mut dots, mut labels) = (String::new(), Vec::new(), Vec::new());
     {
         let root = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
         let [across, up] = [x, y].map(|axis| {
@@ -173,11 +209,12 @@ pub(super) fn draw(x: &Axis, y: &Axis, height: u32, marks: &[(Ink, Mark)]) -> Op
         });
         let longest = y.ticks.iter().map(|(_, label)| label.chars().count()).max();
         let title_width = if y.title.is_empty() { 0 } else { 18 };
+        let labels_width = longest.unwrap_or(0) as u32 * CHARACTER_WIDTH + 10 + title_width;
         let mut chart = ChartBuilder::on(&root)
             .margin_top(8)
-            .margin_right(16)
+            .margin_right(24)
             .x_label_area_size(36)
-            .y_label_area_size(longest.unwrap_or(0) as u32 * CHARACTER_WIDTH + 10 + title_width)
+            .y_label_area_size(labels_width.max(28))
             .build_cartesian_2d(across, up)
             .ok()?;
         let (x_label, y_label) = (|at: &i32| x.label(*at), |at: &i32| y.label(*at));
@@ -209,7 +246,17 @@ pub(super) fn draw(x: &Axis, y: &Axis, height: u32, marks: &[(Ink, Mark)]) -> Op
                     path.dedup_by_key(|point| area.map_coordinate(point));
                     area.draw(&PathElement::new(path, colour.stroke_width(2)))
                 }
-                Mark::Dot(point) => area.draw(&Circle::new(place(point), 3, colour.filled())),
+                Mark::Dot { at, title, hollow } => {
+                    let (x, y) = area.map_coordinate(&place(at));
+                    let (title, hollow) = (title.as_str(), *hollow);
+                    dots.push(context! { x, y, title, hollow, ink => ink.to_string() });
+                    Ok(())
+                }
+                Mark::Label(level, text) => {
+                    let (x, y) = area.map_coordinate(&(0, y.position(*level)));
+                    labels.push(context! { x, y, text => text.as_str() });
+                    Ok(())
+                }
                 Mark::Bar(corners) => area.draw(&Rectangle::new(
                     corners.each_ref().map(place),
                     colour.filled(),
@@ -219,7 +266,7 @@ pub(super) fn draw(x: &Axis, y: &Axis, height: u32, marks: &[(Ink, Mark)]) -> Op
         }
         root.present().ok()?;
     }
-    Some(svg)
+    Some(context! { svg => Value::from_safe_string(svg), width => WIDTH, height, dots, labels })
 }
 
 #[cfg(test)]

@@ -1,66 +1,57 @@
 //! What the page needs of the rows, gathered as they stream by.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
+use super::compare::Comparisons;
 use super::sample::{Least, Sample};
-use super::sweep::Sweep;
-use crate::model::{Objective, Verdict};
-use crate::results::{Manifest, PlacedRow};
-use crate::score::Mean;
+use super::sweep::{Mean, Means, Sweep, Sweeps};
+use crate::model::{Objective, ProblemInfo, Verdict};
+use crate::results::{CaseRows, Manifest, PlacedRow, Row};
 
 /// The rows of the table of results, shared equally among solvers and problems.
 pub(super) const MOST_RESULTS: usize = 10_000;
-/// The failures that are shown with their files.
-pub(super) const MOST_FAILURES: usize = 40;
-/// The parameters of one problem that are plotted.
-const MOST_SWEEPS: usize = 12;
 
 pub(in crate::report) struct Collector<'a> {
     pub(super) manifest: &'a Manifest,
-    pub(super) rows: u64,
+    rows: u64,
+    cases: u64,
     /// In the manifest's order.
     pub(super) problems: Vec<Problem<'a>>,
-    /// For each series, its problem and its place among that problem's series.
-    places: Vec<(usize, usize)>,
+    pub(super) comparisons: Comparisons<'a>,
+    /// For each series.
+    problem_of: Vec<usize>,
+    /// How many rows each entry keeps.
     room: usize,
 }
 
 pub(super) struct Problem<'a> {
-    pub(super) objective: Objective,
-    pub(super) sweeps: Vec<Sweep<'a>>,
-    /// How many more parameters vary.
-    pub(super) sweeps_left_out: usize,
+    pub(super) info: &'a ProblemInfo,
+    pub(super) sweeps: Sweeps<'a>,
     /// By solver, for those that have rows.
-    pub(super) lanes: Vec<Option<Box<Lane>>>,
+    pub(super) entries: Vec<Option<Box<Entry>>>,
 }
 
 /// One solver on one problem.
-pub(super) struct Lane {
+pub(super) struct Entry {
+    pub(super) verdicts: Vec<(Verdict, u64)>,
     /// Of the answers that were scored on their merits.
     pub(super) scores: Sample,
     /// Of the accepted answers.
     pub(super) cpu_ms: Sample,
-    /// For each sweep and each of its steps.
-    pub(super) steps: Vec<Vec<Step>>,
-    pub(super) worst: Least<Badness, Kept>,
-    /// The earliest, which are those whose files a run keeps.
-    pub(super) failures: Vec<Kept>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Step {
-    pub(super) score: Mean,
-    pub(super) relative: Mean,
-    pub(super) cpu_ms: Mean,
+    /// The rows for the table. Failures take turns by verdict, earliest first, so that a rare
+    /// verdict stays, and so do those whose files the run kept. Accepted rows come after them.
+    pub(super) worst: Least<(u64, Badness), Kept>,
 }
 
 /// A row, with what the page shows of it.
 ///
 /// Its text is copied: reading thousands of scattered rows later would page in the whole journal.
 pub(super) struct Kept {
+    pub(super) badness: Badness,
     pub(super) series: usize,
     pub(super) solver: usize,
+    pub(super) case_number: u64,
     pub(super) case: Box<str>,
     pub(super) verdict: Verdict,
     pub(super) score: Option<f64>,
@@ -69,16 +60,17 @@ pub(super) struct Kept {
     pub(super) memory_kib: Option<u64>,
     pub(super) seed: Option<u64>,
     pub(super) message: Box<str>,
+    pub(super) measures: Box<[(Box<str>, Box<str>)]>,
 }
 
-/// The worst result is the least. Scores are never negative, so their bits order as they do.
+/// The worst result is the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Badness {
     accepted: bool,
     blameless: bool,
     relative: u64,
     score: u64,
-    cpu_micros: Reverse<Option<u64>>,
+    cpu_micros: Reverse<u64>,
     position: u64,
 }
 
@@ -87,54 +79,63 @@ impl<'a> Collector<'a> {
     pub(in crate::report) fn new(manifest: &'a Manifest, rows: u64) -> Self {
         let numbers: HashMap<_, _> = manifest.problems.iter().map(|p| &p.name).zip(0..).collect();
         let mut members = vec![Vec::new(); manifest.problems.len()];
-        let places = Vec::from_iter(manifest.series.iter().map(|series| {
+        let problem_of = Vec::from_iter(manifest.series.iter().map(|series| {
             let problem: usize = numbers[&series.problem];
-            members[problem].push(&series.params);
-            (problem, members[problem].len() - 1)
+            members[problem].push(series);
+            problem
         }));
         let problems = manifest
             .problems
             .iter()
             .zip(members)
-            .map(|(problem, params)| {
-                let mut sweeps = Sweep::all(&params);
-                Problem {
-                    objective: problem.objective,
-                    sweeps: sweeps.by_ref().take(MOST_SWEEPS).collect(),
-                    sweeps_left_out: sweeps.count(),
-                    lanes: manifest.solvers.iter().map(|_| None).collect(),
-                }
+            .map(|(info, series)| Problem {
+                info,
+                sweeps: Sweeps::new(info, &series, manifest.solvers.len()),
+                entries: manifest.solvers.iter().map(|_| None).collect(),
             });
-        let lanes = manifest.problems.len() * manifest.solvers.len();
+        let entries = manifest.problems.len() * manifest.solvers.len();
         Self {
             manifest,
             rows: 0,
+            cases: 0,
             problems: problems.collect(),
-            places,
+            comparisons: Comparisons::new(manifest, rows),
+            problem_of,
             room: match rows > MOST_RESULTS as u64 {
-                true => (MOST_RESULTS / lanes).max(1),
+                true => (MOST_RESULTS / entries).max(1),
                 false => MOST_RESULTS,
             },
         }
     }
 
-    pub(in crate::report) fn add(&mut self, placed: &PlacedRow<'_>, relative: Option<f64>) {
-        let (problem, member) = self.places[placed.series];
+    /// `relatives` has the relative score of each row of `case`.
+    pub(in crate::report) fn add(&mut self, case: &CaseRows<'_>, relatives: &[Option<f64>]) {
+        let problem = self.problem_of[case[0].series];
+        self.comparisons
+            .add(case, problem, self.problems[problem].info.objective);
+        for (placed, &relative) in case.iter().zip(relatives) {
+            self.add_row(placed, relative);
+            self.rows += 1;
+        }
+        self.cases += 1;
+    }
+
+    fn add_row(&mut self, placed: &PlacedRow<'_>, relative: Option<f64>) {
         let one_scale = self.problems.len() == 1;
-        let Problem {
-            objective,
-            sweeps,
-            lanes,
-            ..
-        } = &mut self.problems[problem];
-        let lane = lanes[placed.solver].get_or_insert_with(|| Lane::new(sweeps, self.room));
-        let row = &placed.row;
+        let problem = &mut self.problems[self.problem_of[placed.series]];
+        let entry = problem.entries[placed.solver].get_or_insert_with(|| Entry::new(self.room));
+        let (row, objective) = (&placed.row, problem.info.objective);
         let accepted = row.verdict == Verdict::Accepted;
-        let lower_is_better = *objective == Objective::Min;
         let cpu_ms = row.cpu_micros.map(|micros| micros as f64 / 1000.0);
-        let kept = || Kept {
+
+        let badness = Badness::of(row, relative, one_scale.then_some(objective), self.rows);
+        let turn = entry.count(row.verdict);
+        let key = (if accepted { u64::MAX } else { turn }, badness);
+        entry.worst.offer(key, || Kept {
+            badness,
             series: placed.series,
             solver: placed.solver,
+            case_number: self.cases,
             case: row.case.into(),
             verdict: row.verdict,
             score: row.score,
@@ -143,89 +144,117 @@ impl<'a> Collector<'a> {
             memory_kib: row.memory_kib,
             seed: row.seed,
             message: row.message.into(),
-        };
-
-        let score_bits = row
-            .score
-            .filter(|_| one_scale)
-            .unwrap_or(0.0)
-            .abs()
-            .to_bits();
-        let badness = Badness {
-            accepted,
-            blameless: !row.verdict.judges_solver(),
-            relative: relative.unwrap_or(0.0).abs().to_bits(),
-            score: if lower_is_better {
-                !score_bits
-            } else {
-                score_bits
-            },
-            cpu_micros: Reverse(row.cpu_micros),
-            position: self.rows,
-        };
-        self.rows += 1;
-        lane.worst.offer(badness, kept);
-        if !accepted && lane.wants(row.verdict) {
-            lane.failures.push(kept());
-        }
+            measures: Box::from_iter(
+                row.measures
+                    .iter()
+                    .map(|&(name, value)| (name.into(), value.into())),
+            ),
+        });
         if !row.verdict.judges_solver() {
             return;
         }
 
+        let lower_is_better = objective == Objective::Min;
         let on_merit = accepted || (row.verdict == Verdict::Partial && !lower_is_better);
-        let score = match objective {
-            Objective::PassFail => Some(if accepted { 100.0 } else { 0.0 }),
-            _ => row.score.filter(|_| on_merit || !lower_is_better),
-        };
-        if let Some(score) = score.filter(|_| on_merit && *objective != Objective::PassFail) {
-            lane.scores.add(score);
+        let score = row.score.filter(|_| on_merit || !lower_is_better);
+        if let Some(score) = score.filter(|_| on_merit && objective != Objective::PassFail) {
+            entry.scores.add(score);
         }
         if let Some(cpu_ms) = cpu_ms.filter(|_| accepted) {
-            lane.cpu_ms.add(cpu_ms);
+            entry.cpu_ms.add(cpu_ms);
         }
-        for (sweep, steps) in sweeps.iter().zip(&mut lane.steps) {
-            if let Some(step) = sweep.step_of[member] {
-                let step = &mut steps[usize::from(step)];
-                step.score.add(score);
-                step.relative.add(relative);
-                step.cpu_ms.add(cpu_ms);
-            }
-        }
+        let means = Means {
+            cases: 1,
+            accepted: accepted as u64,
+            score: Mean::of(score),
+            relative: Mean::of(relative),
+            cpu_ms: Mean::of(cpu_ms),
+        };
+        problem
+            .sweeps
+            .add(&self.manifest.series[placed.series], placed, means);
     }
 
-    /// The places of the solvers, by name.
-    pub(super) fn solvers(&self) -> BTreeMap<&'a str, usize> {
-        let solvers = self.manifest.solvers.iter();
-        solvers
-            .map(|solver| solver.name.as_str())
-            .zip(0..)
-            .collect()
+    /// For each problem. Call this once, after the last row.
+    pub(super) fn take_sweeps(&mut self) -> Vec<Vec<Sweep>> {
+        let problems = self.problems.iter_mut();
+        problems.map(|problem| problem.sweeps.finish()).collect()
     }
 
-    pub(super) fn lanes(&self) -> impl Iterator<Item = &Lane> {
-        let lanes = self.problems.iter().flat_map(|problem| &problem.lanes);
-        lanes.filter_map(Option::as_deref)
+    pub(super) fn problem_of(&self, series: usize) -> usize {
+        self.problem_of[series]
+    }
+
+    /// Each with its problem and solver.
+    pub(super) fn entries(&self) -> impl Iterator<Item = (usize, usize, &Entry)> {
+        self.problems
+            .iter()
+            .enumerate()
+            .flat_map(|(place, problem)| {
+                let entries = problem.entries.iter().enumerate();
+                entries.filter_map(move |(solver, entry)| Some((place, solver, entry.as_deref()?)))
+            })
     }
 }
 
-impl Lane {
-    fn new(sweeps: &[Sweep<'_>], room: usize) -> Box<Self> {
-        let steps = sweeps
-            .iter()
-            .map(|sweep| vec![Step::default(); sweep.steps.len()]);
+impl Entry {
+    fn new(room: usize) -> Box<Self> {
         Box::new(Self {
+            verdicts: Vec::new(),
             scores: Sample::default(),
             cpu_ms: Sample::default(),
-            steps: steps.collect(),
             worst: Least::new(room),
-            failures: Vec::new(),
         })
     }
 
-    fn wants(&self, verdict: Verdict) -> bool {
-        // These say the same on every case.
-        let is_repeat = matches!(verdict, Verdict::CompileError | Verdict::Missing)
-            && self.failures.iter().any(|kept| kept.verdict == verdict);
-        self.failures.len() < MOST_FAILURES && !is_repeat
+    /// Counts one more, and says how many there are now.
+    fn count(&mut self, verdict: Verdict) -> u64 {
+        for (known, count) in &mut self.verdicts {
+            if *known == verdict {
+                *count += 1;
+                return *count;
+            }
+        }
+        self.verdicts.push((verdict, 1));
+        1
+    }
+}
+
+impl Badness {
+    /// Scores are compared only if all have one `objective`.
+    fn of(
+        row: &Row<'_>,
+        relative: Option<f64>,
+        objective: Option<Objective>,
+        position: u64,
+    ) -> Self {
+        /// Bits that order as the number does.
+        fn ordered(number: f64) -> u64 {
+            let bits = number.to_bits();
+            if number.is_sign_negative() {
+                !bits
+            } else {
+                bits | 1 << 63
+            }
+        }
+
+        let accepted = row.verdict == Verdict::Accepted;
+        let score = ordered(row.score.unwrap_or(0.0));
+        Self {
+            accepted,
+            blameless: !row.verdict.judges_solver(),
+            relative: ordered(relative.unwrap_or(0.0)),
+            score: match objective {
+                Some(Objective::Min) => !score,
+                Some(_) => score,
+                None => 0,
+            },
+            cpu_micros: Reverse(if accepted {
+                row.cpu_micros.unwrap_or(0)
+            } else {
+                0
+            }),
+            position,
+        }
     }
 }

@@ -1,96 +1,255 @@
-//! Some failures in full: the reason, the picture, standard error, and links to the files.
+//! What explains a failed row: its kept files, in part or as links, and the command that repeats it.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 
-use minijinja::{Value, context};
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_encode};
+use serde::Serialize;
 
-use super::collect::{Kept, MOST_FAILURES};
-use super::{Collector, Thrift, message, name};
+use super::Shift;
+use super::collect::Kept;
+use super::text::{Texts, name};
 use crate::model::Verdict;
 use crate::results::{Manifest, failure_path};
 use crate::{files, plain};
 
-/// For all pictures together; one may take a quarter.
-const MOST_PICTURE_BYTES: usize = 1_200_000;
-/// How much of standard error is shown from its start, and as much from its end.
-const EXCERPT_CHARS: usize = 600;
+/// For all pictures together, and for all excerpts. The others are loaded from their files.
+const MOST_PICTURE_BYTES: usize = 400_000;
+const MOST_EXCERPT_BYTES: usize = 600_000;
+/// How much of a file is shown from its start, and as much from its end.
+const END_CHARS: usize = 500;
+/// Enough for that many characters of any kind. A compiler's output is searched, so more is read.
+const END_BYTES: u64 = 8 * END_CHARS as u64;
+const COMPILER_END_BYTES: u64 = 1 << 20;
 
-/// What would end a URL, or the quoted attribute that holds it.
-const IN_DATA: &AsciiSet = &CONTROLS.add(b'%').add(b'#').add(b'&').add(b'\'').add(b'<');
-const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-');
+const IN_DATA: &AsciiSet = &CONTROLS.add(b'%').add(b'#').add(b'<').add(b'"');
+const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 
-pub(super) fn cards(folder: &Path, collector: &Collector<'_>, thrift: Thrift) -> Value {
-    // Everyone's first failure comes before anyone's second.
-    let lanes = collector.lanes();
-    let mut failures = Vec::from_iter(lanes.flat_map(|lane| lane.failures.iter().enumerate()));
-    failures.sort_by_key(|&(turn, _)| turn);
-    let mut bad_inputs = HashSet::new();
-    let mut room = thrift.limit(MOST_PICTURE_BYTES);
-    failures
-        .into_iter()
-        .map(|(_, failure)| failure)
-        .filter(|row| row.verdict != Verdict::Invalid || bad_inputs.insert((row.series, &row.case)))
-        .take(thrift.limit(MOST_FAILURES))
-        .map(|failure| card(folder, collector.manifest, failure, &mut room))
+/// The kept files that hold text, by extension.
+const TEXT_FILES: [(&str, &str); 5] = [
+    ("in", "Input"),
+    ("ans", "Expected output"),
+    ("out", "Output"),
+    ("log", "Dialogue"),
+    ("err", "Standard error"),
+];
+const IMAGE_EXTENSIONS: [&str; 6] = ["svg", "png", "jpg", "jpeg", "gif", "webp"];
+
+#[derive(Serialize)]
+pub(super) struct Failure {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files: Vec<File>,
+    /// The parts that stand round the case's name, which many rows share.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    command: Vec<usize>,
+}
+
+/// Its numbers refer to [`Texts`].
+#[derive(Clone, Serialize)]
+struct File {
+    label: usize,
+    /// The link, as the folder's and the file's.
+    link: [usize; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    excerpt: Option<usize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    image: bool,
+    /// The image as a URL of data.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    embedded: Option<usize>,
+}
+
+/// One for each of `rows`, of which the earlier have first call on the room.
+pub(super) fn describe(
+    folder: &Path,
+    manifest: &Manifest,
+    rows: &[&Kept],
+    texts: &mut Texts,
+    shift: Shift,
+) -> Vec<Option<Failure>> {
+    let mut reader = Reader {
+        folder,
+        manifest,
+        texts,
+        listings: HashMap::new(),
+        compiler_outputs: HashMap::new(),
+        picture_room: shift.limit(MOST_PICTURE_BYTES),
+        excerpt_room: shift.limit(MOST_EXCERPT_BYTES),
+    };
+    let mut describe = |row: &Kept| {
+        let command: Option<String> = None;
+        let case = name(&row.case);
+        let parts = command.iter().flat_map(|command| command.split(&case));
+        Failure {
+            command: parts.map(|part| reader.texts.add(part)).collect(),
+            files: reader.files(row),
+        }
+    };
+    rows.iter()
+        .map(|row| (row.verdict != Verdict::Accepted).then(|| describe(row)))
         .collect()
 }
 
-/// A file that was not kept, or cannot be read, is simply not shown.
-fn card(folder: &Path, manifest: &Manifest, failure: &Kept, room: &mut usize) -> Value {
-    let (series, solver) = (
-        &manifest.series[failure.series],
-        &manifest.solvers[failure.solver],
-    );
-    let (mut links, mut picture, mut stderr) = (Vec::new(), None, None);
-    for (ending, label) in [
-        ("in", "input"),
-        ("out", "output"),
-        ("err", "standard error"),
-        ("svg", "picture"),
-    ] {
-        let relative = failure_path(&solver.name, &series.dataset, &failure.case, ending);
-        let path = folder.join(&relative);
-        let bytes = match path.metadata() {
-            Ok(file) if file.len() > 0 => file.len() as usize,
-            _ => continue,
-        };
-        let link = percent_encode(relative.as_os_str().as_encoded_bytes(), IN_PATH);
-        links.push(vec![label.to_owned(), link.to_string()]);
-        if ending == "err" {
-            stderr = files::read_text(&path).ok().map(|text| excerpt(&text));
-        } else if ending == "svg" && bytes <= (*room).min(MOST_PICTURE_BYTES / 4) {
-            *room -= bytes;
-            // As an image, SVG runs no script and loads nothing.
-            picture = files::read(&path).ok().map(|svg| {
-                let url = format!("data:image/svg+xml,{}", percent_encode(&svg, IN_DATA));
-                Value::from_safe_string(url)
-            });
+/// A file that was not kept is not shown, and one that cannot be read is only a link.
+struct Reader<'a> {
+    folder: &'a Path,
+    manifest: &'a Manifest,
+    texts: &'a mut Texts,
+    /// The names in each folder, since most rows of a large run have no files to look for.
+    listings: HashMap<PathBuf, BTreeSet<String>>,
+    /// By solver.
+    compiler_outputs: HashMap<usize, Option<File>>,
+    picture_room: usize,
+    excerpt_room: usize,
+}
+
+impl Reader<'_> {
+    fn files(&mut self, row: &Kept) -> Vec<File> {
+        if row.verdict == Verdict::CompileError {
+            if !self.compiler_outputs.contains_key(&row.solver) {
+                let output = self.compiler_output(row);
+                self.compiler_outputs.insert(row.solver, output);
+            }
+            return Vec::from_iter(self.compiler_outputs[&row.solver].clone());
+        }
+        let solver = &self.manifest.solvers[row.solver].name;
+        let dataset = &self.manifest.series[row.series].dataset;
+        let path = |extension: &str| failure_path(solver, dataset, &row.case, extension);
+        let stem = path("");
+        let prefix = files::name_of(&stem);
+        let names = self.listing(&stem).range(prefix.clone()..);
+        let kept =
+            Vec::from_iter(names.map_while(|name| name.strip_prefix(&prefix).map(str::to_owned)));
+
+        let mut found = Vec::new();
+        for extension in &kept {
+            if extension == "svg" {
+                found.push(self.picture("Picture", &path(extension)));
+            } else if extension.starts_with("picture.") {
+                found.push(self.picture("The checker's picture", &path(extension)));
+            }
+        }
+        for (extension, label) in TEXT_FILES {
+            if kept.iter().any(|kept| kept == extension) {
+                let path = path(extension);
+                let text = read_ends(&self.folder.join(&path), END_BYTES).ok();
+                // That the output is empty is worth knowing.
+                if extension == "out" || text.as_ref().is_none_or(|text| !text.is_empty()) {
+                    found.push(self.text(label, &path, text.as_deref()));
+                }
+            }
+        }
+        found
+    }
+
+    /// The names of the files beside `path`.
+    fn listing(&mut self, path: &Path) -> &BTreeSet<String> {
+        let parent = path.parent().unwrap_or(path);
+        self.listings.entry(parent.to_owned()).or_insert_with(|| {
+            let entries = fs_err::read_dir(self.folder.join(parent))
+                .into_iter()
+                .flatten();
+            let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+            names.collect()
+        })
+    }
+
+    /// It is kept under whichever case came first, and is shown from its first error on.
+    fn compiler_output(&mut self, row: &Kept) -> Option<File> {
+        let (manifest, folder) = (self.manifest, self.folder);
+        let (path, text) = manifest.datasets.iter().find_map(|dataset| {
+            let sibling = failure_path(&manifest.solvers[row.solver].name, &dataset.name, "", "");
+            let paths = self
+                .listing(&sibling)
+                .iter()
+                .map(|name| sibling.with_file_name(name));
+            paths
+                .filter(|path| files::has_extension(path, "err"))
+                .find_map(|path| {
+                    let text = read_ends(&folder.join(&path), COMPILER_END_BYTES).ok()?;
+                    (!text.is_empty()).then_some((path, text))
+                })
+        })?;
+        Some(self.text(
+            "Compiler output",
+            &path,
+            Some(from_line_of(&row.message, &text)),
+        ))
+    }
+
+    fn link(&mut self, label: &str, path: &Path) -> File {
+        let parts = [
+            path.parent().unwrap_or(path).as_os_str(),
+            path.file_name().unwrap_or_default(),
+        ];
+        let parts = parts.map(|part| percent_encode(part.as_encoded_bytes(), IN_PATH).to_string());
+        File {
+            label: self.texts.add(label),
+            link: parts.map(|part| self.texts.add(&part)),
+            excerpt: None,
+            image: false,
+            embedded: None,
         }
     }
-    context! {
-        verdict => failure.verdict.code(),
-        problem => name(&series.problem),
-        solver => (failure.verdict != Verdict::Invalid).then(|| name(&solver.name)),
-        case => name(&failure.case),
-        message => message(&failure.message),
-        links,
-        picture,
-        stderr,
+
+    fn text(&mut self, label: &str, path: &Path, text: Option<&str>) -> File {
+        let excerpt = text.and_then(|text| {
+            let text = plain::excerpt(text.trim_end(), END_CHARS);
+            let text = text.replace("\r\n", "\n").replace('\t', "    ");
+            self.texts
+                .add_within(&plain::lines(&text), &mut self.excerpt_room)
+        });
+        File {
+            excerpt,
+            ..self.link(label, path)
+        }
+    }
+
+    fn picture(&mut self, label: &str, path: &Path) -> File {
+        let file = self.folder.join(path);
+        let fits = files::has_extension(path, "svg")
+            && file
+                .metadata()
+                .is_ok_and(|file| file.len() <= self.picture_room as u64);
+        let embedded = fits
+            .then(|| fs_err::read(&file).ok())
+            .flatten()
+            .and_then(|svg| {
+                let url = format!("data:image/svg+xml,{}", percent_encode(&svg, IN_DATA));
+                self.texts.add_within(&url, &mut self.picture_room)
+            });
+        File {
+            image: IMAGE_EXTENSIONS
+                .iter()
+                .any(|extension| files::has_extension(path, extension)),
+            embedded,
+            ..self.link(label, path)
+        }
     }
 }
 
-/// A compiler says what matters first, and a traceback last.
-fn excerpt(text: &str) -> String {
-    let text = text.trim_end();
-    let head = text.char_indices().nth(EXCERPT_CHARS);
-    let tail = text.char_indices().nth_back(EXCERPT_CHARS);
-    let text = match head.zip(tail) {
-        Some(((head, _), (tail, _))) if head < tail => {
-            format!("{}\n[...]\n{}", &text[..head], &text[tail..])
-        }
-        _ => text.to_owned(),
-    };
-    plain::lines(&text.replace("\r\n", "\n").replace('\t', "    ")).into_owned()
+/// A file's text, without whatever lies more than `bytes` from both of its ends.
+fn read_ends(path: &Path, bytes: u64) -> io::Result<String> {
+    let mut file = fs_err::File::open(path)?;
+    let mut ends = Vec::new();
+    file.by_ref().take(bytes).read_to_end(&mut ends)?;
+    if ends.len() as u64 == bytes {
+        let tail = file.metadata()?.len().saturating_sub(bytes);
+        file.seek(SeekFrom::Start(tail.max(bytes)))?;
+        file.take(bytes).read_to_end(&mut ends)?;
+    }
+    Ok(String::from_utf8_lossy(&ends).into_owned())
+}
+
+/// `output` from the line that `message` starts by quoting, or else all of it.
+fn from_line_of<'a>(message: &str, output: &'a str) -> &'a str {
+    let quoted = message.lines().next().unwrap_or_default();
+    let start = output.find(quoted.trim_end_matches('.'));
+    let line_end = start.and_then(|start| output[..start].rfind('\n'));
+    &output[line_end.map_or(0, |end| end + 1)..]
 }

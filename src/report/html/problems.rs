@@ -1,31 +1,46 @@
-//! A problem's section: its leaderboard, verdicts by group, and plots.
+//! A problem's section: its leaderboard, its groups, its matrix and its plots.
 
 use std::collections::BTreeSet;
 
 use minijinja::{Value, context};
 
 use super::chart::Ink;
-use super::plots::{self, COLOURS, Player};
-use super::{Collector, Thrift, group_name, meaning, name};
-use crate::model::{Objective, Verdict};
-use crate::results::Manifest;
+use super::collect::Kept;
+use super::grid::grid;
+use super::plots::{self, COLOURS, Solver};
+use super::solvers::{link, points};
+use super::sweep::Sweep;
+use super::text::{meaning, name};
+use super::{Collector, Shift, trends};
+use crate::model::Objective;
 use crate::score::{Placing, Standings, Totals};
 
 const MOST_PROBLEMS: usize = 50;
 const MOST_PLACINGS: usize = 1000;
 const MOST_PLOTTED: usize = 32;
-const MOST_GROUPS: usize = 200;
 /// For all problems together.
 const MOST_CELLS: usize = 6000;
+/// A matrix with more lines than this starts folded.
+const MOST_OPEN_LINES: u64 = 24;
 
-pub(super) fn sections(collector: &Collector<'_>, standings: &Standings, thrift: Thrift) -> Value {
+/// `rows` are those on the page.
+pub(super) fn sections(
+    collector: &Collector<'_>,
+    sweeps: &[Vec<Sweep>],
+    standings: &Standings,
+    rows: &[&Kept],
+    shift: Shift,
+) -> Value {
     let manifest = collector.manifest;
-    let solvers = collector.solvers();
-    let boards = standings
-        .leaderboard
-        .chunk_by(|one, other| one.problem == other.problem);
-    let boards = Vec::from_iter(boards);
-    let shown = boards.len().min(thrift.limit(MOST_PROBLEMS).max(1));
+    let mut rows_shown = vec![0; manifest.problems.len()];
+    rows.iter()
+        .for_each(|row| rows_shown[collector.problem_of(row.series)] += 1);
+    let boards = Vec::from_iter(
+        standings
+            .leaderboard
+            .chunk_by(|one, other| one.problem == other.problem),
+    );
+    let shown = boards.len().min(shift.limit(MOST_PROBLEMS).max(1));
     let sections = boards[..shown].iter().filter_map(|board| {
         let title = &board[0].problem;
         let place = manifest
@@ -33,141 +48,96 @@ pub(super) fn sections(collector: &Collector<'_>, standings: &Standings, thrift:
             .iter()
             .position(|problem| problem.name == *title)?;
         let problem = &collector.problems[place];
-        let plotted = board.iter().take(thrift.limit(MOST_PLOTTED)).zip(0..);
-        let players = Vec::from_iter(plotted.filter_map(|(placing, rank)| {
-            let solver = solvers[placing.solver.as_str()];
-            Some(Player {
+        let objective = problem.info.objective;
+        let plotted = board.iter().take(shift.limit(MOST_PLOTTED)).zip(0..);
+        let solvers = Vec::from_iter(plotted.filter_map(|(placing, rank)| {
+            let place = placing.solver_number;
+            Some(Solver {
                 name: &placing.solver,
+                place,
                 // A solver keeps its colour from problem to problem, if there are enough.
-                ink: Ink(if solvers.len() <= COLOURS {
-                    solver as u8
+                ink: Ink(if manifest.solvers.len() <= COLOURS {
+                    place as u8
                 } else {
                     rank
                 }),
-                lane: problem.lanes[solver].as_deref()?,
+                entry: problem.entries[place].as_deref()?,
             })
         }));
-        let placings = &board[..board.len().min(thrift.limit(MOST_PLACINGS))];
-        let rows = placings
+        let placings = &board[..board.len().min(shift.limit(MOST_PLACINGS))];
+        let lines = placings.iter().enumerate().map(|(rank, placing)| {
+            let solver = link(collector, placing.solver_number, Some(place));
+            line(placing, solver, solvers.get(rank).map(|solver| solver.ink))
+        });
+
+        let infos = placings
             .iter()
-            .enumerate()
-            .map(|(rank, placing)| row(placing, players.get(rank).map(|player| player.ink)));
+            .map(|row| (&manifest.solvers[row.solver_number], &row.totals));
+        let mut plots = trends::by_setting(objective, infos);
+        plots.extend(plots::scores(objective, &solvers));
+        plots.extend(plots::solved(&solvers));
+        plots.extend(
+            sweeps[place]
+                .iter()
+                .flat_map(|sweep| trends::along(sweep, objective, &solvers)),
+        );
+
         let seen = board
             .iter()
             .flat_map(|placing| placing.totals.verdicts.keys().copied());
         let key = BTreeSet::from_iter(seen).into_iter();
-        let key = key.map(|verdict| vec![verdict.code(), meaning(verdict)]);
         let any = |has: fn(&Totals) -> bool| board.iter().any(|placing| has(&placing.totals));
         Some(context! {
             name => name(title),
-            goal => match problem.objective {
+            goal => match objective {
                 Objective::PassFail => "pass or fail",
                 Objective::Max => "higher is better",
                 Objective::Min => "lower is better",
             },
-            scored => problem.objective != Objective::PassFail,
+            has_points => board[0].has_points,
+            scored => objective != Objective::PassFail,
+            summed => objective == Objective::Max,
             timed => any(|totals| totals.cpu_ms_mean.is_some()),
             weighed => any(|totals| totals.memory_kib_max.is_some()),
             solvers => board.len(),
-            board => Value::from_iter(rows),
-            key => Value::from_iter(key),
-            grid => grid(manifest, standings, placings, thrift.limit(MOST_CELLS) / shown),
-            plotted => players.len(),
-            plots => plots::all(problem, &players),
-            sweeps_left_out => problem.sweeps_left_out,
+            board => Value::from_iter(lines),
+            key => Value::from_iter(key.map(|verdict| vec![verdict.code(), meaning(verdict)])),
+            grid => grid(manifest, standings, placings, shift.limit(MOST_CELLS) / shown),
+            matrix => matrix(board, rows_shown[place]),
+            plotted => solvers.len(),
+            plots,
+            sweeps_left_out => problem.sweeps.has_more,
         })
     });
     context! { shown => Value::from_iter(sections), left_out => boards.len() - shown }
 }
 
-fn row(placing: &Placing, ink: Option<Ink>) -> Value {
+fn line(placing: &Placing, solver: Value, ink: Option<Ink>) -> Value {
     let totals = &placing.totals;
     let verdicts = totals.verdicts.iter();
     context! {
         rank => placing.rank,
-        solver => name(&placing.solver),
+        solver,
         ink => ink.map(|ink| ink.to_string()),
+        points => points(totals.points, totals.max_points),
         accepted => totals.accepted(),
         cases => totals.cases,
         verdicts => Value::from_iter(verdicts.map(|(verdict, &count)| context! { code => verdict.code(), count })),
-        failures => failures(totals),
         relative => totals.relative_score.map(|score| format!("{score:.4}")).unwrap_or_default(),
-        score => totals.mean_score,
+        total => totals.total_score,
+        mean => totals.mean_score,
         times => vec![totals.cpu_ms_mean, totals.cpu_ms_p95, totals.cpu_ms_max],
         mib => totals.memory_kib_max.map(|kib| kib as f64 / 1024.0),
     }
 }
 
-fn failures(totals: &Totals) -> String {
-    let failures = totals
-        .verdicts
-        .iter()
-        .filter(|(verdict, _)| **verdict != Verdict::Accepted);
-    Vec::from_iter(failures.map(|(verdict, count)| format!("{count}\u{a0}{verdict}"))).join(", ")
-}
-
-/// Verdicts by solver and group. With one group the leaderboard has said it all.
-fn grid(
-    manifest: &Manifest,
-    standings: &Standings,
-    placings: &[Placing],
-    most_cells: usize,
-) -> Option<Value> {
-    let totals =
-        |group| (placings.iter()).filter_map(move |row| standings.totals(group, row.solver_number));
-    let mut groups = Vec::from_iter((0..standings.groups.len()).filter(|&group| {
-        let info = &standings.groups[group];
-        placings
-            .first()
-            .is_some_and(|row| row.problem == info.problem)
-            && !info.is_container
-            && totals(group).next().is_some()
-    }));
-    let all = groups.len();
-    let room = (most_cells / placings.len().max(1)).min(MOST_GROUPS);
-    if all < 2 {
-        return None;
-    } else if all > room {
-        groups.sort_by_cached_key(|&group| totals(group).all(|row| row.accepted() == row.cases));
-        groups.truncate(room);
-    }
-
-    let cell = |group: usize, solver: usize| {
-        standings
-            .totals(groups[group], placings[solver].solver_number)
-            .map(|totals| {
-                let judged = totals
-                    .verdicts
-                    .iter()
-                    .filter(|(verdict, _)| verdict.judges_solver());
-                let judged: u64 = judged.map(|(_, count)| count).sum();
-                context! {
-                    accepted => totals.accepted(),
-                    cases => totals.cases,
-                    failures => failures(&totals),
-                    score => totals.mean_score,
-                    failed => ((judged - totals.accepted()) * 100).div_ceil(judged.max(1)),
-                }
-            })
-    };
-    let group_names = groups
-        .iter()
-        .map(|&group| &standings.groups[group])
-        .map(|group| group_name(manifest, &group.dataset, &group.name));
-    let group_names = Vec::from_iter(group_names);
-    let solver_names = Vec::from_iter(placings.iter().map(|placing| name(&placing.solver)));
-    // A table is easier to scroll down than sideways.
-    let groups_across = groups.len() <= placings.len().max(8);
-    let (down, across) = match groups_across {
-        true => (solver_names, group_names),
-        false => (group_names, solver_names),
-    };
-    let lines = Value::from_iter(down.into_iter().enumerate().map(|(line, name)| {
-        let cells = (0..across.len()).map(|column| match groups_across {
-            true => cell(column, line),
-            false => cell(line, column),
-        });
-        context! { name, cells => Value::from_iter(cells) }
-    }));
-    Some(context! { across, lines, left_out => all - groups.len() })
+/// The script draws it from the page's rows, so it needs all that the problem has.
+fn matrix(board: &[Placing], rows_shown: u64) -> Option<Value> {
+    let cases = || board.iter().map(|placing| placing.totals.cases);
+    (board.len() > 1 && cases().sum::<u64>() == rows_shown).then(|| {
+        context! {
+            solvers => Value::from_iter(board.iter().map(|placing| placing.solver_number)),
+            is_small => cases().chain([board.len() as u64]).all(|lines| lines <= MOST_OPEN_LINES),
+        }
+    })
 }

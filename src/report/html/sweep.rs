@@ -1,94 +1,183 @@
-//! A parameter that varies, laid out along an axis.
+//! Means by the value of each parameter, of each feature and of each `[DATA]` column.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
 
-use gradebench_generators::Params;
+use super::text::name;
+use crate::model::ProblemInfo;
+use crate::results::{PlacedRow, SeriesInfo};
+use crate::score::bins::{Bin, Bins};
 
-use crate::results::compare_names;
+/// For one problem.
+const MOST_SWEEPS: usize = 16;
+const MOST_BINS: usize = 12;
 
-/// More numbers than this are pooled with their neighbours.
-const MOST_NUMBERS: usize = 40;
-/// More words than this are left out.
-const MOST_WORDS: usize = 12;
-
-pub(super) struct Sweep<'a> {
-    pub(super) name: &'a str,
-    /// Where each step lies on the axis, in order.
-    pub(super) steps: Vec<f64>,
-    /// The steps' names, unless they are numbers.
-    pub(super) words: Vec<&'a str>,
-    pub(super) values: usize,
-    /// For each series of the problem.
-    pub(super) step_of: Vec<Option<u8>>,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mean {
+    pub(super) sum: f64,
+    pub(super) count: u64,
 }
 
-impl<'a> Sweep<'a> {
-    /// `series` has the parameters of each series of a problem.
-    pub(super) fn all(series: &[&'a Params]) -> impl Iterator<Item = Self> {
-        let mut names = BTreeSet::new();
-        names.extend(series.iter().flat_map(|params| params.keys()));
-        names.into_iter().filter_map(|name| Self::of(name, series))
+/// What one solver's rows on some cases come to.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Means {
+    pub(super) cases: u64,
+    pub(super) accepted: u64,
+    pub(super) score: Mean,
+    pub(super) relative: Mean,
+    pub(super) cpu_ms: Mean,
+}
+
+#[derive(Default)]
+pub(super) struct BySolver(BTreeMap<usize, Means>);
+
+/// A column that varies.
+pub(super) struct Sweep {
+    pub(super) title: String,
+    /// Whether solvers reported the values, so that each has other cases in a bin.
+    pub(super) is_reported: bool,
+    /// Numbers in order, and then names.
+    pub(super) bins: Vec<Bin<BySolver>>,
+}
+
+/// Gathers the sweeps of one problem.
+pub(super) struct Sweeps<'a> {
+    problem: &'a ProblemInfo,
+    /// The parameters that vary.
+    parameters: BTreeMap<&'a str, Bins<BySolver>>,
+    /// By the name of a row's measure.
+    measures: BTreeMap<String, Bins<BySolver>>,
+    pub(super) has_more: bool,
+    /// The rows of one series come together, so they are binned together.
+    series: Option<&'a SeriesInfo>,
+    unbinned: Vec<Means>,
+}
+
+impl Mean {
+    pub(super) fn of(value: Option<f64>) -> Self {
+        Self {
+            sum: value.unwrap_or(0.0),
+            count: value.is_some() as u64,
+        }
     }
 
-    fn of(name: &'a str, series: &[&'a Params]) -> Option<Self> {
-        let given = Vec::from_iter(series.iter().map(|params| {
-            let value = params.get(name).map(String::as_str);
-            value.filter(|value| !value.is_empty())
-        }));
-        let mut values = Vec::from_iter(BTreeSet::from_iter(given.iter().flatten().copied()));
-        if values.len() < 2 {
-            return None;
+    pub(super) fn value(self) -> Option<f64> {
+        (self.count > 0).then(|| self.sum / self.count as f64)
+    }
+}
+
+impl AddAssign for Mean {
+    fn add_assign(&mut self, other: Self) {
+        self.sum += other.sum;
+        self.count += other.count;
+    }
+}
+
+impl AddAssign for Means {
+    fn add_assign(&mut self, other: Self) {
+        self.cases += other.cases;
+        self.accepted += other.accepted;
+        self.score += other.score;
+        self.relative += other.relative;
+        self.cpu_ms += other.cpu_ms;
+    }
+}
+
+impl AddAssign<&Self> for BySolver {
+    fn add_assign(&mut self, other: &Self) {
+        for (&solver, &means) in &other.0 {
+            *self.0.entry(solver).or_default() += means;
         }
-        let number = |value: &str| value.parse().ok().filter(|number: &f64| number.is_finite());
-        let numbered = values.iter().map(|&value| Some((number(value)?, value)));
-        let mut places = HashMap::new();
-        let (mut steps, mut words) = (Vec::new(), Vec::new());
-        if let Some(mut numbered) = numbered.collect::<Option<Vec<_>>>() {
-            numbered.sort_by(|one, other| one.0.total_cmp(&other.0));
-            for (pool, step) in numbered
-                .chunks(values.len().div_ceil(MOST_NUMBERS))
-                .zip(0..)
-            {
-                places.extend(pool.iter().map(|&(_, value)| (value, step)));
-                steps.push(
-                    pool.iter()
-                        .map(|(number, _)| number / pool.len() as f64)
-                        .sum(),
-                );
+    }
+}
+
+impl BySolver {
+    pub(super) fn of(&self, solver: usize) -> Means {
+        self.0.get(&solver).copied().unwrap_or_default()
+    }
+
+    pub(super) fn most_cases(&self) -> u64 {
+        self.0.values().map(|means| means.cases).max().unwrap_or(0)
+    }
+}
+
+impl<'a> Sweeps<'a> {
+    /// `series` are the problem's.
+    pub(super) fn new(problem: &'a ProblemInfo, series: &[&'a SeriesInfo], solvers: usize) -> Self {
+        let mut firsts = BTreeMap::new();
+        let mut parameters = BTreeMap::new();
+        for (name, value) in series.iter().flat_map(|series| &series.params) {
+            if !value.is_empty() && *firsts.entry(name).or_insert(value) != value {
+                parameters.entry(name.as_str()).or_default();
             }
-        } else {
-            values.sort_by(|one, other| compare_names(one, other));
-            words.extend(values.iter().copied().take(MOST_WORDS));
-            places.extend(words.iter().copied().zip(0..));
-            steps.extend((0..words.len()).map(|step| step as f64));
         }
-        let step_of = given.into_iter().map(|value| places.get(value?).copied());
-        Some(Self {
-            name,
-            steps,
-            words,
-            values: values.len(),
-            step_of: step_of.collect(),
-        })
+        Self {
+            problem,
+            has_more: parameters.len() > MOST_SWEEPS,
+            parameters: parameters.into_iter().take(MOST_SWEEPS).collect(),
+            measures: BTreeMap::new(),
+            series: None,
+            unbinned: vec![Means::default(); solvers],
+        }
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+    pub(super) fn add(&mut self, series: &'a SeriesInfo, placed: &PlacedRow<'_>, means: Means) {
+        if !matches!(self.series, Some(latest) if std::ptr::eq(latest, series)) {
+            self.bin_series();
+            self.series = Some(series);
+        }
+        self.unbinned[placed.solver] += means;
+        for &(column, value) in &placed.row.measures {
+            let feature = column.strip_prefix("param_");
+            let is_new = feature.is_some_and(|name| !self.parameters.contains_key(name));
+            if (is_new || column.starts_with("data_"))
+                && let Some(bins) = self.measure(column)
+            {
+                *bins.entry(value).0.entry(placed.solver).or_default() += means;
+            }
+        }
+    }
 
-    #[test]
-    fn many_numbers_are_pooled_in_order_and_constants_are_no_sweep() {
-        let series = Vec::from_iter((1..=80).rev().map(|size| {
-            Params::from(
-                [("n", size), ("k", 3)].map(|(name, value)| (name.into(), value.to_string())),
-            )
-        }));
-        let sweeps = Vec::from_iter(Sweep::all(&Vec::from_iter(&series)));
-        let [sweep] = &sweeps[..] else {
-            panic!("only n varies")
-        };
-        assert_eq!((sweep.steps[0], sweep.steps[39]), (1.5, 79.5));
-        assert_eq!(sweep.step_of[..3], [Some(39), Some(39), Some(38)]);
+    fn measure(&mut self, column: &str) -> Option<&mut Bins<BySolver>> {
+        if !self.measures.contains_key(column) {
+            match self.parameters.len() + self.measures.len() < MOST_SWEEPS {
+                true => drop(self.measures.insert(column.to_owned(), Bins::default())),
+                false => self.has_more = true,
+            }
+        }
+        self.measures.get_mut(column)
+    }
+
+    fn bin_series(&mut self) {
+        let Some(series) = self.series else { return };
+        let means = self.unbinned.iter_mut().map(std::mem::take).enumerate();
+        let means = BySolver(means.filter(|(_, means)| means.cases > 0).collect());
+        for (&name, bins) in &mut self.parameters {
+            if let Some(value) = series.params.get(name).filter(|value| !value.is_empty()) {
+                *bins.entry(value) += &means;
+            }
+        }
+    }
+
+    /// Parameters, then features, and then what solvers reported.
+    pub(super) fn finish(&mut self) -> Vec<Sweep> {
+        self.bin_series();
+        let parameters = std::mem::take(&mut self.parameters).into_iter();
+        let parameters = parameters.map(|(title, bins)| (name(title), false, bins));
+        let measures = std::mem::take(&mut self.measures).into_iter();
+        let measures = measures.map(|(column, bins)| match column.strip_prefix("param_") {
+            Some(feature) => (name(feature), false, bins),
+            None => (name(&column), true, bins),
+        });
+        let sweeps = parameters
+            .chain(measures)
+            .map(|(title, is_reported, bins)| Sweep {
+                title,
+                is_reported,
+                bins: bins.finish(MOST_BINS),
+            });
+        let mut sweeps = Vec::from_iter(sweeps.filter(|sweep| sweep.bins.len() > 1));
+        sweeps.sort_by_key(|sweep| sweep.is_reported);
+        sweeps
     }
 }

@@ -17,7 +17,7 @@ function findChromium() {
   return found;
 }
 
-export async function openDesk(binary) {
+export async function openTestDir(binary) {
   if (!binary) throw new Error("give the path of the gradebench binary");
   const browser = await chromium.launch({
     executablePath: findChromium(),
@@ -34,27 +34,36 @@ export async function openDesk(binary) {
   });
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "gradebench-browser-"));
   const at = (name) => path.join(folder, name);
+  function execute(program, args) {
+    const { status, stdout, stderr, error } = spawnSync(program, args, { cwd: folder, encoding: "utf8" });
+    if (status !== 0 && status !== 1) throw error ?? new Error(stderr);
+    return stdout;
+  }
   return {
     at,
+    binary: path.resolve(binary),
 
-    /** Runs gradebench, which must get its job done. */
-    run(...words) {
-      const { status, stderr, error } = spawnSync(path.resolve(binary), words, { cwd: folder, encoding: "utf8" });
-      if (status !== 0 && status !== 1) throw error ?? new Error(stderr);
+    write(name, text) {
+      fs.mkdirSync(path.dirname(at(name)), { recursive: true });
+      fs.writeFileSync(at(name), text);
     },
 
-    /** `faults` gathers all that reaches the console, and every request for anything else. */
-    async open(run, options = {}) {
+    /** Runs gradebench, which must get its job done, and gives its output. */
+    run: (...args) => execute(path.resolve(binary), args),
+    shell: (command) => execute("sh", ["-c", command]),
+
+    /** `faults` gathers all that reaches the console, and every request that leaves the run's folder. */
+    async open(run, { hash = "", ...options } = {}) {
       const page = await browser.newPage({ offline: true, ...options });
       const url = pathToFileURL(at(`${run}/report.html`)).href;
       const faults = [];
       page.on("console", (message) => faults.push(message.text()));
       page.on("pageerror", (error) => faults.push(error.message));
       page.on("request", (request) => {
-        if (request.url() !== url && !request.url().startsWith("data:")) faults.push(request.url());
+        if (![new URL(".", url).href, "data:"].some((start) => request.url().startsWith(start))) faults.push(request.url());
       });
       const start = performance.now();
-      await page.goto(url);
+      await page.goto(url + hash);
       await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
       return { page, faults, milliseconds: performance.now() - start };
     },

@@ -1,0 +1,51 @@
+//! What the run was, and what qualifies its results.
+
+use minijinja::{Value, context};
+
+use super::Shift;
+use super::text::{message, name};
+use crate::plain;
+use crate::results::Manifest;
+use crate::score::Standings;
+
+const MOST_LISTED: usize = 400;
+const MOST_NOTICES: usize = 60;
+
+pub(super) fn run(manifest: &Manifest, standings: &Standings, shift: Shift) -> Value {
+    let most = shift.limit(MOST_LISTED);
+    let datasets = manifest.datasets.iter().map(|dataset| name(&dataset.name));
+    let solvers = manifest.solvers.iter().take(most);
+    let solvers = solvers.map(|solver| vec![name(&solver.name), message(&solver.command)]);
+    let limits = manifest.limits.iter().take(most).map(|(problem, limits)| {
+        let set = limits.by_flag().into_iter();
+        let set = set.filter_map(|(flag, limit)| Some(format!("{flag} {}", limit?)));
+        vec![name(problem), Vec::from_iter(set).join(" ")]
+    });
+    let machines = [&manifest.machine];
+    let shown_machines = machines.iter().take(most.max(1)).map(|machine| {
+        let cores = plain::counted(machine.cores as u64, "core");
+        Vec::from([&machine.host, &machine.cpu, &cores, &machine.system].map(|fact| name(fact)))
+    });
+    let warnings = standings.provisional.iter().chain(&manifest.warnings);
+    let notes = standings.notes.iter().take(MOST_NOTICES);
+    let minute = manifest.started.get(..16).unwrap_or_default();
+    context! {
+        title => plain::some_of(&Vec::from_iter(datasets)),
+        started => minute.replace('T', " ") + " UTC",
+        command => plain::brief(&plain::shell_command(&manifest.command), 2000),
+        machines => Value::from_iter(shown_machines),
+        machines_left_out => machines.len() > most.max(1),
+        release => name(&manifest.release),
+        sandbox => manifest.sandbox,
+        shard => manifest.shard.map(|shard| shard.to_string()),
+        complete => standings.complete,
+        warnings_left_out => warnings.clone().skip(MOST_NOTICES).count(),
+        warnings => Value::from_iter(warnings.take(MOST_NOTICES).map(|warning| message(warning))),
+        notes => Value::from_iter(notes.map(|note| message(note))),
+        cases => manifest.cases(),
+        expected => manifest.expected_rows,
+        solver_count => manifest.solvers.len(),
+        solvers => Value::from_iter(solvers),
+        limits => Value::from_iter(limits),
+    }
+}

@@ -1,0 +1,65 @@
+/* global run, view, element, badge, resultLink, count, formatScore, choose, drawTable, PAGE_ROWS, showCount */
+/* exported enableCompare */
+
+/** B against A on one case. The run's relative scores order the two, but for close calls. */
+function outcome(a, b) {
+  const [acceptedA, acceptedB] = [a, b].map((row) => row.verdict === "AC");
+  const gain = (b.score - a.score) * (a.case.lowerIsBetter ? -1 : 1);
+  const bothCompete = [a, b].every((row) => row.verdict === "AC" || (row.verdict === "PARTIAL" && !a.case.lowerIsBetter));
+  const tiebreak = bothCompete && (a.score || b.score) ? gain : acceptedB - acceptedA;
+  return ["lost", "tied", "won"][1 + Math.sign(b.relative - a.relative || tiebreak)];
+}
+
+function enableCompare(section) {
+  const OUTCOMES = ["lost", "won", "tied"];
+  const selects = ["a", "b"].map((side) => section.querySelector(`select[name=${side}]`));
+  const filter = section.querySelector("select[name=outcome]");
+  const change = () => {
+    const [a, b] = selects.map((select) => select.value);
+    view.set({ a, b, outcome: filter.value, pairs: "" }, section.id);
+  };
+  selects.forEach((select) => select.append(...run.solvers.map((name) => new Option(name, name))));
+  section.querySelectorAll("select").forEach((select) => select.addEventListener("change", change));
+
+  const side = (name) => ({
+    className: "side",
+    draw: ({ [name]: row }) => resultLink(row, section.id, badge(row.verdict), row.score !== null && ` ${formatScore(row.score)}`),
+  });
+  const columns = [
+    { className: "name", text: ({ a }) => a.name },
+    side("a"),
+    side("b"),
+    { className: "label", draw: ({ outcome }) => element("span", { className: outcome }, outcome) },
+  ];
+
+  function summary([a, b]) {
+    const key = [a, b].map((name) => run.solvers.indexOf(name)).join(" ");
+    const [conclusion, ...facts] = run.comparisons.pairs[key]?.map(run.text) ?? [];
+    if (a === b) return [element("p", {}, "Choose two different solvers.")];
+    if (!conclusion) {
+      const advice = `In a run this large the page has figures only for some pairs, starting with ${run.solvers[0]} as A. `;
+      return [element("p", {}, advice, element("code", {}, "gradebench compare RUN:A RUN:B"), " takes any two.")];
+    }
+    const list = facts.map((text, place) => element(place % 2 ? "dd" : "dt", {}, text));
+    return [element("p", { className: "conclusion" }, conclusion), element("dl", {}, ...list)];
+  }
+
+  view.watch(["a", "b", "outcome", "pairs"], () => {
+    const names = selects.map((select, place) => view.get(select.name) || run.solvers[run.comparisons.first[place]]);
+    selects.forEach((select, place) => choose(select, names[place]));
+    choose(filter, view.get("outcome"));
+    section.querySelector(".summary").replaceChildren(...summary(names));
+
+    const pairs = run.cases
+      .map(({ rows }) => names.map((name) => rows.get(name)))
+      .filter((rows) => rows.every((row) => row && row.verdict !== "INVALID") && rows.some((row) => row.verdict !== "JE"))
+      .map(([a, b]) => ({ a, b, outcome: outcome(a, b), gap: Math.abs(b.relative - a.relative) }))
+      .filter((pair) => !filter.value || pair.outcome === filter.value)
+      .sort((one, other) => OUTCOMES.indexOf(one.outcome) - OUTCOMES.indexOf(other.outcome) || other.gap - one.gap);
+    const shown = pairs.slice(0, Math.max(Number(view.get("pairs")) || 0, PAGE_ROWS / 5));
+    drawTable(section.querySelector("table"), columns, shown);
+    const absent = run.leftOut.filter(({ solver }) => names.includes(solver)).reduce((sum, rows) => sum + rows.count, 0);
+    const caveat = absent ? ` on this page, which has only a sample: results.csv has ${count(absent)} more results of these two` : "";
+    showCount(section, "pairs", shown.length, pairs.length, caveat);
+  });
+}
