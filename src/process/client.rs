@@ -1,30 +1,28 @@
-//! gradebench's side: starts the keeper, and hands jobs to idle launchers.
+//! gradebench's hold on the keeper, and on the machine that all jobs share.
 
 use std::ffi::OsString;
-use std::io::{self, BufReader};
+use std::io;
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 
 use rustix::process::{Resource, getrlimit, setrlimit};
 
-use super::wire::{self, Link, Order, Reply, Report, Request, Stderr};
-use super::{Fault, Job, Outcome, ProcessError, keeper, scratch, sys};
-
-/// Input and output larger than this give their memory back after the job.
-const KEPT_BYTES: usize = 1 << 20;
+use super::error::ProcessError;
+use super::wire::{self, Link, Order, Reply};
+use super::{backend, folder, posix};
 
 static KEEPER: OnceLock<Reply<Keeper>> = OnceLock::new();
-static IDLE: Mutex<Vec<Launcher>> = Mutex::new(Vec::new());
+/// Held for reading by every running job.
+static MACHINE: RwLock<()> = RwLock::new(());
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -37,7 +35,7 @@ pub(crate) fn interrupt() {
     }
 }
 
-fn check_interrupt() -> Result<(), ProcessError> {
+pub(super) fn check_interrupt() -> Result<(), ProcessError> {
     if INTERRUPTED.load(Ordering::SeqCst) {
         return Err(ProcessError::Interrupted);
     }
@@ -49,14 +47,36 @@ pub(super) fn scratch_root() -> io::Result<&'static Path> {
     Ok(&Keeper::get()?.root)
 }
 
-pub(super) fn run(job: &Job, stderr: Stderr) -> Result<Outcome, ProcessError> {
-    let idle = lock(&IDLE).pop();
-    let launcher = idle.map_or_else(Launcher::start, Ok);
-    // Checked once the launcher is ordered: any later interrupt ends that one too.
-    check_interrupt()?;
-    let outcome = launcher?.run(job, stderr);
-    check_interrupt()?;
-    Ok(outcome?)
+/// Does `work` beside other jobs.
+pub(super) fn together<T>(work: impl FnOnce() -> T) -> T {
+    let _shared = MACHINE.read().unwrap_or_else(PoisonError::into_inner);
+    work()
+}
+
+/// Does `work` while no other job runs.
+pub(super) fn alone<T>(work: impl FnOnce() -> T) -> T {
+    let _exclusive = MACHINE.write().unwrap_or_else(PoisonError::into_inner);
+    work()
+}
+
+/// Writes to a scratch folder. If the disk is full, which a running solver may have caused, it
+/// tries again once no job runs. `write` must not run a job itself.
+pub(crate) fn with_room<T>(mut write: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    match write() {
+        Err(error) if error.kind() == io::ErrorKind::StorageFull => alone(write),
+        written => written,
+    }
+}
+
+/// The link to a new launcher.
+pub(super) fn start_launcher() -> io::Result<Link> {
+    let keeper = Keeper::get()?;
+    let (link, theirs) = Link::pair(&keeper.root)?;
+    let sent = Order::Launch(theirs).send(&keeper.socket);
+    let reply = sent.and_then(|()| wire::receive::<Reply<()>>(&link.incoming));
+    let reply = reply.map_err(|error| format!("{} is gone ({error})", wire::KEEPER_NAME));
+    reply.flatten().map_err(io::Error::other)?;
+    Ok(link)
 }
 
 struct Keeper {
@@ -70,23 +90,22 @@ impl Keeper {
         let keeper = KEEPER.get_or_init(|| Self::start().map_err(|error| error.to_string()));
         keeper
             .as_ref()
-            .map_err(|words| io::Error::other(words.as_str()))
+            .map_err(|message| io::Error::other(message.as_str()))
     }
 
     fn start() -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
-        // This path still names our binary after a rebuild has replaced the file.
-        let process = Command::new("/proc/self/exe")
-            .arg0(keeper::NAME)
+        let process = Command::new(backend::own_executable()?)
+            .arg0(wire::KEEPER_NAME)
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
         let root = wire::receive::<Reply<OsString>>(&socket)?.map_err(io::Error::other)?;
-        sys::at_exit(Self::dismiss);
-        // Each launcher takes four of our descriptors. Programs keep the limit that the keeper got.
+        posix::at_exit(Self::dismiss);
+        // Each launcher takes five of our descriptors. Programs keep the limit that the keeper got.
         let mut open_files = getrlimit(Resource::Nofile);
-        open_files.current = open_files.maximum;
+        open_files.current = backend::most_open_files(open_files.maximum);
         let _ = setrlimit(Resource::Nofile, open_files);
         Ok(Self {
             process: Mutex::new(process),
@@ -105,76 +124,8 @@ impl Keeper {
                 .wait()
                 .is_ok_and(|status| status.success())
             {
-                scratch::remove(&keeper.root);
+                folder::remove(&keeper.root);
             }
         }
-    }
-}
-
-struct Launcher {
-    link: Link,
-}
-
-impl Launcher {
-    fn start() -> io::Result<Self> {
-        let keeper = Keeper::get()?;
-        let (link, theirs) = Link::pair()?;
-        Order::Launch(theirs).send(&keeper.socket)?;
-        wire::receive::<Reply<()>>(&link.incoming)?.map_err(io::Error::other)?;
-        Ok(Self { link })
-    }
-
-    /// Runs the job, and joins the idle launchers if it can take another.
-    fn run(self, job: &Job, stderr: Stderr) -> io::Result<Outcome> {
-        let failed = |fault| {
-            Ok(Outcome {
-                fault: Some(fault),
-                ..Outcome::default()
-            })
-        };
-        let Some(executable) = job.program.executable() else {
-            lock(&IDLE).push(self);
-            return failed(Fault::NotStarted("no such program".into()));
-        };
-        let request = Request {
-            readable: job
-                .sandbox
-                .map(|sandbox| sandbox.readable(&executable, &job.program.files)),
-            executable: executable.into(),
-            argv: job.program.argv.clone(),
-            folder: job.folder.map(path::absolute).transpose()?.map(Into::into),
-            limits: job.limits,
-            stderr,
-        };
-        let Link {
-            incoming,
-            outgoing,
-            stdin,
-            stdout,
-        } = &self.link;
-        stdin.write_all_at(job.stdin, 0)?;
-        stdin.set_len(job.stdin.len() as u64)?;
-        let reply = wire::send(outgoing, &request)
-            .and_then(|()| wire::receive::<Reply<Report>>(BufReader::new(incoming)));
-        let Ok(reply) = reply else {
-            return failed(Fault::LauncherKilled);
-        };
-        let report = reply.map_err(io::Error::other)?;
-        let mut output = vec![0; report.stdout_len as usize];
-        stdout.read_exact_at(&mut output, 0)?;
-        if job.stdin.len().max(output.len()) > KEPT_BYTES {
-            stdin.set_len(0)?;
-            stdout.set_len(0)?;
-        }
-        lock(&IDLE).push(self);
-        Ok(Outcome {
-            fault: report.fault,
-            exit_code: report.exit_code,
-            stdout: output,
-            stderr: report.stderr,
-            cpu: report.cpu,
-            wall: report.wall,
-            memory_kib: report.memory / 1024,
-        })
     }
 }

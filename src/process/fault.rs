@@ -33,7 +33,7 @@ pub(crate) enum Fault {
     Time { used: Duration, limit: Duration },
     /// Still there at the backstop of the CPU time `limit`: `busy` if computing, not asleep.
     Wall { limit: Duration, busy: bool },
-    /// Too much resident memory, in bytes; or, with `used` below `limit`, a heap that ran out.
+    /// Too much resident memory, in bytes; or, with `used` below `limit`, a request that failed.
     Memory { used: u64, limit: u64 },
     /// Too much standard output, in bytes.
     Output { written: u64, limit: u64 },
@@ -47,7 +47,9 @@ pub(crate) enum Fault {
     Processes,
     /// Too many files, or too large ones.
     Files,
-    /// Its launcher was killed, so nothing was measured.
+    /// It filled the scratch disk, which had room before.
+    Disk,
+    /// It killed its launcher each time, so nothing was measured.
     LauncherKilled,
 }
 
@@ -90,7 +92,7 @@ impl fmt::Display for Fault {
             ),
             Self::Memory { used, limit } if used <= limit => write!(
                 f,
-                "ran out of heap with {} in use, under the memory limit of {}",
+                "ran out of memory when it asked for more, with {} in use and a limit of {}",
                 ByteSize(used),
                 ByteSize(limit),
             ),
@@ -117,6 +119,7 @@ impl fmt::Display for Fault {
                 "kept more than {MAX_FILES} files or {} in its scratch folder",
                 ByteSize(MAX_FILE_BYTES),
             ),
+            Self::Disk => f.write_str("filled the disk of its scratch folder"),
             Self::LauncherKilled => f.write_str("the process that measured it was killed"),
         }
     }

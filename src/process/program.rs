@@ -38,27 +38,31 @@ pub(crate) enum CommandError {
 }
 
 impl Program {
-    /// Splits `command` as a shell would; then as [`Self::from_words`].
+    /// Splits `command` as a shell would; then as [`Self::from_args`].
     pub fn parse(command: &str, base: &Path) -> Result<Self, CommandError> {
-        let words =
-            shlex::split(command).ok_or_else(|| CommandError::Unfinished(command.into()))?;
-        Self::from_words(words, base)
+        let args = shlex::split(command).ok_or_else(|| CommandError::Unfinished(command.into()))?;
+        Self::from_args(args, base)
     }
 
-    /// Makes each word that names an existing path absolute, from `base`, and finds the program.
-    pub fn from_words(words: Vec<String>, base: &Path) -> Result<Self, CommandError> {
-        let mut words = words.into_iter();
-        let name = words.next().ok_or(CommandError::Empty)?;
+    /// The earlier name of [`Self::from_args`].
+    pub fn from_words(args: Vec<String>, base: &Path) -> Result<Self, CommandError> {
+        Self::from_args(args, base)
+    }
+
+    /// Makes each argument that names an existing path absolute, from `base`, and finds the program.
+    pub fn from_args(args: Vec<String>, base: &Path) -> Result<Self, CommandError> {
+        let mut args = args.into_iter();
+        let name = args.next().ok_or(CommandError::Empty)?;
         let executable = Self::find(name.as_ref(), base)?;
         let mut program = Self {
             argv: vec![executable.clone().into()],
             files: vec![executable],
         };
-        for word in words {
-            let path = existing(word.as_ref(), base);
+        for arg in args {
+            let path = existing(arg.as_ref(), base);
             program
                 .argv
-                .push(path.clone().map_or(word.into(), Into::into));
+                .push(path.clone().map_or(arg.into(), Into::into));
             program.files.extend(path);
         }
         Ok(program)
@@ -89,10 +93,10 @@ impl Program {
     }
 }
 
-fn existing(word: &Path, base: &Path) -> Option<PathBuf> {
-    path::absolute(base.join(word))
+fn existing(arg: &Path, base: &Path) -> Option<PathBuf> {
+    path::absolute(base.join(arg))
         .ok()
-        .filter(|path| word != "" && path.exists())
+        .filter(|path| arg != "" && path.exists())
 }
 
 fn is_bare(name: &Path) -> bool {

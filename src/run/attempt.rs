@@ -103,6 +103,7 @@ impl Trial<'_> {
             limits: self.limits,
             sandbox,
             folder: None,
+            files: &[],
         })?;
         if outcome.fault.as_ref().is_some_and(may_be_shutdown) {
             std::thread::sleep(SHUTDOWN_SPREAD);

@@ -79,6 +79,7 @@ impl<'a> Site<'a> {
             limits: LIMITS,
             sandbox: self.sandbox,
             folder: Some(self.path()),
+            files: &[],
         })?;
         let output = self.shorten(&String::from_utf8_lossy(&outcome.stdout));
         let Some(fault) = outcome.fault else {

@@ -46,6 +46,7 @@ pub(super) fn ensure(
         limits: LIMITS,
         sandbox: None,
         folder: Some(folder),
+        files: &[],
     })?;
     if let Some(fault) = outcome.fault {
         let said = String::from_utf8_lossy(&outcome.stdout);

@@ -50,6 +50,7 @@ impl Tool {
             limits: self.limits,
             sandbox: None,
             folder,
+            files: &[],
         }
     }
 

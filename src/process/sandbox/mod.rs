@@ -1,73 +1,73 @@
-//! The sandbox: Landlock decides which files a program reaches, and seccomp shuts the other doors.
+//! Decides which files a sandboxed program may read. The back end enforces that.
 
-mod confinement;
-mod filter;
 mod software;
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
+use std::sync::Mutex;
 use std::{fs, io};
 
-pub(super) use confinement::Confinement;
+use super::error::SandboxError;
+use super::posix::Readable;
+use super::{backend, client};
 
-use super::client;
+const MAX_REMEMBERED_PROGRAMS: usize = 4096;
 
 /// Decides what sandboxed programs may read.
 #[derive(Debug)]
 pub(crate) struct Sandbox {
-    /// Without symbolic links, as are all paths here.
+    /// Sorted, and without symbolic links, as are all paths here.
     hidden: Vec<PathBuf>,
     /// What every program may read.
-    common: Vec<PathBuf>,
-}
-
-/// Why there can be no sandbox.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum SandboxError {
-    #[error(
-        "--sandbox needs Linux 6.2 or later with Landlock turned on, which this kernel lacks ({0})"
-    )]
-    Landlock(#[from] landlock::RulesetError),
-    #[error("--sandbox needs seccomp filters, which this machine lacks ({0})")]
-    Seccomp(#[from] seccompiler::BackendError),
-    #[error("cannot set up the sandbox: {0}")]
-    Io(#[from] io::Error),
+    common: Vec<OsString>,
+    /// What else a program may read, by its files and its executable.
+    remembered: Mutex<HashMap<Vec<PathBuf>, Vec<OsString>>>,
 }
 
 impl Sandbox {
     /// A sandbox in which the `hidden` paths, which need not exist yet, cannot be read even where
     /// they lie in a folder that can. A program's own files inside one of them stay readable.
     pub fn new(hidden: &[PathBuf]) -> Result<Self, SandboxError> {
-        Confinement::try_out()?;
+        backend::check_sandbox()?;
         let mut hidden = hidden
             .iter()
             .map(|path| resolve(path))
             .collect::<io::Result<Vec<_>>>()?;
         hidden.push(client::scratch_root()?.to_owned());
+        hidden.sort();
         let mut sandbox = Self {
             hidden,
             common: Vec::new(),
+            remembered: Mutex::default(),
         };
         sandbox.common = sandbox.visible_parts(software::installed());
         Ok(sandbox)
     }
 
-    /// Everything that a program with these `files` may read.
-    pub(super) fn readable(&self, executable: &Path, files: &[PathBuf]) -> Vec<OsString> {
-        let own = files
-            .iter()
-            .cloned()
-            .chain(software::installed_with(executable));
-        self.visible_parts(own)
-            .into_iter()
-            .chain(self.common.iter().cloned())
-            .map(Into::into)
-            .collect()
+    /// Everything that a program with these `files` may read. The answer is worked out once if
+    /// they are `settled`, as those of a solver are and those of a build are not.
+    pub(super) fn readable(&self, executable: &Path, files: &[PathBuf], settled: bool) -> Readable {
+        let key = [files, &[executable.to_owned()]].concat();
+        let known = client::lock(&self.remembered).get(&key).cloned();
+        let own = known.unwrap_or_else(|| {
+            let paths = files.iter().cloned();
+            let own = self.visible_parts(paths.chain(software::installed_with(executable)));
+            let mut remembered = client::lock(&self.remembered);
+            if settled && remembered.len() < MAX_REMEMBERED_PROGRAMS {
+                remembered.insert(key, own.clone());
+            }
+            own
+        });
+        Readable {
+            common: self.common.clone(),
+            own,
+        }
     }
 
     /// Landlock can only allow, and only whole trees. So a folder with something hidden in it is
     /// replaced by its other entries.
-    fn visible_parts(&self, paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+    fn visible_parts(&self, paths: impl IntoIterator<Item = PathBuf>) -> Vec<OsString> {
         let mut pending: Vec<_> = paths
             .into_iter()
             .filter_map(|path| path.canonicalize().ok())
@@ -76,9 +76,12 @@ impl Sandbox {
         pending.dedup();
         let mut visible = Vec::new();
         while let Some(path) = pending.pop() {
-            if !self.hidden.iter().any(|hidden| hidden.starts_with(&path)) {
+            // What lies in a folder is sorted right behind it.
+            let place = self.hidden.partition_point(|hidden| *hidden < path);
+            let hidden = self.hidden.get(place);
+            if !hidden.is_some_and(|hidden| hidden.starts_with(&path)) {
                 visible.push(path);
-            } else if !self.hidden.contains(&path) {
+            } else if hidden != Some(&path) {
                 let entries = fs::read_dir(path).into_iter().flatten().flatten();
                 // A link is readable if its target is, and must not make it so.
                 let entries =
@@ -86,7 +89,10 @@ impl Sandbox {
                 pending.extend(entries.map(|entry| entry.path()));
             }
         }
-        visible
+        // Each path is a rule that the kernel copies for every case.
+        visible.sort();
+        visible.dedup_by(|path, earlier| path.starts_with(earlier));
+        visible.into_iter().map(Into::into).collect()
     }
 }
 

@@ -33,6 +33,7 @@ const INSTALLATION: &[&str] = &[
     "libexec",
     "include",
     "conf",
+    "jre",
     "pyvenv.cfg",
 ];
 

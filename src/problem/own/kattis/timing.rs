@@ -138,6 +138,7 @@ impl Package {
                     limits: self.metadata.solver_limits(PATIENCE),
                     sandbox: None,
                     folder: None,
+                    files: &[],
                 })?;
                 if let Some(fault @ (Fault::Time { .. } | Fault::Wall { .. })) = outcome.fault {
                     return Err(mistake(source, ask(&fault.to_string())));

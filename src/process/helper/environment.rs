@@ -8,23 +8,30 @@ use std::ffi::{CStr, CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::Fault;
-use super::wire::Report;
+use crate::model::MIB;
+use crate::process::backend::LOCALE;
 
 /// How the names start that a sandboxed program inherits. Any other may hold a secret.
 #[rustfmt::skip]
 const HARMLESS: &[&str] = &[
-    "PATH=", "HOME=", "LANG=", "LC_", "TZ=", "LD_LIBRARY_PATH=", "OMP_", "RUSTUP_HOME=",
+    "PATH=", "HOME=", "TZ=", "LD_LIBRARY_PATH=", "OMP_", "RUSTUP_HOME=",
     "RUSTUP_TOOLCHAIN=", "CARGO_HOME=", "PYENV_ROOT=", "PYENV_VERSION=", "JAVA_HOME=", "GOROOT=",
 ];
 const JAVA_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
-/// A heap that may grow to the limit, with a small nursery and the serial collector, which needs
+/// A heap that may grow to its bound, with a small nursery and the serial collector, which needs
 /// the least memory of its own; but both compilers, as on a server. These only steer defaults, so a
 /// command's own choices hold. A release that has dropped one must not say so on standard output.
+/// JDK 8 starts only if a percentage has a decimal point.
 const JAVA_DEFAULTS: &str = "-XX:+IgnoreUnrecognizedVMOptions -XX:-PrintWarnings -XX:-UsePerfData \
-    -XX:MaxRAMPercentage=100 -XX:MinRAMPercentage=100 -XX:NewRatio=7 \
-    -XX:+NeverActAsServerClassMachine -XX:+TieredCompilation";
-const SET_FOR_EACH_JOB: &[&str] = &["PWD", "TMPDIR", "GOMEMLIMIT", JAVA_OPTIONS];
+    -XX:MaxRAMPercentage=100.0 -XX:MinRAMPercentage=100.0 -XX:InitialRAMPercentage=0.0 \
+    -XX:NewRatio=15 -XX:+NeverActAsServerClassMachine -XX:+TieredCompilation";
+/// What a JVM needs beside its heap, apart from the collector's tables.
+const JAVA_OVERHEAD: u64 = 40 * MIB;
+/// How the names start that no program inherits: the locale's, and those set for each job.
+#[rustfmt::skip]
+const REPLACED: &[&str] = &[
+    "LANG=", "LANGUAGE=", "LC_", "PWD=", "TMPDIR=", "GOMEMLIMIT=", "JAVA_TOOL_OPTIONS=",
+];
 
 pub(super) struct Environment {
     /// `NAME=VALUE`, and whether a sandboxed program gets it.
@@ -34,15 +41,17 @@ pub(super) struct Environment {
 
 impl Environment {
     pub fn inherit() -> Self {
+        let is_among = |starts: &[&str], entry: &CString| {
+            (starts.iter()).any(|start| entry.as_bytes().starts_with(start.as_bytes()))
+        };
         let inherited = env::vars_os()
-            .filter(|(name, _)| !SET_FOR_EACH_JOB.iter().any(|ours| name == ours))
-            .map(|(name, value)| {
-                let entry = entry(name, value);
-                let harmless = HARMLESS
-                    .iter()
-                    .any(|start| entry.as_bytes().starts_with(start.as_bytes()));
+            .map(|(name, value)| entry(name, value))
+            .filter(|entry| !is_among(REPLACED, entry))
+            .map(|entry| {
+                let harmless = is_among(HARMLESS, &entry);
                 (entry, harmless)
-            });
+            })
+            .chain(["LANG", "LC_ALL"].map(|name| (entry(name, LOCALE), true)));
         Self {
             inherited: inherited.collect(),
             users_java_options: env::var(JAVA_OPTIONS).unwrap_or_default(),
@@ -66,8 +75,9 @@ impl Environment {
         sandboxed: bool,
     ) -> Vec<CString> {
         let java = format!(
-            "{JAVA_DEFAULTS} -XX:MaxRAM={} {}",
-            memory.clamp(16 << 20, 1 << 40),
+            "{JAVA_DEFAULTS} -XX:ErgoHeapSizeLimit={} -Djava.io.tmpdir={} {}",
+            java_heap(memory),
+            java_quoted(scratch),
             self.users_java_options,
         );
         let go = (memory / 8 * 7).min(i64::MAX as u64).to_string();
@@ -89,20 +99,13 @@ fn entry(name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> CString {
     CString::new(entry).unwrap_or_default()
 }
 
-/// Takes Java's notice of our options out of standard error, and counts a heap that they made run
-/// out as the memory limit.
-pub(super) fn account_for_java(report: &mut Report, limit: u64) {
-    if report.stderr.starts_with(b"Picked up JAVA_TOOL_OPTIONS") {
-        let notice = report.stderr.split_inclusive(|&byte| byte == b'\n').next();
-        report.stderr.drain(..notice.map_or(0, <[u8]>::len));
-    }
-    if matches!(report.fault, Some(Fault::Exit(_)))
-        && String::from_utf8_lossy(&report.stderr)
-            .contains("java.lang.OutOfMemoryError: Java heap space")
-    {
-        report.fault = Some(Fault::Memory {
-            used: report.memory,
-            limit,
-        });
-    }
+/// The largest heap with which the whole JVM stays within `memory`.
+fn java_heap(memory: u64) -> u64 {
+    let heap = memory.saturating_sub(JAVA_OVERHEAD + memory / 32);
+    heap.max(memory / 2).clamp(16 * MIB, 1 << 40)
+}
+
+/// The JVM splits its options at spaces outside quotation marks, and has no escapes.
+fn java_quoted(path: &Path) -> String {
+    format!("'{}'", path.to_string_lossy().replace('\'', r#"'"'"'"#))
 }

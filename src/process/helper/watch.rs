@@ -4,22 +4,22 @@
 //! program in time, and to add up the memory of several processes; one that is quick is never
 //! sampled at all.
 
-use std::io;
-use std::mem;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
+use std::{io, mem};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal};
 
-use super::fault::{MAX_PROCESSES, cpu_cutoff, wall_cutoff};
 use super::streams::Streams;
-use super::sys::{self, ChildEvents, Reaped, Waited};
-use super::tree::Tree;
-use super::wire::Report;
-use super::{Fault, Limits, scratch};
+use crate::model::Limits;
+use crate::process::backend::{ChildEvents, InputUse, Tree};
+use crate::process::fault::{Fault, MAX_PROCESSES, cpu_cutoff, wall_cutoff};
+use crate::process::folder;
+use crate::process::posix::{self, Reaped, Waited};
+use crate::process::wire::Report;
 
 /// Output is left in its pipes for this long, so that a quick program wakes us only once.
 const QUIET_START: Duration = Duration::from_millis(5);
@@ -29,43 +29,101 @@ const SURVEY_REST: u32 = 50;
 const MAX_SURVEY_INTERVAL: Duration = Duration::from_millis(100);
 /// A longer gap between samples means that we were frozen, and the program with us.
 const MAX_GAP: Duration = Duration::from_millis(250);
+/// Slurm suspends a job with `SIGTSTP`, which stops the program but not us, and only after a grace
+/// of two seconds with `SIGSTOP`. The bound is for a program that sends us the first itself.
+const MAX_GRACE: Duration = Duration::from_secs(10);
 /// A program that has not computed for this long is waiting for something.
 const IDLE_AFTER: Duration = Duration::from_millis(500);
 /// The kernel counts resident pages in batches, so two readings differ by up to about this.
 const COUNTING_SLACK: u64 = 1 << 20;
 
+/// The other side of a program's dialogue, as its launcher sees that.
+pub(super) trait Partner {
+    /// The program's standard input and output, if they are not the launcher's own.
+    fn stdio(&self) -> Option<[BorrowedFd<'_>; 2]> {
+        None
+    }
+
+    /// What to wake up for.
+    fn sources(&self) -> [Option<BorrowedFd<'_>>; 2] {
+        [None, None]
+    }
+
+    /// Attends to the sources that are `ready`, and tells whether the program is still needed.
+    fn attend(&mut self, _ready: [bool; 2]) -> io::Result<bool> {
+        Ok(true)
+    }
+
+    /// Tells at each sample whether the time since the last was spent waiting for the partner.
+    fn excuses(&mut self, _tree: &Tree, _is_busy: bool) -> bool {
+        false
+    }
+
+    /// What is added to the program's wall-clock limit.
+    fn patience(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    /// The bytes of output that went to the partner, or more.
+    fn output_bytes(&self, _tree: &Tree, _stderr_bytes: u64) -> u64 {
+        0
+    }
+}
+
+/// The partner of a program that runs by itself.
+pub(super) struct Nobody;
+
+impl Partner for Nobody {}
+
 pub(super) struct Watch<'a> {
     limits: Limits,
+    input: InputUse<'a>,
+    scratch: &'a Path,
     /// Folders whose contents are limited.
-    folders: &'a [&'a Path],
+    limited_folders: &'a [&'a Path],
     started: Instant,
     last_sample: Instant,
     next_survey: Instant,
-    /// Wall-clock time, less the time for which we were frozen.
+    /// Wall-clock time, less the time spent suspended or waiting for a partner.
     waited: Duration,
+    /// The time since `SIGTSTP`, before we were frozen.
+    grace: Duration,
     /// The value of `waited` when the program last computed.
     last_busy: Duration,
     /// The CPU time of the processes that we have waited for.
     reaped_cpu: Duration,
     sampled_cpu: Duration,
+    /// The kernel's peak for the largest of those processes, which includes a mapped input.
+    reaped_memory: u64,
     peak_memory: u64,
+    mapped_input: u64,
     status: Option<ExitStatus>,
 }
 
 impl<'a> Watch<'a> {
-    pub fn start(limits: Limits, folders: &'a [&'a Path]) -> Self {
+    pub fn start(
+        limits: Limits,
+        input: InputUse<'a>,
+        scratch: &'a Path,
+        limited_folders: &'a [&'a Path],
+    ) -> Self {
         let now = Instant::now();
         Self {
             limits,
-            folders,
+            input,
+            scratch,
+            limited_folders,
             started: now,
             last_sample: now,
             next_survey: now,
             waited: Duration::ZERO,
+            grace: Duration::ZERO,
             last_busy: Duration::ZERO,
             reaped_cpu: Duration::ZERO,
             sampled_cpu: Duration::ZERO,
+            reaped_memory: 0,
             peak_memory: 0,
+            mapped_input: 0,
             status: None,
         }
     }
@@ -77,64 +135,83 @@ impl<'a> Watch<'a> {
         streams: &mut Streams,
         tree: &mut Tree,
         events: &ChildEvents,
+        partner: &mut dyn Partner,
     ) -> io::Result<Report> {
         let mut quiet = true;
         let mut stopped_for = None;
         let mut children_left = true;
+        let mut sent = 0;
         while self.status.is_none() && stopped_for.is_none() {
-            let mut sources = [
-                PollFd::new(events, PollFlags::IN),
-                PollFd::new(&streams.stdout.reader, PollFlags::IN),
-                PollFd::new(&streams.stderr.reader, PollFlags::IN),
-            ];
-            let (count, patience) = if mem::take(&mut quiet) {
-                (1, QUIET_START)
+            let (pipes, patience) = if mem::take(&mut quiet) {
+                ([None, None], QUIET_START)
             } else {
+                let pipes =
+                    [&streams.stdout, &streams.stderr].map(|pipe| Some(pipe.reader.as_fd()));
                 (
-                    3,
+                    pipes,
                     SAMPLE_INTERVAL.saturating_sub(self.last_sample.elapsed()),
                 )
             };
-            let patience = Timespec::try_from(patience).map_err(io::Error::other)?;
-            rustix::io::retry_on_intr(|| poll(&mut sources[..count], Some(&patience)))?;
-            if !sources[0].revents().is_empty() {
+            let theirs = partner.sources();
+            let sources = [
+                Some(events.as_fd()),
+                pipes[0],
+                pipes[1],
+                theirs[0],
+                theirs[1],
+            ];
+            let [child_event, _, _, theirs @ ..] = posix::wait_readable(sources, Some(patience))?;
+            if child_event {
                 events.clear();
                 children_left = self.reap(program);
             }
             streams.collect()?;
-            if streams.written > self.limits.output {
+            if !partner.attend(theirs)? {
                 break;
             }
             if self.status.is_none() && self.last_sample.elapsed() >= SAMPLE_INTERVAL {
-                stopped_for = self.sample(tree);
+                stopped_for = self.sample(tree, partner);
+                sent = partner.output_bytes(tree, streams.log.excerpt.length);
+            }
+            if streams.written + sent > self.limits.output {
+                break;
             }
         }
         let wall = self.started.elapsed();
         let status = self.status;
         if children_left {
             let _ = rustix::process::kill_process_group(program, Signal::KILL);
+        }
+        if children_left || Tree::LOSES_ORPHANS {
             tree.kill(|reaped| self.count(&reaped));
             streams.collect()?;
         }
         tree.reset();
+        self.settle_memory();
+        sent = sent.max(partner.output_bytes(tree, streams.log.excerpt.length));
+        let disk_is_full =
+            stopped_for == Some(Fault::Disk) || folder::is_on_full_disk(self.scratch);
+        let (stderr, data_lines) = mem::take(&mut streams.log).finish();
         Ok(Report {
-            fault: self
-                .excess(streams.written)
+            fault: (disk_is_full.then_some(Fault::Disk))
+                .or_else(|| self.excess(streams.written + sent))
                 .or(stopped_for)
                 .or_else(|| status.and_then(failure)),
             exit_code: status.and_then(|status| status.code()),
             stdout_len: streams.written.min(self.limits.output),
-            stderr: mem::take(&mut streams.tail),
+            stderr,
+            data_lines,
             cpu: self.cpu(),
             wall,
             memory: self.peak_memory,
+            ..Report::default()
         })
     }
 
     /// Waits for the children that have ended, and tells whether any are left.
     fn reap(&mut self, program: Pid) -> bool {
         loop {
-            match sys::try_wait() {
+            match posix::try_wait() {
                 Waited::Ended(reaped) => {
                     self.count(&reaped);
                     if reaped.pid == program {
@@ -149,9 +226,22 @@ impl<'a> Watch<'a> {
 
     fn count(&mut self, reaped: &Reaped) {
         self.reaped_cpu += reaped.cpu;
-        let mut memory = reaped.peak_memory;
+        self.reaped_memory = self.reaped_memory.max(reaped.peak_memory);
+    }
+
+    /// Raises the peak to the kernel's figure, less what is ours in that.
+    fn settle_memory(&mut self) {
+        let mut memory = self.reaped_memory;
+        let mapped = self
+            .input
+            .mapped_bytes()
+            .unwrap_or(0)
+            .max(self.mapped_input);
+        if mapped > 0 {
+            memory = (memory.saturating_sub(mapped)).max(posix::own_peak_memory().min(memory));
+        }
         // The kernel's figure is never below our own peak, for which no program must fail.
-        if memory > self.limits.memory && memory <= sys::own_peak_memory() + COUNTING_SLACK {
+        if memory > self.limits.memory && memory <= posix::own_peak_memory() + COUNTING_SLACK {
             memory = self.limits.memory;
         }
         self.peak_memory = self.peak_memory.max(memory);
@@ -162,30 +252,35 @@ impl<'a> Watch<'a> {
     }
 
     /// Measures the living processes, and gives the reason to end them, if there is one.
-    fn sample(&mut self, tree: &mut Tree) -> Option<Fault> {
+    fn sample(&mut self, tree: &mut Tree, partner: &mut dyn Partner) -> Option<Fault> {
         let now = Instant::now();
-        self.waited += (now - mem::replace(&mut self.last_sample, now)).min(MAX_GAP);
         // A survey is the costly part: new processes, shared pages and files.
         let survey = now >= self.next_survey;
         if survey {
             tree.discover();
         }
-        let usage = tree.usage();
+        let usage = tree.usage(self.input.bytes);
         let cpu = (self.reaped_cpu + usage.cpu).max(usage.cpu_ever_seen);
-        if usage.runnable || cpu > self.sampled_cpu {
+        let is_busy = usage.runnable || cpu > self.sampled_cpu;
+        self.advance_clock(now, partner.excuses(tree, is_busy));
+        if is_busy {
             self.last_busy = self.waited;
         }
         self.sampled_cpu = self.sampled_cpu.max(cpu);
         self.peak_memory = self.peak_memory.max(usage.largest_resident);
+        self.mapped_input = self.mapped_input.max(usage.mapped_input);
         if usage.processes > MAX_PROCESSES {
             return Some(Fault::Processes);
+        }
+        if folder::is_on_full_disk(self.scratch) {
+            return Some(Fault::Disk);
         }
         if survey {
             self.add_up_memory(tree, usage.total_resident);
             if self
-                .folders
+                .limited_folders
                 .iter()
-                .any(|folder| scratch::is_overfull(folder))
+                .any(|path| folder::is_overfull(path))
             {
                 return Some(Fault::Files);
             }
@@ -195,10 +290,23 @@ impl<'a> Watch<'a> {
         if self.peak_memory > self.limits.memory || self.sampled_cpu >= cpu_cutoff(limit) {
             return self.excess(0);
         }
-        (self.waited >= wall_cutoff(limit)).then(|| Fault::Wall {
-            limit,
-            busy: self.waited - self.last_busy < IDLE_AFTER,
+        (self.waited >= wall_cutoff(limit).saturating_add(partner.patience())).then(|| {
+            Fault::Wall {
+                limit,
+                busy: self.waited - self.last_busy < IDLE_AFTER,
+            }
         })
+    }
+
+    fn advance_clock(&mut self, now: Instant, is_excused: bool) {
+        let gap = now - mem::replace(&mut self.last_sample, now);
+        if self.grace < MAX_GRACE && posix::is_asked_to_stop() {
+            self.grace += gap;
+        } else if gap > MAX_GAP && !self.grace.is_zero() {
+            self.grace = Duration::ZERO;
+        } else if !is_excused {
+            self.waited += gap.min(MAX_GAP);
+        }
     }
 
     /// Raises the peak to what all the processes hold together, counting a shared page once.
@@ -207,12 +315,11 @@ impl<'a> Watch<'a> {
         if upper_bound <= worth_knowing {
             return;
         }
-        let together = tree.proportional_memory();
+        let measure = || tree.proportional_memory(self.input.bytes);
+        let together = measure();
         if together > self.peak_memory {
             // Shares shift while they are read if a process exits, so a new peak must hold twice.
-            self.peak_memory = self
-                .peak_memory
-                .max(together.min(tree.proportional_memory()));
+            self.peak_memory = self.peak_memory.max(together.min(measure()));
         }
     }
 

@@ -5,8 +5,8 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::mem::MaybeUninit;
 use std::os::unix::fs::FileExt;
 
-/// How much of the end of standard error is kept.
-const STDERR_BYTES: usize = 16 << 10;
+use super::stderr::StderrLog;
+
 /// What a pipe holds, unless the program enlarges it.
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -51,8 +51,7 @@ pub(super) struct Streams<'a> {
     limit: u64,
     /// All the bytes of standard output so far, stored or not.
     pub written: u64,
-    /// The end of standard error.
-    pub tail: Vec<u8>,
+    pub log: StderrLog,
 }
 
 impl<'a> Streams<'a> {
@@ -63,7 +62,7 @@ impl<'a> Streams<'a> {
             store,
             limit,
             written: 0,
-            tail: Vec::new(),
+            log: StderrLog::default(),
         })
     }
 
@@ -80,10 +79,7 @@ impl<'a> Streams<'a> {
             Ok(())
         })?;
         self.stderr.drain(|chunk| {
-            self.tail
-                .extend_from_slice(&chunk[chunk.len().saturating_sub(STDERR_BYTES)..]);
-            self.tail
-                .drain(..self.tail.len().saturating_sub(STDERR_BYTES));
+            self.log.push(chunk);
             Ok(())
         })
     }

@@ -6,33 +6,26 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
-use std::{env, io, process};
+use std::time::Duration;
+use std::{io, thread};
 
-use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions};
 
-use super::sys::{self, ChildEvents};
-use super::tree::Tree;
-use super::wire::{self, Link, Order, Reply};
-use super::{launcher, scratch};
+use super::launcher;
+use crate::process::backend::{self, ChildEvents, Tree};
+use crate::process::wire::{self, Link, Order, Reply};
+use crate::process::{folder, posix};
 
-/// The keeper's `argv[0]`. It does not hold "gradebench", so that whoever kills gradebench by name
-/// leaves the keeper to clean up.
-pub(super) const NAME: &str = "gb-keeper";
+/// A launcher that is stopped is woken only after this long. If the whole run is being suspended,
+/// the keeper has been stopped as well by then.
+const WAKE_AFTER: Duration = Duration::from_millis(200);
 
-/// Serves and exits if this process was started as the keeper. The first call in `main`.
-pub(crate) fn serve_if_launcher() {
-    if env::args_os().next().is_some_and(|name| name == NAME) {
-        process::exit(i32::from(serve().is_err()));
-    }
-}
-
-fn serve() -> io::Result<()> {
+pub(super) fn serve() -> io::Result<()> {
     // Out of the terminal's reach: Ctrl-C and Ctrl-Z are for gradebench alone.
     rustix::process::setsid()?;
-    sys::forget_inheritance();
-    rustix::thread::set_name(c"gb-keeper")?;
-    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    posix::reset_signals();
+    backend::close_inherited_files();
+    backend::become_helper(c"gb-keeper")?;
     rustix::process::setrlimit(
         Resource::Core,
         Rlimit {
@@ -46,8 +39,8 @@ fn serve() -> io::Result<()> {
     let root = match make_root() {
         Ok(root) => root,
         Err(error) => {
-            let words = format!("no scratch folder can be made (TMPDIR moves them): {error}");
-            return wire::send(&socket, &Reply::<()>::Err(words));
+            let message = format!("no scratch folder can be made (TMPDIR moves them): {error}");
+            return wire::send(&socket, &Reply::<()>::Err(message));
         }
     };
     let result = wire::send(&socket, &Reply::Ok(root.as_os_str()))
@@ -57,8 +50,8 @@ fn serve() -> io::Result<()> {
         drop((socket, events));
         return launcher::serve(&link, &root);
     }
-    Tree::new().kill(drop);
-    scratch::remove(&root);
+    Tree::of_keeper([]).kill(drop);
+    folder::remove(&root);
     result.map(drop)
 }
 
@@ -74,12 +67,8 @@ fn make_root() -> io::Result<PathBuf> {
 fn take_orders(socket: &UnixStream, events: &ChildEvents) -> io::Result<Option<Link>> {
     let mut launchers = HashSet::new();
     loop {
-        let mut sources = [
-            PollFd::new(socket, PollFlags::IN),
-            PollFd::new(events, PollFlags::IN),
-        ];
-        rustix::io::retry_on_intr(|| poll(&mut sources, None))?;
-        if sources[0].revents().is_empty() {
+        let sources = [Some(socket.as_fd()), Some(events.as_fd())];
+        if let [false, _] = posix::wait_readable(sources, None)? {
             events.clear();
             tend(&mut launchers);
             continue;
@@ -87,13 +76,16 @@ fn take_orders(socket: &UnixStream, events: &ChildEvents) -> io::Result<Option<L
         match Order::receive(socket)? {
             None => return Ok(None),
             Some(Order::KillAll) => {
-                Tree::new().kill(drop);
+                Tree::of_keeper([]).kill(drop);
                 launchers.clear();
             }
-            Some(Order::Launch(link)) => match sys::fork() {
+            Some(Order::Launch(link)) => match posix::fork() {
                 Ok(Some(launcher)) => drop(launchers.insert(launcher)),
                 Ok(None) => return Ok(Some(link)),
-                Err(error) => wire::send(&link.outgoing, &Reply::<()>::Err(error.to_string()))?,
+                Err(error) => {
+                    let message = format!("the machine lets no more processes start: {error}");
+                    wire::send(&link.outgoing, &Reply::<()>::Err(message))?;
+                }
             },
         }
     }
@@ -107,6 +99,7 @@ fn tend(launchers: &mut HashSet<Pid>) {
         rustix::process::wait(WaitOptions::NOHANG | WaitOptions::UNTRACED)
     {
         if status.stopped() && launchers.contains(&child) {
+            thread::sleep(WAKE_AFTER);
             let _ = rustix::process::kill_process(child, Signal::CONT);
         } else {
             launchers.remove(&child);
@@ -115,6 +108,6 @@ fn tend(launchers: &mut HashSet<Pid>) {
     }
     if orphans {
         // Their deaths bring us back here, until a round finds nobody.
-        Tree::without(launchers.iter().copied()).signal_all();
+        Tree::of_keeper(launchers.iter().copied()).signal_all();
     }
 }

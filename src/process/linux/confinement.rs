@@ -1,0 +1,181 @@
+//! Puts a process into the sandbox.
+//!
+//! Compiling a seccomp filter and gathering Landlock's rules each cost about as much as starting a
+//! program. So the filter is installed once, in a thread from which programs inherit it, and the
+//! rules are kept from one case to the next. Each case still enters a Landlock domain of its own.
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset,
+    RulesetAttr, RulesetCreated, RulesetCreatedAttr, RulesetError, Scope,
+};
+use procfs::{Current, LoadAverage};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::thread::{CapabilitySet, CapabilitySets};
+
+use super::filter;
+use crate::process::error::SandboxError;
+use crate::process::fault::MAX_FILE_BYTES;
+use crate::process::posix::Readable;
+
+/// The first version of Landlock that guards truncation, without which any file could be emptied.
+const VERSION: ABI = ABI::V3;
+const SINKS: &[&str] = &["/dev/null", "/dev/zero"];
+/// How many threads and processes a sandboxed program may add to the machine's.
+const MAX_NEW_TASKS: u64 = 4096;
+/// Each use leaves a rule for a dead process's folder in `/proc`, which later cases have to copy.
+const MAX_USES: u32 = 32;
+/// Each is an open file.
+const MAX_KEPT_RULESETS: usize = 32;
+
+/// Confines the calling thread, and all that it starts, in the ways that are the same for every
+/// program.
+pub(super) fn confine_thread() -> Result<(), SandboxError> {
+    let no_seccomp = |cause: &dyn Error| SandboxError::Unsupported {
+        needs: "seccomp filters",
+        cause: cause.to_string(),
+    };
+    // Root's powers go too. A filter sets `no_new_privs`, so `execve` does not restore them.
+    let none = CapabilitySet::empty();
+    let capabilities = CapabilitySets {
+        effective: none,
+        permitted: none,
+        inheritable: none,
+    };
+    rustix::thread::set_capabilities(None, capabilities).map_err(io::Error::from)?;
+    let signals_scoped = required().scope(Scope::Signal).is_ok();
+    for filter in filter::compile(signals_scoped).map_err(|error| no_seccomp(&error))? {
+        seccompiler::apply_filter(&filter).map_err(|error| no_seccomp(&error))?;
+    }
+    Ok(())
+}
+
+fn required() -> Ruleset {
+    Ruleset::default().set_compatibility(CompatLevel::HardRequirement)
+}
+
+/// A file or folder, and what may be done beneath it.
+struct Grant(PathFd, BitFlags<AccessFs>);
+
+impl Grant {
+    /// `None` if there is no such path.
+    fn open(path: impl AsRef<Path>, mut access: BitFlags<AccessFs>) -> Option<Self> {
+        if !path.as_ref().is_dir() {
+            access &= AccessFs::from_file(VERSION);
+        }
+        Some(Self(PathFd::new(path).ok()?, access))
+    }
+
+    fn to_read(path: impl AsRef<Path>) -> Option<Self> {
+        Self::open(path, AccessFs::from_read(VERSION))
+    }
+
+    fn to_write(path: impl AsRef<Path>) -> Option<Self> {
+        Self::open(path, AccessFs::from_all(VERSION))
+    }
+
+    fn add_to(&self, ruleset: RulesetCreated) -> Result<RulesetCreated, RulesetError> {
+        ruleset.add_rule(PathBeneath::new(&self.0, self.1))
+    }
+}
+
+/// The rules for one program in one folder.
+pub(super) struct Confinement {
+    ruleset: RulesetCreated,
+    max_tasks: u64,
+    uses: u32,
+}
+
+impl Confinement {
+    pub fn new(readable: &[&OsString], writable: &[&Path]) -> Result<Self, SandboxError> {
+        let to_write = (SINKS.iter().map(Path::new)).chain(writable.iter().copied());
+        let mut grants = (readable.iter().filter_map(Grant::to_read))
+            .chain(to_write.filter_map(Grant::to_write));
+        let ruleset = (required().scope(Scope::Signal))
+            .unwrap_or_else(|_| required())
+            .handle_access(AccessFs::from_all(VERSION))
+            .and_then(Ruleset::create)
+            .and_then(|ruleset| grants.try_fold(ruleset, |ruleset, grant| grant.add_to(ruleset)))
+            .map_err(|error| SandboxError::Unsupported {
+                needs: "Linux 6.2 or later with Landlock turned on",
+                cause: error.to_string(),
+            })?;
+        let tasks = LoadAverage::current().map_err(io::Error::other)?.max;
+        Ok(Self {
+            ruleset,
+            max_tasks: u64::from(tasks) + MAX_NEW_TASKS,
+            uses: 0,
+        })
+    }
+
+    /// Limits the calling process for good.
+    pub fn set_limits(&self) -> io::Result<()> {
+        for (resource, wanted) in [
+            (Resource::Fsize, MAX_FILE_BYTES),
+            (Resource::Nproc, self.max_tasks),
+        ] {
+            let current = Some(wanted.min(getrlimit(resource).maximum.unwrap_or(u64::MAX)));
+            let maximum = current;
+            setrlimit(resource, Rlimit { current, maximum })?;
+        }
+        Ok(())
+    }
+
+    /// Keeps the calling thread, and all that it starts, to its files for good.
+    pub fn enter(&self) -> io::Result<()> {
+        let mut ruleset = self.ruleset.try_clone()?;
+        // Runtimes and sanitizers read about themselves. `self` is who opens it, hence only now.
+        if let Ok(itself) = PathFd::new("/proc/self") {
+            let grant = Grant(itself, AccessFs::from_read(VERSION));
+            ruleset = grant.add_to(ruleset).map_err(io::Error::other)?;
+        }
+        ruleset.restrict_self().map_err(io::Error::other)?;
+        Ok(())
+    }
+}
+
+/// The rules that a launcher has gathered lately.
+#[derive(Default)]
+pub(super) struct Confinements {
+    /// What all that are kept have in common.
+    common: Vec<OsString>,
+    writable: Vec<PathBuf>,
+    /// By what else the program may read.
+    kept: HashMap<Vec<OsString>, Confinement>,
+}
+
+impl Confinements {
+    pub fn get(
+        &mut self,
+        readable: &Readable,
+        writable: &[&Path],
+    ) -> Result<&Confinement, SandboxError> {
+        if self.common != readable.common
+            || self.writable != writable
+            || self.kept.len() > MAX_KEPT_RULESETS
+        {
+            *self = Self {
+                common: readable.common.clone(),
+                writable: writable.iter().map(PathBuf::from).collect(),
+                kept: HashMap::new(),
+            };
+        }
+        // A build, which has a second folder to write to, changes the files that it may read.
+        let is_usable = |kept: &Confinement| kept.uses < MAX_USES && writable.len() == 1;
+        let mut confinement = match self.kept.remove(&readable.own).filter(is_usable) {
+            Some(kept) => kept,
+            None => {
+                let paths = Vec::from_iter(readable.common.iter().chain(&readable.own));
+                Confinement::new(&paths, writable)?
+            }
+        };
+        confinement.uses += 1;
+        let entry = self.kept.entry(readable.own.clone());
+        Ok(entry.insert_entry(confinement).into_mut())
+    }
+}

@@ -1,0 +1,228 @@
+//! What both back ends build on: the terms of their interface, and the POSIX calls about signals
+//! and children that rustix does not offer.
+
+use std::ffi::{CStr, OsStr, OsString, c_int};
+use std::mem::{self, MaybeUninit};
+use std::os::fd::BorrowedFd;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::ExitStatus;
+use std::time::{Duration, Instant};
+use std::{io, ptr, thread};
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::process::{Pid, Resource, Rlimit};
+use serde::{Deserialize, Serialize};
+
+/// The unit of `ru_maxrss`, in bytes; see getrusage(2) on each system.
+const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") {
+    1
+} else {
+    1024
+};
+/// Linux hides some children from `wait4` unless asked.
+#[cfg(target_os = "linux")]
+const ALL_CHILDREN: c_int = libc::__WALL;
+#[cfg(not(target_os = "linux"))]
+const ALL_CHILDREN: c_int = 0;
+/// No system has a higher signal.
+const MAX_SIGNAL: c_int = 128;
+/// How long we wait for a process that will not die: one of another user, or stuck in the kernel.
+const KILL_PATIENCE: Duration = Duration::from_secs(10);
+
+/// How a program is to start.
+pub(super) struct Plan<'a> {
+    pub executable: &'a OsStr,
+    pub argv: &'a [OsString],
+    /// Each as `NAME=VALUE`.
+    pub environment: Vec<&'a CStr>,
+    pub folder: &'a Path,
+    pub stdio: [BorrowedFd<'a>; 3],
+    pub stack_bytes: u64,
+    /// In a sandbox, what it may read and what it may write.
+    pub sandbox: Option<(&'a Readable, &'a [&'a Path])>,
+}
+
+/// The files and folders that a sandboxed program may read.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Readable {
+    /// The same for every program.
+    pub common: Vec<OsString>,
+    pub own: Vec<OsString>,
+}
+
+/// What a program's processes use at one moment.
+pub(super) struct Usage {
+    pub processes: usize,
+    pub runnable: bool,
+    /// Of the living, and of those that they have waited for.
+    pub cpu: Duration,
+    /// Of every process ever sampled. It includes children that nobody waits for, which the kernel
+    /// forgets.
+    pub cpu_ever_seen: Duration,
+    pub largest_resident: u64,
+    pub total_resident: u64,
+    /// The most of its input that a process has mapped, which the two figures above leave out.
+    pub mapped_input: u64,
+}
+
+/// What a program is doing at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Activity {
+    Running,
+    /// Blocked on a pipe.
+    Listening,
+    /// Blocked on anything else, such as a timer or a child.
+    Asleep,
+}
+
+/// Waits until some of `sources` are readable or closed, or `patience` is over, and tells which.
+pub(super) fn wait_readable<const N: usize>(
+    sources: [Option<BorrowedFd>; N],
+    patience: Option<Duration>,
+) -> io::Result<[bool; N]> {
+    let watched = sources.iter().flatten();
+    let mut watched = Vec::from_iter(watched.map(|source| PollFd::new(source, PollFlags::IN)));
+    let patience = patience.map(Timespec::try_from).transpose();
+    let patience = patience.map_err(io::Error::other)?;
+    rustix::io::retry_on_intr(|| rustix::event::poll(&mut watched, patience.as_ref()))?;
+    let mut ready = watched.iter().map(|source| !source.revents().is_empty());
+    Ok(sources.map(|source| source.is_some() && ready.next() == Some(true)))
+}
+
+/// Sets the size of the stack as far as is allowed, and unblocks every signal. For a child that is
+/// about to become a program; it does not allocate.
+pub(super) fn prepare_child(stack_bytes: u64) -> io::Result<()> {
+    let maximum = rustix::process::getrlimit(Resource::Stack).maximum;
+    let current = Some(stack_bytes.min(maximum.unwrap_or(u64::MAX)));
+    rustix::process::setrlimit(Resource::Stack, Rlimit { current, maximum })?;
+    // SAFETY: the set is initialised, and the old mask is not asked for.
+    unsafe { libc::sigprocmask(libc::SIG_SETMASK, &signal_set(&[]), ptr::null_mut()) };
+    Ok(())
+}
+
+pub(super) fn signal_set(signals: &[c_int]) -> libc::sigset_t {
+    // SAFETY: the set is emptied before it is read.
+    unsafe {
+        let mut set = MaybeUninit::uninit();
+        libc::sigemptyset(set.as_mut_ptr());
+        for &signal in signals {
+            libc::sigaddset(set.as_mut_ptr(), signal);
+        }
+        set.assume_init()
+    }
+}
+
+/// Whether this process, which blocks signals, has been sent `SIGTSTP` and no `SIGCONT` since.
+pub(super) fn is_asked_to_stop() -> bool {
+    let mut pending = signal_set(&[]);
+    // SAFETY: the pointers are to an initialised local.
+    unsafe {
+        libc::sigpending(&mut pending) == 0 && libc::sigismember(&pending, libc::SIGTSTP) == 1
+    }
+}
+
+/// Has `hook` called when this process exits of its own accord.
+pub(super) fn at_exit(hook: extern "C" fn()) {
+    // SAFETY: a function lives as long as the process.
+    unsafe { libc::atexit(hook) };
+}
+
+/// Blocks every signal, and undoes the ignored ones that came from our parents, so that programs
+/// do not inherit them.
+pub(super) fn reset_signals() {
+    // SAFETY: the set is filled before it is read, and a default action needs no handler.
+    unsafe {
+        let mut all = MaybeUninit::uninit();
+        libc::sigfillset(all.as_mut_ptr());
+        libc::sigprocmask(libc::SIG_SETMASK, all.as_ptr(), ptr::null_mut());
+        for signal in 1..=MAX_SIGNAL {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+    }
+}
+
+/// Gives the child's id in the parent, and `None` in the child. For the keeper alone.
+pub(super) fn fork() -> io::Result<Option<Pid>> {
+    // SAFETY: the keeper has one thread, so the child finds no lock held.
+    match unsafe { libc::fork() } {
+        -1 => Err(io::Error::last_os_error()),
+        pid => Ok(Pid::from_raw(pid)),
+    }
+}
+
+/// The most resident memory that this process has had, in bytes.
+pub(super) fn own_peak_memory() -> u64 {
+    // SAFETY: `rusage` is plain numbers, and the pointer is to a local.
+    unsafe {
+        let mut usage: libc::rusage = mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage.ru_maxrss as u64 * MAXRSS_UNIT
+    }
+}
+
+/// A child that has ended. Its figures cover the descendants that it waited for.
+pub(super) struct Reaped {
+    pub pid: Pid,
+    pub status: ExitStatus,
+    pub cpu: Duration,
+    /// Of the largest single process, in bytes.
+    pub peak_memory: u64,
+}
+
+pub(super) enum Waited {
+    Ended(Reaped),
+    Running,
+    NoChildren,
+}
+
+/// Collects any one child that has ended, without blocking.
+pub(super) fn try_wait() -> Waited {
+    let mut status = 0;
+    // SAFETY: `rusage` is plain numbers, and both pointers are to locals.
+    let (pid, usage) = unsafe {
+        let mut usage: libc::rusage = mem::zeroed();
+        (
+            libc::wait4(-1, &mut status, libc::WNOHANG | ALL_CHILDREN, &mut usage),
+            usage,
+        )
+    };
+    if pid < 0 {
+        return Waited::NoChildren;
+    }
+    let status = ExitStatus::from_raw(status);
+    // A child that has asked to be traced is reported when it stops, too.
+    let Some(pid) = Pid::from_raw(pid).filter(|_| status.stopped_signal().is_none()) else {
+        return Waited::Running;
+    };
+    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    Waited::Ended(Reaped {
+        pid,
+        status,
+        cpu: time(usage.ru_utime) + time(usage.ru_stime),
+        peak_memory: usage.ru_maxrss as u64 * MAXRSS_UNIT,
+    })
+}
+
+/// Waits for every child, and calls `strike` until none is left. `strike` is told whether there
+/// still are children, kills what it finds, and tells whether anything else lives.
+pub(super) fn reap_all(mut strike: impl FnMut(bool) -> bool, mut count: impl FnMut(Reaped)) {
+    let mut last_death = Instant::now();
+    let mut pause = Duration::from_micros(100);
+    while last_death.elapsed() < KILL_PATIENCE {
+        let has_children = match try_wait() {
+            Waited::Ended(reaped) => {
+                count(reaped);
+                last_death = Instant::now();
+                continue;
+            }
+            Waited::Running => true,
+            Waited::NoChildren => false,
+        };
+        if !strike(has_children) && !has_children {
+            return;
+        }
+        thread::sleep(pause);
+        pause = (pause * 2).min(Duration::from_millis(5));
+    }
+}
