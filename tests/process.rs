@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use programs::{ANSWER, TestDir, has, unruly};
+use programs::{ANSWER, SANDBOX_OR_NOT, TestDir, has, unruly};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 const MIB_IN_KIB: f64 = 1024.0;
@@ -109,10 +109,108 @@ fn memory_is_what_is_resident_in_the_whole_tree() {
 }
 
 #[test]
+#[cfg(linux_backend)]
+fn memory_is_limited_after_the_first_thread_has_left() {
+    let run = TestDir::with("unruly")
+        .run(&(unruly(&["thread-allocates"]) + "--time-limit 10s --memory-limit 64MiB"));
+    run.expect("thread-allocates", "MLE", &[]);
+    assert!(run.figure("thread-allocates", "memory_kib") < 900.0 * MIB_IN_KIB);
+}
+
+#[test]
+#[cfg(linux_backend)]
+fn a_mapped_input_is_not_the_solvers_memory() {
+    let dir = TestDir::with("unruly");
+    dir.write(
+        "p/problem.toml",
+        "name = \"p\"\nchecker = { protocol = \"tokens\" }\n",
+    );
+    dir.write("big/1.in", vec![b'7'; 48 << 20]);
+    dir.write("big/1.ans", ANSWER);
+    let solvers = [("small", 1), ("large", 40)]
+        .map(|(name, held)| format!("--solver '{name}=./unruly maps-input answer {held}'"));
+    let flags = "--time-limit 10s --memory-limit 32MiB --out run";
+    // Runs `common`'s way, since the dataset is not the usual one.
+    (*dir).run(&format!(
+        "run big --problem p {flags} {}",
+        solvers.join(" ")
+    ));
+    for row in dir.rows("run/results.csv") {
+        let verdict = if row["solver"] == "small" {
+            "AC"
+        } else {
+            "MLE"
+        };
+        assert_eq!(row["verdict"], verdict, "{row:?}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_request_for_memory_that_fails_is_over_the_limit() {
+    if fs::read_to_string("/proc/sys/vm/overcommit_memory").unwrap() == "1\n" {
+        eprintln!("skipped: this kernel grants every request");
+        return;
+    }
+    let dir = TestDir::new();
+    dir.write(
+        "class/vector.cpp",
+        "#include <vector>\nint main(int n, char **) { return std::vector<char>(1ul << 46)[n]; }",
+    );
+    dir.write("class/list.py", "[0] * (1 << 44)");
+    dir.write(
+        "class/vec.rs",
+        "fn main() { std::hint::black_box(vec![1u8; 1 << 46]); }",
+    );
+    dir.write("class/mention.py", "raise ValueError('no MemoryError')");
+    if cfg!(all(linux_backend, target_arch = "x86_64")) {
+        dir.write(
+            "class/array.c",
+            "static char table[1l << 44];\nint main(int n, char **v) { return ++table[n]; }",
+        );
+    }
+    let run = dir.run("--submissions class --time-limit 10s");
+    for solver in run.rows.keys() {
+        run.expect(solver, if solver == "mention" { "RE" } else { "MLE" }, &[]);
+    }
+}
+
+#[test]
+fn the_locale_is_the_same_for_everyone() {
+    let dir = TestDir::new();
+    dir.write(
+        "counts.sh",
+        "[ $(printf é | wc -m) = 1 ] && [ -z \"$LC_NUMERIC\" ] && tail -n 1",
+    );
+    let mut command = dir.command("--solver 'mine=sh counts.sh'");
+    command.env("LC_ALL", "C").env("LC_NUMERIC", "de_DE");
+    dir.finish(command.output().unwrap())
+        .expect("mine", "AC", &[]);
+}
+
+#[test]
+fn the_run_names_its_back_end() {
+    let dir = TestDir::new();
+    dir.run("--solver 'cat answer'");
+    let backend = if cfg!(linux_backend) {
+        "linux"
+    } else {
+        "portable"
+    };
+    assert_eq!(dir.json("run/run.json")["machine"]["backend"], backend);
+    if backend == "portable" {
+        assert!(
+            dir.refusal("--solver 'cat answer' --sandbox")
+                .contains("--sandbox needs Linux")
+        );
+    }
+}
+
+#[test]
 fn a_sanitizer_build_fits_a_small_limit() {
     let dir = TestDir::new();
     dir.compile("unruly", "unruly", &["-fsanitize=address"]);
-    for sandbox in ["", "--sandbox"] {
+    for sandbox in SANDBOX_OR_NOT {
         let run =
             dir.run(&(unruly(&["holds 4"]) + "--time-limit 10s --memory-limit 64MiB " + sandbox));
         run.expect("holds", "AC", &[]);
@@ -138,7 +236,25 @@ fn java_is_charged_for_its_data_and_not_its_garbage() {
     );
     class("Large", "kept = new int[15000000];");
     class("Greedy", "kept = new int[100000000];");
-    let run = dir.run("--submissions class --time-limit 20s --memory-limit 128MiB");
+    class(
+        "Churn",
+        "int[][] live = new int[50][]; for (int i = 0; i < 600; i++) live[i % 50] = new int[1 << 18];",
+    );
+    class(
+        "Threaded",
+        "new Thread(() -> kept = new int[100000000]).start();",
+    );
+    class(
+        "Temporary",
+        "try { java.io.File.createTempFile(\"abc\", null); } catch (Exception e) { return; }",
+    );
+    let sandbox = SANDBOX_OR_NOT.last().unwrap();
+    let run = dir.run(&format!(
+        "--submissions class --time-limit 20s --memory-limit 128MiB {sandbox}"
+    ));
+    run.expect("Churn", "AC", &[]);
+    run.expect("Temporary", "AC", &[]);
+    run.expect("Threaded", "MLE", &[]);
     run.expect("Garbage", "AC", &[]);
     run.expect("Large", "AC", &[]);
     run.expect("Greedy", "MLE", &["128.0 MiB", "--memory-limit"]);

@@ -8,7 +8,7 @@ use std::process::{Child, Stdio};
 use std::thread;
 use std::time::Duration;
 
-use programs::{INPUT, TestDir, unruly, wait_until};
+use programs::{INPUT, SANDBOX_OR_NOT, TestDir, unruly, wait_until};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 /// Starts a run in a process group of its own, as a shell does, and waits until the solver is busy.
@@ -32,7 +32,7 @@ fn signal(run: &Child, signal: Signal) {
 #[test]
 fn a_detached_child_delays_nothing() {
     // The child sleeps for longer than the backstop, so waiting for it would give `TLE`.
-    for sandbox in ["", "--sandbox"] {
+    for sandbox in SANDBOX_OR_NOT {
         TestDir::with("unruly")
             .run(&(unruly(&["detaches"]) + sandbox))
             .expect("detaches", "AC", &[]);
@@ -105,4 +105,38 @@ fn limits_hold_while_the_run_is_suspended() {
     signal(&run, Signal::CONT);
     dir.finish(run.wait_with_output().unwrap())
         .expect("detaches-and-sleeps", "TLE", &[]);
+}
+
+#[test]
+#[cfg(linux_backend)]
+fn a_suspension_by_slurm_gives_no_false_time_out() {
+    let dir = TestDir::with("unruly");
+    let mark = dir.path("started");
+    let script = format!("touch {}; sleep 1; sleep 0.1; tail -n 1", mark.display());
+    let mut command = dir.command(&format!(
+        "--time-limit 500ms --solver 'mine=sh -c \"{script}\"'"
+    ));
+    let run = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    wait_until("the solver has started", || mark.exists());
+    // Slurm signals each of the job's processes. Both pauses are longer than the backstop.
+    for (signal, pause) in [
+        (Signal::TSTP, 2100),
+        (Signal::STOP, 2100),
+        (Signal::CONT, 0),
+    ] {
+        for path in dir.leftovers() {
+            let id = path.strip_prefix("/proc/").and_then(|id| id.parse().ok());
+            // One may have ended since it was listed.
+            let _ = id
+                .and_then(Pid::from_raw)
+                .map(|id| rustix::process::kill_process(id, signal));
+        }
+        thread::sleep(Duration::from_millis(pause));
+    }
+    dir.finish(run.wait_with_output().unwrap())
+        .expect("mine", "AC", &[]);
 }

@@ -1,4 +1,5 @@
 //! What the sandbox stops, each shown to work without it, and what it must not stop.
+#![cfg(linux_backend)]
 
 mod common;
 mod programs;
@@ -178,6 +179,27 @@ with tempfile.NamedTemporaryFile('w') as file:
     run.rows
         .keys()
         .for_each(|solver| run.expect(solver, "AC", &[]));
+}
+
+#[test]
+fn what_one_solver_may_read_is_not_left_for_the_next() {
+    let dir = TestDir::with("prying");
+    dir.write("own", "text");
+    (0..40).for_each(|case| dir.write(&format!("data/{case}.in"), programs::INPUT));
+    let own = absolute(&dir, "own");
+    dir.run(&format!(
+        "--sandbox --jobs 1 --time-limit 10s --solver 'owner=./prying read own' \
+         --solver 'other=./prying read @{own}' --solver 'itself=./prying read @/proc/self/maps' \
+         --solver 'launcher=sh -c \"kill -CONT $PPID || cat /proc/$PPID/cmdline\"'"
+    ));
+    for row in dir.rows("run/results.csv") {
+        let is_allowed = ["owner", "itself"].contains(&row["solver"].as_str());
+        assert_eq!(
+            row["verdict"],
+            if is_allowed { "AC" } else { "RE" },
+            "{row:?}"
+        );
+    }
 }
 
 #[test]

@@ -80,6 +80,9 @@ pub(crate) struct Machine {
     pub(crate) system: String,
     pub(crate) cpu: String,
     pub(crate) cores: usize,
+    /// How programs were limited and measured: `linux` or `portable`. Format 1 does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) backend: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -221,16 +224,12 @@ pub(super) fn judge_differs(one: &ProblemInfo, other: &ProblemInfo) -> bool {
 
 impl Machine {
     fn this() -> Self {
-        let names = rustix::system::uname();
-        let system = [names.sysname(), names.release(), names.machine()];
-        let cpu_info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-        let model = cpu_info
-            .lines()
-            .find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+        let machine = crate::process::machine();
         Self {
-            host: names.nodename().to_string_lossy().into_owned(),
-            system: system.map(|part| part.to_string_lossy()).join(" "),
-            cpu: model.unwrap_or_default().1.trim().to_owned(),
+            host: machine.host,
+            system: machine.system,
+            cpu: machine.cpu,
+            backend: Some(crate::process::BACKEND.to_owned()),
             cores: crate::cores(),
         }
     }

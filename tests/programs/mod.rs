@@ -13,6 +13,13 @@ pub use crate::common::Row;
 pub const INPUT: &str = "1 1\n1 0 0 0 0\n";
 pub const ANSWER: &str = "1 0 0 0 0\n";
 
+/// The flags with which a test should hold both ways, where there is a sandbox.
+pub const SANDBOX_OR_NOT: &[&str] = if cfg!(linux_backend) {
+    &["", "--sandbox"]
+} else {
+    &[""]
+};
+
 pub struct TestDir(crate::common::TestDir);
 
 impl Deref for TestDir {
@@ -44,6 +51,7 @@ impl TestDir {
         let status = Command::new("cc")
             .arg(source)
             .args(flags)
+            .arg("-pthread")
             .arg("-o")
             .arg(self.path(binary))
             .status();
@@ -98,10 +106,8 @@ impl TestDir {
     pub fn leftovers(&self) -> Vec<String> {
         let mark = format!("TMPDIR={}", self.path("tmp").display());
         let entries = |folder: PathBuf| {
-            fs::read_dir(folder)
-                .unwrap()
-                .flatten()
-                .map(|entry| entry.path())
+            // Only Linux is sure to have `/proc`.
+            (fs::read_dir(folder).into_iter().flatten().flatten()).map(|entry| entry.path())
         };
         let processes = entries("/proc".into()).filter(|process| {
             fs::read(process.join("environ"))

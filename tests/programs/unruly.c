@@ -4,10 +4,12 @@
  * A third argument is the behaviour's own: an amount or a path. */
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -105,6 +107,26 @@ static void in_children(int count, void (*work)(long), long amount, long stay_ms
         }
 }
 
+static void *allocate(void *unused) {
+    for (int round = 0; round < 1024; round++) hold(1), usleep(1000);
+    return unused;
+}
+
+/* Touches every page of the input without reading it. */
+static void map_input(void) {
+    off_t size = lseek(0, 0, SEEK_END);
+    held = mmap(NULL, size, PROT_READ, MAP_PRIVATE, 0, 0);
+    if (held == MAP_FAILED) exit(93);
+    for (off_t offset = 0; offset < size; offset += 4096) (void)*(volatile char *)(held + offset);
+}
+
+/* Writes to a file in the scratch folder, and tells whether all of it fitted. */
+static int store(long kibibytes) {
+    int file = creat("stored", 0600);
+    while (kibibytes > 0 && write(file, block, 1024) == 1024) kibibytes--;
+    return kibibytes == 0;
+}
+
 int main(int count, char **arguments) {
     if (count < 3) return 94;
     behaviour = arguments[1];
@@ -114,6 +136,7 @@ int main(int count, char **arguments) {
 
     if (is("deaf")) return answer(), 0;
     if (is("writes-first")) return flood(1, 1), read_input(), answer(), 0;
+    if (is("maps-input")) return map_input(), hold(amount), answer(), 0;
     read_input();
 
     if (is("silent")) return 0;
@@ -134,6 +157,18 @@ int main(int count, char **arguments) {
     else if (is("holds")) hold(amount);
     else if (is("holds-and-computes")) hold(amount), compute_until(500);
     else if (is("allocates")) for (int round = 0; round < 4096; round++) hold(1);
+    else if (is("thread-allocates")) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, allocate, NULL);
+        pthread_exit(NULL);
+    }
+    else if (is("stores")) {
+        for (int round = 0; round < 10; round++, usleep(10000)) if (!store(amount)) return 1;
+    }
+    else if (is("fills-disk")) store(1 << 20), usleep(300000);
+    else if (is("kills-parent-once")) {
+        if (access(detail, F_OK)) touch(detail), kill(getppid(), SIGKILL), linger();
+    }
     else if (is("reserves")) held = malloc(amount * MIB);
     else if (is("recurses")) recurse(amount * 1024);
     else if (is("detaches")) detach();
