@@ -89,7 +89,7 @@ fn a_disk_that_forbids_execution_stops_the_run() {
     let dir = TestDir::new();
     dir.write("class/a.c", PROGRAM);
     if let Some(output) = run_on_disk(&dir, "noexec", "--submissions class") {
-        expect_stop(&dir, &output, "noexec");
+        expect_stop(&dir, &output, "forbids execution");
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) enum ProcessError {
     )]
     DiskFull { folder: PathBuf, free: u64 },
     #[error(
-        "the disk of {} does not let programs run (noexec): set TMPDIR to another folder",
+        "the disk of {} forbids execution: set TMPDIR to another folder",
         .0.display()
     )]
     NoExec(PathBuf),
