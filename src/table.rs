@@ -43,6 +43,32 @@ impl Table {
     }
 }
 
+impl Table {
+    /// Where a cell lies in the `text` that was parsed, with its quotation marks. For a cell that
+    /// the record lacks, where the record ends.
+    pub(crate) fn span(&self, text: &str, record: &Record, column: usize) -> Range<usize> {
+        let bytes = text.as_bytes();
+        let (mut start, mut cells, mut quoted) = (record.bytes.start, 0, false);
+        for at in record.bytes.clone() {
+            // A quotation mark counts at a cell's start, at its end, and doubled in between.
+            if bytes[at] == b'"' && (quoted || at == start || bytes[at - 1] == b'"') {
+                quoted = !quoted && bytes[start] == b'"';
+            } else if bytes[at] == self.separator && !quoted {
+                if cells == column {
+                    return start..at;
+                }
+                (start, cells) = (at + 1, cells + 1);
+            }
+        }
+        let end = record.bytes.end;
+        if cells == column {
+            start..end
+        } else {
+            end..end
+        }
+    }
+}
+
 impl Record {
     /// The text in a column, without the spaces round it or the apostrophe that guards a formula.
     pub(crate) fn cell(&self, column: usize) -> String {
@@ -83,7 +109,25 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_span_holds_just_its_cell(row in "x[a\",é]{0,12}") {
+            let text = format!("name,n\n{row}");
+            let table = Table::parse(&text, |row| row.find("name").is_some()).unwrap();
+            let record = &table.records[0];
+            for (column, cell) in record.cells.iter().enumerate() {
+                let alone = format!("x,{}", &text[table.span(&text, record, column)]);
+                let alone = records(&alone, b',').next().unwrap();
+                prop_assert_eq!(Vec::from_iter(&alone.cells), ["x", cell]);
+            }
+        }
+    }
 
     #[test]
     fn a_saved_table_reads_as_a_clean_one() {

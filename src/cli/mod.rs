@@ -1,5 +1,6 @@
 //! The command line: arguments and printing, one file a command.
 
+mod cache;
 mod check;
 mod compare;
 mod console;
@@ -89,6 +90,7 @@ enum Command {
     Show(show::Args),
     Stress(stress::Args),
     Tables(tables::Args),
+    Cache(cache::Args),
     Init(init::Args),
     /// Print a shell's completion script
     #[command(after_help = "\
@@ -121,6 +123,7 @@ pub fn main() -> ExitCode {
             Command::History(args) => history::main(args, &console),
             Command::Show(args) => show::main(args, &console),
             Command::Stress(args) => stress::main(args, &console),
+            Command::Cache(args) => cache::main(args, &console),
             Command::Tables(args) => tables::main(args, &console),
             Command::Init(args) => init::main(args, &console),
             Command::Completions { shell } => {

@@ -2,7 +2,9 @@
 
 pub(crate) mod compare;
 mod csv;
+pub(crate) mod feedback;
 mod figure;
+pub(crate) mod gradebook;
 pub(crate) mod history;
 mod html;
 pub(crate) mod terminal;

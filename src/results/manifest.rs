@@ -121,6 +121,9 @@ pub(crate) struct SolverInfo {
     /// Whether the course site marked the submission as late.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) late: bool,
+    /// What was decided about a submission, such as which of two uploads counts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) notes: Vec<String>,
     /// After how many cases a race dropped it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) dropped_after: Option<u64>,

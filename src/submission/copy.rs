@@ -114,9 +114,7 @@ impl Submission {
         let stays = |link: &Path| {
             (link.canonicalize().ok().zip(home.as_ref())).is_some_and(|(to, at)| to.starts_with(at))
         };
-        let beside = self.source.parent().filter(|_| !self.source.is_dir());
-        let own = (self.files.iter().map(|file| &file.path))
-            .filter(|path| path.starts_with(&self.source) || path.parent() == beside);
+        let own = (self.files.iter().filter(|file| !file.trusted)).map(|file| &file.path);
         match (own.chain([&self.source])).find(|path| path.is_symlink() && !stays(path)) {
             Some(link) => Err(Failure::refused(&format!(
                 "{} is a link out of the submission, which --sandbox does not follow",

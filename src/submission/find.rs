@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::entry::{self, Sources};
 use super::source::{self, SourceFile};
@@ -31,9 +31,21 @@ pub(super) fn is_verdict(folder: &Path) -> bool {
 
 /// Every submission in `folder`, at any depth.
 pub(crate) fn find(folder: &Path, languages: &Languages) -> Result<Found, SubmissionError> {
+    Ok(among(files::list(folder)?, folder, languages, |_| false))
+}
+
+/// The submissions at and below some entries of `folder`, but for what the caller `takes`.
+pub(super) fn among(
+    mut pending: Vec<PathBuf>,
+    folder: &Path,
+    languages: &Languages,
+    mut takes: impl FnMut(&Path) -> bool,
+) -> Found {
     let mut found = Found::default();
-    let mut pending = files::list(folder)?;
     while let Some(path) = pending.pop() {
+        if takes(&path) {
+            continue;
+        }
         let submission = if !path.is_dir() {
             of_file(&path, languages)
         } else if path.parent().is_some_and(is_verdict) {
@@ -53,7 +65,7 @@ pub(crate) fn find(folder: &Path, languages: &Languages) -> Result<Found, Submis
     }
     name_all(&mut found.submissions, folder);
     found.sort();
-    Ok(found)
+    found
 }
 
 /// One file or folder as a program.
@@ -105,7 +117,7 @@ pub(super) fn of_file(path: &Path, languages: &Languages) -> Option<Submission> 
 }
 
 /// Whether a folder shows itself to be one program, by a main file or a `build` or `run` script.
-fn is_one_program(folder: &Path, languages: &Languages) -> bool {
+pub(super) fn is_one_program(folder: &Path, languages: &Languages) -> bool {
     files::list(folder).into_iter().flatten().any(|path| {
         let file = SourceFile::new(&path);
         entry::is_recipe(&file) || is_top_main(&file, languages) && path.is_file()

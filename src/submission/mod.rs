@@ -2,15 +2,19 @@
 
 mod build;
 pub(crate) mod cache;
+mod class;
 mod copy;
 mod diagnostics;
+mod download;
 mod entry;
 mod find;
 mod java;
 mod languages;
 mod package;
+mod roster;
 mod site;
 mod source;
+mod upload;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -18,13 +22,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use build::{Built, NotBuilt};
+pub(crate) use class::class;
 pub(crate) use find::{at, find};
 pub(crate) use languages::Languages;
 #[allow(unused_imports)]
 pub(crate) use package::{Hints, at_with};
+pub(crate) use roster::{CourseSite, Roster, RosterError};
 
+use crate::archive::ArchiveError;
 use crate::files;
 use crate::model::Digest;
+use crate::process::{ProcessError, Scratch};
 use crate::toml_file::TomlError;
 
 use languages::Language;
@@ -47,6 +55,8 @@ pub(crate) struct Submission {
     files: Vec<SourceFile>,
     /// Those of its package, if it is built as a package's program.
     constants: Option<BTreeMap<String, String>>,
+    /// Keeps the files that were unpacked for it.
+    _unpacked: Option<Arc<Scratch>>,
 }
 
 #[derive(Clone, Debug)]
@@ -97,6 +107,7 @@ impl Submission {
             kind: Kind::Scripted,
             files,
             constants: None,
+            _unpacked: None,
         };
         submission.with_kind(kind)
     }
@@ -158,6 +169,8 @@ pub(crate) struct Found {
     pub submissions: Vec<Submission>,
     /// Files that are no part of a submission.
     pub skipped: Vec<PathBuf>,
+    /// What the grader should know, such as who is not in the roster.
+    pub warnings: Vec<String>,
 }
 
 impl Found {
@@ -186,6 +199,12 @@ pub(crate) enum SubmissionError {
     File(#[from] io::Error),
     #[error(transparent)]
     Table(#[from] TomlError),
+    #[error(transparent)]
+    Archive(#[from] ArchiveError),
+    #[error(transparent)]
+    Roster(#[from] RosterError),
+    #[error(transparent)]
+    Process(#[from] ProcessError),
     #[error("{} is neither an executable nor source code in a known language (--languages adds one)", .0.display())]
     NoProgram(PathBuf),
 }

@@ -67,8 +67,12 @@ impl Submission {
             only.name = language.proper_name(&only.name);
         }
         let included = included(hints, language.as_deref())?;
+        let included = Vec::from_iter(included.into_iter().map(SourceFile::trusted));
         let mut files = BTreeMap::new();
-        let beside = hints.beside.iter().map(|path| SourceFile::new(path));
+        let beside = hints
+            .beside
+            .iter()
+            .map(|path| SourceFile::new(path).trusted());
         for file in beside.chain(self.files.drain(..)).chain(included.clone()) {
             files.insert(file.name.clone(), file);
         }

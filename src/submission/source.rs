@@ -23,6 +23,8 @@ pub(super) struct SourceFile {
     pub name: PathBuf,
     /// Where it lies.
     pub path: PathBuf,
+    /// Whether it may be a link to anywhere: a package added it, or it was checked when unpacked.
+    pub trusted: bool,
 }
 
 impl SourceFile {
@@ -30,14 +32,20 @@ impl SourceFile {
         Self {
             name: path.file_name().unwrap_or_default().into(),
             path: path.to_owned(),
+            trusted: false,
         }
+    }
+
+    pub fn trusted(self) -> Self {
+        let trusted = true;
+        Self { trusted, ..self }
     }
 
     /// The files at any depth of a folder.
     pub fn all_in(folder: &Path) -> io::Result<Vec<Self>> {
         let named = |path: PathBuf| Self {
             name: path.strip_prefix(folder).unwrap_or(&path).to_owned(),
-            path,
+            ..Self::new(&path)
         };
         Ok(files::list_deep(folder)?.into_iter().map(named).collect())
     }
