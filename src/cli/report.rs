@@ -8,7 +8,7 @@ use super::{Console, Error, Status};
 use crate::model::Verdict;
 use crate::plain::{counted, quoted};
 use crate::report::{self, Options, Report, terminal};
-use crate::results::{Manifest, Merge, Run, RunFolder, Shard, failure_path};
+use crate::results::{Manifest, Merge, RunFolder, Runs, Shard, failure_path};
 use crate::score;
 
 /// Write a run's reports again, or merge shards or runs of other solvers
@@ -63,10 +63,7 @@ pub(super) fn merge<T>(
     write: impl FnOnce(&Merge<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
     busy("merging", console, || {
-        let runs = runs
-            .iter()
-            .map(|path| Run::open(path))
-            .collect::<Result<Vec<_>, _>>()?;
+        let runs = Runs::open(runs)?;
         let merge = Merge::of(&runs)?;
         merge
             .warnings

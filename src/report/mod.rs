@@ -9,10 +9,11 @@ pub(crate) mod history;
 mod html;
 pub(crate) mod terminal;
 
+use std::io::{BufRead, BufReader};
 use std::slice;
 
 use crate::model::Verdict;
-use crate::results::{Cases, Manifest, Run, RunFolder};
+use crate::results::{Cases, Manifest, RESUME, ResultsError, Run, RunFolder};
 use crate::score::{Grader, ScoreError, Standings, Tally};
 
 /// What a run came to.
@@ -47,7 +48,7 @@ pub(crate) fn write(
 ) -> Result<Report, ScoreError> {
     let run = Run::open(folder.path())?;
     let manifest = &run.manifest;
-    let cases = Cases::of(slice::from_ref(&run))?;
+    let mut cases = Cases::of(slice::from_ref(&run))?;
 
     let mut results =
         csv::Results::create(folder.path(), manifest, &cases.measures, options.excel)?;
@@ -74,8 +75,13 @@ pub(crate) fn write(
         }
         Ok::<_, ScoreError>(())
     })?;
+    let loss = cases.losses.pop();
     drop(cases);
     let mut standings = tally.finish(grader)?;
+    if !standings.complete {
+        keep_fuller_reports(folder, standings.rows, loss.as_deref())?;
+    }
+    standings.notes.extend(loss.map(|loss| loss + "."));
     standings.notes.extend(results.finish()?);
     csv::write_totals(folder.path(), manifest, &standings, options.excel)?;
     let page_path = folder.path().join("report.html");
@@ -109,4 +115,29 @@ pub(crate) fn write(
         standings,
         first_failure,
     })
+}
+
+/// Refuses to go on if `results.csv` has more than `rows`. `loss` says why the journal has fewer.
+fn keep_fuller_reports(
+    folder: &RunFolder,
+    rows: u64,
+    loss: Option<&str>,
+) -> Result<(), ResultsError> {
+    let path = folder.path().join(csv::RESULTS);
+    if !path.is_file() {
+        return Ok(());
+    }
+    // No cell holds a line end.
+    let mut lines = BufReader::new(fs_err::File::open(&path)?)
+        .split(b'\n')
+        .skip(1);
+    let had = lines.try_fold(0, |count, line| line.map(|_| count + 1))?;
+    if had <= rows {
+        return Ok(());
+    }
+    let cause = match loss {
+        Some(loss) => loss.to_owned(),
+        None => format!("{} has only {rows}; {RESUME}", folder.journal().display()),
+    };
+    Err(ResultsError::Emptier { path, had, cause })
 }

@@ -3,54 +3,16 @@
 //! Rows are journalled as they finish, perhaps over several sittings and shards.
 //! They are put in order through an index of 16 bytes a row; the rows stay on disk.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Manifest, ResultsError, Row, RunFolder, SeriesKey, journal, order};
-use crate::files::About;
+use super::stored::Journal;
+use super::{ResultsError, Row, Run, journal, order};
 use crate::model::Verdict;
 
-/// A stored run, open for reading.
-pub(crate) struct Run {
-    pub(crate) path: PathBuf,
-    pub(crate) manifest: Manifest,
-    journal: journal::Reader,
-    series: HashMap<SeriesKey, usize>,
-    solvers: HashMap<String, usize>,
-}
-
-impl Run {
-    pub(crate) fn open(path: &Path) -> Result<Self, ResultsError> {
-        let manifest = Manifest::read(path)?;
-        let journal = RunFolder::journal_in(path);
-        Ok(Self {
-            path: path.to_owned(),
-            journal: journal::Reader::open(&journal).reading(&journal)?,
-            series: manifest
-                .series
-                .iter()
-                .map(|series| series.key())
-                .zip(0..)
-                .collect(),
-            solvers: manifest
-                .solvers
-                .iter()
-                .map(|solver| solver.name.clone())
-                .zip(0..)
-                .collect(),
-            manifest,
-        })
-    }
-
-    fn locate(&self, row: &Row<'_>) -> Option<(usize, usize)> {
-        Some((
-            *self.series.get(&row.series)?,
-            *self.solvers.get(row.solver)?,
-        ))
-    }
-}
-
 /// A row, with its places in the list of runs and in its run's manifest.
+#[derive(Clone)]
 pub(crate) struct PlacedRow<'a> {
     pub(crate) run: usize,
     pub(crate) series: usize,
@@ -60,6 +22,12 @@ pub(crate) struct PlacedRow<'a> {
     pub(crate) place: u64,
 }
 
+impl PlacedRow<'_> {
+    pub(super) fn journal(&self) -> usize {
+        (self.place >> OFFSET_BITS) as usize
+    }
+}
+
 /// All the rows with one dataset and case name, by run and then by solver. Never empty.
 pub(crate) type CaseRows<'a> = [PlacedRow<'a>];
 
@@ -67,7 +35,7 @@ pub(crate) type CaseRows<'a> = [PlacedRow<'a>];
 struct Entry {
     stem: u32,
     number: u32,
-    /// The run in the top 16 bits, and the offset in its journal below them.
+    /// The journal in the top 16 bits, and the offset in it below them.
     place: u64,
 }
 
@@ -76,50 +44,36 @@ const OFFSET_BITS: u32 = 48;
 /// The cases of some runs.
 pub(crate) struct Cases<'a> {
     runs: &'a [Run],
+    /// Each with the number of its run.
+    journals: Vec<(usize, &'a Journal)>,
     index: Vec<Entry>,
     /// The names of the rows' measures, of which some are not known before the run.
     pub(crate) measures: BTreeSet<&'a str>,
+    /// For each journal that is absent or damaged: its name, and the remedy.
+    pub(crate) losses: Vec<String>,
 }
+
+/// By dataset and stem: an id, and the rank of the first series that the stem occurs in.
+type Stems<'a> = HashMap<(&'a str, &'a str), (u32, usize)>;
 
 impl<'a> Cases<'a> {
     pub(crate) fn of(runs: &'a [Run]) -> Result<Self, ResultsError> {
-        let mut series_ranks = HashMap::new();
-        // Each stem has an id, and the rank of the first series that it occurs in.
-        let mut stems: HashMap<(&str, &str), (u32, usize)> = HashMap::new();
-        let (mut index, mut measures) = (Vec::new(), BTreeSet::new());
-        for (run, number) in runs.iter().zip(0u64..) {
+        let mut cases = Self {
+            runs,
+            journals: Vec::new(),
+            index: Vec::new(),
+            measures: BTreeSet::new(),
+            losses: Vec::new(),
+        };
+        let (mut series_ranks, mut stems) = (HashMap::new(), Stems::new());
+        for (number, run) in runs.iter().enumerate() {
             let ranks = Vec::from_iter(run.manifest.series.iter().map(|series| {
                 let next = series_ranks.len();
                 *series_ranks.entry(series.key()).or_insert(next)
             }));
-            let mut previous = None;
-            for record in run.journal.records_from(0) {
-                let row = &record.row;
-                measures.extend(row.measures.iter().map(|&(name, _)| name));
-                let (stem, case_number) = order::split(row.case);
-                let id = match previous {
-                    Some((kind, id)) if kind == (row.series, stem, row.solver) => id,
-                    _ => {
-                        let (series, _) = run.locate(row).ok_or_else(|| ResultsError::Damaged {
-                            path: run.path.clone(),
-                            cause: format!("run.json does not describe the case `{}`", row.case),
-                        })?;
-                        let dataset = run.manifest.series[series].dataset.as_str();
-                        let next = stems.len() as u32;
-                        let (id, rank) = stems.entry((dataset, stem)).or_insert((next, usize::MAX));
-                        *rank = ranks[series].min(*rank);
-                        *id
-                    }
-                };
-                previous = Some(((row.series, stem, row.solver), id));
-                let place = number << OFFSET_BITS | record.bytes.start as u64;
-                index.push(Entry {
-                    stem: id,
-                    number: case_number,
-                    place,
-                });
+            for journal in &run.journals {
+                cases.add(number, journal, &ranks, &mut stems)?;
             }
-            run.journal.release();
         }
 
         let mut stems = Vec::from_iter(stems);
@@ -134,22 +88,67 @@ impl<'a> Cases<'a> {
         for (&(_, (id, _)), place) in stems.iter().zip(0..) {
             places[id as usize] = place;
         }
-        for entry in &mut index {
+        for entry in &mut cases.index {
             entry.stem = places[entry.stem as usize];
         }
-        index.sort_unstable();
-        Ok(Self {
-            runs,
-            index,
-            measures,
-        })
+        cases.index.sort_unstable();
+        Ok(cases)
     }
 
-    /// How many rows there are in all.
+    fn add(
+        &mut self,
+        run_number: usize,
+        journal: &'a Journal,
+        ranks: &[usize],
+        stems: &mut Stems<'a>,
+    ) -> Result<(), ResultsError> {
+        let run = &self.runs[run_number];
+        let (number, rows_before) = (self.journals.len() as u64, self.index.len());
+        self.journals.push((run_number, journal));
+        let (mut previous, mut end, mut has_gap) = (None, journal::HEADER.len(), false);
+        for record in journal.reader.records_from(0) {
+            let row = &record.row;
+            has_gap |= std::mem::replace(&mut end, record.bytes.end) != record.bytes.start;
+            (self.measures).extend(row.measures.iter().map(|&(name, _)| name));
+            let (stem, case_number) = order::split(row.case);
+            let id = match previous {
+                Some((kind, id)) if kind == (row.series, stem, row.solver) => id,
+                _ => {
+                    let (series, _) = run.locate(row).ok_or_else(|| ResultsError::Damaged {
+                        path: journal.folder.clone(),
+                        cause: format!("run.json does not describe the case `{}`", row.case),
+                    })?;
+                    let dataset = run.manifest.series[series].dataset.as_str();
+                    let next = stems.len() as u32;
+                    let (id, rank) = stems.entry((dataset, stem)).or_insert((next, usize::MAX));
+                    *rank = ranks[series].min(*rank);
+                    *id
+                }
+            };
+            previous = Some(((row.series, stem, row.solver), id));
+            self.index.push(Entry {
+                stem: id,
+                number: case_number,
+                place: number << OFFSET_BITS | record.bytes.start as u64,
+            });
+        }
+        journal.reader.release();
+        let rows = (self.index.len() - rows_before) as u64;
+        self.losses.extend(journal.loss(rows, has_gap));
+        Ok(())
+    }
+
+    /// How many records there are in all.
     pub(crate) fn rows(&self) -> u64 {
         self.index.len() as u64
     }
 
+    /// The run's folder that a row is stored in.
+    pub(super) fn folder(&self, placed: &PlacedRow<'_>) -> &'a Path {
+        &self.journals[placed.journal()].1.folder
+    }
+
+    /// Where a journal has a row twice, the later stands.
     pub(crate) fn try_for_each<E>(
         &self,
         mut visit: impl FnMut(&CaseRows<'a>) -> Result<(), E>,
@@ -165,27 +164,28 @@ impl<'a> Cases<'a> {
             rows.clear();
             rows.extend(entries.iter().filter_map(|entry| self.fetch(entry.place)));
             // `01` and `1` share an entry's key, and are told apart here.
-            rows.sort_by_key(|placed| (placed.row.case, placed.run, placed.solver));
+            let key = |placed: &PlacedRow<'a>| {
+                (placed.row.case, placed.run, placed.solver, placed.journal())
+            };
+            rows.sort_by_key(|placed| (key(placed), Reverse(placed.place)));
+            rows.dedup_by(|a, b| a.solver == b.solver && key(a) == key(b));
             for case in rows.chunk_by_mut(|a, b| a.row.case == b.row.case) {
                 share_invalidity(case);
                 visit(case)?;
             }
             if seen.is_multiple_of(CASES_RESIDENT) {
-                self.runs.iter().for_each(|run| run.journal.release());
+                (self.journals.iter()).for_each(|(_, journal)| journal.reader.release());
             }
         }
         Ok(())
     }
 
     pub(crate) fn fetch(&self, place: u64) -> Option<PlacedRow<'a>> {
-        let number = (place >> OFFSET_BITS) as usize;
-        let run = &self.runs[number];
-        let row = run
-            .journal
-            .row_at((place & ((1 << OFFSET_BITS) - 1)) as usize)?;
-        let (series, solver) = run.locate(&row)?;
+        let (run, journal) = self.journals[(place >> OFFSET_BITS) as usize];
+        let row = (journal.reader).row_at((place & ((1 << OFFSET_BITS) - 1)) as usize)?;
+        let (series, solver) = self.runs[run].locate(&row)?;
         Some(PlacedRow {
-            run: number,
+            run,
             series,
             solver,
             row,
@@ -202,14 +202,10 @@ fn share_invalidity(case: &mut CaseRows<'_>) {
     else {
         return;
     };
-    let Row {
-        input_hash,
-        message,
-        ..
-    } = proof.row;
+    let (input, message) = (proof.row.input_key(), proof.row.message);
     for PlacedRow { row, .. } in case
         .iter_mut()
-        .filter(|other| other.row.input_hash == input_hash)
+        .filter(|other| other.row.input_key() == input)
     {
         (row.verdict, row.score, row.message) = (Verdict::Invalid, None, message);
     }

@@ -1,12 +1,14 @@
 //! A run's folder: claiming it, and where things lie in it.
 
-use std::fs::{self, File, TryLockError};
-use std::io::ErrorKind;
+use std::fs::TryLockError;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use fs_err::{self as fs, File};
+
 use super::{Manifest, ResultsError};
-use crate::files::{self, About, FileError, escape_name};
+use crate::files::{self, escape_name};
 
 /// Where runs go that are given no `--out`.
 pub(crate) const DEFAULT_ROOT: &str = "reports";
@@ -18,10 +20,10 @@ pub(crate) fn latest() -> PathBuf {
     Path::new(DEFAULT_ROOT).join("latest")
 }
 
-/// Where a failed case's file lies within a run's folder. The endings are `in`,
+/// Where a failed case's file lies within a run's folder. The extensions are `in`,
 /// `out`, `err` and `svg`.
-pub(crate) fn failure_path(solver: &str, dataset: &str, case: &str, ending: &str) -> PathBuf {
-    let file = format!("{}.{ending}", escape_name(case));
+pub(crate) fn failure_path(solver: &str, dataset: &str, case: &str, extension: &str) -> PathBuf {
+    let file = format!("{}.{extension}", escape_name(case));
     PathBuf::from_iter([
         "failures".to_owned(),
         escape_name(solver),
@@ -68,23 +70,24 @@ impl RunFolder {
     }
 
     fn lock(path: &Path) -> Result<Self, ResultsError> {
-        fs::create_dir_all(path).about("create", path)?;
-        let lock = File::create(path.join(LOCK)).writing(path)?;
-        match lock.try_lock() {
+        fs::create_dir_all(path)?;
+        let lock = File::create(path.join(LOCK))?;
+        match lock.file().try_lock() {
             Err(TryLockError::WouldBlock) => Err(ResultsError::Busy(path.to_owned())),
-            locked => {
-                locked.about("lock", path)?;
-                Ok(Self {
-                    path: path.to_owned(),
-                    _lock: lock,
-                })
-            }
+            Err(TryLockError::Error(cause)) => Err(ResultsError::Lock {
+                path: path.to_owned(),
+                cause,
+            }),
+            Ok(()) => Ok(Self {
+                path: path.to_owned(),
+                _lock: lock,
+            }),
         }
     }
 
     fn dated() -> Result<Self, ResultsError> {
         let root = Path::new(DEFAULT_ROOT);
-        fs::create_dir_all(root).about("create", root)?;
+        fs::create_dir_all(root)?;
         let date = humantime::format_rfc3339_seconds(SystemTime::now())
             .to_string()
             .replace(':', "");
@@ -95,15 +98,13 @@ impl RunFolder {
                     name = format!("{date}-{attempt}");
                 }
                 made => {
-                    made.about("create", &root.join(&name))?;
+                    made?;
                     break;
                 }
             }
         }
         let draft = root.join(format!(".{name}"));
-        std::os::unix::fs::symlink(&name, &draft)
-            .and_then(|()| fs::rename(&draft, latest()))
-            .writing(&latest())?;
+        fs::os::unix::fs::symlink(&name, &draft).and_then(|()| fs::rename(&draft, latest()))?;
         Self::lock(&root.join(name))
     }
 
@@ -116,7 +117,7 @@ impl RunFolder {
         self.path.join("shards")
     }
 
-    pub(crate) fn shard_folders(&self) -> Result<Vec<PathBuf>, FileError> {
+    pub(crate) fn shard_folders(&self) -> io::Result<Vec<PathBuf>> {
         let mut folders = if self.shards().is_dir() {
             files::list(&self.shards())?
         } else {

@@ -15,10 +15,11 @@ use memmap2::{Mmap, UncheckedAdvice};
 use super::format1;
 use super::row::Row;
 
+const FORMAT: u32 = 2;
 pub(crate) const HEADER: &[u8] = b"gradebench journal 2\n";
 const HEADER_START: &[u8] = b"gradebench journal ";
 const FRAME_BYTES: usize = 8;
-/// No row is longer, which keeps the search for the next record short.
+/// After damage, no longer row is looked for, which keeps the search short.
 const MAX_ROW_BYTES: usize = 1 << 17;
 
 /// How many rows are read before the pages behind them are given back.
@@ -81,7 +82,8 @@ impl Writer {
 /// A journal mapped into memory, of which only a little is resident at a time.
 pub(crate) struct Reader {
     map: Option<Mmap>,
-    is_format_1: bool,
+    /// None if the header is damaged.
+    version: Option<u32>,
     rows_read: AtomicU32,
 }
 
@@ -89,6 +91,13 @@ pub(crate) struct Reader {
 pub(crate) struct Record<'a> {
     pub(crate) row: Row<'a>,
     pub(crate) bytes: std::ops::Range<usize>,
+}
+
+/// The format that a journal's first line names.
+fn version(journal: &[u8]) -> Option<u32> {
+    let rest = journal.strip_prefix(HEADER_START)?;
+    let end = rest.iter().take(10).position(|&byte| byte == b'\n')?;
+    str::from_utf8(&rest[..end]).ok()?.parse().ok()
 }
 
 impl Reader {
@@ -101,35 +110,23 @@ impl Reader {
             file => Some(unsafe { Mmap::map(file?.file())? }),
         };
         let map = map.filter(|map| !HEADER.starts_with(map) && !format1::HEADER.starts_with(map));
-        let is_format_1 = map
-            .as_ref()
-            .is_some_and(|map| map.starts_with(format1::HEADER));
-        if let Some(map) = map
-            .as_ref()
-            .filter(|map| !is_format_1 && !map.starts_with(HEADER))
-        {
-            let version = map.strip_prefix(HEADER_START).map(|rest| {
-                let digits = rest.iter().take(9).take_while(|byte| byte.is_ascii_digit());
-                String::from_iter(digits.map(|&digit| char::from(digit)))
-            });
-            let cause = match version.filter(|version| !version.is_empty()) {
-                Some(version) => {
-                    format!("has format {version}, from a later release of gradebench")
-                }
-                None => "is not a journal, or its first line is damaged".to_owned(),
-            };
-            return Err(io::Error::other(format!("{} {cause}", path.display())));
+        let version = map.as_deref().map_or(Some(FORMAT), version);
+        if let Some(later) = version.filter(|&version| version > FORMAT) {
+            let path = path.display();
+            return Err(io::Error::other(format!(
+                "{path} has format {later}, from a later release of gradebench"
+            )));
         }
         Ok(Self {
             map,
-            is_format_1,
+            version,
             rows_read: AtomicU32::new(0),
         })
     }
 
     /// Whether rows of today's format can be added to it.
     pub(crate) fn is_current(&self) -> bool {
-        !self.is_format_1
+        self.version == Some(FORMAT)
     }
 
     /// The sound records from byte `start` on; 0 is the beginning. Damage is a gap between two.
@@ -137,15 +134,17 @@ impl Reader {
         let mut next = start.max(HEADER.len());
         let end = self.map.as_ref().map_or(0, |map| map.len());
         std::iter::from_fn(move || {
-            let record = (next..end).find_map(|start| self.record_at(start))?;
+            let record = self.record_at(next, usize::MAX).or_else(|| {
+                (next + 1..end).find_map(|start| self.record_at(start, MAX_ROW_BYTES))
+            })?;
             next = record.bytes.end;
             Some(record)
         })
     }
 
-    fn record_at(&self, start: usize) -> Option<Record<'_>> {
+    fn record_at(&self, start: usize, most_bytes: usize) -> Option<Record<'_>> {
         let (checksum, body) = self.frame_at(start)?;
-        if body.len() > MAX_ROW_BYTES || crc32fast::hash(body) != checksum {
+        if body.len() > most_bytes || crc32fast::hash(body) != checksum {
             return None;
         }
         Some(Record {
@@ -160,9 +159,10 @@ impl Reader {
     }
 
     fn decode<'a>(&self, body: &'a [u8]) -> Option<Row<'a>> {
-        match self.is_format_1 {
-            true => format1::decode(body),
-            false => minicbor::decode(body).ok(),
+        match self.version {
+            Some(1) => format1::decode(body),
+            Some(FORMAT) => minicbor::decode(body).ok(),
+            _ => (minicbor::decode(body).ok()).or_else(|| format1::decode(body)),
         }
     }
 

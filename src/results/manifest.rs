@@ -1,16 +1,16 @@
 //! `run.json`: what a run is, apart from its rows.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 use std::time::SystemTime;
 
-use gradebench_generators::Params;
 use serde::{Deserialize, Serialize};
 
+use super::source::Source;
 use super::{ResultsError, SeriesKey, Shard};
-use crate::files::{self, About, FileError, WholeFile};
-use crate::model::{Digest, Group, LimitChoices, Objective, ProblemInfo, Verdict};
+use crate::files::{self, WholeFile};
+use crate::model::{Digest, Group, LimitChoices, Objective, Params, ProblemInfo, Verdict};
 
 /// The version of the run folder's format.
 const FORMAT: u32 = 2;
@@ -18,10 +18,10 @@ pub(super) const FILE: &str = "run.json";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Manifest {
-    format_version: u32,
+    pub(super) format_version: u32,
     pub(crate) release: String,
     pub(crate) command: Vec<String>,
-    /// In RFC 3339, UTC.
+    /// In RFC 3339, UTC. It stays when the run is resumed, and a merge knows the run by it.
     pub(crate) started: String,
     pub(crate) machine: Machine,
     pub(crate) complete: bool,
@@ -56,6 +56,9 @@ pub(crate) struct Manifest {
     /// Whether `report` made it out of other runs. See [`Self::is_merge`].
     #[serde(default)]
     pub(super) merged: bool,
+    /// The runs that its rows come from, if it is a merge or was run on Slurm.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) sources: Vec<Source>,
     /// What the user calls this version of the solvers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) note: Option<String>,
@@ -179,7 +182,7 @@ impl SeriesInfo {
 impl SolverInfo {
     /// Why none of the `later` solvers has this one's name.
     fn absence(&self, later: &[Self]) -> String {
-        // A submission gains its ending when another of the same name joins.
+        // A submission gains its extension when another of the same name joins.
         match later
             .iter()
             .find(|is| is.name.ends_with(&self.command) && self.change(is).is_none())
@@ -189,7 +192,7 @@ impl SolverInfo {
         }
     }
 
-    fn change(&self, later: &Self) -> Option<String> {
+    pub(super) fn change(&self, later: &Self) -> Option<String> {
         let Self {
             name,
             command,
@@ -245,7 +248,7 @@ impl Manifest {
             format_version: FORMAT,
             release: env!("CARGO_PKG_VERSION").to_owned(),
             command: crate::command_line(),
-            started: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+            started: humantime::format_rfc3339_micros(SystemTime::now()).to_string(),
             machine: Machine::this(),
             complete: false,
             expected_rows: 0,
@@ -263,6 +266,7 @@ impl Manifest {
             provisional: Vec::new(),
             grader_answers: GraderAnswers::new(),
             merged: false,
+            sources: Vec::new(),
             note: None,
             git: None,
         }
@@ -311,11 +315,10 @@ impl Manifest {
         }
     }
 
-    pub(crate) fn write(&self, folder: &Path) -> Result<(), FileError> {
-        let path = folder.join(FILE);
-        let mut file = WholeFile::create(&path)?;
-        serde_json::to_writer_pretty(&mut file, self).writing(&path)?;
-        writeln!(file).writing(&path)?;
+    pub(crate) fn write(&self, folder: &Path) -> io::Result<()> {
+        let mut file = WholeFile::create(&folder.join(FILE))?;
+        serde_json::to_writer_pretty(&mut file, self)?;
+        writeln!(file)?;
         file.commit_durably()
     }
 
@@ -326,6 +329,24 @@ impl Manifest {
     pub(crate) fn objective(&self, series: &SeriesInfo) -> Objective {
         self.problem(&series.problem)
             .map_or(Objective::PassFail, |problem| problem.objective)
+    }
+
+    /// Adds those of `warnings` that it does not have.
+    pub(crate) fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
+        for warning in warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
+    /// Makes the merge of a run's shards that run itself.
+    pub(super) fn stand_in_for(&mut self, run: Self) {
+        self.merged = false;
+        (self.command, self.started) = (run.command, run.started);
+        (self.config, self.note, self.git) = (run.config, run.note, run.git);
+        self.grader_answers.extend(run.grader_answers);
+        self.warn(run.warnings);
     }
 
     /// Whether `rows` are all that it is meant to have.

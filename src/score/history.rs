@@ -102,7 +102,7 @@ pub(crate) fn runs_under(root: &Path) -> Result<(Vec<Run>, Vec<ResultsError>), R
     for folder in folders.transpose()?.unwrap_or_default() {
         if !folder.is_symlink() && Manifest::exists_in(&folder) {
             match Run::open(&folder) {
-                Ok(run) if is_merge(&run.manifest) => {}
+                Ok(run) if run.manifest.is_merge() => {}
                 Ok(run) => runs.push(run),
                 Err(error) => unreadable.push(error),
             }
@@ -110,11 +110,6 @@ pub(crate) fn runs_under(root: &Path) -> Result<(Vec<Run>, Vec<ResultsError>), R
     }
     runs.sort_by(|one, other| one.manifest.started.cmp(&other.manifest.started));
     Ok((runs, unreadable))
-}
-
-/// A run on Slurm is merged from its shards too, but by the command `run`.
-fn is_merge(manifest: &Manifest) -> bool {
-    manifest.command.get(1).is_some_and(|name| name == "report")
 }
 
 /// Whether a score means the same under both. Runs of format 1 have only the fingerprint.

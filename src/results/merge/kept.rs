@@ -1,0 +1,94 @@
+//! Bringing each row's kept files along.
+
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::files::{self, WholeFile, escape_name};
+use crate::model::Verdict;
+
+pub(super) const FAILURES: &str = "failures";
+pub(super) const OUTPUTS: &str = "outputs";
+
+/// What names a row's files in a run's folder.
+#[derive(Clone, Copy)]
+pub(super) struct RowName<'a> {
+    pub(super) folder: &'a Path,
+    pub(super) several_datasets: bool,
+    pub(super) solver: &'a str,
+    pub(super) dataset: &'a str,
+    pub(super) case: &'a str,
+}
+
+impl RowName<'_> {
+    /// The path of its files of one kind, less their extensions.
+    fn stem(&self, kind: &str) -> PathBuf {
+        let dataset = (kind == FAILURES || self.several_datasets).then_some(self.dataset);
+        let names = [Some(self.solver), dataset, Some(self.case)];
+        let mut path = self.folder.join(kind);
+        path.extend(names.into_iter().flatten().map(escape_name));
+        path
+    }
+}
+
+/// The files of one kind that some runs have kept.
+pub(super) struct Kept {
+    kind: &'static str,
+    /// Hashes, as there may be a file for every row. They only save looking on the disk.
+    stems: HashSet<u64>,
+    hasher: RandomState,
+    extensions: BTreeSet<OsString>,
+}
+
+impl Kept {
+    pub(super) fn list<'a>(
+        kind: &'static str,
+        folders: impl Iterator<Item = &'a Path>,
+    ) -> io::Result<Self> {
+        let (mut stems, mut extensions) = (HashSet::new(), BTreeSet::new());
+        let hasher = RandomState::new();
+        for folder in (folders.map(|folder| folder.join(kind))).filter(|folder| folder.is_dir()) {
+            for entry in files::walk(&folder) {
+                let entry = entry?;
+                if entry.file_type().is_file() {
+                    stems.insert(hasher.hash_one(entry.path().with_extension("")));
+                    extensions.extend(entry.path().extension().map(OsString::from));
+                }
+            }
+        }
+        Ok(Self {
+            kind,
+            stems,
+            hasher,
+            extensions,
+        })
+    }
+
+    pub(super) fn copy(
+        &self,
+        verdict: Verdict,
+        from: RowName<'_>,
+        to: RowName<'_>,
+    ) -> io::Result<()> {
+        // An accepted row's failure is left over from an earlier attempt.
+        if self.stems.is_empty() || self.kind == FAILURES && verdict == Verdict::Accepted {
+            return Ok(());
+        }
+        let stem = from.stem(self.kind);
+        if !self.stems.contains(&self.hasher.hash_one(&stem)) {
+            return Ok(());
+        }
+        for extension in &self.extensions {
+            let file = stem.with_added_extension(extension);
+            if file.is_file() {
+                let mut copy =
+                    WholeFile::create(&to.stem(self.kind).with_added_extension(extension))?;
+                io::copy(&mut fs_err::File::open(file)?, &mut copy)?;
+                copy.commit()?;
+            }
+        }
+        Ok(())
+    }
+}
