@@ -1,38 +1,55 @@
-//! The harness's own costs: the main job, scaling, the journal, and very long runs.
+//! The harness's own costs, beside an earlier release's: everyday jobs, long runs, and scaling.
 //!
-//! `cargo bench --bench harness -- [--parts main,scaling,long,journal] [--long-cases N]`
+//! `cargo bench --bench harness -- [--release PATH] [--parts jobs,long,scaling,journal] [--cases N] [--rounds N]`
+
+#![allow(dead_code, reason = "only a part of the library's files is used")]
 
 // The journal is private to the library, so its source is compiled in here.
+#[path = "../src/results/format1.rs"]
+mod format1;
+#[path = "../src/model/grounds.rs"]
+mod grounds;
 #[path = "../src/results/journal.rs"]
-#[allow(dead_code)]
 mod journal;
 #[path = "../src/results/row.rs"]
-#[allow(dead_code)]
 mod row;
+#[path = "../src/model/verdict.rs"]
+mod verdict;
+mod model {
+    pub(crate) use crate::{grounds::Grounds, verdict::Verdict};
+}
 
 #[path = "../tests/common/mod.rs"]
 mod common;
 mod usage;
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Instant;
 use std::{fs, thread};
 
 use clap::{Parser, ValueEnum};
-use common::Desk;
+use common::{BINARY, TestDir};
 use usage::{Usage, measure, median};
 
 #[derive(Parser)]
 struct Options {
+    /// An earlier release's binary, which then takes turns with this one at every job.
+    #[arg(long, value_name = "PATH")]
+    release: Option<PathBuf>,
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "main,scaling,long,journal"
+        default_value = "jobs,long,scaling,journal"
     )]
     parts: Vec<Part>,
-    /// The cases of the longest run; each takes about 600 bytes of disk.
-    #[arg(long, default_value_t = 10_000_000)]
-    long_cases: u64,
+    /// The cases of the longest run, each about 600 bytes of disk. The other jobs scale with it.
+    #[arg(long, alias = "long-cases", default_value_t = 1_000_000)]
+    cases: u64,
+    /// Each figure is the median of so many.
+    #[arg(long, default_value_t = 5)]
+    rounds: usize,
     /// Passed by cargo.
     #[arg(long, hide = true)]
     bench: bool,
@@ -40,177 +57,270 @@ struct Options {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
-    Main,
+    Jobs,
+    Long,
     Scaling,
     Journal,
-    Long,
 }
 
-const ROUNDS: usize = 3;
-const SCALING_ROUNDS: usize = 7;
+/// One build of gradebench, with its own working folder and tables.
+struct Build {
+    binary: PathBuf,
+    dir: TestDir,
+}
+
+impl Build {
+    fn command(&self, args: &str) -> Command {
+        let mut command = Command::new(&self.binary);
+        command.args(shlex::split(args).unwrap());
+        command.current_dir(self.dir.path(""));
+        command.env("GRADEBENCH_CACHE", self.dir.path("cache"));
+        command
+    }
+
+    fn measure(&self, args: &str) -> Usage {
+        measure(self.command(args))
+    }
+
+    /// Measures a command that writes the folder `out`.
+    fn fresh(&self, args: &str) -> Usage {
+        self.remove("out");
+        self.measure(&format!("{args} --out out"))
+    }
+
+    fn remove(&self, folder: &str) {
+        let _ = fs::remove_dir_all(self.dir.path(folder));
+    }
+
+    fn write_spec(&self, problem: &str, params: &str, count: u64) {
+        let group = format!("name = 'cases'\nproblem = '{problem}'\ncount = {count}");
+        let spec = format!("[[group]]\n{group}\nparams = {{ {params} }}\n");
+        self.dir.write("spec.toml", spec);
+    }
+
+    /// Leaves in `out` a run that was killed, with `share` of the journal of the run that is there.
+    fn cut_short(&self, share: f64) {
+        let journal = fs::File::options()
+            .write(true)
+            .open(self.dir.path("out/journal.bin"));
+        let journal = journal.unwrap();
+        let bytes = journal.metadata().unwrap().len() as f64 * share;
+        journal.set_len(bytes as u64).unwrap();
+        fs::remove_file(self.dir.path("out/results.csv")).unwrap();
+    }
+}
+
+struct Bench {
+    /// This one, and then the release.
+    builds: Vec<Build>,
+    rounds: usize,
+    cases: u64,
+}
 
 fn main() {
     let options = Options::parse();
+    let release = options.release.map(|path| path.canonicalize().unwrap());
+    let builds = [PathBuf::from(BINARY)].into_iter().chain(release);
+    let bench = Bench {
+        builds: Vec::from_iter(builds.map(|binary| Build {
+            binary,
+            dir: TestDir::new(),
+        })),
+        rounds: options.rounds,
+        cases: options.cases,
+    };
     for part in options.parts {
-        let desk = Desk::new();
         match part {
-            Part::Main => main_job(&desk),
-            Part::Scaling => scaling(&desk),
-            Part::Journal => journal_cost(&desk),
-            Part::Long => long_runs(&desk, options.long_cases),
+            Part::Jobs => bench.jobs(),
+            Part::Long => bench.long_runs(),
+            Part::Scaling => bench.scaling(),
+            Part::Journal => bench.journal(),
         }
         println!();
     }
 }
 
-fn write_spec(desk: &Desk, problem: &str, params: &str, count: u64) {
-    let group =
-        format!("name = 'cases'\nproblem = '{problem}'\ncount = {count}\nparams = {{ {params} }}");
-    desk.write("spec.toml", format!("[[group]]\n{group}\n"));
-}
-
-fn write_small_jigsaws(desk: &Desk, count: u64) {
-    write_spec(desk, "jigsaw", "rows = 3, cols = 3", count);
-}
-
-/// The median of some fresh runs into the folder `run`.
-fn typical_run(desk: &Desk, arguments: &str) -> Usage {
-    let run = |_| {
-        let _ = fs::remove_dir_all(desk.path("run"));
-        measure(desk.command(&format!("run {arguments} --out run")))
-    };
-    let runs = Vec::from_iter((0..ROUNDS).map(run));
-    Usage {
-        wall: median(&runs, |used| used.wall),
-        cpu: median(&runs, |used| used.cpu),
-        peak_mib: median(&runs, |used| used.peak_mib),
-    }
-}
-
-fn print_row(what: &str, usage: Usage) {
-    let Usage {
-        wall,
-        cpu,
-        peak_mib,
-    } = usage;
-    println!("| {what} | {wall:.2} | {cpu:.2} | {peak_mib:.0} |");
-}
-
-const HEADER: &str = "| wall (s) | CPU (s) | peak (MiB) |\n|---|--:|--:|--:|";
-
-fn main_job(desk: &Desk) {
-    measure(desk.command("tables build"));
-    println!("| the main job {HEADER}");
-    print_row("`run`", typical_run(desk, "standard"));
-}
-
-/// Two cores may share hardware, so two processes that share nothing show what the machine allows.
-fn scaling(desk: &Desk) {
-    println!(
-        "| cases | ms a case | 1 worker (s) | speed-up, 2 workers | speed-up, 2 processes |\n|---|--:|--:|--:|--:|"
-    );
-    for (problem, params, count) in [("stamps", "n = 200", 1000), ("cube", "", 150)] {
-        write_spec(desk, problem, params, count);
-        let round = |_| {
-            [
-                side_by_side(desk, &["--jobs 1"]),
-                side_by_side(desk, &["--jobs 2"]),
-                side_by_side(desk, &["--jobs 1 --shard 1/2", "--jobs 1 --shard 2/2"]),
-            ]
-        };
-        let rounds = Vec::from_iter((0..SCALING_ROUNDS).map(round));
-        let one = median(&rounds, |times| times[0]);
-        let [workers, processes] = [1, 2].map(|way| median(&rounds, |times| times[0] / times[way]));
-        let each = one * 1000.0 / count as f64;
+impl Bench {
+    fn print_header(&self, title: &str) {
+        let mut columns = vec!["wall (s)", "CPU (s)", "peak (MiB)"];
+        if self.builds.len() > 1 {
+            columns.extend([
+                "release's wall (s)",
+                "its peak (MiB)",
+                "wall ratio",
+                "CPU ratio",
+            ]);
+        }
         println!(
-            "| {count} {problem} {params} | {each:.1} | {one:.2} | {workers:.2} | {processes:.2} |"
+            "| {title} | {} |\n|---|{}",
+            columns.join(" | "),
+            "--:|".repeat(columns.len())
         );
+    }
+
+    /// Has the builds do `job` in turns, prints its row, and gives each build's wall-clock time.
+    fn row(&self, title: &str, job: impl Fn(&Build) -> Usage) -> Vec<f64> {
+        let rounds = Vec::from_iter((0..self.rounds).map(|round| {
+            // Neither always finds the caches as the other has left them.
+            let mut used: Vec<_> = match round % 2 {
+                0 => return self.builds.iter().map(&job).collect(),
+                _ => self.builds.iter().rev().map(&job).collect(),
+            };
+            used.reverse();
+            used
+        }));
+        let wall = |build: usize| median(&rounds, |used| used[build].wall);
+        let peak = |build: usize| median(&rounds, |used| used[build].peak_mib);
+        let cpu = median(&rounds, |used| used[0].cpu);
+        print!("| {title} | {:.3} | {cpu:.3} | {:.0} |", wall(0), peak(0));
+        if self.builds.len() > 1 {
+            let walls = median(&rounds, |used| used[0].wall / used[1].wall);
+            let cpus = median(&rounds, |used| used[0].cpu / used[1].cpu);
+            print!(
+                " {:.3} | {:.0} | {walls:.2} | {cpus:.2} |",
+                wall(1),
+                peak(1)
+            );
+        }
+        println!();
+        (0..self.builds.len()).map(wall).collect()
+    }
+
+    fn jobs(&self) {
+        let files = (self.cases / 500).max(2);
+        for build in &self.builds {
+            build.measure("tables build");
+            let problem = "name = 'echo'\nchecker = { protocol = 'tokens' }\n";
+            build.dir.write("echo/problem.toml", problem);
+            for (case, extension) in (0..files).flat_map(|case| [(case, "in"), (case, "ans")]) {
+                build
+                    .dir
+                    .write(&format!("tests/{case}.{extension}"), format!("{case}\n"));
+            }
+            build.write_spec("jigsaw", "", files);
+        }
+        self.print_header("job");
+        for args in ["run smoke", "run standard"] {
+            self.row(&format!("`{args}`"), |build| build.fresh(args));
+        }
+        self.row(&format!("`cat` on {files} files"), |build| {
+            build.fresh("run tests --problem echo --solver cat")
+        });
+        self.row(&format!("`gen` of {files} jigsaws"), |build| {
+            build.fresh("gen spec.toml")
+        });
+    }
+
+    fn long_runs(&self) {
+        self.print_header("3 x 3 jigsaws");
+        let [short, long] = [self.cases / 10, self.cases].map(|cases| {
+            for build in &self.builds {
+                build.write_spec("jigsaw", "rows = 3, cols = 3", cases);
+                build.remove("shards");
+                for shard in 1..=4 {
+                    build.measure(&format!(
+                        "run spec.toml --shard {shard}/4 --out shards/{shard}"
+                    ));
+                }
+            }
+            let row = |job, measure: &dyn Fn(&Build) -> Usage| {
+                (job, self.row(&format!("{cases}: {job}"), measure))
+            };
+            [
+                row("run", &|build| build.fresh("run spec.toml")),
+                row("resume from 40%", &|build| {
+                    build.cut_short(0.4);
+                    build.measure("run spec.toml --out out --resume")
+                }),
+                row("report", &|build| build.measure("report out")),
+                row("merge 4 shards", &|build| {
+                    build.fresh("report shards/1 shards/2 shards/3 shards/4")
+                }),
+            ]
+        });
+        println!("\n| ten times the cases | times as long | the release |\n|---|--:|--:|");
+        for ((job, short), (_, long)) in short.iter().zip(&long) {
+            let ratios = long
+                .iter()
+                .zip(short)
+                .map(|(long, short)| format!("{:.1}", long / short));
+            println!("| {job} | {} |", Vec::from_iter(ratios).join(" | "));
+        }
+    }
+
+    /// A run cannot do without its journal, so the journal's work is repeated here on its own:
+    /// writing and syncing the run's rows as often as the run did, and reading them back twice.
+    fn journal(&self) {
+        const FLUSHES_A_SECOND: f64 = 4.0;
+
+        let (build, cases) = (&self.builds[0], self.cases);
+        build.write_spec("jigsaw", "rows = 3, cols = 3", cases);
+        let copy = build.dir.path("copy");
+        let round = |_| {
+            let whole = build.fresh("run spec.toml --jobs 1").wall;
+            let stored = journal::Reader::open(&build.dir.path("out/journal.bin")).unwrap();
+            let rows = Vec::from_iter(stored.records_from(0).map(|record| record.row));
+            let start = Instant::now();
+            let writer = journal::Writer::open(&copy, 0).unwrap();
+            for batch in rows.chunks((cases as f64 / whole / FLUSHES_A_SECOND).ceil() as usize) {
+                batch.iter().for_each(|row| writer.push(row));
+                writer.flush().unwrap();
+            }
+            let reader = journal::Reader::open(&copy).unwrap();
+            let starts = Vec::from_iter(reader.records_from(0).map(|record| record.bytes.start));
+            (starts.into_iter()).for_each(|start| drop(black_box(reader.row_at(start))));
+            [whole, start.elapsed().as_secs_f64()]
+        };
+        let rounds = Vec::from_iter((0..self.rounds).map(round));
+        let [whole, journal] = [0, 1].map(|figure| median(&rounds, |times| times[figure]));
+        let added = 100.0 * journal / (whole - journal);
+        println!(
+            "| small jigsaws, one worker | whole run (s) | journal (s) | added |\n|---|--:|--:|--:|"
+        );
+        println!("| {cases} | {whole:.2} | {journal:.2} | {added:.1}% |");
+    }
+
+    /// Two cores may share hardware, so two processes that share nothing show what the machine allows.
+    fn scaling(&self) {
+        println!(
+            "| cases | build | ms a case | 1 worker (s) | speed-up, 2 workers | speed-up, 2 processes |\n|---|---|--:|--:|--:|--:|"
+        );
+        self.builds
+            .iter()
+            .for_each(|build| _ = build.measure("tables build"));
+        for (problem, params, share) in [("stamps", "n = 200", 1000), ("cube", "", 6666)] {
+            let count = (self.cases / share).max(2);
+            let round = |build: &Build| {
+                build.write_spec(problem, params, count);
+                [
+                    side_by_side(build, &["--jobs 1"]),
+                    side_by_side(build, &["--jobs 2"]),
+                    side_by_side(build, &["--jobs 1 --shard 1/2", "--jobs 1 --shard 2/2"]),
+                ]
+            };
+            let rounds = (0..self.rounds).map(|_| Vec::from_iter(self.builds.iter().map(round)));
+            let rounds = Vec::from_iter(rounds);
+            for (build, name) in (0..self.builds.len()).zip(["this", "release"]) {
+                let one = median(&rounds, |times| times[build][0]);
+                let [workers, processes] =
+                    [1, 2].map(|way| median(&rounds, |times| times[build][0] / times[build][way]));
+                let each = one * 1000.0 / count as f64;
+                println!(
+                    "| {count} {problem} {params} | {name} | {each:.1} | {one:.2} | {workers:.2} | {processes:.2} |"
+                );
+            }
+        }
     }
 }
 
 /// The wall-clock seconds of a run of the spec for each set of `flags`, all started together.
-fn side_by_side(desk: &Desk, flags: &[&str]) -> f64 {
-    let _ = fs::remove_dir_all(desk.path("runs"));
+fn side_by_side(build: &Build, flags: &[&str]) -> f64 {
+    build.remove("runs");
     let start = Instant::now();
     thread::scope(|scope| {
         for (at, flags) in flags.iter().enumerate() {
-            scope.spawn(move || {
-                desk.run(&format!("run spec.toml {flags} --out runs/{at}"))
-                    .exits(0)
-            });
+            scope.spawn(move || build.measure(&format!("run spec.toml {flags} --out runs/{at}")));
         }
     });
     start.elapsed().as_secs_f64()
-}
-
-/// A run cannot do without its journal, so the journal's work is repeated here on its own:
-/// writing and syncing the run's rows as often as the run did, and reading them back twice.
-fn journal_cost(desk: &Desk) {
-    const CASES: u64 = 1_000_000;
-    const FLUSHES_A_SECOND: f64 = 4.0;
-
-    write_small_jigsaws(desk, CASES);
-    let run = typical_run(desk, "spec.toml --jobs 1");
-    let stored = journal::Reader::open(&desk.path("run/journal.bin")).unwrap();
-    let rows = Vec::from_iter(stored.records_from(0).map(|record| record.row));
-    let repeat = |_| {
-        let start = Instant::now();
-        let writer = journal::Writer::open(&desk.path("copy"), 0).unwrap();
-        for batch in rows.chunks((CASES as f64 / run.wall / FLUSHES_A_SECOND) as usize) {
-            batch.iter().for_each(|row| writer.push(row));
-            writer.flush().unwrap();
-        }
-        let reader = journal::Reader::open(&desk.path("copy")).unwrap();
-        let starts = Vec::from_iter(reader.records_from(0).map(|record| record.bytes.start));
-        starts
-            .into_iter()
-            .for_each(|start| drop(black_box(reader.row_at(start))));
-        start.elapsed().as_secs_f64()
-    };
-    let times = Vec::from_iter((0..ROUNDS).map(repeat));
-    let (journal, whole) = (median(&times, |&time| time), run.wall);
-    println!(
-        "| {CASES} small jigsaws, one worker | whole run (s) | journal (s) | added |\n|---|--:|--:|--:|"
-    );
-    println!(
-        "| | {whole:.2} | {journal:.2} | {:.1}% |",
-        100.0 * journal / (whole - journal)
-    );
-}
-
-fn long_runs(desk: &Desk, most: u64) {
-    println!("| 3 x 3 jigsaws {HEADER}");
-    for count in [most / 100, most / 10, most] {
-        write_small_jigsaws(desk, count);
-        let step = |what: &str, command: &str| {
-            let usage = measure(desk.command(command));
-            print_row(&format!("{count}: {what}"), usage);
-            usage
-        };
-        let whole = step("run", "run spec.toml --out run");
-        fs::remove_dir_all(desk.path("run")).unwrap();
-
-        let mut child = desk.command("run spec.toml --out run").spawn().unwrap();
-        thread::sleep(Duration::from_secs_f64(whole.wall * 0.4));
-        child.kill().and_then(|()| child.wait()).unwrap();
-        step(
-            "resume after SIGKILL at 40% of that time",
-            "run spec.toml --out run --resume",
-        );
-        fs::remove_dir_all(desk.path("run")).unwrap();
-
-        for number in 1..=4 {
-            measure(desk.command(&format!(
-                "run spec.toml --shard {number}/4 --out shards/{number}"
-            )));
-            fs::remove_file(desk.path(&format!("shards/{number}/results.csv"))).unwrap();
-        }
-        step(
-            "merge 4 shards",
-            "report shards/1 shards/2 shards/3 shards/4 --out run",
-        );
-        for folder in ["run", "shards"] {
-            fs::remove_dir_all(desk.path(folder)).unwrap();
-        }
-    }
 }

@@ -14,7 +14,9 @@ use std::path::PathBuf;
 use gradebench::checkers::cube::{self, Cube, Face, Move, Pieces};
 use gradebench::checkers::jigsaw::{self, Edge, Piece, Puzzle};
 use gradebench::checkers::stamps::{self, Board, Boards, Fault, Lines, Press};
-use gradebench::checkers::{FormatError, Impossible, Instance, Judgement, OutOfBounds, Verdict, decode};
+use gradebench::checkers::{
+    FormatError, Impossible, Instance, Judgement, OutOfBounds, Verdict, decode,
+};
 use gradebench::generators::cube::CubeGenerator;
 use gradebench::generators::jigsaw::JigsawGenerator;
 use gradebench::generators::stamps::StampsGenerator;
@@ -213,6 +215,9 @@ fn the_traits_can_be_implemented_as_released() -> Result<(), Box<dyn Error>> {
     let (input, answer) = (generator.generate(1), generator.planted_answer(1).unwrap());
     let instance = Doubled::read(&mut input.as_bytes() as &mut dyn Read)??;
     let judgement = instance.check_stream(&mut answer.as_bytes())?;
-    assert_eq!((judgement.verdict, judgement.score), (Verdict::Accepted, 2.0));
+    assert_eq!(
+        (judgement.verdict, judgement.score),
+        (Verdict::Accepted, 2.0)
+    );
     Ok(())
 }

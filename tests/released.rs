@@ -8,7 +8,8 @@ mod common;
 use common::{Row, TestDir, column, project_file};
 
 const SOLVERS: &str = "-s builtin -s 'idle=sh idle.sh'";
-const OWN: &str = "own.toml -s builtin --submissions class --languages languages.toml --answers handed-in";
+const OWN: &str =
+    "own.toml -s builtin --submissions class --languages languages.toml --answers handed-in";
 
 fn fixtures() -> TestDir {
     let (dir, root) = (TestDir::new(), project_file("tests/fixtures/0.1.0"));
@@ -39,10 +40,21 @@ fn outcomes(dir: &TestDir, run: &str) -> Vec<[String; 5]> {
 #[test]
 fn stored_runs_give_their_reports_again() {
     let dir = fixtures();
-    for (run, code) in [("complete", 1), ("shard", 1), ("own", 1), ("package", 0), ("merged", 1)] {
-        let files = ["results", "summary", "leaderboard"].map(|name| format!("runs/{run}/{name}.csv"));
-        let stored = files.each_ref().map(|file| (dir.read(file), dir.rows(file)));
-        files.iter().for_each(|file| std::fs::remove_file(dir.path(file)).unwrap());
+    for (run, code) in [
+        ("complete", 1),
+        ("shard", 1),
+        ("own", 1),
+        ("package", 0),
+        ("merged", 1),
+    ] {
+        let files =
+            ["results", "summary", "leaderboard"].map(|name| format!("runs/{run}/{name}.csv"));
+        let stored = files
+            .each_ref()
+            .map(|file| (dir.read(file), dir.rows(file)));
+        files
+            .iter()
+            .for_each(|file| std::fs::remove_file(dir.path(file)).unwrap());
         dir.run(&format!("report runs/{run}")).exits(code);
         for (file, (text, rows)) in files.iter().zip(stored) {
             assert_keeps(&dir.rows(file), &rows);
@@ -57,7 +69,11 @@ fn stored_runs_give_their_reports_again() {
 fn stored_datasets_and_problems_give_the_same_results() {
     let dir = fixtures();
     for (arguments, new, stored) in [
-        (&*format!("spec.toml {SOLVERS}"), "spec-run", "runs/complete"),
+        (
+            &*format!("spec.toml {SOLVERS}"),
+            "spec-run",
+            "runs/complete",
+        ),
         (&format!("folder {SOLVERS}"), "folder-run", "runs/complete"),
         (OWN, "own-run", "runs/own"),
         ("package -s cat", "package-run", "runs/package"),
@@ -78,7 +94,8 @@ fn a_finished_run_resumes_with_nothing_done_again() {
     ] {
         let results = format!("runs/{run}/results.csv");
         let stored = dir.rows(&results);
-        dir.run(&format!("run {arguments} --out runs/{run} --resume")).exits(code);
+        dir.run(&format!("run {arguments} --out runs/{run} --resume"))
+            .exits(code);
         assert_keeps(&dir.rows(&results), &stored);
     }
 }
@@ -97,18 +114,30 @@ fn a_killed_run_reports_and_resumes() {
 
     dir.run(&resume).exits(1);
     assert_keeps(&dir.rows("runs/killed/results.csv")[..done.len()], &done);
-    assert_eq!(outcomes(&dir, "runs/killed"), outcomes(&dir, "runs/complete"));
+    assert_eq!(
+        outcomes(&dir, "runs/killed"),
+        outcomes(&dir, "runs/complete")
+    );
 }
 
 #[test]
 fn a_stored_shard_merges_with_a_new_one() {
     let dir = fixtures();
-    for (stored, new) in [("shard", "spec.toml --shard 2/2"), ("folder-shard", "folder --shard 1/2")] {
-        dir.run(&format!("run {new} {SOLVERS} --out new-{stored}")).exits(1);
-        dir.run(&format!("report runs/{stored} new-{stored} --out whole-{stored}"))
-            .exits(1)
-            .says("of 16 results accepted");
-        assert_eq!(outcomes(&dir, &format!("whole-{stored}")), outcomes(&dir, "runs/complete"));
+    for (stored, new) in [
+        ("shard", "spec.toml --shard 2/2"),
+        ("folder-shard", "folder --shard 1/2"),
+    ] {
+        dir.run(&format!("run {new} {SOLVERS} --out new-{stored}"))
+            .exits(1);
+        dir.run(&format!(
+            "report runs/{stored} new-{stored} --out whole-{stored}"
+        ))
+        .exits(1)
+        .says("of 16 results accepted");
+        assert_eq!(
+            outcomes(&dir, &format!("whole-{stored}")),
+            outcomes(&dir, "runs/complete")
+        );
     }
 }
 
@@ -116,14 +145,22 @@ fn a_stored_shard_merges_with_a_new_one() {
 fn stored_cubes_pair_with_new_ones() {
     let dir = fixtures();
     for dataset in ["spec.toml", "folder"] {
-        dir.run(&format!("run {dataset} -s new=builtin --out new-{dataset}")).exits(0);
-        let merged = dir.run(&format!("report runs/complete new-{dataset} --out both-{dataset}"));
+        dir.run(&format!("run {dataset} -s new=builtin --out new-{dataset}"))
+            .exits(0);
+        let merged = dir.run(&format!(
+            "report runs/complete new-{dataset} --out both-{dataset}"
+        ));
         assert!(!merged.exits(1).stdout.contains("like for like"));
         let rows = dir.rows(&format!("both-{dataset}/results.csv"));
-        assert_eq!(column(&rows, "solver"), ["builtin", "idle", "new"].repeat(8));
+        assert_eq!(
+            column(&rows, "solver"),
+            ["builtin", "idle", "new"].repeat(8)
+        );
         assert_eq!(column(&rows, "dataset"), ["spec"; 24]);
 
-        let compared = dir.run(&format!("compare runs/complete:builtin new-{dataset} --json"));
+        let compared = dir.run(&format!(
+            "compare runs/complete:builtin new-{dataset} --json"
+        ));
         let compared: serde_json::Value = serde_json::from_str(&compared.stdout).unwrap();
         let unpaired = compared["unpaired"].as_object().unwrap();
         assert!(unpaired.values().all(|cases| *cases == 0), "{compared}");
@@ -149,7 +186,9 @@ fn a_later_format_is_refused_by_name_and_left_as_it_is() {
             "compare runs/complete",
             &format!("run spec.toml {SOLVERS} --out runs/complete --resume"),
         ] {
-            dir.run(command).exits(2).says(&format!("{file} has format 99, from a later release"));
+            dir.run(command)
+                .exits(2)
+                .says(&format!("{file} has format 99, from a later release"));
             assert_eq!(files(), before, "{command}");
         }
     }
