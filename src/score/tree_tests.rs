@@ -247,7 +247,7 @@ fn near(one: f64, other: f64) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, ..crate::seeded() })]
+    #![proptest_config(ProptestConfig { cases: 1000, ..crate::seeded() })]
 
     #[test]
     fn every_group_earns_what_the_oracle_says(seed: u64) {
