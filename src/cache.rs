@@ -3,6 +3,11 @@
 use std::env;
 use std::path::PathBuf;
 
+/// Where builds are kept. Sandboxed programs never see it.
+pub(crate) fn builds() -> PathBuf {
+    folder().join("builds")
+}
+
 pub(crate) fn folder() -> PathBuf {
     let set = |name| {
         env::var_os(name)

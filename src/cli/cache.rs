@@ -35,7 +35,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     let sizes = cache::sizes();
     console.say(format!(
         "{}: {}, {} of at most {}",
-        cache::folder().display(),
+        crate::cache::builds().display(),
         counted(sizes.len() as u64, "build"),
         ByteSize(sizes.iter().sum()),
         ByteSize(cache::MAX_BYTES),

@@ -23,8 +23,6 @@ pub(crate) struct Built {
     pub folder: Scratch,
     /// Its files that are no code, relative to `folder`: it may look for them in its working folder.
     pub data_files: Vec<PathBuf>,
-    /// What its author should know, such as that a source is not UTF-8.
-    pub notes: Vec<String>,
 }
 
 /// Why there is no program to run.
@@ -199,6 +197,5 @@ fn finish(site: Site, args: Vec<OsString>, layout: Layout) -> Result<Built, Fail
         program: site.program(args)?,
         folder: site.folder,
         data_files: layout.data,
-        notes: layout.notes,
     })
 }

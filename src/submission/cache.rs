@@ -20,6 +20,7 @@ use walkdir::WalkDir;
 use super::build::Failure;
 use super::copy;
 use super::site::Site;
+use crate::cache::builds;
 use crate::files;
 
 /// The entries that were used longest ago make way beyond this.
@@ -50,10 +51,6 @@ struct Entry {
 /// A file's size, and when it was last changed.
 type Stamp = (u64, SystemTime);
 
-pub(crate) fn folder() -> PathBuf {
-    crate::cache::folder().join("builds")
-}
-
 /// Calls `build`, unless it was called before on the same files with the same `recipe`. Without a
 /// recipe nothing is cached. Nor is a failure, which may have been the machine's.
 pub(super) fn build(
@@ -67,7 +64,7 @@ pub(super) fn build(
         // Outside the sandbox, a build can read what one inside must not.
         let key = (FORMAT, recipe, &sources, site.sandbox.is_some());
         let name = blake3::hash(&postcard::to_stdvec(&key).ok()?).to_hex();
-        Some((folder().join(name.as_str()), sources))
+        Some((builds().join(name.as_str()), sources))
     });
     let Some((path, sources)) = keyed else {
         return build();
@@ -150,7 +147,7 @@ fn store(path: &Path, entry: &Entry) -> io::Result<()> {
     /// Bytes since the cache was last trimmed. Listing it for every entry would be quadratic.
     static STORED: AtomicU64 = AtomicU64::new(MAX_ENTRY_BYTES);
     let body = postcard::to_stdvec(entry).map_err(io::Error::other)?;
-    let folder = folder();
+    let folder = builds();
     fs::create_dir_all(crate::cache::folder())?;
     // It holds students' work. If it cannot be made, the next step fails.
     let _ = DirBuilder::new().mode(0o700).create(&folder);
@@ -190,12 +187,12 @@ fn trim(folder: &Path, most: u64) -> io::Result<()> {
 
 /// The size of each cached build.
 pub(crate) fn sizes() -> Vec<u64> {
-    let entries = entries(&folder()).into_iter();
+    let entries = entries(&builds()).into_iter();
     entries.map(|(_, (size, _))| size).collect()
 }
 
 pub(crate) fn clear() -> io::Result<()> {
-    trim(&folder(), 0)
+    trim(&builds(), 0)
 }
 
 #[cfg(test)]

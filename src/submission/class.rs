@@ -70,9 +70,16 @@ pub(crate) fn class(
     }
     tell_namesakes_apart(&mut found.submissions);
     for submission in &mut found.submissions {
+        submission.notes.extend(submission.encoding_notes());
         submission._unpacked.clone_from(&unpacked.folder);
     }
     found.sort();
+    let skipped = Vec::from_iter(found.skipped.iter().map(|file| file.display().to_string()));
+    found.point_out("not graded, as they are in no known language", skipped);
+    for Submission { name, notes, .. } in &found.submissions {
+        let notes = notes.iter().map(|note| format!("{name}: {note}"));
+        (found.warnings).extend(notes.map(|note| plain::line(&note).into_owned()));
+    }
     Ok(found)
 }
 

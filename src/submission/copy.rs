@@ -17,8 +17,8 @@ use regex::bytes::{Captures, Regex};
 use super::build::Failure;
 use super::languages::Language;
 use super::source::{self, SourceFile};
-use super::{Code, Submission, find, java};
-use crate::files;
+use super::{Code, Kind, Submission, find, java};
+use crate::{files, process};
 
 const MAX_BYTES: u64 = 1 << 30;
 
@@ -34,7 +34,6 @@ pub(super) struct Layout {
     pub includes: BTreeSet<PathBuf>,
     /// Whatever is no source or header.
     pub data: Vec<PathBuf>,
-    pub notes: Vec<String>,
 }
 
 impl Submission {
@@ -54,7 +53,7 @@ impl Submission {
             let mut bytes = fs_err::read(&file.path).map_err(Failure::unavailable)?;
             match code.filter(|_| !file.is_generated()) {
                 Some((code, language)) if language.is_source(&name) => {
-                    bytes = clean_text(bytes, language.utf8, file, &mut layout.notes);
+                    bytes = clean_text(bytes, language.utf8);
                     let mut proper = language.proper_name(&name);
                     if files::has_extension(&name, "java") {
                         let declared = java::declared(&decode(&bytes));
@@ -78,11 +77,11 @@ impl Submission {
                     }
                 }
                 Some((_, language)) if language.is_header(&name) => {
-                    bytes = clean_text(bytes, false, file, &mut layout.notes);
+                    bytes = clean_text(bytes, false);
                     layout.includes.extend(name.parent().map(Path::to_owned));
                 }
                 _ if source::shebang(&file.path).is_some() => {
-                    bytes = clean_script(clean_text(bytes, false, file, &mut layout.notes));
+                    bytes = clean_script(clean_text(bytes, false));
                 }
                 _ if source::is_native(&file.path) => {}
                 _ => layout.data.push(name.clone()),
@@ -93,6 +92,31 @@ impl Submission {
             write(&folder.join(name), &bytes)?;
         }
         Ok(layout)
+    }
+
+    /// A note on each source in which decoding loses something.
+    pub(super) fn encoding_notes(&self) -> Vec<String> {
+        let Kind::Code(Code { language, .. }) = &self.kind else {
+            return Vec::new();
+        };
+        let sources = self
+            .files
+            .iter()
+            .filter(|file| language.is_source(&file.name));
+        let notes = sources
+            .filter(|file| !file.is_generated())
+            .filter_map(|file| {
+                let bytes = file.bytes();
+                let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+                let is_lossy = is_malformed && needs_decoding(&bytes, language.utf8);
+                let line = (text.lines()).position(|line| is_lossy && line.contains('\u{fffd}'))?;
+                Some(format!(
+                    "{}:{} is not UTF-8, so its accented letters are lost: save it as UTF-8",
+                    file.name.display(),
+                    line + 1,
+                ))
+            });
+        notes.collect()
     }
 
     fn check_files(&self, confined: bool) -> Result<(), Failure> {
@@ -127,8 +151,10 @@ impl Submission {
 
 /// Writes a file that may be executed: archives lose that permission.
 pub(super) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    fs_err::create_dir_all(path.parent().unwrap_or(path))?;
-    fs_err::write(path, bytes)?;
+    process::with_room(|| {
+        fs_err::create_dir_all(path.parent().unwrap_or(path))?;
+        fs_err::write(path, bytes)
+    })?;
     make_executable(path)
 }
 
@@ -136,24 +162,19 @@ pub(super) fn make_executable(file: &Path) -> io::Result<()> {
     fs_err::set_permissions(file, Permissions::from_mode(0o700))
 }
 
-/// Decodes a source that has a byte-order mark, or whose tools insist on `utf8`. Other bytes, and
-/// those of a Python file that declares its coding, are the compiler's business.
-fn clean_text(bytes: Vec<u8>, utf8: bool, file: &SourceFile, notes: &mut Vec<String>) -> Vec<u8> {
+/// Whether a source has a byte-order mark, or its tools insist on `utf8`. Other bytes, and those of
+/// a Python file that declares its coding, are the compiler's business.
+fn needs_decoding(bytes: &[u8], utf8: bool) -> bool {
     static CODING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u)\A(.*\n)?[ \t]*#.*coding[:=]").unwrap());
-    if encoding_rs::Encoding::for_bom(&bytes).is_none() && (!utf8 || CODING.is_match(&bytes)) {
-        return bytes;
+    encoding_rs::Encoding::for_bom(bytes).is_some() || utf8 && !CODING.is_match(bytes)
+}
+
+fn clean_text(bytes: Vec<u8>, utf8: bool) -> Vec<u8> {
+    match needs_decoding(&bytes, utf8) {
+        true => decode(&bytes).into_owned().into_bytes(),
+        false => bytes,
     }
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    let odd_line = (text.lines()).position(|line| line.contains(char::REPLACEMENT_CHARACTER));
-    if let Some(line) = odd_line.filter(|_| is_malformed) {
-        notes.push(format!(
-            "{}:{} is not UTF-8, and its accented letters are read as U+FFFD: save it as UTF-8",
-            file.name.display(),
-            line + 1,
-        ));
-    }
-    text.into_owned().into_bytes()
 }
 
 /// The kernel and shells take a carriage return for part of a word.

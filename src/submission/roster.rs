@@ -166,8 +166,11 @@ impl Roster {
         let mut places = Vec::from_iter(authors.iter().map(|&(name, id)| {
             let place = *by_id.get(&id).filter(|_| id.is_some())?;
             // A team's number at Moodle, or another list's, may be some student's by chance.
-            let words = words(&self.students[place].name);
-            let agrees = words.is_empty() || words.iter().any(|word| fold(name).contains(word));
+            let (name, mut words) = (fold(name), words(&self.students[place].name));
+            words.retain(|word| word.len() > 1);
+            let is_anonymous =
+                words.is_empty() || Some(name.trim_start_matches("participant")) == id;
+            let agrees = is_anonymous || words.iter().any(|word| name.contains(word));
             (agrees || self.site == Some(CourseSite::Canvas)).then_some(place)
         }));
         let taken = BTreeSet::from_iter(places.iter().flatten().copied());
@@ -262,7 +265,11 @@ fn students(table: &Table, site: Option<CourseSite>) -> Vec<Student> {
     let ids = Vec::from_iter(ID.chunks(1).filter_map(column));
     let status = column(&["status"]);
     let students = table.records.iter().enumerate().map(|(record, row)| {
-        let name = Vec::from_iter(name.iter().map(|&at| row.cell(at))).join(" ");
+        let name = match table.header.cells.len() {
+            // A lone column's `Lee, Ann` is seldom quoted.
+            1 if !name.is_empty() => Vec::from_iter(&row.cells).join(","),
+            _ => Vec::from_iter(name.iter().map(|&at| row.cell(at))).join(" "),
+        };
         let mut id = ids.first().map(|&at| row.cell(at)).unwrap_or_default();
         let mut late = false;
         if site == Some(CourseSite::Moodle) {

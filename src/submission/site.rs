@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -11,15 +10,13 @@ use super::build::{Failure, NotBuilt};
 use super::languages::Language;
 use crate::model::Limits;
 use crate::plain;
-use crate::process::{self, CommandError, Fault, Job, Program, Sandbox, Scratch};
+use crate::process::{self, CommandError, Fault, Job, ProcessError, Program, Sandbox, Scratch};
 
 const LIMITS: Limits = Limits {
     time: Duration::from_secs(60),
     memory: 2 << 30,
     output: 64 << 20,
 };
-/// With less room than this, a build that fails may have failed for want of it.
-const MIN_FREE_BYTES: u64 = 16 << 20;
 /// How shells and `env` exit when a command is not installed.
 const NOT_FOUND: i32 = 127;
 
@@ -50,8 +47,7 @@ impl<'a> Site<'a> {
                 _ if !inside(&name) => Failure::unavailable(message),
                 // Every file here has the permission, so the disk forbids it.
                 CommandError::NotExecutable(_) if name.is_file() && !name.is_symlink() => {
-                    let advice = "the scratch disk forbids execution: set TMPDIR to another";
-                    io::Error::other(advice).into()
+                    ProcessError::NoExec(self.path().into()).into()
                 }
                 _ => Failure::refused(&message),
             }
@@ -85,11 +81,6 @@ impl<'a> Site<'a> {
         let Some(fault) = outcome.fault else {
             return Ok(output);
         };
-        let disk = rustix::fs::statvfs(self.path()).map_err(io::Error::from)?;
-        if disk.f_bavail.saturating_mul(disk.f_frsize) < MIN_FREE_BYTES {
-            let advice = "the scratch disk is too full to build on: free it, or set TMPDIR";
-            return Err(io::Error::new(io::ErrorKind::StorageFull, advice).into());
-        }
         Err(match fault {
             Fault::Exit(NOT_FOUND) => Failure::unavailable(format!(
                 "a command of the build was not found: {}",

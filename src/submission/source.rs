@@ -50,8 +50,13 @@ impl SourceFile {
         Ok(files::list_deep(folder)?.into_iter().map(named).collect())
     }
 
+    /// As much of it as a source may be expected to have.
+    pub fn bytes(&self) -> Vec<u8> {
+        head(&self.path, MAX_TEXT_BYTES)
+    }
+
     pub fn text(&self) -> String {
-        decode(&head(&self.path, MAX_TEXT_BYTES)).into_owned()
+        decode(&self.bytes()).into_owned()
     }
 
     pub fn stem(&self) -> String {

@@ -109,10 +109,11 @@ pub(crate) fn write(
             Vec::from_iter(rows.filter_map(|&(at, hidden)| Some((cases.fetch(at)?, hidden))));
         // A program that never ran has one reason, which no case had a part in.
         let is_unbuilt = |verdict| matches!(verdict, Verdict::CompileError | Verdict::Missing);
-        let first = rows.first().map(|(placed, _)| &placed.row);
-        let unbuilt = first.filter(|first| {
-            let is_alike = |(placed, _): &(PlacedRow, _)| placed.row.verdict == first.verdict;
-            is_unbuilt(first.verdict) && rows.iter().all(is_alike)
+        let placed = rows.iter().map(|(placed, _)| placed);
+        let judged = Vec::from_iter(placed.filter(|placed| placed.row.verdict.judges_solver()));
+        let unbuilt = judged.first().map(|placed| &placed.row).filter(|first| {
+            let is_alike = |placed: &&PlacedRow| placed.row.verdict == first.verdict;
+            is_unbuilt(first.verdict) && judged.iter().all(is_alike)
         });
         let lines = rows.iter().filter(|_| unbuilt.is_none());
         let lines = Vec::from_iter(lines.map(|(placed, hidden)| case_line(&run, placed, *hidden)));
@@ -128,7 +129,7 @@ pub(crate) fn write(
             unbuilt => unbuilt.map(|row| context! {
                 verdict => row.verdict.code(),
                 meaning => meaning(row.verdict),
-                reason => public::reason_unbuilt(&run, &rows),
+                reason => public::reason_unbuilt(&run, &judged),
             }),
             groups => Serde(groups(report, number)),
             cases => Serde(lines),

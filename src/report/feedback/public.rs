@@ -108,10 +108,9 @@ fn shown(text: &str, kept: usize) -> String {
 }
 
 /// Why a program never ran: the compiler's output, which is kept with one case, or a row's message.
-pub(super) fn reason_unbuilt<T>(run: &Run, rows: &[(PlacedRow, T)]) -> String {
-    let mut rows = rows.iter().map(|(placed, _)| placed);
-    let message = rows.clone().next().map_or("", |placed| placed.row.message);
-    let output = rows.find_map(|placed| {
+pub(super) fn reason_unbuilt(run: &Run, rows: &[&PlacedRow]) -> String {
+    let message = rows.first().map_or("", |placed| placed.row.message);
+    let output = rows.iter().find_map(|placed| {
         kept(run, placed, "err").filter(|_| placed.row.verdict == Verdict::CompileError)
     });
     let output = output.filter(|output| !output.is_empty());
