@@ -55,6 +55,8 @@ export async function openTestDir(binary) {
     /** `faults` gathers all that reaches the console, and every request that leaves the run's folder. */
     async open(run, { hash = "", ...options } = {}) {
       const page = await browser.newPage({ offline: true, ...options });
+      // Patient enough for a busy machine.
+      page.setDefaultTimeout(120_000);
       const url = pathToFileURL(at(`${run}/report.html`)).href;
       const faults = [];
       page.on("console", (message) => faults.push(message.text()));

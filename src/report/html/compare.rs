@@ -11,8 +11,9 @@ use crate::report::compare;
 use crate::results::{CaseRows, Manifest};
 use crate::score::paired::{Pair, Tally};
 
-/// Every pair of 60 solvers on one problem.
-const MOST_TALLIES: usize = 3600;
+/// Every pair of 60 solvers, on up to three problems.
+const MOST_PAIRS: usize = 3600;
+const MOST_TALLIES: usize = 3 * MOST_PAIRS;
 /// Pairs of solvers times cases: there are too many pairs for a large run to pay for all.
 const MOST_WORK: usize = 250_000;
 
@@ -36,7 +37,7 @@ impl<'a> Comparisons<'a> {
         let most =
             (MOST_WORK * solvers / (rows as usize).max(1)).min(MOST_TALLIES / problems.max(1));
         let pairs = (0..solvers).flat_map(|a| (0..solvers).map(move |b| [a, b]));
-        let pairs = pairs.filter(|[a, b]| a != b).take(most.max(1));
+        let pairs = pairs.filter(|[a, b]| a != b).take(most.clamp(1, MOST_PAIRS));
         Self {
             manifest,
             pairs: pairs
@@ -71,7 +72,7 @@ impl<'a> Comparisons<'a> {
 
     /// `leaders` are the solvers, best first.
     pub(super) fn describe(&self, leaders: &[usize], texts: &mut Texts, shift: Shift) -> Pairs {
-        let pairs = &self.pairs[..self.pairs.len().min(shift.limit(MOST_TALLIES))];
+        let pairs = &self.pairs[..self.pairs.len().min(shift.limit(MOST_PAIRS))];
         let wanted = match leaders {
             [best, second, _, ..] => vec![[*second, *best], [0, *best], [0, *second]],
             _ => Vec::new(),

@@ -12,6 +12,7 @@ use super::collect::Kept;
 use super::text::{Texts, name};
 use crate::model::Verdict;
 use crate::results::{Manifest, failure_path};
+use crate::submission::CompileError;
 use crate::{files, plain};
 
 /// For all pictures together, and for all excerpts. The others are loaded from their files.
@@ -178,7 +179,7 @@ impl Reader<'_> {
         Some(self.text(
             "Compiler output",
             &path,
-            Some(from_line_of(&row.message, &text)),
+            Some(from_first_error(&text)),
         ))
     }
 
@@ -246,10 +247,12 @@ fn read_ends(path: &Path, bytes: u64) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&ends).into_owned())
 }
 
-/// `output` from the line that `message` starts by quoting, or else all of it.
-fn from_line_of<'a>(message: &str, output: &'a str) -> &'a str {
-    let quoted = message.lines().next().unwrap_or_default();
-    let start = output.find(quoted.trim_end_matches('.'));
-    let line_end = start.and_then(|start| output[..start].rfind('\n'));
-    &output[line_end.map_or(0, |end| end + 1)..]
+/// A compiler's `output` without the warnings before its first error.
+fn from_first_error(output: &str) -> &str {
+    let summary = CompileError::new(output).summary;
+    let quoted = summary.trim_end_matches('.');
+    let lines = output.split_inclusive('\n');
+    let before = lines.take_while(|line| !plain::brief(line, summary.len()).starts_with(quoted));
+    let rest = &output[before.map(str::len).sum()..];
+    if rest.is_empty() { output } else { rest }
 }

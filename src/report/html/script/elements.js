@@ -24,14 +24,16 @@ function choose(select, value) {
 }
 
 /** A table that is too wide for the window becomes a list, so that no number is cut off. */
-function fit(table) {
-  table.classList.remove("stacked");
-  if (table.offsetWidth <= table.parentElement.clientWidth) return;
-  const titles = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
-  for (const row of table.tBodies[0].rows) {
-    [...row.cells].forEach((cell, place) => (cell.dataset.title = titles[place]));
+function fit(tables) {
+  // All are measured before any is changed, so that the page is laid out only twice.
+  tables.forEach((table) => table.classList.remove("stacked"));
+  for (const table of tables.filter((table) => table.offsetWidth > table.parentElement.clientWidth)) {
+    const titles = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
+    for (const row of table.tBodies[0].rows) {
+      [...row.cells].forEach((cell, place) => (cell.dataset.title = titles[place]));
+    }
+    table.classList.add("stacked");
   }
-  table.classList.add("stacked");
 }
 
 /** Fills the body of `table` with a line for each of `items`, and a cell for each of `columns`. */
@@ -39,5 +41,5 @@ function drawTable(table, columns, items) {
   const cell = (item, { className = "", draw, text }) => element("td", { className }, (draw ?? text)(item));
   const lines = items.map((item) => element("tr", {}, ...columns.map((column) => cell(item, column))));
   table.tBodies[0].replaceChildren(...lines);
-  fit(table);
+  fit([table]);
 }
