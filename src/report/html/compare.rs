@@ -14,7 +14,9 @@ use crate::score::paired::{Pair, Tally};
 /// Every pair of 60 solvers, on up to three problems.
 const MOST_PAIRS: usize = 3600;
 const MOST_TALLIES: usize = 3 * MOST_PAIRS;
-/// Pairs of solvers times cases: there are too many pairs for a large run to pay for all.
+/// A pair of results costs more than all else that the page does with a row. So pairs of solvers
+/// times cases are limited, and a large run is left to `compare`.
+const MOST_ROWS: u64 = 50_000;
 const MOST_WORK: usize = 250_000;
 
 pub(super) struct Comparisons<'a> {
@@ -36,8 +38,13 @@ impl<'a> Comparisons<'a> {
         let (solvers, problems) = (manifest.solvers.len(), manifest.problems.len());
         let most =
             (MOST_WORK * solvers / (rows as usize).max(1)).min(MOST_TALLIES / problems.max(1));
+        let most = if rows > MOST_ROWS {
+            0
+        } else {
+            most.clamp(1, MOST_PAIRS)
+        };
         let pairs = (0..solvers).flat_map(|a| (0..solvers).map(move |b| [a, b]));
-        let pairs = pairs.filter(|[a, b]| a != b).take(most.clamp(1, MOST_PAIRS));
+        let pairs = pairs.filter(|[a, b]| a != b).take(most);
         Self {
             manifest,
             pairs: pairs

@@ -176,11 +176,7 @@ impl Reader<'_> {
                     (!text.is_empty()).then_some((path, text))
                 })
         })?;
-        Some(self.text(
-            "Compiler output",
-            &path,
-            Some(from_first_error(&text)),
-        ))
+        Some(self.text("Compiler output", &path, Some(from_first_error(&text))))
     }
 
     fn link(&mut self, label: &str, path: &Path) -> File {

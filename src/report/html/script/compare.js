@@ -37,8 +37,8 @@ function enableCompare(section) {
     const [conclusion, ...facts] = run.comparisons.pairs[key]?.map(run.text) ?? [];
     if (a === b) return [element("p", {}, "Choose two different solvers.")];
     if (!conclusion) {
-      const advice = `In a run this large the page has figures only for some pairs, starting with ${run.solvers[0]} as A. `;
-      return [element("p", {}, advice, element("code", {}, "gradebench compare RUN:A RUN:B"), " takes any two.")];
+      const command = element("code", {}, "gradebench compare RUN:A RUN:B");
+      return [element("p", {}, "The run is too large for the page to have this pair's figures. ", command, " gives them.")];
     }
     const list = facts.map((text, place) => element(place % 2 ? "dd" : "dt", {}, text));
     return [element("p", { className: "conclusion" }, conclusion), element("dl", {}, ...list)];
