@@ -1,5 +1,6 @@
 //! What reports need to know of a problem.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -51,4 +52,7 @@ pub(crate) struct ProblemInfo {
     /// Names for the input's first numbers. A row has each among its measures, as `param_NAME`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) features: Vec<String>,
+    /// By parameter and value, what a value means that is no quantity.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) param_labels: BTreeMap<String, BTreeMap<String, String>>,
 }

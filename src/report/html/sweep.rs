@@ -154,7 +154,9 @@ impl<'a> Sweeps<'a> {
         let means = BySolver(means.filter(|(_, means)| means.cases > 0).collect());
         for (&name, bins) in &mut self.parameters {
             if let Some(value) = series.params.get(name).filter(|value| !value.is_empty()) {
-                *bins.entry(value) += &means;
+                let labels = self.problem.param_labels.get(name);
+                let label = labels.and_then(|labels| labels.get(value));
+                *bins.entry(label.unwrap_or(value)) += &means;
             }
         }
     }
