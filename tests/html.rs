@@ -66,6 +66,24 @@ fn shards_partial_runs_and_empty_runs_say_so() {
 }
 
 #[test]
+fn a_merge_names_the_machine_of_each_part() {
+    let dir = with_boards(1);
+    for (shard, host) in [(1, "north"), (2, "south")] {
+        dir.run(&format!(
+            "run boards.toml --shard {shard}/2 --out part{shard}"
+        ))
+        .exits(0);
+        let path = format!("part{shard}/run.json");
+        let mut manifest: Value = serde_json::from_str(&dir.read(&path)).unwrap();
+        manifest["machine"]["host"] = host.into();
+        dir.write(&path, manifest.to_string());
+    }
+    dir.run("report part1 part2 --out whole").exits(0);
+    let page = dir.read("whole/report.html");
+    assert!(page.contains("part1: north") && page.contains("part2: south"));
+}
+
+#[test]
 fn where_lower_is_better_the_highest_score_is_the_worst() {
     let dir = TestDir::new();
     let checker = "checker = { command = 'sh check.sh', protocol = 'score-line' }";

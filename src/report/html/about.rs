@@ -1,11 +1,13 @@
 //! What the run was, and what qualifies its results.
 
+use std::collections::BTreeMap;
+
 use minijinja::{Value, context};
 
 use super::Shift;
 use super::text::{message, name};
 use crate::plain;
-use crate::results::Manifest;
+use crate::results::{Machine, Manifest};
 use crate::score::Standings;
 
 const MOST_LISTED: usize = 400;
@@ -21,11 +23,7 @@ pub(super) fn run(manifest: &Manifest, standings: &Standings, shift: Shift) -> V
         let set = set.filter_map(|(flag, limit)| Some(format!("{flag} {}", limit?)));
         vec![name(problem), Vec::from_iter(set).join(" ")]
     });
-    let machines = [&manifest.machine];
-    let shown_machines = machines.iter().take(most.max(1)).map(|machine| {
-        let cores = plain::counted(machine.cores as u64, "core");
-        Vec::from([&machine.host, &machine.cpu, &cores, &machine.system].map(|fact| name(fact)))
-    });
+    let machines = machines(manifest);
     let warnings = standings.provisional.iter().chain(&manifest.warnings);
     let notes = standings.notes.iter().take(MOST_NOTICES);
     let minute = manifest.started.get(..16).unwrap_or_default();
@@ -33,7 +31,7 @@ pub(super) fn run(manifest: &Manifest, standings: &Standings, shift: Shift) -> V
         title => plain::some_of(&Vec::from_iter(datasets)),
         started => minute.replace('T', " ") + " UTC",
         command => plain::brief(&plain::shell_command(&manifest.command), 2000),
-        machines => Value::from_iter(shown_machines),
+        machines => Value::from_iter(machines.iter().take(most.max(1)).cloned()),
         machines_left_out => machines.len() > most.max(1),
         release => name(&manifest.release),
         sandbox => manifest.sandbox,
@@ -48,4 +46,28 @@ pub(super) fn run(manifest: &Manifest, standings: &Standings, shift: Shift) -> V
         solvers => Value::from_iter(solvers),
         limits => Value::from_iter(limits),
     }
+}
+
+/// Each machine, with the parts of a merge that ran on it.
+fn machines(manifest: &Manifest) -> Vec<String> {
+    let describe = |machine: &Machine| {
+        let cores = plain::counted(machine.cores as u64, "core");
+        let facts = [&machine.host, &machine.cpu, &cores, &machine.system];
+        let facts = facts.into_iter().filter(|fact| !fact.is_empty());
+        Vec::from_iter(facts.map(|fact| name(fact))).join(" · ")
+    };
+    let mut parts: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for part in manifest.sources.iter().flat_map(|source| &source.parts) {
+        parts
+            .entry(describe(&part.machine))
+            .or_default()
+            .push(name(&part.folder));
+    }
+    if parts.is_empty() {
+        return vec![describe(&manifest.machine)];
+    }
+    let parts = parts.into_iter();
+    parts
+        .map(|(machine, folders)| format!("{}: {machine}", plain::some_of(&folders)))
+        .collect()
 }
