@@ -98,7 +98,7 @@ fn where_lower_is_better_the_highest_score_is_the_worst() {
     }
     dir.run("run cases --problem tour --answers answers --out run")
         .exits(1);
-    let page = desk.read("run/report.html");
+    let page = dir.read("run/report.html");
     let cases = Vec::from_iter(table(&page).into_iter().map(|row| row[0].clone()));
     assert_eq!(cases, ["wrong", "long", "fair", "short"]);
     assert!(page.contains("score (lower is better)") && !page.contains("against time"));
