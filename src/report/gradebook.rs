@@ -257,7 +257,9 @@ impl Sheet<'_> {
 }
 
 fn number(text: &str) -> Option<f64> {
-    let parts = NUMBER.captures(text)?;
+    let Some(parts) = NUMBER.captures(text) else {
+        return text.parse().ok().filter(|number: &f64| number.is_finite());
+    };
     let whole = parts[1].replace(|letter: char| !letter.is_ascii_digit() && letter != '-', "");
     let fraction = parts.get(3).map_or("0", |digits| digits.as_str());
     format!("{whole}.{fraction}").parse().ok()

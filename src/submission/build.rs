@@ -86,7 +86,8 @@ impl Submission {
             ))),
             Kind::Executable(_) | Kind::Scripted => self.build_plain(sandbox),
             Kind::Code(code) => {
-                let preferred = (code.preferred.as_ref()).filter(|it| Toolchain::of(it).is_ok());
+                let preferred =
+                    (code.preferred.as_ref()).filter(|it| Toolchain::of(it, sandbox).is_ok());
                 let languages = [preferred.unwrap_or(&code.language)].into_iter();
                 first_built(languages.chain(&code.alternative), |language| {
                     self.build_code(code, language, sandbox)
@@ -126,7 +127,7 @@ impl Submission {
         language: &Language,
         sandbox: Option<&Sandbox>,
     ) -> Result<Built, Failure> {
-        let tools = Toolchain::of(language)?;
+        let tools = Toolchain::of(language, sandbox)?;
         let site = Site::new(sandbox)?;
         let layout = self.copy(site.path(), Some((code, language)), sandbox.is_some())?;
         // Paths are absolute, so no name is taken for an option.
@@ -167,7 +168,7 @@ impl Submission {
 /// The versions of the tools that Kattis lets a `build` script count on.
 fn script_tools() -> Option<Vec<Option<String>>> {
     let languages = Languages::load(None).ok()?;
-    let version = |name| Toolchain::of(&*languages.named(name)?).ok()?.version;
+    let version = |name| Toolchain::of(&*languages.named(name)?, None).ok()?.version;
     Some(["c", "cpp", "python"].map(version).into())
 }
 

@@ -137,3 +137,89 @@ fn choose(
     let absent = format!("its entry point, {entry_point}, is not among its sources");
     (kind.unwrap_or(Kind::Unclear(absent)), Vec::new())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            crate::files::write(&folder.path().join(name), text.as_bytes()).unwrap();
+        }
+        folder
+    }
+
+    /// The language and main file that a program gets, or why it has none.
+    fn start(path: &Path, hints: &Hints) -> String {
+        let submission = at_with(path, &Languages::load(None).unwrap(), hints).unwrap();
+        match submission.kind {
+            Kind::Code(code) => format!("{} {}", code.language.name, code.main.display()),
+            other => format!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn a_declared_language_and_entry_point_are_honoured_or_refused() {
+        let folder = folder(&[
+            ("two/a.py", "print(1)"),
+            ("two/b.py", "print(2)"),
+            ("c.txt", ""),
+        ]);
+        let start = |name, language: Option<&str>, entry_point: Option<&str>| {
+            let hints = Hints {
+                language: language.map(Into::into),
+                entry_point: entry_point.map(Into::into),
+                ..Hints::default()
+            };
+            start(&folder.path().join(name), &hints)
+        };
+        assert_eq!(start("two/a.py", Some("python2"), None), "python2 a.py");
+        assert_eq!(start("two", Some("python3"), Some("b.py")), "python b.py");
+        assert_eq!(start("c.txt", Some("cpp"), None), "cpp c.cpp");
+        assert!(start("two", None, None).starts_with("Unclear"));
+        assert!(start("two", None, Some("c.py")).starts_with("Unclear"));
+        assert!(start("two/a.py", Some("apl"), None).starts_with("UnknownLanguage"));
+    }
+
+    #[test]
+    fn included_files_may_bring_the_entry_point() {
+        let folder = folder(&[
+            ("a.py", "print(1)"),
+            ("b.cpp", "int answer() {}"),
+            ("c.c", "int main() {}"),
+            ("include/python3/main.py", ""),
+            ("include/cpp/grader.cpp", "int main() {}"),
+            ("include/default/library.c", ""),
+        ]);
+        let hints = Hints {
+            include: Some(folder.path().join("include")),
+            ..Hints::default()
+        };
+        let starts = ["a.py", "b.cpp", "c.c"].map(|name| start(&folder.path().join(name), &hints));
+        assert_eq!(starts, ["python main.py", "cpp grader.cpp", "c c.c"]);
+    }
+
+    #[test]
+    fn a_digest_follows_what_is_built_and_not_where_it_lies() {
+        let digest = |used, unused, constant: &str| {
+            let folder = folder(&[
+                ("a.c", "#include \"b.h\""),
+                ("b.h", "# include <c.h>"),
+                ("c.h", used),
+                ("d.h", unused),
+            ]);
+            let hints = Hints {
+                constants: [("n".into(), constant.into())].into(),
+                ..Hints::default()
+            };
+            let languages = Languages::load(None).unwrap();
+            at_with(&folder.path().join("a.c"), &languages, &hints)
+                .unwrap()
+                .digest()
+        };
+        assert_eq!(digest("", "", "1"), digest("", "x", "1"));
+        assert_ne!(digest("", "", "1"), digest("x", "", "1"));
+        assert_ne!(digest("", "", "1"), digest("", "", "2"));
+    }
+}

@@ -24,8 +24,14 @@ const ID: &[&str] = &[
     "identifier", "id", "identifiant", "identificador", "studentid", "userid", "idnumber",
     "studentnumber", "sisuserid", "username", "login", "sisloginid", "email", "emailaddress",
 ];
-/// Canvas's rows that are nobody.
-const NOBODY: &[&str] = &["pointspossible", "studenttest", "teststudent"];
+/// Rows that are nobody: Canvas's, and a spreadsheet's.
+const NOBODY: &[&str] = &[
+    "pointspossible",
+    "studenttest",
+    "teststudent",
+    "total",
+    "average",
+];
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum RosterError {
@@ -252,8 +258,8 @@ fn site(table: &Table) -> Option<CourseSite> {
     }
     let id = column(&table.header, ID)?;
     let is_worksheet = has(&["identifier"]) || id == 0 && table.header.cells.len() >= 7;
-    let first = table.records.first()?.cell(id);
-    (is_worksheet && participant(&first).is_some()).then_some(CourseSite::Moodle)
+    let mut first = table.records.iter().take(3).map(|row| row.cell(id));
+    (is_worksheet && first.any(|id| participant(&id).is_some())).then_some(CourseSite::Moodle)
 }
 
 fn students(table: &Table, site: Option<CourseSite>) -> Vec<Student> {
@@ -271,9 +277,16 @@ fn students(table: &Table, site: Option<CourseSite>) -> Vec<Student> {
             _ => Vec::from_iter(name.iter().map(|&at| row.cell(at))).join(" "),
         };
         let mut id = ids.first().map(|&at| row.cell(at)).unwrap_or_default();
+        // A spreadsheet may have taken it for a quantity.
+        if let Some((whole, zeros)) = id.split_once(['.', ','])
+            && whole.parse::<u64>().is_ok()
+            && zeros.bytes().all(|digit| digit == b'0')
+        {
+            id.truncate(whole.len());
+        }
         let mut late = false;
         if site == Some(CourseSite::Moodle) {
-            id = participant(&id).unwrap_or(&id).to_owned();
+            id = participant(&id).unwrap_or_default().to_owned();
             late = status.is_some_and(|at| words(&row.cell(at)).contains(&"late".into()));
         }
         let cells = ids.iter().map(|&at| row.cell(at)).chain([id.clone()]);
@@ -289,7 +302,7 @@ fn students(table: &Table, site: Option<CourseSite>) -> Vec<Student> {
     let is_somebody = |student: &Student| {
         let is_heading = table.records[student.record].cells == table.header.cells;
         let is_unlisted = site.is_some() && student.id.is_none();
-        let is_nobody = site == Some(CourseSite::Canvas) && NOBODY.contains(&&*fold(&student.name));
+        let is_nobody = NOBODY.contains(&&*fold(&student.label()));
         !(student.label().is_empty() || is_heading || is_unlisted || is_nobody)
     };
     students.filter(is_somebody).collect()

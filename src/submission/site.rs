@@ -110,18 +110,24 @@ pub(super) struct Toolchain {
 }
 
 impl Toolchain {
-    pub fn of(language: &Language) -> Result<Self, Failure> {
-        let ask = |args| {
-            let absent = |cause| format!("{} is not installed: {cause}", language.name);
-            probe(args)?.map_err(|cause| Failure::unavailable(absent(cause)))
+    /// The version is asked for in the sandbox, so that a compiler which fails there is no `CE`.
+    pub fn of(language: &Language, sandbox: Option<&Sandbox>) -> Result<Self, Failure> {
+        let ask = |args, sandbox: Option<_>| {
+            let place = sandbox.map_or("", |_| " where the sandbox can run it");
+            let absent = |cause| format!("{} is not installed{place}: {cause}", language.name);
+            probe(args, sandbox)?.map_err(|cause| Failure::unavailable(absent(cause)))
         };
         let mut interpreter = None;
         if let Some(command) = &language.interpreter {
-            let output = ask(command.fill(|_| Vec::new()))?;
+            let output = ask(command.fill(|_| Vec::new()), None)?;
             interpreter = Some(output.trim().lines().last().unwrap_or_default().into());
         }
-        let version = (language.version.as_ref())
-            .map(|command| ask(command.fill(|_| Vec::from_iter(interpreter.clone()))));
+        let version = (language.version.as_ref()).map(|command| {
+            ask(
+                command.fill(|_| Vec::from_iter(interpreter.clone())),
+                sandbox,
+            )
+        });
         Ok(Self {
             version: version.transpose()?,
             interpreter,
@@ -130,19 +136,22 @@ impl Toolchain {
 }
 
 /// What a command prints, or why it fails. Each is run once.
-fn probe(args: Vec<OsString>) -> Result<Result<String, String>, Failure> {
-    type Answers = BTreeMap<Vec<OsString>, Result<String, String>>;
+fn probe(
+    args: Vec<OsString>,
+    sandbox: Option<&Sandbox>,
+) -> Result<Result<String, String>, Failure> {
+    type Answers = BTreeMap<(Vec<OsString>, bool), Result<String, String>>;
     static ANSWERS: Mutex<Answers> = Mutex::new(BTreeMap::new());
     let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(answer) = answers.get(&args) {
+    let question = (args.clone(), sandbox.is_some());
+    if let Some(answer) = answers.get(&question) {
         return Ok(answer.clone());
     }
-    let name = Path::new(args.first().map_or("".as_ref(), OsString::as_os_str)).display();
-    let answer = match Site::new(None)?.run(args.clone()) {
+    let answer = match Site::new(sandbox)?.run(args) {
         Ok(output) => Ok(output),
         Err(Failure::NotBuilt(NotBuilt::Refused(error))) => Err(error.summary),
-        Err(Failure::NotBuilt(_)) => Err(format!("`{name}` was not found")),
+        Err(Failure::NotBuilt(why)) => Err(why.to_string()),
         Err(harness) => return Err(harness),
     };
-    Ok(answers.entry(args).or_insert(answer).clone())
+    Ok(answers.entry(question).or_insert(answer).clone())
 }

@@ -33,6 +33,7 @@ const INSTALLATION: &[&str] = &[
     "libexec",
     "include",
     "conf",
+    "etc/mono",
     "jre",
     "pyvenv.cfg",
 ];
