@@ -16,7 +16,7 @@ fn with_boards(count: u32) -> TestDir {
 
 /// The rows of the table of results: case, solver, verdict, score, relative score, CPU ms and more.
 fn table(page: &str) -> Vec<Vec<Value>> {
-    let (_, json) = page.split_once(r#"application/json">"#).unwrap();
+    let (_, json) = page.split_once(r#"id="data">"#).unwrap();
     let json = json.split_once("</script>").unwrap().0;
     let data: Value = serde_json::from_str(json).unwrap();
     let mut rows: Vec<Vec<Value>> = serde_json::from_value(data["rows"].clone()).unwrap();
