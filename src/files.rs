@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use crate::model::Digest;
+
 /// The largest input, answer or spec that is read.
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
@@ -143,6 +145,16 @@ pub(crate) fn has_extension(path: &Path, ending: &str) -> bool {
         .is_some_and(|found| found.eq_ignore_ascii_case(ending))
 }
 
+/// Opens a small file that several processes share, and holds its lock until it is dropped.
+pub(crate) fn lock(path: &Path) -> io::Result<fs_err::File> {
+    let file = fs_err::OpenOptions::new()
+        .append(true)
+        .create(true)
+        .open(path)?;
+    file.file().lock()?;
+    Ok(file)
+}
+
 /// The last part of `path`, as text.
 pub(crate) fn name_of(path: &Path) -> String {
     path.file_name()
@@ -164,20 +176,16 @@ pub(crate) fn hash(path: &Path) -> Result<blake3::Hash, FileError> {
         .finalize())
 }
 
-/// A short hash by which a change is noticed; 0 for what is no readable file.
-pub(crate) fn digest(path: &Path) -> u64 {
+/// A short hash by which a change is noticed; the default for what is no readable file.
+pub(crate) fn digest(path: &Path) -> Digest {
     let within_limit = path
         .metadata()
         .is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);
     within_limit
         .then(|| hash(path).ok())
         .flatten()
-        .map_or(0, first_word)
-}
-
-/// The first 64 bits of a hash.
-pub(crate) fn first_word(hash: blake3::Hash) -> u64 {
-    u64::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at]))
+        .map(Digest::from)
+        .unwrap_or_default()
 }
 
 /// Turns any name into one harmless part of a path; [`unescape_name`] undoes it.

@@ -23,6 +23,7 @@ mod cache;
 mod cli;
 mod dataset;
 mod files;
+mod formats;
 mod model;
 mod picture;
 mod plain;
@@ -45,6 +46,13 @@ pub use gradebench_solvers as solvers;
 /// How many cores this process may use.
 fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// The data behind a lock stays sound even if a thread has panicked, and that panic is passed on.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
 fn command_line() -> Vec<String> {

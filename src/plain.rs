@@ -103,6 +103,14 @@ pub(crate) fn shell_command(args: impl IntoIterator<Item = impl AsRef<str>>) -> 
         .join(" ")
 }
 
+/// `pattern` as a glob for names, if it is one.
+pub(crate) fn glob(pattern: &str) -> Option<globset::GlobMatcher> {
+    let glob = globset::Glob::new(pattern)
+        .ok()
+        .filter(|_| pattern.contains(['*', '?', '[', '{']))?;
+    Some(glob.compile_matcher())
+}
+
 /// A count with its noun: `1 case`, `2 cases`.
 pub(crate) fn counted(count: u64, noun: &str) -> String {
     let plural = if noun.ends_with('s') { "es" } else { "s" };

@@ -1,8 +1,15 @@
 //! Reading users' TOML files, with errors that name the line.
 
 use std::fmt::Display;
+use std::io;
+use std::path::Path;
 
 use serde::de::DeserializeOwned;
+
+use crate::files;
+
+/// Parsing takes many times a file's size in memory.
+const MAX_BYTES: u64 = 16 << 20;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{file}: line {line}: {message}")]
@@ -20,14 +27,22 @@ pub(crate) struct TomlFile {
 }
 
 impl TomlFile {
-    pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, TomlError> {
-        toml::from_str(&self.text).map_err(|error| {
-            let message = match error.message() {
-                "invalid type: map, expected a sequence" => "expected a list; a table that can repeat takes double brackets, as in [[group]]",
-                message => message,
-            };
-            self.error(error.span().unwrap_or_default().start, message)
+    pub(crate) fn read(path: &Path) -> io::Result<Self> {
+        if fs_err::metadata(path)?.len() > MAX_BYTES {
+            let path = path.display();
+            return Err(io::Error::other(format!(
+                "{path} is over the limit of 16 MiB for a TOML file"
+            )));
+        }
+        Ok(Self {
+            name: path.display().to_string(),
+            text: files::read_text(path)?,
         })
+    }
+
+    pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, TomlError> {
+        toml::from_str(&self.text)
+            .map_err(|error| self.error(error.span().unwrap_or_default().start, error.message()))
     }
 
     /// A mistake at byte `offset`, as [`toml::Spanned`] gives it.

@@ -4,16 +4,16 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use gradebench_solvers::{Control, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
 use super::{Error, Status};
-use crate::{plain, process};
+use crate::model::{Control, Progress};
+use crate::{lock, plain, process};
 
 /// The steps of a bar that shows a share.
 const SHARE_STEPS: u64 = 1000;
@@ -26,10 +26,6 @@ pub(super) struct Console {
     interrupted: Arc<AtomicBool>,
     /// Whether the command has something to put in order before an interrupt ends it.
     deferring: Arc<AtomicBool>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Console {
@@ -84,13 +80,14 @@ impl Console {
             Progress::Working { task, done: None } => {
                 self.show("{spinner} {msg} {elapsed}", task, 0, 0)
             }
-            Progress::Notice(words) => self.note(words),
-            Progress::Warning(words) => self.warn(words),
-            _ => {}
+            Progress::Notice(message) => self.note(message),
+            Progress::Warning(message) => self.warn(message),
         };
-        let mut control = Control::default();
-        (control.threads, control.stop, control.progress) = (threads, &stop, &progress);
-        let result = job(&control);
+        let result = job(&Control {
+            threads,
+            stop: &stop,
+            progress: &progress,
+        });
         self.clear();
         result
     }
@@ -133,12 +130,12 @@ impl Console {
     }
 
     /// Says something on standard error.
-    pub(super) fn note(&self, words: impl Display) {
+    pub(super) fn note(&self, message: impl Display) {
         let say = || {
             drop(writeln!(
                 io::stderr(),
                 "{}",
-                plain::lines(&words.to_string())
+                plain::lines(&message.to_string())
             ))
         };
         match &*lock(&self.bar) {
@@ -148,9 +145,9 @@ impl Console {
     }
 
     /// Each warning is given once.
-    pub(super) fn warn(&self, words: impl Display) {
-        if lock(&self.warned).insert(words.to_string()) {
-            self.note(format!("warning: {words}"));
+    pub(super) fn warn(&self, message: impl Display) {
+        if lock(&self.warned).insert(message.to_string()) {
+            self.note(format!("warning: {message}"));
         }
     }
 
@@ -159,8 +156,8 @@ impl Console {
     }
 
     /// Prints text for people on standard output, and a line end.
-    pub(super) fn say(&self, words: impl Display) -> Result<(), Error> {
-        self.write(format!("{}\n", plain::lines(&words.to_string())).as_bytes())
+    pub(super) fn say(&self, message: impl Display) -> Result<(), Error> {
+        self.write(format!("{}\n", plain::lines(&message.to_string())).as_bytes())
     }
 
     /// Prints `bytes` as they are.

@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Console, Error, Status, again, instance};
-use crate::dataset::{self, Dataset, DatasetError, MAX_CASES, Plan, SEED_BOUND, Series};
-use crate::plain;
-use crate::problem::Registry;
+use crate::dataset::{
+    self, Dataset, DatasetError, MAX_CASES, Opener, Plan, SEED_BOUND, Series, Written,
+};
+use crate::formats::Registry;
+use crate::plain::{self, counted};
+use crate::problem::builtin;
 
 const DEFAULT_SEED: u64 = 1;
 
@@ -26,7 +29,7 @@ pub(super) struct Args {
     /// How many cases to write [default: 1]
     #[arg(long, value_name = "N", requires = "out", value_parser = clap::value_parser!(u64).range(1..=MAX_CASES))]
     count: Option<u64>,
-    /// Write a dataset folder here
+    /// Write a dataset folder here, or refresh one that gen wrote
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Add a checked answer, CASE.ans, to each case
@@ -44,47 +47,42 @@ fn help() -> String {
          gradebench gen jigsaw rows=6 cols=8 letters=5 --seed 42\n  \
          gradebench gen stamps n=50 --count 100 --out exam --with-answers\n  \
          gradebench gen standard --out cases",
-        Registry::parameter_help()
+        builtin::parameter_help()
     )
 }
 
 pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
-    let mut registry = Registry::new();
-    let here = Path::new("");
+    let mut opener = Opener::new(args.problem.as_deref(), None)?;
+    let (registry, here) = (&mut opener.registry, Path::new(""));
     let params = instance::params(&args.params)?;
     let seed = args.seed.unwrap_or(DEFAULT_SEED);
-
-    let dataset = if registry.knows(&args.subject, here) {
+    let dataset = if registry.builtin(&args.subject).is_some()
+        || Registry::is_problem(args.subject.as_ref())
+    {
         let problem = registry.open(&args.subject, here)?;
         if args.out.is_none() {
-            let resolved = problem.resolve(&params)?;
+            let resolved = problem.generator()?.resolve(&params)?;
             resolved
                 .warning
                 .into_iter()
                 .for_each(|warning| console.warn(warning));
-            console.write(&problem.generate(&resolved.params, seed)?)?;
+            console.write(&problem.generator()?.generate(&resolved.params, seed)?)?;
             return Ok(Status::Accepted);
         }
-        let name = problem.facts().name().to_owned();
-        let series = Series::generated(problem, seed, &name, &params, args.count.unwrap_or(1))?;
-        Dataset {
-            name,
-            path: None,
-            series: vec![series],
-            warnings: Vec::new(),
-        }
+        let name = problem.name().to_owned();
+        Dataset::of(
+            &name,
+            Series::generated(problem, seed, &name, &params, args.count.unwrap_or(1))?,
+        )
     } else {
-        let problem = args
-            .problem
-            .as_ref()
-            .map(|name| registry.open(name, here))
-            .transpose()?;
-        let dataset = match Dataset::open(&args.subject, problem.as_ref(), &mut registry) {
+        let dataset = match opener.open(&args.subject) {
             Err(error @ DatasetError::Unknown(_)) => {
-                let as_problem = registry.open(&args.subject, here).err();
+                let as_problem = opener.registry.open(&args.subject, here).err();
                 return Err(format!(
                     "{}\n{error}",
-                    as_problem.map(|e| e.to_string()).unwrap_or_default()
+                    as_problem
+                        .map(|error| error.to_string())
+                        .unwrap_or_default()
                 )
                 .into());
             }
@@ -114,14 +112,37 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
             cases,
         )
     };
-    console.control(super::start_workers(None, console)?, |control| {
+    let written = console.control(super::start_workers(None, console)?, |control| {
         dataset::write_folder(&plan, &folder, args.with_answers, control, &case_done)
     })?;
-    let folder = folder.to_string_lossy();
-    let next = again(["run", &folder]);
-    console.note(format!(
-        "wrote {} to {folder}; grade them with: {next}",
-        plain::counted(cases, "case")
-    ));
+    report(&written, cases, &folder.to_string_lossy(), console);
     Ok(Status::Accepted)
+}
+
+fn report(written: &Written, cases: u64, folder: &str, console: &Console) {
+    if !written.duplicates.is_empty() {
+        let sets = Vec::from_iter(
+            written
+                .duplicates
+                .iter()
+                .map(|names| plain::some_of(names).replace(", ", " = ")),
+        );
+        console.warn(format!("duplicate inputs: {}", plain::some_of(&sets)));
+    }
+    if !written.edited.is_empty() {
+        let names = plain::some_of(&written.edited);
+        console.warn(format!(
+            "no longer in the dataset, and kept because they were edited: {names}"
+        ));
+    }
+    let (cases, next) = (counted(cases, "case"), again(["run", folder]));
+    let done = match written.refreshed {
+        true => format!(
+            "refreshed {cases} in {folder}: {} written, {} removed",
+            counted(written.written, "file"),
+            written.removed
+        ),
+        false => format!("wrote {cases} to {folder}"),
+    };
+    console.note(format!("{done}; grade them with: {next}"));
 }

@@ -3,11 +3,13 @@
 mod cache;
 mod check;
 mod compare;
+mod config;
 mod console;
 mod generate;
 mod history;
 mod init;
 mod instance;
+mod limits;
 mod protocol;
 mod report;
 mod run;
@@ -16,7 +18,6 @@ mod solve;
 mod stress;
 mod tables;
 mod validate;
-mod work;
 
 use std::process::ExitCode;
 
@@ -107,8 +108,14 @@ Example:
 /// further copies of the running executable.
 pub fn main() -> ExitCode {
     crate::process::serve_if_launcher();
-    let command = Cli::parse().command;
     let console = Console::default();
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error) if error.use_stderr() && protocol::is_testlib(&crate::command_line()) => {
+            return protocol::testlib_failure(error, &console).code().into();
+        }
+        Err(error) => error.exit(),
+    };
     let outcome = console
         .catch_interrupts()
         .map_err(Error::from)
@@ -144,10 +151,19 @@ pub fn main() -> ExitCode {
     status.code().into()
 }
 
-/// The command line that runs this program again with `words`.
-fn again<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+/// The command line that runs this program again with `args`.
+fn again<'a>(args: impl IntoIterator<Item = &'a str>) -> String {
     let program = crate::command_line().into_iter().take(1);
-    crate::plain::shell_command(program.chain(words.into_iter().map(String::from)))
+    crate::plain::shell_command(program.chain(args.into_iter().map(String::from)))
+}
+
+/// The command line that runs `config`.
+fn run_again(config: &crate::run::Config) -> Option<String> {
+    Some(again(
+        ["run"]
+            .into_iter()
+            .chain(config.args()?.iter().map(String::as_str)),
+    ))
 }
 
 /// The most workers that `--jobs` may ask for.

@@ -1,109 +1,101 @@
 //! `check` and `validate` as another judge's checker and validator.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Console, Error, Status, check, instance};
-use crate::files::About;
-use crate::model::{Objective, Verdict};
-use crate::plain;
-use crate::problem::{Assessment, ProblemError, Protocol};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-const TESTLIB_FAIL: u8 = 3;
-const KATTIS_ACCEPT: u8 = 42;
-const KATTIS_REJECT: u8 = 43;
+use super::{Console, Error, Status, instance};
+use crate::formats::protocol::{Protocol, kattis, testlib};
+use crate::model::{Judgement, Objective, Verdict};
+use crate::problem::ProblemError;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
     /// Take this judge's arguments, and answer with its exit codes
-    #[arg(long)]
+    #[arg(long, value_parser = PossibleValuesParser::new(["testlib", "kattis"])
+        .map(|name| if name == "testlib" { Protocol::Testlib } else { Protocol::Kattis }))]
     pub(super) protocol: Option<Protocol>,
-    // Polygon passes these two to every checker and validator.
+    // Judges pass these to every program that is written with testlib.
     #[arg(long, hide = true, requires = "protocol")]
     testset: Option<String>,
     #[arg(long, hide = true, requires = "protocol")]
     group: Option<String>,
+    #[arg(long = "testOverviewLogFileName", hide = true, requires = "protocol")]
+    overview_log: Option<PathBuf>,
+    #[arg(long = "testMarkupFileName", hide = true, requires = "protocol")]
+    markup: Option<PathBuf>,
+    #[arg(long = "testCase", hide = true, requires = "protocol")]
+    test_case: Option<String>,
+    #[arg(long = "testCaseFileName", hide = true, requires = "protocol")]
+    test_case_file: Option<PathBuf>,
 }
 
-/// What other judges can be told of an answer.
-enum Finding {
-    /// With a score, if the problem has scores.
-    Legal(Option<f64>),
-    Wrong,
-    Malformed,
+/// Whether these arguments, which may be ill-formed, ask for testlib's exit codes.
+pub(super) fn is_testlib(args: &[String]) -> bool {
+    args.iter().any(|arg| arg == "--protocol=testlib")
+        || args
+            .array_windows()
+            .any(|pair| pair == &["--protocol", "testlib"])
 }
 
-fn find(
+/// Our usual exit code for a failure of ours, 2, would blame the solver.
+pub(super) fn testlib_failure(error: impl std::fmt::Display, console: &Console) -> Status {
+    console.note(format!("FAIL {error}"));
+    foreign(testlib::FAIL)
+}
+
+fn foreign(code: i32) -> Status {
+    Status::Foreign(code as u8)
+}
+
+/// Every failure of ours is a judge error.
+fn judge(
     problem: &str,
     input: &Path,
     output: &Path,
     answer: Option<&Path>,
-) -> Result<(Finding, String), Error> {
-    let problem = instance::open_problem(problem)?;
-    let is_scored = problem.facts().info.objective != Objective::PassFail;
-    let Assessment {
-        verdict,
-        score,
-        message,
-        ..
-    } = check::judge_files(problem.as_ref(), input, output, answer)?;
-    let finding = match verdict {
-        Verdict::Accepted | Verdict::Partial if is_scored => Finding::Legal(score),
-        Verdict::Accepted => Finding::Legal(None),
-        Verdict::PresentationError => Finding::Malformed,
-        _ if verdict.judges_solver() => Finding::Wrong,
-        _ => return Err(message.into()),
-    };
-    Ok((finding, plain::line(&message).into_owned()))
+) -> (Judgement, Objective) {
+    let judged = instance::open_problem(problem).and_then(|problem| {
+        Ok((
+            instance::judge_files(&problem, input, output, answer)?,
+            problem.info.objective,
+        ))
+    });
+    judged.unwrap_or_else(|error| {
+        (
+            Judgement::new(Verdict::JudgeError, error.to_string()),
+            Objective::PassFail,
+        )
+    })
 }
 
-/// Every failure of ours is `FAIL`: our usual exit code for one, 2, would blame the solver.
 pub(super) fn check_testlib(
     problem: &str,
     paths: &[PathBuf],
     as_xml: bool,
     console: &Console,
 ) -> Status {
-    let found = match paths {
+    let (judgement, objective) = match paths {
         [input, output, rest @ ..] if rest.len() <= 2 => {
-            find(problem, input, output, rest.first().map(PathBuf::as_path))
+            judge(problem, input, output, rest.first().map(PathBuf::as_path))
         }
-        _ => Err("expected INPUT OUTPUT [ANSWER [REPORT [-appes]]]".into()),
+        _ => return testlib_failure("expected INPUT OUTPUT [ANSWER [REPORT [-appes]]]", console),
     };
-    let mut points = String::new();
-    let (code, start, outcome, message) = match found {
-        Ok((Finding::Legal(None), message)) => (0, "ok", "accepted", message),
-        Ok((Finding::Legal(Some(score)), message)) => {
-            points = format!(" points = \"{score}\"");
-            (7, "points", "points", format!("{score} {message}"))
-        }
-        Ok((Finding::Wrong, message)) => (1, "wrong answer", "wrong-answer", message),
-        Ok((Finding::Malformed, message)) => {
-            (2, "wrong output format", "presentation-error", message)
-        }
-        Err(error) => (
-            TESTLIB_FAIL,
-            "FAIL",
-            "fail",
-            plain::line(&error.to_string()).into_owned(),
-        ),
-    };
-    let message = message.trim_end();
-    if let [_, _, _, path] = paths {
-        let escaped = message
-            .replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('>', "&gt;");
-        let xml = format!(
-            "<?xml version=\"1.0\" encoding=\"utf-8\"?><result outcome = \"{outcome}\"{points}>{escaped}</result>\n"
-        );
-        if let Err(error) = fs::write(path, if as_xml { &xml } else { message }).writing(path) {
-            console.note(format!("FAIL {error}"));
-            return Status::Foreign(TESTLIB_FAIL);
-        }
+    let answer = testlib::Answer::new(&judgement, objective);
+    if let [_, _, _, report] = paths
+        && let Err(error) = fs_err::write(
+            report,
+            if as_xml {
+                answer.xml()
+            } else {
+                answer.message.clone()
+            },
+        )
+    {
+        return testlib_failure(error, console);
     }
-    console.note(format!("{start} {message}"));
-    Status::Foreign(code)
+    console.note(answer.line());
+    foreign(answer.code())
 }
 
 /// To Kattis, any exit code but its own two is a judge error.
@@ -111,49 +103,51 @@ pub(super) fn check_kattis(problem: &str, paths: &[PathBuf]) -> Result<Status, E
     let [input, answer, feedback, ..] = paths else {
         return Err("expected INPUT ANSWER FEEDBACK_DIR/, and the output on standard input".into());
     };
-    let write = |name: &str, text: String| {
-        let path = feedback.join(name);
-        fs::write(&path, text + "\n").writing(&path)
-    };
-    let found = find(problem, input, Path::new("-"), Some(answer));
-    let (finding, message) =
-        found.inspect_err(|error| drop(write("judgemessage.txt", error.to_string())))?;
-    if !message.is_empty() {
-        write("judgemessage.txt", message)?;
-    }
-    Ok(Status::Foreign(match finding {
-        Finding::Legal(score) => {
-            score
-                .map(|score| write("score.txt", score.to_string()))
-                .transpose()?;
-            KATTIS_ACCEPT
-        }
-        Finding::Wrong | Finding::Malformed => KATTIS_REJECT,
-    }))
+    let (judgement, objective) = judge(problem, input, Path::new("-"), Some(answer));
+    Ok(foreign(
+        kattis::answer(&judgement, objective, feedback)?.ok_or(judgement.message)?,
+    ))
 }
 
 pub(super) fn validation(
-    protocol: Protocol,
+    options: &Options,
     validated: Result<(), ProblemError>,
     console: &Console,
 ) -> Status {
-    match (protocol, validated) {
-        (Protocol::Testlib, Ok(())) => Status::Accepted,
-        (Protocol::Testlib, Err(error)) => {
-            console.note(format!("FAIL {error}"));
-            Status::Foreign(TESTLIB_FAIL)
-        }
-        (Protocol::Kattis, Ok(())) => Status::Foreign(KATTIS_ACCEPT),
+    match (options.protocol, validated) {
+        (Some(Protocol::Kattis), Ok(())) => foreign(kattis::ACCEPT),
         (
-            Protocol::Kattis,
+            Some(Protocol::Kattis),
             Err(error @ (ProblemError::Malformed(_) | ProblemError::Impossible(_))),
         ) => {
             console.note(error);
-            Status::Foreign(KATTIS_REJECT)
+            foreign(kattis::REJECT)
         }
-        (Protocol::Kattis, Err(error)) => {
+        (Some(Protocol::Kattis), Err(error)) => {
             console.error(error);
             Status::NotDone
+        }
+        (_, Err(error)) => testlib_failure(error, console),
+        // The judge goes on to read these files. We have nothing to put in them.
+        (_, Ok(())) => {
+            let named = [
+                &options.overview_log,
+                &options.markup,
+                &options.test_case_file,
+            ]
+            .into_iter()
+            .flatten();
+            let mut files = named.filter(|path| {
+                !["stdout", "stderr"]
+                    .map(Path::new)
+                    .contains(&path.as_path())
+            });
+            files
+                .try_for_each(|path| fs_err::write(path, ""))
+                .map_or_else(
+                    |error| testlib_failure(error, console),
+                    |()| Status::Accepted,
+                )
         }
     }
 }

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use gradebench_solvers::Progress;
-
 use super::{Console, Error, Status};
 use crate::model::Verdict;
 use crate::plain::{counted, quoted};
@@ -89,7 +87,7 @@ pub(super) fn write_with(
 
 pub(super) fn busy<T>(task: &str, console: &Console, job: impl FnOnce() -> T) -> T {
     console.control(1, |control| {
-        (control.progress)(Progress::Working { task, done: None });
+        control.working(task);
         job()
     })
 }

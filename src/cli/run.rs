@@ -1,12 +1,12 @@
 //! `gradebench run`
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use super::work::{Work, flag_words};
-use super::{Console, Error, MOST_JOBS, Status, again, report};
-use crate::report::Report;
+use super::config::ConfigArgs;
+use super::{Console, Error, MOST_JOBS, Status, report, run_again};
 use crate::results::{self, Manifest, RunFolder, Shard};
-use crate::run::{Grading, Ledger, RunError, slurm};
+use crate::run::{Config, Grading, Ledger, Observer, OnChange, RunError, regrade, slurm};
 
 /// Solve and check every case with every solver, and write the reports
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub(super) struct Args {
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_JOBS))]
     jobs: Option<u16>,
     #[command(flatten)]
-    work: Work,
+    config: ConfigArgs,
 
     /// The run's folder [default: a new one under reports/]
     #[arg(long, short, value_name = "DIR", help_heading = "Reports")]
@@ -36,6 +36,9 @@ pub(super) struct Args {
     /// Do only what the run in --out, or else reports/latest, still lacks
     #[arg(long, help_heading = "Long runs")]
     resume: bool,
+    /// As --resume, and redo the rows whose test, solver, checker or limits have changed
+    #[arg(long, conflicts_with = "slurm", help_heading = "Long runs")]
+    regrade: bool,
     /// Take only share I of N of the cases; report merges the shares
     #[arg(long, value_name = "I/N", help_heading = "Long runs")]
     shard: Option<Shard>,
@@ -54,6 +57,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+    let config = Config::from(args.config.clone());
+    let goes_on = args.resume || args.regrade;
     let latest = || {
         std::fs::read_link(results::latest())
             .ok()
@@ -62,8 +67,8 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     let out = args
         .out
         .clone()
-        .or_else(|| latest().filter(|run| args.resume && Manifest::exists_in(run)));
-    if let Some(out) = out.as_ref().filter(|_| !args.resume) {
+        .or_else(|| latest().filter(|run| goes_on && Manifest::exists_in(run)));
+    if let Some(out) = out.as_ref().filter(|_| !goes_on) {
         RunFolder::check_vacant(out).map_err(|error| match Manifest::exists_in(out) {
             true => format!("{error}, or add --resume to go on with the run in it").into(),
             false => Error::from(error),
@@ -72,23 +77,37 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     if args.slurm.is_some() {
         slurm::check(&args.sbatch_options)?;
     }
-    let grading = args.work.resolve(out.as_deref(), console)?;
     let jobs = super::start_workers(args.jobs.filter(|_| args.slurm.is_none()), console)?;
+    let grading = console.control(jobs, |control| config.resolve(out.as_deref(), control))?;
 
     console.defer_interrupts();
     let folder = match &out {
-        Some(out) if args.resume => RunFolder::reopen(out)?,
+        Some(out) if goes_on => RunFolder::reopen(out)?,
         out => RunFolder::create(out.as_deref())?,
     };
+    let before = args.regrade.then(|| {
+        (
+            grades_before(&folder, args.excel, console),
+            regrade::count(&folder),
+        )
+    });
     let graded = match args.slurm {
         Some(shards) => on_slurm(&args, &grading, &folder, shards, console)?,
-        None => here(&grading, &folder, args.shard, jobs, console)?,
+        None => here(&args, &grading, &folder, jobs, console)?,
     };
-
     let reported = report::write(&folder, args.excel, console);
     if let Ok(report) = &reported {
         report::print(report, &folder, console)?;
-        print_repeat(&args.work, report, console)?;
+        let repeat = report
+            .first_failure
+            .as_ref()
+            .and_then(|failure| run_again(&config.narrowed(&failure.case, &failure.solver)));
+        repeat.map_or(Ok(()), |command| {
+            console.say(format!("  repeat it: {command}"))
+        })?;
+        if let Some((Some(grades), states)) = before {
+            print_moves(&grades, states, &folder, console)?;
+        }
     }
     let outcome = graded.map_err(Error::from).and(reported);
     if !outcome
@@ -103,27 +122,32 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
 /// The outer error leaves the folder as it was. After the inner one there may be rows to report.
 type Graded = Result<Result<(), RunError>, Error>;
 
+impl Observer for Console {
+    fn progress(&self, rows: u64, expected: u64) {
+        self.count("grading", rows, expected);
+    }
+}
+
 fn here(
+    args: &Args,
     grading: &Grading,
     folder: &RunFolder,
-    shard: Option<Shard>,
     jobs: usize,
     console: &Console,
 ) -> Graded {
-    let ledger = Ledger::open(grading, folder, shard)?;
+    let on_change = if args.regrade {
+        OnChange::Regrade
+    } else {
+        OnChange::Refuse
+    };
+    let ledger = Ledger::open(grading, folder, args.shard, on_change)?;
     let (done, expected) = (ledger.rows_done, ledger.rows_expected);
-    if done > 0 {
+    if args.regrade {
+        console.note(format!("regrading: {done} of {expected} results stand"));
+    } else if done > 0 {
         console.note(format!("resuming with {done} of {expected} results"));
     }
-    Ok(console.control(jobs, |control| {
-        if done == expected {
-            return Ok(());
-        }
-        grading.prepare(control)?;
-        let progress = |rows| console.count("grading", rows, expected);
-        progress(done);
-        grading.execute(folder, &ledger, control, &progress)
-    }))
+    Ok(console.control(jobs, |control| ledger.complete(control, console)))
 }
 
 fn on_slurm(
@@ -137,11 +161,10 @@ fn on_slurm(
         grading,
         folder,
         shards,
-        run_words: args.work.words(),
         jobs: args.jobs.map(usize::from),
         sbatch_options: &args.sbatch_options,
     };
-    let expected = grading.plan.len() * grading.entrants.len() as u64;
+    let expected = grading.plan.len() * grading.solvers.len() as u64;
     let progress = |rows| console.count("grading on Slurm", rows, expected);
     let graded = console.control(crate::cores(), |control| array.run(control, &progress));
     let parts = folder.shard_folders()?;
@@ -152,29 +175,65 @@ fn on_slurm(
     Ok(graded)
 }
 
-fn print_repeat(work: &Work, report: &Report, console: &Console) -> Result<(), Error> {
-    let Some(failure) = &report.first_failure else {
-        return Ok(());
-    };
-    let words = work.narrowed(&failure.case, &failure.solver).words();
-    console.say(format!(
-        "  repeat it: {}",
-        again(["run"].into_iter().chain(words.iter().map(String::as_str)))
-    ))
+/// A run of format 1 has its grades only once its reports are written again.
+fn grades_before(
+    folder: &RunFolder,
+    excel: bool,
+    console: &Console,
+) -> Option<BTreeMap<String, String>> {
+    regrade::grades(folder).or_else(|| {
+        report::write(folder, excel, console)
+            .ok()
+            .and_then(|_| regrade::grades(folder))
+    })
+}
+
+/// `states` is how many earlier states the run had before.
+fn print_moves(
+    before: &BTreeMap<String, String>,
+    states: u64,
+    folder: &RunFolder,
+    console: &Console,
+) -> Result<(), Error> {
+    let after = regrade::grades(folder).unwrap_or_default();
+    let mut text = String::new();
+    for name in BTreeSet::from_iter(before.keys().chain(after.keys())) {
+        let [was, is] = [before, &after].map(|grades| {
+            grades
+                .get(name)
+                .filter(|points| !points.is_empty())
+                .map_or("none", String::as_str)
+        });
+        if was != is {
+            text += &format!("\n  {name}: {was} -> {is}");
+        }
+    }
+    console.say(if text.is_empty() {
+        "no grade moved".to_owned()
+    } else {
+        format!("grades that moved:{text}")
+    })?;
+    if regrade::count(folder) > states {
+        console.say(format!(
+            "the earlier results are in {}",
+            regrade::earlier(folder, states + 1).display()
+        ))?;
+    }
+    Ok(())
 }
 
 /// The command as it was typed, with what it needs to go on.
 fn resume_command(args: &Args, folder: &RunFolder) -> String {
-    let mut words = crate::command_line();
-    let end = words
+    let mut command = crate::command_line();
+    let end = command
         .iter()
-        .position(|word| word == "--")
-        .unwrap_or(words.len());
+        .position(|arg| arg == "--")
+        .unwrap_or(command.len());
     let out = args
         .out
         .is_none()
-        .then(|| flag_words("--out", folder.path().display().to_string()));
-    let resume = (!args.resume).then(|| "--resume".to_owned());
-    words.splice(end..end, out.into_iter().flatten().chain(resume));
-    crate::plain::shell_command(words)
+        .then(|| ["--out".to_owned(), folder.path().display().to_string()]);
+    let resume = (!args.resume && !args.regrade).then(|| "--resume".to_owned());
+    command.splice(end..end, out.into_iter().flatten().chain(resume));
+    crate::plain::shell_command(command)
 }

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Console, Error, Status, check, instance};
+use super::{Console, Error, Status, instance};
 use crate::files;
-use crate::model::Verdict;
-use crate::problem::ProblemError;
+use crate::problem::{Input, ProblemError};
 
 /// Draw an input, and what an answer makes of it
 #[derive(clap::Args)]
@@ -46,7 +45,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         return Err("only one of the two files can be standard input".into());
     }
     let problem = instance::open_problem(&args.problem)?;
-    let instance = instance::load(problem.as_ref(), &args.input, false)?;
+    let instance = instance::load(&problem, &args.input, Input::default())?;
     let output = args
         .output
         .as_deref()
@@ -62,17 +61,13 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     }
 
     // An impossible input is drawn too: that is how a mistyped sticker is found.
-    let judged = match &output {
-        Some(output) => {
-            check::unless_invalid(problem.as_ref(), instance.as_ref(), instance.check(output))
-                .map(Some)
-        }
-        None => instance.validate().map(|()| None),
-    };
-    let Some(assessment) = judged.transpose() else {
+    let judged = instance
+        .validate()
+        .and_then(|()| output.map(|output| instance.check(&output)).transpose());
+    let Some(judgement) = judged.transpose() else {
         return Ok(Status::Accepted);
     };
-    let assessment = assessment.or_else(ProblemError::into_assessment)?;
-    console.say(check::describe(&assessment))?;
-    Ok(Status::accepted_if(assessment.verdict == Verdict::Accepted))
+    let judgement = judgement.or_else(ProblemError::into_judgement)?;
+    console.say(&judgement)?;
+    Ok(Status::accepted_if(judgement.is_accepted()))
 }

@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use super::instance::{self, PROBLEM_HELP};
 use super::{Console, Error, Status};
-use crate::problem::{ProblemError, SolveOptions};
+use crate::model::Control;
+use crate::problem::{Flag, Flags, Input, ProblemError, Reference};
 
 /// Print the built-in solver's answer to one input
 #[derive(clap::Args)]
@@ -23,49 +24,67 @@ pub(super) struct Args {
     #[arg(default_value = "-")]
     input: PathBuf,
     #[command(flatten)]
-    options: SolveOptions,
+    flags: Flags,
     /// How many cores one hard input may take [default: all]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=super::MOST_JOBS))]
     jobs: Option<u16>,
 }
 
-pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
-    let problem = instance::open_problem(&args.problem)?;
-    let options = &args.options;
-    options.check_against(&[problem.facts().name()])?;
-    let instance = instance::load(problem.as_ref(), &args.input, false)?;
+/// Each built-in problem declares its own flags.
+impl clap::Args for Flags {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command.args(Flag::all().into_iter().map(|(flag, _)| {
+            let arg = clap::Arg::new(flag.name).long(flag.name).help(flag.help);
+            match flag.value {
+                Some(name) => arg.value_name(name),
+                None => arg.num_args(0).default_missing_value(""),
+            }
+        }))
+    }
 
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Flags {
+    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
+        let given = Flag::all().into_iter().filter_map(|(flag, _)| {
+            Some((flag.name, matches.get_one::<String>(flag.name)?.clone()))
+        });
+        Ok(Self(given.collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}
+
+pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+    let (problem, flags) = (instance::open_problem(&args.problem)?, &args.flags);
+    flags.check(&[&problem])?;
+    let (reference, limit) = (problem.reference()?, flags.time_limit()?);
+    let instance = instance::load(&problem, &args.input, Input::default())?;
     let solved = console.control(
         args.jobs.map_or_else(crate::cores, usize::from),
         |control| {
-            // An impossible input is refused before any table is built for it.
-            if problem.needs_preparing() {
+            // An impossible input is refused before anything is built for it.
+            if !matches!(reference, Reference::InProcess(solver) if !solver.has_tables()) {
                 instance.validate()?;
-                problem.prepare(options, control)?;
+                reference.prepare(flags, control)?;
             }
             let start = Instant::now();
-            let stop = || {
-                options
-                    .time_limit
-                    .is_some_and(|limit| start.elapsed() >= limit.0)
+            let control = Control {
+                stop: &|| limit.is_some_and(|limit| start.elapsed() >= limit.0),
+                ..*control
             };
-            let mut control = *control;
-            control.stop = &stop;
             let mut stdout = console.stdout();
-            let measures = instance.solve(options, &control, &mut stdout)?;
-            stdout.flush()?;
-            Ok(measures)
+            reference.solve(&instance, flags, &control, &mut stdout)?;
+            stdout.flush().map_err(ProblemError::Output)
         },
     );
     match solved.map_err(|error| instance::name_file(error, &args.input)) {
-        Ok(measures) => {
-            if options.optimal && measures.contains(&("optimal", false.to_string())) {
-                console.warn(
-                    "time ran out: this is the shortest answer found, and is not proved optimal",
-                );
-            }
-            Ok(Status::Accepted)
-        }
+        Ok(()) => Ok(Status::Accepted),
         Err(error @ (ProblemError::Impossible(_) | ProblemError::Stopped)) => {
             console.note(format!(
                 "{}: {error}",

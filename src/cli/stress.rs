@@ -1,18 +1,16 @@
 //! `gradebench stress`
 
-use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use gradebench_solvers::Progress;
-
 use super::instance::{self, PROBLEM_HELP};
-use super::work::{flag_words, limit_words};
-use super::{Console, Error, MOST_JOBS, Status, again, check};
-use crate::files::{self, About, FileError};
+use super::limits::LimitArgs;
+use super::{Console, Error, MOST_JOBS, Status, run_again};
+use crate::files;
 use crate::model::{LimitChoices, Time, Verdict};
 use crate::plain::{self, counted};
-use crate::run::Entrant;
-use crate::run::stress::{Specimen, Stress};
+use crate::run::stress::{Stress, StressInput};
+use crate::run::{Config, Solver};
 
 /// An input with more lines than this is saved, but not printed.
 const MOST_LINES_SHOWN: usize = 20;
@@ -44,27 +42,23 @@ pub(super) struct Args {
     /// How many inputs to try at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_JOBS))]
     jobs: Option<u16>,
-    #[command(flatten, next_help_heading = "Limits")]
-    limits: LimitChoices,
+    #[command(flatten)]
+    limits: LimitArgs,
 }
 
 pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     let problem = instance::open_problem(&args.problem)?;
     let stress = Stress {
         problem: &problem,
-        entrant: &Entrant::parse(&args.solver)?,
+        solver: &Solver::parse(&args.solver)?,
         fixed: &instance::params(&args.params)?,
-        limits: args.limits.over(problem.facts().limits),
+        limits: LimitChoices::from(args.limits).over(problem.limits),
         seed: args.seed,
         time: args.span.0,
     };
     let findings = console.control(super::start_workers(args.jobs, console)?, |control| {
         stress.search(control, &|tried| {
-            let task = format!("tried {}", counted(tried, "input"));
-            (control.progress)(Progress::Working {
-                task: &task,
-                done: None,
-            });
+            control.working(format!("tried {}", counted(tried, "input")));
         })
     })?;
 
@@ -101,43 +95,42 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
             .filter(|(_, value)| !value.is_empty())
             .map(|(name, value)| format!("{name}={value}")),
     );
-    let solver = flag_words("--solver", args.solver)
-        .into_iter()
-        .chain(limit_words(args.limits));
-    let repeat = Vec::from_iter(
-        ["run", &input, "--problem", &args.problem]
-            .map(String::from)
-            .into_iter()
-            .chain(solver),
-    );
-    let assessment = &failure.attempt.assessment;
-    let mut cause = plain::brief(&check::describe(assessment), 500);
-    if assessment.verdict == Verdict::RuntimeError {
-        cause += &plain::quoted(&failure.attempt.stderr);
+    let repeat = Config {
+        datasets: vec![input.clone()],
+        problem: Some(args.problem),
+        solvers: vec![args.solver],
+        ..Config::default()
+    };
+    let mut cause = plain::brief(&failure.judgement.to_string(), 500);
+    if failure.judgement.verdict == Verdict::RuntimeError {
+        cause += &plain::quoted(&failure.trace.stderr);
     }
     console.say(format!(
         "\n{cause}\nthe smallest failure among {tried} is {input} ({} --seed {})\n  repeat it: {}",
         params.join(" "),
         failure.seed,
-        again(repeat.iter().map(String::as_str)),
+        run_again(&repeat.with_limits(args.limits.into())).unwrap_or_default(),
     ))?;
     Ok(Status::Rejected)
 }
 
 /// Saves the failure and returns its input's path. Earlier inputs stay, as a dataset of past faults.
-fn save(failure: &Specimen, folder: &Path) -> Result<PathBuf, FileError> {
+fn save(failure: &StressInput, folder: &Path) -> io::Result<PathBuf> {
     let input = folder.join("input.in");
     if input.exists() && files::read(&input)? != failure.input {
         let mut names = (1..).map(|number| folder.join(format!("input-{number}.in")));
         let free = names.find(|name| !name.exists()).unwrap_or_default();
-        fs::rename(&input, &free).writing(&free)?;
+        fs_err::rename(&input, &free)?;
     }
     files::write(&input, &failure.input)?;
     // Not `input.out`, which would pass for the reference answer.
     files::write(
         &folder.join("output.out"),
-        failure.attempt.output.as_deref().unwrap_or_default(),
+        failure.trace.output.as_deref().unwrap_or_default(),
     )?;
-    files::write(&folder.join("output.err"), &failure.attempt.stderr)?;
+    files::write(&folder.join("output.err"), &failure.trace.stderr)?;
+    if let Some(log) = &failure.trace.log {
+        files::write(&folder.join("output.log"), log)?;
+    }
     Ok(input)
 }

@@ -1,11 +1,10 @@
 //! `gradebench tables`
 
 use bytesize::ByteSize;
-use gradebench_solvers::cube::{Cache, Prover, Solver, TableFile};
 
 use super::{Console, Error, Status};
 use crate::model::Size;
-use crate::problem::cube_cache;
+use crate::problem::builtin::cube::tables;
 
 /// Show, build, verify or remove the cube's cached tables
 #[derive(clap::Args)]
@@ -40,12 +39,12 @@ enum Action {
 }
 
 pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
-    let folder = cube_cache();
-    let cache = Cache::new(folder.clone());
+    let folder = crate::cache::folder();
+    let cache = tables::cache();
     let action = args.action.unwrap_or(Action::Show);
     let tables = console.control(crate::cores(), |control| match action {
         Action::Show => cache.list(),
-        Action::Verify => cache.verify(control),
+        Action::Verify => tables::verify(control),
         Action::Remove => {
             console.note(format!(
                 "removed {}",
@@ -57,14 +56,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
             optimal,
             table_size,
         } => {
-            Solver::repair(&cache, control)?;
-            if optimal {
-                Prover::open(
-                    &cache,
-                    table_size.map_or(Prover::DEFAULT_TABLE_BYTES, |size| size.0),
-                    control,
-                )?;
-            }
+            tables::build(optimal, table_size, control)?;
             cache.list()
         }
     })?;
@@ -81,7 +73,8 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
             table.state
         ))?;
     }
-    let is_damaged = matches!(action, Action::Verify) && !tables.iter().all(TableFile::is_sound);
+    let is_damaged =
+        matches!(action, Action::Verify) && !tables.iter().all(|table| table.is_sound());
     if is_damaged {
         console.note(format!(
             "to mend them: {}",

@@ -1,18 +1,19 @@
 //! All the cases of a run, in order, without a list of them in memory.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::series::Cases;
 use super::{Case, Dataset, DatasetError, MAX_CASES, Series};
+use crate::plain;
 use crate::problem::Problem;
 
 pub(crate) struct Plan {
     pub(crate) datasets: Vec<Dataset>,
     /// Every series of every dataset, in order.
     spans: Vec<Span>,
-    /// For each dataset.
-    names: Vec<Names>,
+    /// By dataset.
+    names: HashMap<String, Names>,
 }
 
 struct Span {
@@ -24,13 +25,14 @@ struct Span {
 
 #[derive(Default)]
 struct Names {
-    /// The position of the first case with each stem, and how many there are.
-    generated: HashMap<String, (u64, u64)>,
+    /// By prefix: the position and the number of a first case, and how many follow on from it.
+    numbered: HashMap<String, Vec<(u64, u64, u64)>>,
     listed: HashMap<String, u64>,
 }
 
 /// A case and where it belongs.
 pub(crate) struct PlannedCase<'a> {
+    pub(crate) position: u64,
     pub(crate) dataset: &'a str,
     /// The series' place in [`Plan::series`].
     pub(crate) series_number: usize,
@@ -49,82 +51,80 @@ impl Plan {
             return Err(DatasetError::TooManyCases);
         }
         tell_apart(&mut datasets)?;
-        let mut plan = Self {
-            datasets: Vec::new(),
-            spans: Vec::new(),
-            names: Vec::new(),
-        };
-        let mut start = 0;
+        let (mut spans, mut all_names, mut start) = (Vec::new(), HashMap::new(), 0);
         for (number, dataset) in datasets.iter().enumerate() {
             let mut names = Names::default();
             for (series_number, series) in dataset.series.iter().enumerate() {
-                plan.spans.push(Span {
+                spans.push(Span {
                     dataset: number,
                     series: series_number,
                     start,
                 });
-                match &series.cases {
-                    Cases::Generated { stem, count, .. } => {
-                        names.generated.insert(stem.clone(), (start, *count));
-                    }
-                    Cases::Listed(cases) => {
-                        for (case, position) in cases.iter().zip(start..) {
-                            if names.listed.insert(case.name.clone(), position).is_some() {
-                                let (dataset, case) = (dataset.name.clone(), case.name.clone());
-                                return Err(DatasetError::SameName { dataset, case });
-                            }
-                        }
-                    }
+                if let Some(case) = names.add(series, start) {
+                    return Err(DatasetError::SameName {
+                        dataset: dataset.name.clone(),
+                        case,
+                    });
                 }
                 start += series.len();
             }
-            plan.names.push(names);
+            all_names.insert(dataset.name.clone(), names);
         }
-        plan.datasets = datasets;
-
-        let mut names =
-            Vec::from_iter(plan.problems().iter().map(|problem| problem.facts().name()));
-        names.sort_unstable();
-        match names
-            .array_windows()
-            .find(|[first, second]| first == second)
+        let plan = Self {
+            datasets,
+            spans,
+            names: all_names,
+        };
+        let mut names = HashSet::new();
+        match plan
+            .problems()
+            .iter()
+            .find(|problem| !names.insert(problem.name().to_owned()))
         {
-            Some([name, _]) => Err(DatasetError::SameProblemName((*name).to_owned())),
+            Some(problem) => Err(DatasetError::SameProblemName(problem.name().to_owned())),
             None => Ok(plan),
         }
     }
 
-    /// The plan with only the cases of these names.
+    /// The plan with only the cases of these names or, where none has the name, of these globs.
     pub(crate) fn only(self, wanted: &[String]) -> Result<Self, DatasetError> {
-        let mut kept: HashMap<usize, Vec<Case>> = HashMap::new();
+        let mut positions = BTreeSet::new();
         for name in wanted {
-            let positions = Vec::from_iter(self.find_anywhere(name));
-            if positions.is_empty() {
+            let mut found = Vec::from_iter(self.find_anywhere(name));
+            if let Some(glob) = plain::glob(name).filter(|_| found.is_empty()) {
+                found.extend(
+                    (0..self.len())
+                        .filter(|&position| glob.is_match(self.case(position).case.name)),
+                );
+            }
+            if found.is_empty() {
                 return Err(DatasetError::NoSuchCase(name.clone()));
             }
-            for planned in positions.into_iter().map(|position| self.case(position)) {
-                kept.entry(planned.series_number)
-                    .or_default()
-                    .push(planned.case);
-            }
+            positions.extend(found);
         }
-        let mut datasets = self.datasets;
-        for (number, series) in datasets
-            .iter_mut()
-            .flat_map(|set| &mut set.series)
-            .enumerate()
-        {
-            series.cases = Cases::Listed(kept.remove(&number).unwrap_or_default());
+        let mut kept: HashMap<usize, Vec<Case>> = HashMap::new();
+        for planned in positions.into_iter().map(|position| self.case(position)) {
+            kept.entry(planned.series_number)
+                .or_default()
+                .push(planned.case);
         }
+        let (mut datasets, mut numbers) = (self.datasets, 0..);
         for dataset in &mut datasets {
+            let whole = dataset.len();
+            for (series, number) in dataset.series.iter_mut().zip(&mut numbers) {
+                series.cases = Cases::Listed(kept.remove(&number).unwrap_or_default());
+            }
             dataset.series.retain(|series| series.len() > 0);
+            dataset.narrowed = dataset.len() < whole;
         }
         datasets.retain(|dataset| dataset.len() > 0);
         Self::new(datasets)
     }
 
     pub(crate) fn len(&self) -> u64 {
-        self.datasets.iter().map(Dataset::len).sum()
+        self.spans.last().map_or(0, |span| {
+            span.start + self.datasets[span.dataset].series[span.series].len()
+        })
     }
 
     /// Every series in order, with its dataset's name.
@@ -134,28 +134,29 @@ impl Plan {
     }
 
     /// Each problem once, in order of appearance.
-    pub(crate) fn problems(&self) -> Vec<&Arc<dyn Problem>> {
-        let mut problems: Vec<&Arc<dyn Problem>> = Vec::new();
-        for (_, series) in self.series() {
-            if !problems
-                .iter()
-                .any(|known| Arc::ptr_eq(known, &series.problem))
-            {
-                problems.push(&series.problem);
-            }
-        }
+    pub(crate) fn problems(&self) -> Vec<&Problem> {
+        let mut seen = HashSet::new();
+        let problems = self.series().map(|(_, series)| &series.problem);
         problems
+            .filter(|problem| seen.insert(Arc::as_ptr(problem)))
+            .map(Arc::as_ref)
+            .collect()
     }
 
-    /// What the user should know of these cases, each thing once.
+    /// What the user should know of these cases and their problems, each thing once.
     pub(crate) fn warnings(&self) -> Vec<&str> {
         let of_datasets = self.datasets.iter().flat_map(|dataset| &dataset.warnings);
         let of_series = self
             .series()
             .filter_map(|(_, series)| series.warning.as_ref());
-        let mut seen = std::collections::HashSet::new();
+        let of_problems = self
+            .problems()
+            .into_iter()
+            .flat_map(|problem| &problem.warnings);
+        let mut seen = HashSet::new();
         of_datasets
             .chain(of_series)
+            .chain(of_problems)
             .map(String::as_str)
             .filter(|&text| seen.insert(text))
             .collect()
@@ -168,6 +169,7 @@ impl Plan {
         let series = &dataset.series[span.series];
         let case = series.case(position - span.start);
         PlannedCase {
+            position,
             dataset: &dataset.name,
             series_number,
             series,
@@ -177,54 +179,81 @@ impl Plan {
 
     /// The position of a case.
     pub(crate) fn find(&self, dataset: &str, case: &str) -> Option<u64> {
-        self.names[self
-            .datasets
-            .iter()
-            .position(|known| known.name == dataset)?]
-        .find(case)
+        self.names.get(dataset)?.find(case)
     }
 
     /// The positions of the cases with this name, in any dataset.
     pub(crate) fn find_anywhere(&self, case: &str) -> impl Iterator<Item = u64> {
-        self.names.iter().filter_map(move |names| names.find(case))
+        self.names
+            .values()
+            .filter_map(move |names| names.find(case))
     }
 }
 
 impl Names {
+    /// Adds a series that starts at `start`, unless it gives a name that is taken.
+    fn add(&mut self, series: &Series, start: u64) -> Option<String> {
+        for (case, position) in series.stored_cases().iter().zip(start..) {
+            if self.listed.insert(case.name.clone(), position).is_some() {
+                return Some(case.name.clone());
+            }
+        }
+        if let &Cases::Numbered {
+            ref prefix,
+            first,
+            count,
+            ..
+        } = &series.cases
+        {
+            let spans = self.numbered.entry(prefix.clone()).or_default();
+            if let Some(&(_, other, _)) = spans
+                .iter()
+                .find(|&&(_, other, length)| other < first + count && first < other + length)
+            {
+                return Some(series.case(other.saturating_sub(first)).name);
+            }
+            spans.push((start, first, count));
+        }
+        None
+    }
+
     fn find(&self, case: &str) -> Option<u64> {
-        let generated = || {
-            let (stem, digits) = case.rsplit_once('-')?;
-            let &(start, count) = self.generated.get(stem)?;
-            let number = digits
+        let numbered = || {
+            let prefix = case.trim_end_matches(|letter: char| letter.is_ascii_digit());
+            let digits = &case[prefix.len()..];
+            let number: u64 = digits
                 .parse()
                 .ok()
-                .filter(|number| (1..=count).contains(number))?;
-            (digits.len() == (number.ilog10() as usize + 1).max(4)).then(|| start + number - 1)
+                .filter(|_| digits.len() == 4 || digits.len() > 4 && !digits.starts_with('0'))?;
+            let mut spans = self.numbered.get(prefix)?.iter();
+            spans.find_map(|&(start, first, count)| {
+                (first..first + count)
+                    .contains(&number)
+                    .then(|| start + number - first)
+            })
         };
-        generated().or_else(|| self.listed.get(case).copied())
+        numbered().or_else(|| self.listed.get(case).copied())
     }
 }
 
 /// Of two datasets with one name, such as `a/in` and `b/in`, the later goes by its path.
 fn tell_apart(datasets: &mut [Dataset]) -> Result<(), DatasetError> {
-    let place = |dataset: &Dataset| {
-        dataset
+    let (mut names, mut places) = (HashSet::new(), HashSet::new());
+    for dataset in datasets {
+        let is_new = places.insert(
+            dataset
+                .path
+                .as_ref()
+                .and_then(|path| path.canonicalize().ok()),
+        );
+        if let Some(path) = dataset
             .path
             .as_ref()
-            .and_then(|path| path.canonicalize().ok())
-    };
-    for later in 1..datasets.len() {
-        let (earlier, [dataset, ..]) = datasets.split_at_mut(later) else {
-            continue;
-        };
-        let is_taken = |name: &str| earlier.iter().any(|other| other.name == name);
-        let is_repeat = earlier.iter().any(|other| place(other) == place(dataset));
-        if is_taken(&dataset.name)
-            && let Some(path) = dataset.path.as_ref().filter(|_| !is_repeat)
+            .filter(|_| is_new && names.contains(&dataset.name))
         {
             dataset.name = path.to_string_lossy().into_owned();
         }
-        if is_taken(&dataset.name) {
+        if !names.insert(dataset.name.clone()) {
             return Err(DatasetError::Repeated(dataset.name.clone()));
         }
     }

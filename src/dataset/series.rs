@@ -3,30 +3,34 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gradebench_generators::Params;
-
-use super::SEED_BOUND;
-use crate::files::{self, first_word};
-use crate::model::LimitChoices;
-use crate::problem::{Input, Origin, Problem, ProblemError, answer_beside};
+use super::groups::GroupKeys;
+use super::{SEED_BOUND, Seeds};
+use crate::files;
+use crate::model::{Digest, LimitChoices, Params};
+use crate::problem::{Input, Instance, Problem, ProblemError, Settings};
 use crate::results::compare_names;
 
 pub(crate) struct Series {
-    pub(crate) problem: Arc<dyn Problem>,
+    pub(crate) problem: Arc<Problem>,
     pub(crate) group: String,
     /// With the defaults filled in.
     pub(crate) params: Params,
     pub(crate) limits: LimitChoices,
+    /// For its cases that have none of their own.
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) keys: GroupKeys,
     pub(crate) warning: Option<String>,
     pub(super) cases: Cases,
 }
 
 pub(super) enum Cases {
-    /// Made as they are needed. Case `n`, from 1, is named by `stem` and `n`.
-    Generated {
-        stem: String,
-        key: [u8; 32],
+    /// Made as they are needed, and named by `prefix` and a number that counts from `first`.
+    Numbered {
+        prefix: String,
+        first: u64,
         count: u64,
+        /// What the seeds are drawn with. Without it, a case's number is its seed.
+        key: Option<[u8; 32]>,
     },
     Listed(Vec<Case>),
 }
@@ -38,55 +42,143 @@ impl Cases {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Case {
     pub(crate) name: String,
     pub(crate) seed: Option<u64>,
     /// Without one, the input is generated from the seed.
-    pub(crate) file: Option<PathBuf>,
+    pub(crate) input: Option<PathBuf>,
+    pub(crate) answer: Option<PathBuf>,
+    pub(crate) settings: Option<Arc<Settings>>,
+}
+
+impl Case {
+    pub(super) fn stored(name: String, input: PathBuf, answer: Option<PathBuf>) -> Self {
+        Self {
+            name,
+            input: Some(input),
+            answer,
+            ..Self::default()
+        }
+    }
+
+    fn generated(prefix: &str, number: u64, seed: u64) -> Self {
+        Self {
+            name: format!("{prefix}{number:04}"),
+            seed: Some(seed),
+            ..Self::default()
+        }
+    }
 }
 
 impl Series {
     /// `count` cases for the parameters as they are `written` in a spec.
     pub(crate) fn generated(
-        problem: Arc<dyn Problem>,
+        problem: Arc<Problem>,
         dataset_seed: u64,
         group: &str,
         written: &Params,
         count: u64,
     ) -> Result<Self, ProblemError> {
-        let resolved = problem.resolve(written)?;
-        let key = digest(&dataset_seed.to_string(), group, written).into();
-        Ok(Self {
-            problem,
-            group: group.to_owned(),
-            params: resolved.params,
-            limits: LimitChoices::default(),
-            warning: resolved.warning,
-            cases: Cases::Generated {
-                stem: stem(group, written),
-                key,
-                count,
+        let key = Some(digest(&dataset_seed.to_string(), group, written).into());
+        let cases = Cases::Numbered {
+            prefix: stem(group, written) + "-",
+            first: 1,
+            count,
+            key,
+        };
+        Self::resolved(problem, group, written, cases)
+    }
+
+    /// A case for each of the generator's own `seeds`.
+    pub(super) fn seeded(
+        problem: Arc<Problem>,
+        group: &str,
+        written: &Params,
+        seeds: &Seeds,
+    ) -> Result<Self, ProblemError> {
+        let prefix = if group.is_empty() {
+            String::new()
+        } else {
+            stem(group, written) + "-seed"
+        };
+        let cases = match seeds.ranges() {
+            [range] => Cases::Numbered {
+                prefix,
+                first: *range.start(),
+                count: range.end() - range.start() + 1,
+                key: None,
             },
+            ranges => Cases::sorted(
+                ranges
+                    .iter()
+                    .cloned()
+                    .flatten()
+                    .map(|seed| Case::generated(&prefix, seed, seed))
+                    .collect(),
+            ),
+        };
+        Self::resolved(problem, group, written, cases)
+    }
+
+    fn resolved(
+        problem: Arc<Problem>,
+        group: &str,
+        written: &Params,
+        cases: Cases,
+    ) -> Result<Self, ProblemError> {
+        let resolved = problem.generator()?.resolve(written)?;
+        Ok(Self {
+            params: resolved.params,
+            warning: resolved.warning,
+            cases,
+            ..Self::listed(problem, group, Vec::new())
         })
     }
 
-    pub(super) fn listed(problem: Arc<dyn Problem>, group: String, cases: Vec<Case>) -> Self {
-        let (params, limits) = Default::default();
+    pub(super) fn listed(problem: Arc<Problem>, group: &str, cases: Vec<Case>) -> Self {
         Self {
+            settings: problem.settings.clone(),
             problem,
-            group,
-            params,
-            limits,
+            group: group.to_owned(),
+            params: Params::new(),
+            limits: LimitChoices::default(),
+            keys: GroupKeys::default(),
             warning: None,
             cases: Cases::sorted(cases),
         }
     }
 
+    /// Has its inputs validated with `args`, which are split as a shell would.
+    pub(super) fn set_validator_args(&mut self, args: &str) -> Result<(), ProblemError> {
+        let refusal = |what: &str| ProblemError::Unsupported(format!("`validator_args` {what}"));
+        let args =
+            shlex::split(args).ok_or_else(|| refusal("has a quotation mark that is not closed"))?;
+        if !args.is_empty() {
+            if self.problem.validators.is_empty() {
+                return Err(refusal("needs a problem with a validator"));
+            }
+            self.problem
+                .validators
+                .iter()
+                .try_for_each(|validator| validator.check_args(&args))?;
+            Arc::make_mut(&mut self.settings).validator_args = args;
+        }
+        Ok(())
+    }
+
     pub(crate) fn len(&self) -> u64 {
         match &self.cases {
-            Cases::Generated { count, .. } => *count,
+            Cases::Numbered { count, .. } => *count,
             Cases::Listed(cases) => cases.len() as u64,
+        }
+    }
+
+    /// Its cases, unless they are made as they are needed.
+    pub(crate) fn stored_cases(&self) -> &[Case] {
+        match &self.cases {
+            Cases::Numbered { .. } => &[],
+            Cases::Listed(cases) => cases,
         }
     }
 
@@ -94,14 +186,13 @@ impl Series {
     pub(crate) fn case(&self, index: u64) -> Case {
         match &self.cases {
             Cases::Listed(cases) => cases[index as usize].clone(),
-            Cases::Generated { stem, key, .. } => {
-                let hash = blake3::keyed_hash(key, &index.to_le_bytes());
-                let seed = Some(first_word(hash) % SEED_BOUND);
-                Case {
-                    name: format!("{stem}-{:04}", index + 1),
-                    seed,
-                    file: None,
-                }
+            Cases::Numbered {
+                prefix, first, key, ..
+            } => {
+                let drawn = key.map(|key| {
+                    Digest::from(blake3::keyed_hash(&key, &index.to_le_bytes())).0 % SEED_BOUND
+                });
+                Case::generated(prefix, first + index, drawn.unwrap_or(first + index))
             }
         }
     }
@@ -110,8 +201,12 @@ impl Series {
     pub(crate) fn fingerprint(&self) -> blake3::Hash {
         let mut hasher = blake3::Hasher::new();
         match &self.cases {
-            Cases::Generated { key, count, .. } => {
-                hasher.update(key).update(&count.to_le_bytes());
+            Cases::Numbered {
+                key, first, count, ..
+            } => {
+                hasher
+                    .update(key.as_ref().map_or(&first.to_le_bytes(), |key| key))
+                    .update(&count.to_le_bytes());
             }
             Cases::Listed(cases) => {
                 for case in cases {
@@ -122,40 +217,31 @@ impl Series {
         hasher.finalize()
     }
 
-    /// Reads or generates a case's input.
-    pub(crate) fn input<'a>(&self, case: &'a Case) -> Result<Input<'a>, ProblemError> {
-        let (bytes, origin) = match &case.file {
-            Some(path) => {
-                let unreadable =
-                    |error: files::FileError| ProblemError::Malformed(error.to_string());
-                (files::read(path).map_err(unreadable)?, Origin::File(path))
-            }
-            None => {
-                let seed = case.seed.unwrap_or_default();
-                (
-                    self.problem.generate(&self.params, seed)?,
-                    Origin::Generator,
-                )
-            }
-        };
-        Ok(Input {
-            bytes,
-            origin,
-            strict: false,
-        })
+    pub(crate) fn settings<'a>(&'a self, case: &'a Case) -> &'a Arc<Settings> {
+        case.settings.as_ref().unwrap_or(&self.settings)
     }
 
-    /// A digest of the files that decide how a case is judged; 0 if none can be read.
-    pub(crate) fn files_digest(&self, case: &Case) -> u64 {
-        let Some(input) = &case.file else { return 0 };
-        // The built-in checkers need no reference answer.
-        let answer = self
-            .problem
-            .facts()
-            .folder
-            .as_ref()
-            .and_then(|_| answer_beside(input));
-        files::digest(input) ^ answer.map_or(0, |answer| files::digest(&answer).rotate_left(1))
+    /// A case's input as it is stored or generated.
+    pub(crate) fn bytes(&self, case: &Case) -> Result<Vec<u8>, ProblemError> {
+        match &case.input {
+            // That says nothing of the input, and is worth another try.
+            Some(path) => files::read(path).map_err(|error| ProblemError::Judge(error.to_string())),
+            None => self
+                .problem
+                .generator()?
+                .generate(&self.params, case.seed.unwrap_or_default()),
+        }
+    }
+
+    pub(crate) fn load(&self, case: &Case) -> Result<Instance<'_>, ProblemError> {
+        let input = Input {
+            answer: case.answer.as_deref(),
+            seed: case.seed,
+            settings: Some(self.settings(case).clone()),
+            generated: case.input.is_none(),
+            strict: false,
+        };
+        self.problem.load(self.bytes(case)?, input)
     }
 }
 

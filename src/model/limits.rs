@@ -111,16 +111,10 @@ macro_rules! stored_as_text {
 stored_as_text!(Time: "\"2s\"", Size: "\"256MiB\"");
 
 /// The limits that one source sets: the flags, or a spec's group.
-#[derive(Debug, Clone, Copy, Default, PartialEq, clap::Args, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LimitChoices {
-    /// CPU time for each case, such as 2s [default: the group's, or else the problem's]
-    #[arg(long = "time-limit", value_name = "TIME")]
     pub(crate) time: Option<Time>,
-    /// Resident memory of all a solver's processes, such as 256MiB [default: as for time]
-    #[arg(long = "memory-limit", value_name = "SIZE")]
     pub(crate) memory: Option<Size>,
-    /// Size of a solver's answer [default: as for time, mostly 64MiB]
-    #[arg(long = "output-limit", value_name = "SIZE")]
     pub(crate) output: Option<Size>,
 }
 

@@ -1,14 +1,20 @@
 //! The terms that every other folder shares. Nothing here reads a file or an argument.
 
+mod control;
+mod expectation;
 mod grounds;
 mod group;
+mod judgement;
 mod limits;
 mod problem;
 mod verdict;
 
+pub(crate) use control::{Control, Progress};
+pub(crate) use expectation::{Expectation, Requirement};
 pub(crate) use grounds::{Digest, Grounds};
 pub(crate) use group::{Aggregate, Group, Member, Rule, VerdictRule};
-pub(crate) use limits::{DEFAULT_OUTPUT, LimitChoices, Limits, MIB, Size, Time, UnitError};
+pub(crate) use judgement::{Judgement, Measures, Stated, Worth};
+pub(crate) use limits::{DEFAULT_OUTPUT, LimitChoices, Limits, MIB, Size, Time};
 pub(crate) use problem::{Measure, Objective, ProblemInfo};
 pub(crate) use verdict::Verdict;
 

@@ -4,34 +4,29 @@
 //! nothing else. Colour only repeats what labels and marks say. A picture holds a
 //! bounded number of tiles, and of users' text only numbers and single letters.
 
-mod cube;
-mod jigsaw;
-mod stamps;
 mod svg;
 mod terminal;
-#[cfg(test)]
-mod tests;
 
 use std::ops::Range;
 
 /// An instance, and what an answer makes of it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Picture {
-    sections: Vec<Section>,
+    pub(crate) sections: Vec<Section>,
     /// Sentences that go below: what the marks mean, and what was left out.
-    notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
 }
 
 /// Blocks of one size under a title.
 #[derive(Debug, Clone)]
-struct Section {
-    title: String,
+pub(crate) struct Section {
+    pub(crate) title: String,
     /// Rows of blocks, with gaps.
-    blocks: Vec<Vec<Option<Block>>>,
+    pub(crate) blocks: Vec<Vec<Option<Block>>>,
 }
 
 impl Section {
-    fn single(title: String, block: Block) -> Self {
+    pub(crate) fn single(title: String, block: Block) -> Self {
         Self {
             title,
             blocks: vec![vec![Some(block)]],
@@ -41,13 +36,13 @@ impl Section {
 
 /// A rectangle of tiles, never empty.
 #[derive(Debug, Clone)]
-struct Block {
-    heading: Heading,
-    tiles: Vec<Vec<Tile>>,
+pub(crate) struct Block {
+    pub(crate) heading: Heading,
+    pub(crate) tiles: Vec<Vec<Tile>>,
 }
 
 #[derive(Debug, Clone)]
-enum Heading {
+pub(crate) enum Heading {
     /// A name above the block.
     Name(&'static str),
     /// Numbers along the rows and columns of a part of a board.
@@ -55,24 +50,24 @@ enum Heading {
 }
 
 #[derive(Debug, Clone, Default)]
-struct Tile {
-    label: String,
-    fill: Option<Colour>,
+pub(crate) struct Tile {
+    pub(crate) label: String,
+    pub(crate) fill: Option<Colour>,
     /// A jigsaw piece's symbols. Sides go top, right, bottom, left.
-    edges: Option<[(char, Colour); 4]>,
+    pub(crate) edges: Option<[(char, Colour); 4]>,
     /// The sides that are drawn heavy.
-    marks: [bool; 4],
+    pub(crate) marks: [bool; 4],
     /// Whether the tile itself is at fault.
-    flagged: bool,
+    pub(crate) flagged: bool,
 }
 
 /// Red, green and blue, always light enough for black text.
 #[derive(Debug, Clone, Copy)]
-struct Colour([u8; 3]);
+pub(crate) struct Colour(pub(crate) [u8; 3]);
 
 impl Colour {
     /// A hue that is far from those of neighbouring numbers.
-    fn numbered(number: usize) -> Self {
+    pub(crate) fn numbered(number: usize) -> Self {
         const GOLDEN_ANGLE: f64 = 2.399_963;
         let third = std::f64::consts::TAU / 3.0;
         let level = |phase: f64| 205.0 + 50.0 * (number as f64 * GOLDEN_ANGLE + phase).cos();
@@ -82,14 +77,14 @@ impl Colour {
 
 /// The rows and columns of a board that are drawn, from 0.
 #[derive(Debug, Clone)]
-struct Window {
-    rows: Range<usize>,
-    columns: Range<usize>,
+pub(crate) struct Window {
+    pub(crate) rows: Range<usize>,
+    pub(crate) columns: Range<usize>,
 }
 
 impl Window {
     /// At most `span` rows and columns of a board of this `size`, around the cell `focus`.
-    fn around(focus: (usize, usize), size: (usize, usize), span: usize) -> Self {
+    pub(crate) fn around(focus: (usize, usize), size: (usize, usize), span: usize) -> Self {
         let range = |focus: usize, length: usize| {
             let end = (focus.saturating_sub(span / 2) + span).min(length);
             end.saturating_sub(span)..end
@@ -101,7 +96,7 @@ impl Window {
     }
 
     /// A section with the tile that `tile` gives for each row and column.
-    fn section(&self, title: String, tile: impl Fn(usize, usize) -> Tile) -> Section {
+    pub(crate) fn section(&self, title: String, tile: impl Fn(usize, usize) -> Tile) -> Section {
         let row = |row| {
             self.columns
                 .clone()
@@ -116,7 +111,7 @@ impl Window {
     }
 
     /// Says what is shown, unless that is the whole board.
-    fn note(&self, size: (usize, usize)) -> Option<String> {
+    pub(crate) fn note(&self, size: (usize, usize)) -> Option<String> {
         let Self { rows, columns } = self;
         ((rows.len(), columns.len()) != size).then(|| {
             format!(
@@ -131,4 +126,4 @@ impl Window {
 }
 
 /// Stands in for the second half of a picture.
-const UNREADABLE: &str = "The output is not in the format, so it is not drawn.";
+pub(crate) const UNREADABLE: &str = "The output is not in the format, so it is not drawn.";

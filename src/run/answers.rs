@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::entrant::Kind;
-use super::{Entrant, RunError};
+use super::{RunError, Solver};
 use crate::dataset::Plan;
 use crate::files::{self, unescape_name};
 
@@ -14,7 +13,7 @@ use crate::files::{self, unescape_name};
 pub(crate) fn handed_in(
     folder: &Path,
     plan: &Plan,
-) -> Result<(Vec<Entrant>, Vec<PathBuf>), RunError> {
+) -> Result<(Vec<Solver>, Vec<PathBuf>), RunError> {
     let (mut solvers, mut strays): (Vec<_>, _) = files::list(folder)?
         .into_iter()
         .partition(|path| path.is_dir());
@@ -23,34 +22,35 @@ pub(crate) fn handed_in(
             .drain(..)
             .any(|path| files::has_extension(&path, "out"))
         {
-            return Err(RunError::NoAnswers(folder.to_owned()));
+            return Err(RunError::NoOutputs(folder.to_owned()));
         }
         solvers.push(folder.canonicalize().unwrap_or_else(|_| folder.to_owned()));
     }
 
-    let mut entrants = Vec::new();
+    let mut found = Vec::new();
     for solver in solvers {
         let mut answers = HashMap::new();
         for file in files::list_deep(&solver)? {
             match case_of(file.strip_prefix(&solver).unwrap_or(&file), plan) {
-                Some(position) if !answers.contains_key(&position) => {
-                    answers.insert(position, file);
+                Some(case) if !answers.contains_key(&case) => {
+                    answers.insert(case, file);
                 }
+                // `--keep-outputs` writes these beside each answer.
+                _ if ["err", "log"]
+                    .iter()
+                    .any(|kept| files::has_extension(&file, kept)) => {}
+                _ if files::has_extension(&file.with_extension(""), "picture") => {}
                 _ => strays.push(file),
             }
         }
         let name = unescape_name(&files::name_of(&solver));
-        entrants.push(Entrant::new(
-            &name,
-            "handed-in answers",
-            Kind::Answers(answers),
-        ));
+        found.push(Solver::handed_in(&name, answers));
     }
-    Ok((entrants, strays))
+    Ok((found, strays))
 }
 
-/// The case that `CASE.out` or `DATASET/CASE.out` answers, if there is exactly one.
-fn case_of(file: &Path, plan: &Plan) -> Option<u64> {
+/// The dataset and the case that `CASE.out` or `DATASET/CASE.out` answers, if there is exactly one.
+fn case_of(file: &Path, plan: &Plan) -> Option<(String, String)> {
     let written = files::has_extension(file, "out").then(|| file.with_extension(""))?;
     let written = written.to_string_lossy();
     let in_dataset = || {
@@ -61,7 +61,9 @@ fn case_of(file: &Path, plan: &Plan) -> Option<u64> {
         [position] => Some(position),
         _ => None,
     };
-    anywhere(&written)
+    let position = anywhere(&written)
         .or_else(|| anywhere(&unescape_name(&written)))
-        .or_else(in_dataset)
+        .or_else(in_dataset);
+    let planned = plan.case(position?);
+    Some((planned.dataset.to_owned(), planned.case.name))
 }

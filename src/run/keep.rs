@@ -1,36 +1,43 @@
 //! The files that a run keeps beside its rows: `failures/` and `outputs/`.
 
+use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Grading;
-use super::attempt::Attempt;
 use crate::dataset::PlannedCase;
-use crate::files::{self, FileError, escape_name};
+use crate::files::{self, escape_name};
 use crate::model::{MIB, Verdict};
-use crate::problem::Instance;
+use crate::problem::{Instance, Trace};
 use crate::results::failure_path;
 
 /// For each solver, failures are kept until there are this many or they take this much.
 const MOST_FAILURES: u64 = 50;
 const MOST_BYTES: u64 = 64 * MIB;
-
-/// A flood says all that it has to say at its start.
+/// A dialogue is run again for its log, and one that runs out of time takes long.
+const MOST_SLOW_LOGS: u64 = 3;
+/// Only the start of an output that passed its limit is kept.
 const FLOOD_BYTES: usize = 64 << 10;
 
 pub(super) struct Keeper<'a> {
     grading: &'a Grading,
     folder: &'a Path,
-    /// For each solver: how many failures are kept, and their bytes.
-    kept: Vec<(AtomicU64, AtomicU64)>,
+    /// For each solver.
+    kept: Vec<Kept>,
+}
+
+#[derive(Default)]
+struct Kept {
+    failures: AtomicU64,
+    bytes: AtomicU64,
+    slow_logs: AtomicU64,
 }
 
 impl<'a> Keeper<'a> {
-    pub(super) fn new(grading: &'a Grading, folder: &'a Path) -> Result<Self, FileError> {
-        let earlier = grading.entrants.iter().map(|entrant| {
-            let kept =
-                files::list_deep(&folder.join("failures").join(escape_name(entrant.name())))?;
-            let cases = kept
+    pub(super) fn new(grading: &'a Grading, folder: &'a Path) -> io::Result<Self> {
+        let earlier = grading.solvers.iter().map(|solver| {
+            let kept = files::list_deep(&folder.join("failures").join(escape_name(solver.name())))?;
+            let failures = kept
                 .iter()
                 .filter(|file| files::has_extension(file, "err"))
                 .count() as u64;
@@ -38,38 +45,69 @@ impl<'a> Keeper<'a> {
                 .iter()
                 .filter_map(|file| Some(file.metadata().ok()?.len()))
                 .sum();
-            Ok((cases.into(), bytes.into()))
+            Ok(Kept {
+                failures: failures.into(),
+                bytes: bytes.into(),
+                ..Kept::default()
+            })
         });
         Ok(Self {
             grading,
             folder,
-            kept: earlier.collect::<Result<_, FileError>>()?,
+            kept: earlier.collect::<io::Result<_>>()?,
         })
+    }
+
+    /// Whether a dialogue that has failed is worth running again for its log.
+    pub(super) fn wants_log(&self, solver: usize, verdict: Verdict) -> bool {
+        let kept = &self.kept[solver];
+        kept.failures.load(Ordering::Relaxed) < MOST_FAILURES
+            && (verdict != Verdict::TimeLimit
+                || kept.slow_logs.fetch_add(1, Ordering::Relaxed) < MOST_SLOW_LOGS)
     }
 
     /// `instance` is None for an input that could not be read as one.
     pub(super) fn keep(
         &self,
         planned: &PlannedCase<'_>,
-        instance: Option<&dyn Instance>,
+        instance: Option<&Instance<'_>>,
         solver: usize,
-        attempt: &Attempt,
-    ) -> Result<(), FileError> {
-        let (name, case) = (self.grading.entrants[solver].name(), &planned.case.name);
-        let verdict = attempt.assessment.verdict;
-        if let Some(output) = attempt
+        verdict: Verdict,
+        trace: &Trace,
+    ) -> io::Result<()> {
+        let (name, case) = (self.grading.solvers[solver].name(), &planned.case.name);
+        let picture = trace
+            .picture
+            .as_ref()
+            .map(|(extension, content)| (format!("picture.{extension}"), content));
+        let extras = [
+            trace.log.as_ref().map(|log| ("log".to_owned(), log)),
+            picture,
+        ];
+        if let Some(output) = trace
             .output
             .as_ref()
-            .filter(|_| self.grading.keep_outputs)
+            .filter(|_| self.grading.config.keep_outputs)
         {
-            let mut path = self.folder.join("outputs").join(escape_name(name));
+            let mut folder = self.folder.join("outputs").join(escape_name(name));
             if self.grading.plan.datasets.len() > 1 {
-                path.push(escape_name(planned.dataset));
+                folder.push(escape_name(planned.dataset));
             }
-            files::write(&path.join(escape_name(case) + ".out"), output)?;
+            let usual = [
+                ("out".to_owned(), output),
+                ("err".to_owned(), &trace.stderr),
+            ];
+            for (extension, content) in usual.iter().chain(extras.iter().flatten()) {
+                files::write(
+                    &folder.join(format!("{}.{extension}", escape_name(case))),
+                    content,
+                )?;
+            }
         }
 
-        let (cases, bytes) = &self.kept[solver];
+        let Kept {
+            failures, bytes, ..
+        } = &self.kept[solver];
         // Every case of a submission that did not build would say the same.
         let most = if verdict == Verdict::CompileError {
             1
@@ -78,37 +116,59 @@ impl<'a> Keeper<'a> {
         };
         if matches!(verdict, Verdict::Accepted | Verdict::Missing)
             || bytes.load(Ordering::Relaxed) >= MOST_BYTES
-            || cases.fetch_add(1, Ordering::Relaxed) >= most
+            || failures.fetch_add(1, Ordering::Relaxed) >= most
         {
             return Ok(());
         }
-        let save = |ending, content: &[u8]| {
+        let save = |extension: &str, content: &[u8]| {
             bytes.fetch_add(content.len() as u64, Ordering::Relaxed);
             files::write(
                 &self
                     .folder
-                    .join(failure_path(name, planned.dataset, case, ending)),
+                    .join(failure_path(name, planned.dataset, case, extension)),
                 content,
             )
         };
-        let output = attempt.output.as_deref().map(|output| match verdict {
+        let output = trace.output.as_deref().map(|output| match verdict {
             Verdict::OutputLimit => &output[..output.len().min(FLOOD_BYTES)],
             _ => output,
         });
         match instance {
             Some(instance) => {
                 save("in", instance.text())?;
-                if let Some(picture) = instance.picture(output) {
-                    save("svg", picture.svg().as_bytes())?;
-                }
+                let answer = instance.known_answer().map(|answer| answer.to_vec());
+                let answer = answer.or_else(|| files::read(planned.case.answer.as_ref()?).ok());
+                answer.map_or(Ok(()), |answer| save("ans", &answer))?;
+                instance
+                    .picture(output)
+                    .map_or(Ok(()), |picture| save("svg", picture.svg().as_bytes()))?;
             }
-            None => {
-                if let Ok(input) = planned.series.input(&planned.case) {
-                    save("in", &input.bytes)?;
-                }
-            }
+            None => planned
+                .series
+                .bytes(&planned.case)
+                .map_or(Ok(()), |input| save("in", &input))?,
         }
         output.map_or(Ok(()), |output| save("out", output))?;
-        save("err", &attempt.stderr)
+        extras
+            .iter()
+            .flatten()
+            .try_for_each(|(extension, content)| save(extension, content))?;
+        save("err", &trace.stderr)
     }
+}
+
+/// Removes what the run in `folder` has kept of a failure whose row is gone.
+pub(super) fn forget(folder: &Path, solver: &str, dataset: &str, case: &str) -> io::Result<()> {
+    let path = |extension: &str| folder.join(failure_path(solver, dataset, case, extension));
+    let Some(place) = path("err")
+        .parent()
+        .filter(|_| path("err").exists())
+        .map(Path::to_owned)
+    else {
+        return Ok(());
+    };
+    let own = ["in", "ans", "out", "err", "svg", "log"].map(path);
+    let mut kept = files::list(&place)?;
+    kept.retain(|file| own.contains(file) || file.with_extension("") == path("picture"));
+    kept.into_iter().try_for_each(fs_err::remove_file)
 }

@@ -1,53 +1,92 @@
 //! Spreading a run over the cores.
 //!
-//! Workers take cases in order and try every solver on one before the next, so
-//! that a slow minute falls on all solvers alike. The calling thread flushes the journal.
+//! Each worker asks the policy for a case, and tries the solvers on it. Only the calling thread
+//! writes to the journal's file.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Condvar, Mutex, PoisonError, RwLock};
 use std::thread;
 use std::time::Duration;
 
-use gradebench_solvers::Control;
 use rayon::prelude::*;
 
-use super::attempt::{Attempt, Trial};
+use super::grading::Fingerprints;
 use super::keep::Keeper;
-use super::{Grading, Ledger, RunError};
+use super::ledger::Done;
+use super::twins::Twins;
+use super::watch::Watch;
+use super::{Grading, Ledger, Next, Policy, RunError};
 use crate::dataset::PlannedCase;
-use crate::files::About;
+use crate::model::{Control, Grounds, Judgement, Measures, Verdict};
 use crate::plain;
-use crate::problem::Instance;
-use crate::results::{Row, RunFolder};
+use crate::problem::{Conditions, Instance, Trace};
+use crate::results::{Row, SeriesKey, journal};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(250);
 const MOST_MESSAGE_CHARS: usize = 500;
 
-impl Grading {
-    /// Grades all that `ledger` lacks, telling `progress` how many rows it has by then.
-    pub(crate) fn execute(
-        &self,
-        folder: &RunFolder,
-        ledger: &Ledger,
+/// Follows a run as it goes.
+pub(crate) trait Observer: Sync {
+    /// Now and then, how many rows there are.
+    fn progress(&self, rows: u64, expected: u64);
+
+    /// Each new row, from the worker that made it.
+    fn row(&self, _planned: &PlannedCase<'_>, _row: &Row<'_>) {}
+}
+
+impl Ledger<'_> {
+    /// Makes the rows that the policy wants and the run lacks.
+    pub(crate) fn complete(
+        self,
         control: &Control<'_>,
-        progress: &dyn Fn(u64),
+        observer: &dyn Observer,
     ) -> Result<(), RunError> {
+        let Self {
+            grading,
+            folder,
+            mut manifest,
+            rows_expected,
+            ..
+        } = self;
+        if self.rows_done < rows_expected {
+            let cases = rows_expected / grading.solvers.len() as u64;
+            grading.prepare(
+                &Vec::from_iter(self.done.counts.iter().map(|&rows| rows < cases)),
+                control,
+            )?;
+        }
         let failed = AtomicBool::new(false);
-        let stop = || failed.load(Ordering::Relaxed) || (control.stop)();
-        let mut control = *control;
-        control.stop = &stop;
+        let problems = grading.plan.problems().into_iter();
         let workers = Workers {
-            grading: self,
-            ledger,
-            keeper: Keeper::new(self, folder.path())?,
-            control: &control,
-            next_case: AtomicU64::new(0),
-            rows_done: AtomicU64::new(ledger.rows_done),
+            grading,
+            keys: manifest.series.iter().map(|series| series.key()).collect(),
+            fingerprints: self.fingerprints,
+            done: self.done,
+            journal: self.journal,
+            keeper: Keeper::new(grading, folder.path())?,
+            twins: Twins::find(grading),
+            watches: problems
+                .map(|problem| (problem.name(), Watch::of(&problem.files)))
+                .collect(),
+            control: &Control {
+                stop: &|| failed.load(Ordering::Relaxed) || control.is_stopped(),
+                ..*control
+            },
+            observer,
+            dispatch: Mutex::new(Dispatch {
+                policy: self.policy,
+                busy: 0,
+                waiting: 0,
+            }),
+            news: Condvar::new(),
+            rows: AtomicU64::new(self.rows_done),
+            is_crowded: rayon::current_num_threads() > 1 && rows_expected - self.rows_done > 1,
             machine: RwLock::new(()),
         };
         let note_failure = |_: &RunError| failed.store(true, Ordering::Relaxed);
-
+        observer.progress(self.rows_done, rows_expected);
         thread::scope(|scope| {
             let (running, ended) = mpsc::channel::<()>();
             let outcomes = scope.spawn(|| {
@@ -56,9 +95,12 @@ impl Grading {
             });
             loop {
                 let is_over = ended.recv_timeout(FLUSH_EVERY) != Err(RecvTimeoutError::Timeout);
-                let flushed = ledger.journal.flush().writing(&folder.journal());
-                flushed.map_err(RunError::from).inspect_err(note_failure)?;
-                progress(workers.rows_done.load(Ordering::Relaxed));
+                workers
+                    .journal
+                    .flush()
+                    .map_err(RunError::from)
+                    .inspect_err(note_failure)?;
+                observer.progress(workers.rows.load(Ordering::Relaxed), rows_expected);
                 if is_over {
                     break;
                 }
@@ -71,148 +113,243 @@ impl Grading {
             errors
                 .min_by_key(|error| matches!(error, RunError::Interrupted))
                 .map_or(Ok(()), Err)
-        })
+        })?;
+
+        // The rows of a solver that cannot be built here are still to be done.
+        let cases = rows_expected / grading.solvers.len() as u64;
+        let solvers = grading.solvers.iter().zip(&workers.done.counts);
+        let undone: u64 = solvers
+            .filter(|(solver, _)| solver.unavailable().is_some())
+            .map(|(_, rows)| cases - rows)
+            .sum();
+        manifest.left_out = rows_expected - workers.rows.load(Ordering::Relaxed) - undone;
+        manifest.complete = undone == 0;
+        crate::lock(&workers.dispatch)
+            .policy
+            .conclude(&mut manifest);
+        manifest.write(folder.path())?;
+        grading.require_languages()
     }
 }
 
 struct Workers<'a> {
     grading: &'a Grading,
-    ledger: &'a Ledger,
+    /// For each series of the plan.
+    keys: Vec<SeriesKey>,
+    fingerprints: Fingerprints<'a>,
+    done: Done,
+    journal: journal::Writer,
     keeper: Keeper<'a>,
+    twins: Twins,
+    /// By problem.
+    watches: HashMap<&'a str, Watch>,
     control: &'a Control<'a>,
-    next_case: AtomicU64,
-    rows_done: AtomicU64,
+    observer: &'a dyn Observer,
+    dispatch: Mutex<Dispatch<'a>>,
+    /// Wakes the workers that the policy has made wait.
+    news: Condvar,
+    rows: AtomicU64,
+    /// Whether an attempt may have had to share the machine.
+    is_crowded: bool,
     /// Shared while working, and taken whole to run a solver alone.
     machine: RwLock<()>,
 }
 
+struct Dispatch<'a> {
+    policy: Box<dyn Policy + 'a>,
+    /// How many workers have a case, and how many wait for one.
+    busy: usize,
+    waiting: usize,
+}
+
 /// What all the rows of one case share.
 struct OpenCase<'a> {
-    position: u64,
     planned: &'a PlannedCase<'a>,
-    instance: Option<&'a dyn Instance>,
+    instance: Option<&'a Instance<'a>>,
     input_hash: Option<[u8; 32]>,
-    files_digest: u64,
+    input_alias: Option<[u8; 32]>,
+    measures: Measures,
+    grounds: Grounds,
 }
 
 impl Workers<'_> {
     fn work(&self) -> Result<(), RunError> {
-        let cases = self.ledger.shard.share(self.grading.plan.len());
-        loop {
-            let nth = self.next_case.fetch_add(1, Ordering::Relaxed);
-            if nth >= cases {
-                return Ok(());
-            }
-            if (self.control.stop)() {
-                return Err(RunError::Interrupted);
-            }
-            let solvers = Vec::from_iter(self.ledger.pending(nth));
-            if !solvers.is_empty() {
-                self.grade(self.ledger.shard.position(nth), &solvers)?;
+        let mut dispatch = crate::lock(&self.dispatch);
+        while !self.control.is_stopped() {
+            match dispatch.policy.next() {
+                Next::Case(position, mut solvers) => {
+                    solvers.retain(|&solver| {
+                        self.done.lacks(position, solver)
+                            && self.grading.solvers[solver].unavailable().is_none()
+                    });
+                    if !solvers.is_empty() {
+                        dispatch.busy += 1;
+                        drop(dispatch);
+                        self.grade(position, &solvers)?;
+                        dispatch = crate::lock(&self.dispatch);
+                        dispatch.busy -= 1;
+                        if dispatch.waiting > 0 {
+                            self.news.notify_all();
+                        }
+                    }
+                }
+                Next::Wait if dispatch.busy > 0 => {
+                    dispatch.waiting += 1;
+                    dispatch = self
+                        .news
+                        .wait_timeout(dispatch, FLUSH_EVERY)
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .0;
+                    dispatch.waiting -= 1;
+                }
+                Next::Wait | Next::Done => return Ok(()),
             }
         }
+        Err(RunError::Interrupted)
     }
 
     fn grade(&self, position: u64, solvers: &[usize]) -> Result<(), RunError> {
         let sharing = self.machine.read().unwrap_or_else(PoisonError::into_inner);
         let planned = &self.grading.plan.case(position);
-        let series = planned.series;
-        let files_digest = series.files_digest(&planned.case);
-        let loaded = series
-            .input(&planned.case)
-            .and_then(|input| series.problem.load(input));
-        let (instance, refusal) = match loaded {
+        let grounds = self.fingerprints.of_case(planned);
+        let (instance, refusal) = match planned.series.load(&planned.case) {
             Ok(instance) => {
                 let refusal = instance.validate().err();
                 (Some(instance), refusal)
             }
             Err(error) => (None, Some(error)),
         };
-        let instance = instance.as_deref();
-        let input_hash = instance.map(|instance| blake3::hash(instance.text()).into());
+        let instance = instance.as_ref();
         let case = OpenCase {
-            position,
             planned,
             instance,
-            input_hash,
-            files_digest,
+            input_hash: instance.map(|instance| blake3::hash(instance.text()).into()),
+            input_alias: instance.and_then(Instance::former_hash).map(Into::into),
+            measures: instance.map(Instance::measures).unwrap_or_default(),
+            grounds,
         };
         drop(sharing);
-
         match (instance, refusal) {
             // A worker with no case left takes over some of another's solvers.
             (Some(instance), None) => solvers.par_iter().with_max_len(1).try_for_each(|&solver| {
-                self.record(&case, solver, &self.attempt(&case, instance, solver)?)
+                let attempt = || self.attempt(planned, instance, solver);
+                let (judgement, trace) = match self.grading.solvers[solver].hands_in() {
+                    true => attempt()?,
+                    false => self.twins.once(position, solver, attempt)?,
+                };
+                self.record(
+                    &case,
+                    solver,
+                    instance.settings.worth.apply(judgement),
+                    &trace,
+                )
             }),
             (_, refusal) => refusal.map_or(Ok(()), |refusal| {
-                let attempt = refusal.into_assessment()?.into();
-                solvers
-                    .iter()
-                    .try_for_each(|&solver| self.record(&case, solver, &attempt))
+                let judgement = refusal.into_judgement()?;
+                solvers.iter().try_for_each(|&solver| {
+                    self.record(&case, solver, judgement.clone(), &Trace::default())
+                })
             }),
         }
     }
 
     fn attempt(
         &self,
-        case: &OpenCase<'_>,
-        instance: &dyn Instance,
-        solver: usize,
-    ) -> Result<Attempt, RunError> {
-        let (series, entrant) = (case.planned.series, &self.grading.entrants[solver]);
-        let trial = Trial {
-            problem: series.problem.as_ref(),
-            instance,
-            limits: self.grading.limits(series, entrant.slow_language),
-            sandbox: self.grading.sandbox.as_ref(),
-            control: self.control,
+        planned: &PlannedCase<'_>,
+        instance: &Instance<'_>,
+        number: usize,
+    ) -> Result<(Judgement, Trace), RunError> {
+        let solver = &self.grading.solvers[number];
+        let conditions = Conditions::new(
+            self.grading.limits(planned.series, solver.slow_language),
+            self.control,
+        );
+        let attempt = |conditions| {
+            solver.attempt(
+                instance,
+                Some(planned),
+                self.grading.sandbox.as_ref(),
+                conditions,
+            )
         };
-        let sharing = self.machine.read().unwrap_or_else(PoisonError::into_inner);
-        let attempt = trial.attempt(entrant, case.position)?;
-        drop(sharing);
-        let had_company = rayon::current_num_threads() > 1
-            && self.ledger.rows_expected - self.ledger.rows_done > 1;
-        if !(attempt.narrow_miss && had_company) {
-            return Ok(attempt);
+        let shared = |conditions| {
+            let _sharing = self.machine.read().unwrap_or_else(PoisonError::into_inner);
+            attempt(conditions)
+        };
+        let (mut judgement, mut trace) = shared(conditions)?;
+        if trace.narrow_miss && self.is_crowded {
+            let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
+            (judgement, trace) = attempt(conditions)?;
         }
-        let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
-        trial.attempt(entrant, case.position)
+        // Writing a dialogue down would slow it, so a failed one is held again for its log.
+        if trace.conversed
+            && trace.log.is_none()
+            && !judgement.is_accepted()
+            && self.keeper.wants_log(number, judgement.verdict)
+        {
+            let (again, logged) = shared(Conditions {
+                transcript: true,
+                ..conditions
+            })?;
+            let note = (again.verdict != judgement.verdict)
+                .then(|| format!("# This is a second try, which ended otherwise: {again}\n"));
+            trace.log = logged
+                .log
+                .map(|log| [note.unwrap_or_default().into_bytes(), log].concat());
+        }
+        Ok((judgement, trace))
     }
 
     fn record(
         &self,
         case: &OpenCase<'_>,
         solver: usize,
-        attempt: &Attempt,
+        judgement: Judgement,
+        trace: &Trace,
     ) -> Result<(), RunError> {
+        let planned = case.planned;
+        // A fault of the judge may be the doing of whoever is ending the run.
+        if matches!(judgement.verdict, Verdict::Invalid | Verdict::JudgeError)
+            && self.control.is_stopped()
+        {
+            return Err(RunError::Interrupted);
+        }
+        self.watches[planned.series.problem.name()].check()?;
         // The files go first: a row that is in the journal is never done again.
         self.keeper
-            .keep(case.planned, case.instance, solver, attempt)?;
-        let (entrant, assessment) = (&self.grading.entrants[solver], &attempt.assessment);
-        let of_input = case.instance.map(Instance::measures).unwrap_or_default();
-        let measures = of_input.iter().chain(&assessment.measures);
+            .keep(planned, case.instance, solver, judgement.verdict, trace)?;
+        let measures = case.measures.iter().chain(&judgement.measures);
         let micros = |time: Duration| time.as_micros() as u64;
-        self.ledger.journal.push(&Row {
-            series: self.ledger.keys[case.planned.series_number],
-            case: &case.planned.case.name,
-            solver: entrant.name(),
-            seed: case.planned.case.seed,
+        let feedback = judgement
+            .feedback
+            .as_ref()
+            .map(|feedback| plain::brief(feedback, MOST_MESSAGE_CHARS));
+        let row = Row {
+            series: self.keys[planned.series_number],
+            case: &planned.case.name,
+            solver: self.grading.solvers[solver].name(),
+            seed: planned.case.seed,
             input_hash: case.input_hash,
-            input_alias: None,
-            grounds: None,
-            feedback: None,
-            files_digest: Some(entrant.files_digest(case.position, case.files_digest)),
-            verdict: assessment.verdict,
-            score: assessment.score,
-            cpu_micros: attempt.cpu.map(micros),
-            wall_micros: attempt.wall.map(micros),
-            memory_kib: attempt.memory_kib,
-            message: &plain::brief(&assessment.message, MOST_MESSAGE_CHARS),
+            input_alias: case.input_alias,
+            grounds: Some(self.fingerprints.of_row(planned, case.grounds, solver)),
+            files_digest: None,
+            verdict: judgement.verdict,
+            score: judgement.score,
+            cpu_micros: trace.cpu.map(micros),
+            wall_micros: trace.wall.map(micros),
+            memory_kib: trace.memory_kib,
+            message: &plain::brief(&judgement.message, MOST_MESSAGE_CHARS),
+            feedback: feedback.as_deref(),
             measures: measures
-                .map(|(name, value)| (*name, value.as_str()))
+                .map(|(name, value)| (&**name, value.as_str()))
                 .collect(),
-        });
-        self.rows_done.fetch_add(1, Ordering::Relaxed);
+        };
+        self.journal.push(&row);
+        self.rows.fetch_add(1, Ordering::Relaxed);
+        crate::lock(&self.dispatch)
+            .policy
+            .see(planned.position, solver, &row);
+        self.observer.row(planned, &row);
         Ok(())
     }
 }

@@ -5,19 +5,14 @@
 //! from the rungs below, so each further failure about halves what is left.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use gradebench_generators::Params;
-use gradebench_solvers::Control;
-
-use super::attempt::{Attempt, Trial};
-use super::{Entrant, RunError};
+use super::{RunError, Solver};
 use crate::dataset::SEED_BOUND;
-use crate::files::first_word;
-use crate::model::{Limits, Verdict};
+use crate::model::{Control, Digest, Judgement, Limits, Params};
 use crate::picture::Picture;
-use crate::problem::{Input, Origin, Problem, ProblemError};
+use crate::problem::{Conditions, Problem, ProblemError, Trace};
 
 /// Inputs for each rung while climbing, unless time presses.
 const CLIMB_TRIES: u64 = 4;
@@ -28,8 +23,8 @@ const CLIMB_SHARE: f64 = 0.5;
 const SHRINK_SHARE: f64 = 0.3;
 
 pub(crate) struct Stress<'a> {
-    pub(crate) problem: &'a Arc<dyn Problem>,
-    pub(crate) entrant: &'a Entrant,
+    pub(crate) problem: &'a Problem,
+    pub(crate) solver: &'a Solver,
     /// Parameters that stay as they are.
     pub(crate) fixed: &'a Params,
     pub(crate) limits: Limits,
@@ -45,18 +40,19 @@ pub(crate) struct Findings {
     /// How many could not be made or judged, and why the latest could not.
     pub(crate) skipped: u64,
     pub(crate) skip_reason: String,
-    pub(crate) failure: Option<Specimen>,
+    pub(crate) failure: Option<StressInput>,
     first_failed_at: Option<Duration>,
     tries_since_failure: u64,
 }
 
 /// An input, and what the solver made of it.
-pub(crate) struct Specimen {
+pub(crate) struct StressInput {
     rung: usize,
     pub(crate) params: Params,
     pub(crate) seed: u64,
     pub(crate) input: Vec<u8>,
-    pub(crate) attempt: Attempt,
+    pub(crate) judgement: Judgement,
+    pub(crate) trace: Trace,
     pub(crate) picture: Option<Picture>,
 }
 
@@ -66,18 +62,28 @@ impl Stress<'_> {
         control: &Control<'_>,
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<Findings, RunError> {
-        self.entrant.check_against(&[self.problem])?;
+        self.solver.check_against(&[self.problem])?;
         let ladder = self.ladder()?;
-        if let Some(options) = self.entrant.builtin_options() {
-            self.problem.prepare(options, control)?;
+        if let Some(flags) = self.solver.builtin_flags() {
+            self.problem.reference()?.prepare(flags, control)?;
+        }
+        if let Ok(instance) = self.problem.generate(&ladder[0], 0)
+            && self.problem.judge.misses_answer(&instance)?
+        {
+            let (problem, cases) = (
+                self.problem.name().to_owned(),
+                "generated inputs".to_owned(),
+            );
+            return Err(RunError::NoAnswer { problem, cases });
         }
         let (start, trials) = (Instant::now(), AtomicU64::new(0));
         let findings = Mutex::new(Findings::default());
-        let lock = || findings.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || crate::lock(&findings);
         let outcomes = rayon::broadcast(|_| {
             while !(control.stop)() {
                 let number = trials.fetch_add(1, Ordering::Relaxed);
-                let draw = first_word(blake3::hash(format!("{} {number}", self.seed).as_bytes()));
+                let draw =
+                    Digest::from(blake3::hash(format!("{} {number}", self.seed).as_bytes())).0;
                 let Some(rung) = self.choose(lock(), ladder.len(), number, draw, start.elapsed())
                 else {
                     break;
@@ -95,19 +101,17 @@ impl Stress<'_> {
     fn ladder(&self) -> Result<Vec<Params>, ProblemError> {
         let mut ladder = Vec::new();
         let mut refusal = None;
-        for rung in self.problem.ladder(self.fixed) {
-            match self.problem.resolve(&rung) {
+        let generator = self.problem.generator()?;
+        for rung in generator.ladder(self.fixed) {
+            match generator.resolve(&rung) {
                 Ok(resolved) if ladder.contains(&resolved.params) => {}
                 Ok(resolved) => ladder.push(resolved.params),
                 Err(error) => refusal = Some(error),
             }
         }
-        let no_generator = || ProblemError::Unsupported("the problem has no generator".to_owned());
-        if ladder.is_empty() {
-            Err(refusal.unwrap_or_else(no_generator))
-        } else {
-            Ok(ladder)
-        }
+        refusal
+            .filter(|_| ladder.is_empty())
+            .map_or(Ok(ladder), Err)
     }
 
     /// The next rung to try, or None when the search is over.
@@ -143,33 +147,25 @@ impl Stress<'_> {
         params: &Params,
         seed: u64,
         control: &Control<'_>,
-    ) -> Result<Specimen, RunError> {
-        let bytes = self.problem.generate(params, seed)?;
-        let instance = self.problem.load(Input {
-            bytes,
-            origin: Origin::Generator,
-            strict: false,
-        })?;
+    ) -> Result<StressInput, RunError> {
+        let instance = self.problem.generate(params, seed)?;
         instance.validate()?;
-        let (problem, instance) = (self.problem.as_ref(), instance.as_ref());
-        let trial = Trial {
-            problem,
-            instance,
-            limits: self.limits,
-            sandbox: None,
-            control,
+        let conditions = Conditions {
+            transcript: true,
+            ..Conditions::new(self.limits, control)
         };
-        let attempt = trial.attempt(self.entrant, 0)?;
-        let failed = attempt.assessment.verdict != Verdict::Accepted;
-        let picture = failed
-            .then(|| instance.picture(attempt.output.as_deref()))
+        let (judgement, trace) = self.solver.attempt(&instance, None, None, conditions)?;
+        let judgement = instance.settings.worth.apply(judgement);
+        let picture = (!judgement.is_accepted())
+            .then(|| instance.picture(trace.output.as_deref()))
             .flatten();
-        Ok(Specimen {
+        Ok(StressInput {
             rung,
             params: params.clone(),
             seed,
             input: instance.text().to_vec(),
-            attempt,
+            judgement,
+            trace,
             picture,
         })
     }
@@ -179,20 +175,18 @@ impl Findings {
     /// Takes in one trial, and says how many have been judged.
     fn note(
         &mut self,
-        tried: Result<Specimen, RunError>,
+        tried: Result<StressInput, RunError>,
         elapsed: Duration,
     ) -> Result<u64, RunError> {
         let skip_reason = match tried {
-            Err(RunError::Problem(error)) => error.into_assessment()?.message,
+            Err(RunError::Problem(error)) => error.into_judgement()?.message,
             Err(error) => return Err(error),
-            Ok(new) if !new.attempt.assessment.verdict.judges_solver() => {
-                new.attempt.assessment.message
-            }
+            Ok(new) if !new.judgement.verdict.judges_solver() => new.judgement.message,
             Ok(new) => {
                 self.tried += 1;
                 self.largest = self.largest.max(new.input.len());
-                let size = |failure: &Specimen| (failure.rung, failure.input.len());
-                if new.attempt.assessment.verdict != Verdict::Accepted
+                let size = |failure: &StressInput| (failure.rung, failure.input.len());
+                if !new.judgement.is_accepted()
                     && self
                         .failure
                         .as_ref()

@@ -11,12 +11,12 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use gradebench_solvers::{Control, Progress};
+use crate::model::{Control, Progress};
 
 use queue::Queue;
 pub(crate) use queue::SlurmError;
 
-use super::{Grading, Ledger, RunError};
+use super::{Grading, Ledger, OnChange, RunError};
 use crate::files::About;
 use crate::plain;
 use crate::results::{Difference, Manifest, ResultsError, RunFolder, Shard, journal};
@@ -38,8 +38,6 @@ pub(crate) struct Array<'a> {
     pub(crate) grading: &'a Grading,
     pub(crate) folder: &'a RunFolder,
     pub(crate) shards: u64,
-    /// The arguments of `run` that say what to grade.
-    pub(crate) run_words: Vec<String>,
     /// Workers for each task; without it, as many as Slurm gives the task CPUs.
     pub(crate) jobs: Option<usize>,
     pub(crate) sbatch_options: &'a [String],
@@ -177,7 +175,7 @@ impl Array<'_> {
                 }
                 folder => folder?,
             };
-            let ledger = Ledger::open(self.grading, &folder, Some(task.shard))?;
+            let ledger = Ledger::open(self.grading, &folder, Some(task.shard), OnChange::Refuse)?;
             task.finished = ledger.rows_done == ledger.rows_expected;
             task.seen = (0, 0);
             if !task.finished && task.submissions < MOST_SUBMISSIONS {
@@ -218,16 +216,21 @@ impl Array<'_> {
              cd {here} || exit 2\n\
              export GRADEBENCH_CACHE={cache}\n\
              {program} run --resume --jobs {jobs} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\" \\\n    \
-             --out {out}/\"$SLURM_ARRAY_TASK_ID\" {words}\n\
+             --out {out}/\"$SLURM_ARRAY_TASK_ID\" {args}\n\
              # A wrong answer, status 1, is a result and not a failed task.\n\
              status=$?\n\
              [ $status -le 1 ] || exit $status\n",
             here = quote(&here),
-            cache = quote(&crate::problem::cube_cache()),
+            cache = quote(&crate::cache::folder()),
             program = quote(&program),
             shards = self.shards,
             out = quote(&self.folder.shards()),
-            words = plain::shell_command(&self.run_words),
+            args = plain::shell_command(
+                self.grading
+                    .config
+                    .args()
+                    .ok_or(RunError::Usage("--slurm needs paths that are UTF-8"))?
+            ),
         ))
     }
 }

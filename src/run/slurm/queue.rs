@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use gradebench_solvers::Control;
+use crate::model::Control;
 
 use crate::files::{self, FileError};
 use crate::plain;

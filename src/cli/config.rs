@@ -1,0 +1,125 @@
+//! The arguments of `run` that say what is to be graded.
+
+use std::path::PathBuf;
+
+use super::limits::LimitArgs;
+use crate::dataset::Seeds;
+use crate::model::LimitChoices;
+use crate::run::Config;
+
+#[derive(Clone, clap::Args)]
+pub(super) struct ConfigArgs {
+    /// smoke, standard, hard, a spec, a folder of tests, one input, or a package [default: standard]
+    #[arg(value_name = "DATASET")]
+    datasets: Vec<String>,
+    /// The problem of a plain folder, or the one to pick from a mixed dataset
+    #[arg(long, short)]
+    problem: Option<String>,
+    /// With a problem in place of a dataset: its generator's seeds, such as 0-999
+    #[arg(long)]
+    seeds: Option<Seeds>,
+    /// Grade only the case of this name, or those that this glob matches; repeatable
+    #[arg(long = "case", value_name = "NAME")]
+    cases: Vec<String>,
+    /// For tests with no problem: the absolute or relative error that a number may have
+    #[arg(long, value_name = "ERROR", value_parser = tolerance)]
+    tolerance: Option<f64>,
+    /// A program that reads standard input, or `builtin` with the flags of solve; repeatable [default: builtin]
+    #[arg(
+        long = "solver",
+        short,
+        value_name = "[NAME=]COMMAND",
+        help_heading = "Solvers"
+    )]
+    solvers: Vec<String>,
+    /// Build and grade every source file or executable in this folder
+    #[arg(long, value_name = "DIR", help_heading = "Solvers")]
+    submissions: Option<PathBuf>,
+    /// Add to the table of languages that submissions and a package's programs are built by
+    #[arg(long, value_name = "FILE", help_heading = "Solvers")]
+    languages: Option<PathBuf>,
+    /// Grade output files that were handed in, DIR/SOLVER/CASE.out
+    #[arg(long, value_name = "DIR", help_heading = "Solvers")]
+    answers: Option<PathBuf>,
+    /// Grade only the solver of this name, or those that this glob matches; repeatable
+    #[arg(long, value_name = "NAME", help_heading = "Solvers")]
+    only: Vec<String>,
+    #[command(flatten)]
+    limits: LimitArgs,
+    /// Keep solvers from the network and from all files but their own and the system's
+    #[arg(long, help_heading = "Limits")]
+    sandbox: bool,
+    /// Keep every answer, its standard error and the checker's picture, under outputs/
+    #[arg(long, help_heading = "Reports")]
+    keep_outputs: bool,
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    let number = crate::problem::text::number(text.as_bytes());
+    number
+        .filter(|&error| error >= 0.0)
+        .ok_or("write a number that is not negative, such as 1e-6")
+}
+
+impl From<ConfigArgs> for Config {
+    fn from(args: ConfigArgs) -> Self {
+        let limits = LimitChoices::from(args.limits);
+        Self {
+            datasets: args.datasets,
+            problem: args.problem,
+            seeds: args.seeds,
+            cases: args.cases,
+            tolerance: args.tolerance,
+            solvers: args.solvers,
+            submissions: args.submissions,
+            languages: args.languages,
+            answers: args.answers,
+            only: args.only,
+            time_limit: limits.time,
+            memory_limit: limits.memory,
+            output_limit: limits.output,
+            sandbox: args.sandbox,
+            keep_outputs: args.keep_outputs,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{CommandFactory, Parser};
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Alone {
+        #[command(flatten)]
+        config: ConfigArgs,
+    }
+
+    #[test]
+    fn every_flag_comes_back_from_the_configuration() {
+        let examples = ["1", "1s", "1MiB", "A=1"];
+        for flag in Alone::command()
+            .get_arguments()
+            .filter(|arg| arg.get_long().is_some())
+        {
+            let name = format!("--{}", flag.get_long().unwrap());
+            let tries = examples
+                .iter()
+                .map(|value| format!("{name}={value}"))
+                .chain([name.clone()]);
+            // A flag that needs another is not tried alone.
+            let Some(given) = tries
+                .filter_map(|arg| Alone::try_parse_from(["", "set", &arg]).ok())
+                .next()
+            else {
+                continue;
+            };
+            let config = Config::from(given.config);
+            let args = config.args().unwrap();
+            assert!(args.contains(&name), "{name}: {args:?}");
+            let again = Alone::parse_from([String::new()].into_iter().chain(args));
+            assert_eq!(Config::from(again.config), config);
+        }
+    }
+}

@@ -1,0 +1,296 @@
+//! From a dataset's name or path to its cases.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::layout::{self, Answers, Layout};
+use super::{Case, Dataset, DatasetError, Seeds, Series, listing, spec};
+use crate::formats::Registry;
+use crate::model::Params;
+use crate::problem::Problem;
+use crate::toml_file::TomlFile;
+use crate::{archive, files, plain};
+
+const BUILT_IN: [(&str, &str); 3] = [
+    ("smoke", include_str!("../../datasets/smoke.toml")),
+    ("standard", include_str!("../../datasets/standard.toml")),
+    ("hard", include_str!("../../datasets/hard.toml")),
+];
+
+/// Opens the datasets of one command.
+pub(crate) struct Opener {
+    pub(crate) registry: Registry,
+    /// What plain files are for; it also picks from a mixed dataset.
+    problem: Option<Arc<Problem>>,
+    /// For tests that have answers and no problem.
+    pub(crate) tolerance: Option<f64>,
+    /// The problems made for such tests, by their folder.
+    plain: HashMap<PathBuf, Arc<Problem>>,
+    answers: Answers,
+}
+
+impl Opener {
+    pub(crate) fn new(
+        problem: Option<&str>,
+        languages: Option<&Path>,
+    ) -> Result<Self, DatasetError> {
+        let mut registry = Registry::new(languages)?;
+        let problem = problem
+            .map(|name| registry.open(name, Path::new("")))
+            .transpose()?;
+        Ok(Self {
+            registry,
+            problem,
+            tolerance: None,
+            plain: HashMap::new(),
+            answers: Answers::default(),
+        })
+    }
+
+    /// Whether a dataset has been given the problem that only compares tokens.
+    pub(crate) fn has_plain_tests(&self) -> bool {
+        !self.plain.is_empty()
+    }
+
+    /// A case of `problem`, or else of the one given before, for each of its generator's `seeds`.
+    pub(crate) fn seeded(
+        &mut self,
+        problem: Option<&str>,
+        seeds: &Seeds,
+    ) -> Result<Dataset, DatasetError> {
+        let problem = match (problem, &self.problem) {
+            (None, Some(problem)) => problem.clone(),
+            (name, _) => self
+                .registry
+                .open(name.unwrap_or_default(), Path::new(""))?,
+        };
+        let series = Series::seeded(problem.clone(), "", &Params::new(), seeds)?;
+        Ok(Dataset::of(problem.name(), series))
+    }
+
+    /// Opens a built-in name, a spec, a folder, an archive or one input file.
+    pub(crate) fn open(&mut self, argument: &str) -> Result<Dataset, DatasetError> {
+        let mut dataset = match BUILT_IN.into_iter().find(|&(name, _)| name == argument) {
+            Some((name, text)) => {
+                let file = TomlFile {
+                    name: name.to_owned(),
+                    text: text.to_owned(),
+                };
+                Dataset {
+                    name: name.to_owned(),
+                    ..self.spec(&file, Path::new(""))?
+                }
+            }
+            None => Dataset {
+                path: Some(argument.into()),
+                ..self.path(argument.as_ref())?
+            },
+        };
+        let wanted = self.problem.as_ref().map(|problem| problem.name());
+        let is_wanted = |name: &str| wanted.is_none_or(|wanted| wanted == name);
+        dataset
+            .series
+            .retain(|series| series.len() > 0 && is_wanted(series.problem.name()));
+        dataset.groups.retain(|(problem, _)| is_wanted(problem));
+        if dataset.series.is_empty() {
+            return Err(DatasetError::NoCases {
+                dataset: argument.to_owned(),
+                problem: wanted.map(String::from),
+            });
+        }
+        Ok(dataset)
+    }
+
+    fn spec(&mut self, file: &TomlFile, base: &Path) -> Result<Dataset, DatasetError> {
+        spec::read(file, base, &mut self.registry, &mut self.answers)
+    }
+
+    fn path(&mut self, path: &Path) -> Result<Dataset, DatasetError> {
+        let argument = path.to_string_lossy().into_owned();
+        if path.is_dir() || archive::is_archive(path) {
+            let folder = self.registry.folder(path)?;
+            let name = files::name_of(&fs_err::canonicalize(&folder)?);
+            return Ok(Dataset {
+                name,
+                ..self.folder(path, &folder)?
+            });
+        }
+        if !path.exists() {
+            return Err(match self.registry.builtin(&argument) {
+                Some(_) => DatasetError::NotADataset(argument),
+                None => DatasetError::Unknown(argument),
+            });
+        }
+        let (name, base) = (layout::case_name(path), path.parent().unwrap_or(path));
+        if files::has_extension(path, "toml") || !layout::is_input(path) {
+            let read = TomlFile::read(path)
+                .map_err(Into::into)
+                .and_then(|file| self.spec(&file, base));
+            let read = read.map_err(|error| match files::has_extension(path, "toml") {
+                true => error,
+                false => DatasetError::NotASpec {
+                    path: path.to_owned(),
+                    source: error.into(),
+                },
+            });
+            let name = path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            return Ok(Dataset { name, ..read? });
+        }
+        if !path.is_file() {
+            return Err(DatasetError::NotAFile(path.to_owned()));
+        }
+        let case = Case::stored(name.clone(), path.to_owned(), self.answers.of(path));
+        let problem = self.problem_of(path, base, case.answer.is_some())?;
+        Ok(Dataset::of(&name, Series::listed(problem, "", vec![case])))
+    }
+
+    /// `given` is `folder`, or the archive that it was unpacked from.
+    fn folder(&mut self, given: &Path, folder: &Path) -> Result<Dataset, DatasetError> {
+        if Registry::is_problem(folder) {
+            let problem = self.registry.open_path(given)?;
+            return own_cases(folder, problem);
+        }
+        if folder.join(listing::FILE).exists() {
+            return self.listed(folder);
+        }
+        let needs_answers =
+            |problem: &Arc<Problem>| problem.judge.takes_answer() && problem.reference.is_none();
+        let layout = Layout::read(folder, self.problem.as_ref().is_none_or(needs_answers))?;
+        if layout.cases.is_empty() {
+            return Err(DatasetError::EmptyFolder(given.to_owned()));
+        }
+        let problem = self.problem_of(
+            given,
+            folder,
+            layout.cases.iter().any(|case| case.answer.is_some()),
+        )?;
+        let what = format!(
+            "in {}, these fit no layout of tests and are left out",
+            given.display()
+        );
+        Ok(Dataset {
+            warnings: Vec::from_iter(naming(&what, &layout.strays)),
+            ..Dataset::of("", Series::listed(problem, "", layout.cases))
+        })
+    }
+
+    /// The problem of the plain files at `path`, which lie in `folder`.
+    fn problem_of(
+        &mut self,
+        path: &Path,
+        folder: &Path,
+        has_answers: bool,
+    ) -> Result<Arc<Problem>, DatasetError> {
+        if let Some(problem) = &self.problem {
+            return Ok(problem.clone());
+        }
+        if !has_answers {
+            return Err(DatasetError::NeedsProblem(path.to_owned()));
+        }
+        let place = fs_err::canonicalize(Path::new(".").join(folder))?;
+        if let Some(problem) = self.plain.get(&place) {
+            return Ok(problem.clone());
+        }
+        let mut name = files::name_of(&place);
+        if self.plain.values().any(|problem| problem.name() == name) {
+            name = folder.display().to_string();
+        }
+        Ok(self
+            .plain
+            .entry(place)
+            .or_insert(Registry::plain(&name, self.tolerance))
+            .clone())
+    }
+
+    /// A folder with `manifest.csv`, and the `*.in` that were added to it.
+    fn listed(&mut self, folder: &Path) -> Result<Dataset, DatasetError> {
+        let mut dataset = listing::read(folder, &mut self.registry)?;
+        let cases = dataset.series.iter().flat_map(Series::stored_cases);
+        let listed: HashSet<_> = cases.filter_map(|case| case.input.as_ref()).collect();
+        let mut added = dot_in_cases(folder)?;
+        added.retain(|case| {
+            case.input
+                .as_ref()
+                .is_some_and(|input| !listed.contains(input))
+        });
+        let mut problems = dataset.series.iter().map(|series| &series.problem);
+        let only_problem = problems
+            .next()
+            .filter(|first| problems.all(|other| Arc::ptr_eq(first, other)));
+        match only_problem.cloned() {
+            // In a dataset with points, they would earn none.
+            Some(problem) if dataset.groups.is_empty() => {
+                dataset.series.push(Series::listed(problem, "", added))
+            }
+            _ => {
+                let listing = folder.join(listing::FILE);
+                let what = format!(
+                    "left out, as {} does not say which problem and group they are for",
+                    listing.display()
+                );
+                let paths = Vec::from_iter(added.into_iter().filter_map(|case| case.input));
+                dataset.warnings.extend(naming(&what, &paths));
+            }
+        }
+        Ok(dataset)
+    }
+}
+
+/// The cases that a problem's own folder holds: a package's, or its `*.in`.
+fn own_cases(folder: &Path, problem: Arc<Problem>) -> Result<Dataset, DatasetError> {
+    let Some(package) = &problem.package else {
+        let cases = dot_in_cases(folder)?;
+        if cases.is_empty() {
+            return Err(DatasetError::NotADataset(folder.display().to_string()));
+        }
+        return Ok(Dataset::of("", Series::listed(problem, "", cases)));
+    };
+    let series = package
+        .cases
+        .chunk_by(|first, second| first.group == second.group)
+        .map(|group| {
+            let cases = group.iter().map(|case| Case {
+                settings: Some(case.settings.clone()),
+                ..Case::stored(case.name.clone(), case.input.clone(), case.answer.clone())
+            });
+            Series {
+                limits: group[0].limits,
+                ..Series::listed(problem.clone(), &group[0].group, cases.collect())
+            }
+        });
+    Ok(Dataset {
+        series: series.collect(),
+        groups: Vec::from_iter(
+            package
+                .groups
+                .clone()
+                .map(|root| (problem.name().to_owned(), root)),
+        ),
+        ..Dataset::default()
+    })
+}
+
+fn dot_in_cases(folder: &Path) -> Result<Vec<Case>, DatasetError> {
+    let mut paths = files::list(folder)?;
+    paths.retain(|path| files::has_extension(path, "in") && !path.is_dir());
+    let mut answers = Answers::default();
+    let case = |path: PathBuf| match path.is_file() {
+        true => Ok(Case::stored(
+            layout::case_name(&path),
+            path.clone(),
+            answers.of(&path),
+        )),
+        false => Err(DatasetError::NotAFile(path)),
+    };
+    paths.into_iter().map(case).collect()
+}
+
+fn naming(what: &str, paths: &[PathBuf]) -> Option<String> {
+    let names = Vec::from_iter(paths.iter().map(|path| files::name_of(path)));
+    (!names.is_empty()).then(|| format!("{what}: {}", plain::some_of(&names)))
+}

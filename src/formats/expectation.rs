@@ -1,0 +1,76 @@
+//! What a submission's folder, or a comment in its source, says is expected of it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::files;
+use crate::model::{Expectation, Requirement, Verdict};
+use crate::submission::Submission;
+
+/// DOMjudge's line, which lists the verdicts that the whole submission may get.
+static EXPECTED_RESULTS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)@EXPECTED_(?:RESULTS|SCORE)@:([A-Z_, \t-]*)").expect("the pattern is sound")
+});
+
+pub(crate) fn of(submission: &Submission) -> Option<Expectation> {
+    let mut texts = submission
+        .files()
+        .into_iter()
+        .filter_map(|path| files::read_text(&path).ok());
+    texts
+        .find_map(|text| of_comment(&text))
+        .or_else(|| of_folder(&files::name_of(submission.source.parent()?)))
+}
+
+pub(super) fn of_folder(name: &str) -> Option<Expectation> {
+    let too_slow = [Verdict::TimeLimit];
+    let some_case = |required: &[&[Verdict]]| Requirement {
+        required: required.concat(),
+        ..Requirement::default()
+    };
+    let requirement = match name {
+        "accepted" => Requirement::fails_with(&[]),
+        "wrong_answer" => Requirement::fails_with(&Requirement::WRONG),
+        "time_limit_exceeded" => Requirement::fails_with(&too_slow),
+        "run_time_error" => Requirement::fails_with(&Requirement::CRASHED),
+        "brute_force" => Requirement::fails_with(&[&too_slow[..], &Requirement::CRASHED].concat()),
+        "rejected" => some_case(&[&too_slow, &Requirement::WRONG, &Requirement::CRASHED]),
+        "partially_accepted" => Requirement {
+            partial: true,
+            ..Requirement::default()
+        },
+        _ => return None,
+    };
+    Some(Expectation {
+        label: name.to_owned(),
+        requirements: vec![requirement],
+    })
+}
+
+fn of_comment(text: &str) -> Option<Expectation> {
+    let label = EXPECTED_RESULTS.captures(text)?[1]
+        .trim_matches([' ', '\t', '-'])
+        .to_owned();
+    let verdicts = label.split(',').map(|name| {
+        Some(
+            match name.trim().to_uppercase().replace('_', "-").as_str() {
+                "CORRECT" | "ACCEPTED" => &[Verdict::Accepted][..],
+                "WRONG-ANSWER" | "NO-OUTPUT" => &Requirement::WRONG,
+                "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => &[Verdict::TimeLimit],
+                "RUN-ERROR" | "RUN-TIME-ERROR" => &Requirement::CRASHED,
+                "OUTPUT-LIMIT" | "OUTPUT-LIMIT-EXCEEDED" => &[Verdict::OutputLimit],
+                "COMPILER-ERROR" => &[Verdict::CompileError],
+                _ => return None,
+            },
+        )
+    });
+    let overall = verdicts.collect::<Option<Vec<_>>>()?.concat();
+    Some(Expectation {
+        label,
+        requirements: vec![Requirement {
+            overall,
+            ..Requirement::default()
+        }],
+    })
+}

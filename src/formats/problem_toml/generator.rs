@@ -1,0 +1,119 @@
+//! A generator that is a command with placeholders.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use gradebench_generators::ParamError;
+
+use crate::model::Params;
+use crate::problem::tool::Tool;
+use crate::problem::{Generator, ProblemError, Resolved, text};
+use crate::template::Template;
+
+pub(super) const SEED: &str = "seed";
+
+pub(super) struct CommandGenerator {
+    tool: Tool,
+    /// For each of the command's.
+    args: Vec<Template>,
+    defaults: Params,
+    audit: Mutex<Audit>,
+}
+
+/// Checks that a seed always gives the same text. The 1st, 2nd, 4th, 8th... call repeats the call
+/// at the check before it, which is long enough ago to catch a generator that reads the clock.
+#[derive(Default)]
+struct Audit {
+    calls: u64,
+    witness: Option<(Params, u64, blake3::Hash)>,
+    complaint: Option<String>,
+}
+
+impl CommandGenerator {
+    /// Every placeholder must be the seed or have a default.
+    pub(super) fn new(tool: Tool, args: Vec<Template>, defaults: Params) -> Self {
+        Self {
+            tool,
+            args,
+            defaults,
+            audit: Mutex::default(),
+        }
+    }
+
+    /// Values go in after the command's paths were made absolute, so none is taken for a path.
+    fn run(&self, params: &Params, seed: u64) -> Result<Vec<u8>, ProblemError> {
+        let (mut tool, seed) = (self.tool.clone(), seed.to_string());
+        let args = tool.program.argv.iter_mut().zip(&self.args).skip(1);
+        for (arg, template) in args.filter(|(_, template)| template.has_braces()) {
+            *arg = template
+                .fill(|name| Some(params.get(name).unwrap_or(&seed)))
+                .into();
+        }
+        Ok(text::clean_input(tool.produce(&[])?))
+    }
+}
+
+impl Generator for CommandGenerator {
+    fn resolve(&self, given: &Params) -> Result<Resolved, ProblemError> {
+        if let Some(name) = given.keys().find(|&name| !self.defaults.contains_key(name)) {
+            let known = Vec::from_iter(self.defaults.keys().map(String::as_str)).join(", ");
+            return Err(ParamError::Unknown {
+                name: name.clone(),
+                known: if known.is_empty() {
+                    "none".to_owned()
+                } else {
+                    known
+                },
+            }
+            .into());
+        }
+        let used: BTreeSet<_> = self.args.iter().flat_map(Template::placeholders).collect();
+        let mut names = self.defaults.keys().map(String::as_str).chain([SEED]);
+        let warning = names.find(|name| !used.contains(name)).map(|name| {
+            format!("the generator's command has no {{{name}}}, so `{name}` changes nothing")
+        });
+        Ok(Resolved {
+            params: self
+                .defaults
+                .clone()
+                .into_iter()
+                .chain(given.clone())
+                .collect(),
+            warning,
+        })
+    }
+
+    fn generate(&self, params: &Params, seed: u64) -> Result<Vec<u8>, ProblemError> {
+        let input = self.run(params, seed)?;
+        let mut audit = crate::lock(&self.audit);
+        audit.calls += 1;
+        if audit.complaint.is_none() && audit.calls.is_power_of_two() {
+            let latest = (params.clone(), seed, blake3::hash(&input));
+            let (params, seed, hash) = audit.witness.replace(latest.clone()).unwrap_or(latest);
+            if blake3::hash(&self.run(&params, seed)?) != hash {
+                audit.complaint = Some(format!(
+                    "the generator gave different text for the same seed, {seed}; \
+                     it must draw everything from {{seed}}"
+                ));
+            }
+        }
+        audit
+            .complaint
+            .clone()
+            .map_or(Ok(input), |message| Err(ProblemError::Judge(message)))
+    }
+
+    /// All whole-number parameters grow together from 1, and each stops at its default.
+    fn ladder(&self, fixed: &Params) -> Vec<Params> {
+        let whole = |value: &String| value.parse::<u64>().ok();
+        let top = self.defaults.values().filter_map(whole).max().unwrap_or(1);
+        let next = |&size: &u64| (size < top).then(|| size.saturating_add((size / 4).max(1)));
+        let rung = |size: u64| {
+            let sized = self.defaults.iter().filter_map(|(name, value)| {
+                Some((name.clone(), whole(value)?.min(size).to_string()))
+            });
+            sized.chain(fixed.clone()).collect()
+        };
+        std::iter::successors(Some(1), next).map(rung).collect()
+    }
+}

@@ -1,0 +1,267 @@
+//! A problem that `problem.toml` defines.
+
+mod build;
+mod definition;
+mod generator;
+mod judge;
+mod sources;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(super) use definition::{FILE, SOLVER_LIMITS};
+
+use super::fingerprint;
+use super::protocol::{ProgramValidator, Protocol};
+use crate::files;
+use crate::model::{Digest, Limits, MIB, Objective, Params, ProblemInfo, Stated, Worth};
+use crate::problem::tool::{JUDGING_LIMITS, Tool};
+use crate::problem::{Problem, ProblemError, Reference, Settings};
+use crate::process::Program;
+use crate::submission::Languages;
+use crate::template::Template;
+use crate::toml_file::{TomlError, TomlFile, scalar};
+use definition::{Command, Definition, GeneratorTable};
+use generator::{CommandGenerator, SEED};
+
+/// Under `max`, what an answer that is accepted without a score is worth. `_pc(n)` is most often a
+/// percentage, and must not beat it.
+const FULL_SCORE: f64 = 100.0;
+
+/// A definition, and where it was found.
+struct Reader<'a> {
+    folder: &'a Path,
+    file: &'a TomlFile,
+    definition: &'a Definition,
+}
+
+/// Reads the problem in `folder`, and builds it if that is due.
+pub(super) fn open(folder: &Path, _: &Languages) -> Result<Problem, ProblemError> {
+    let file = &TomlFile::read(&folder.join(FILE))?;
+    let definition: &Definition = &file.parse()?;
+    let name = definition.name.get_ref().trim();
+    if name.is_empty() {
+        return Err(file
+            .error(definition.name.span().start, "the name is empty")
+            .into());
+    }
+    let reader = Reader {
+        folder,
+        file,
+        definition,
+    };
+    let worth = reader.worth()?;
+    let sources = reader.build()?;
+    let named = reader.named()?;
+    // What a build makes differs from machine to machine, and follows from its sources.
+    let handmade = named
+        .iter()
+        .filter(|path| definition.build.is_none() || sources::is_text(path));
+    let digest = Digest::from(fingerprint(
+        folder,
+        BTreeSet::from_iter(handmade.chain(&sources)),
+    )?);
+    let info = ProblemInfo {
+        name: name.to_owned(),
+        objective: worth.objective,
+        fingerprint: Some(files::show_hash(fingerprint(folder, &sources)?)),
+        judge: Some(digest),
+        full_score: definition.full_score().map(|full| *full.get_ref()),
+        measure: definition.measure.unwrap_or_default(),
+        features: reader.features()?,
+        ..ProblemInfo::default()
+    };
+    let limits = definition.limits(SOLVER_LIMITS);
+    let mut problem = Problem::new(info, limits, reader.judge()?);
+    problem.settings = Arc::new(Settings {
+        worth,
+        ..Settings::default()
+    });
+    problem.files = sources.union(&named).cloned().collect();
+    problem.warnings.extend(reader.unused_tester());
+
+    // For the programs that make inputs and answers.
+    let making = Limits {
+        time: JUDGING_LIMITS.time.max(limits.time * 2),
+        memory: JUDGING_LIMITS.memory.max(limits.memory),
+        output: limits.output.max(256 * MIB),
+    };
+    if let Some(table) = &definition.validator {
+        problem.validators.push(Box::new(ProgramValidator {
+            tool: reader.tool(
+                "the validator",
+                &table.command,
+                table.limits(JUDGING_LIMITS),
+            )?,
+            protocol: table.protocol.unwrap_or(Protocol::Testlib),
+            names: Vec::new(),
+        }));
+    }
+    if let Some(table) = &definition.generator {
+        problem.generator = Some(Box::new(reader.generator(table, making)?));
+    }
+    if let Some(table) = &definition.reference {
+        let tool = reader.tool("the reference solver", &table.command, table.limits(making))?;
+        problem.reference = Some(Reference::program(digest, || Ok(tool)));
+    }
+    Ok(problem)
+}
+
+impl Reader<'_> {
+    /// The files of the folder that its commands name.
+    fn named(&self) -> Result<BTreeSet<PathBuf>, TomlError> {
+        let commands = self.definition.commands().chain(&self.definition.build);
+        let args = commands
+            .map(|command| command.args(self.file))
+            .collect::<Result<Vec<_>, _>>()?;
+        let paths = args.iter().flatten().map(|arg| self.folder.join(arg));
+        // An interpreter named by its full path differs from machine to machine.
+        Ok(paths
+            .filter(|path| path.starts_with(self.folder) && path.is_file())
+            .collect())
+    }
+
+    fn sources(&self, named: &BTreeSet<PathBuf>) -> io::Result<BTreeSet<PathBuf>> {
+        let mut found = BTreeSet::from([self.folder.join(FILE)]);
+        let Some(listed) = &self.definition.sources else {
+            found.extend(sources::find(
+                self.folder,
+                named,
+                self.definition.build.is_some(),
+            )?);
+            return Ok(found);
+        };
+        for place in listed {
+            found.extend(files::list_deep(&self.folder.join(place.get_ref()))?);
+        }
+        Ok(found)
+    }
+
+    /// Builds the problem if that is due, and gives its sources.
+    fn build(&self) -> Result<BTreeSet<PathBuf>, ProblemError> {
+        let Self {
+            folder,
+            file,
+            definition,
+        } = *self;
+        if let Some(command) = &definition.build {
+            // Only the program is looked up: to `make check`, the file's full path is another target.
+            let program = || {
+                let mut args = command.args(file)?.into_iter();
+                let mut program = self.program(command, args.next().into_iter().collect())?;
+                program.argv.extend(args.map(Into::into));
+                Ok(program)
+            };
+            build::ensure(folder, program, || {
+                let named = self.named()?;
+                Ok(fingerprint(folder, self.sources(&named)?.union(&named))?)
+            })?;
+        }
+        let mut listed = definition.sources.iter().flatten();
+        if let Some(place) = listed.find(|place| !folder.join(place.get_ref()).exists()) {
+            let what = format!("there is no file or folder `{}`", place.get_ref());
+            return Err(file.error(place.span().start, what).into());
+        }
+        Ok(self.sources(&self.named()?)?)
+    }
+
+    fn program(&self, command: &Command, args: Vec<String>) -> Result<Program, TomlError> {
+        Program::from_args(args, self.folder).map_err(|error| command.error(self.file, error))
+    }
+
+    fn tool(&self, role: &str, command: &Command, limits: Limits) -> Result<Tool, TomlError> {
+        let program = self.program(command, command.args(self.file)?)?;
+        Ok(Tool {
+            role: role.to_owned(),
+            program,
+            limits,
+            built: None,
+        })
+    }
+
+    fn worth(&self) -> Result<Worth, TomlError> {
+        let objective = self.definition.objective.unwrap_or_default();
+        let full = match self.definition.full_score() {
+            None if objective == Objective::PassFail => return Ok(Worth::default()),
+            None => (objective == Objective::Max).then_some(FULL_SCORE),
+            Some(full) if objective == Objective::PassFail => {
+                return Err(self
+                    .file
+                    .error(full.span().start, "`full_score` needs an `objective`"));
+            }
+            Some(full) if !(0.0..f64::INFINITY).contains(full.get_ref()) => {
+                let what = "`full_score` must be a finite number, 0 or more";
+                return Err(self.file.error(full.span().start, what));
+            }
+            Some(full) => Some(*full.get_ref()),
+        };
+        Ok(Worth {
+            objective,
+            full,
+            stated: Stated::Counts,
+        })
+    }
+
+    fn features(&self) -> Result<Vec<String>, TomlError> {
+        let Some(written) = &self.definition.features else {
+            return Ok(Vec::new());
+        };
+        let names = Vec::from_iter(
+            written
+                .get_ref()
+                .split([' ', ','])
+                .filter(|name| !name.is_empty())
+                .map(String::from),
+        );
+        if names.len() > 100 || BTreeSet::from_iter(&names).len() < names.len() {
+            return Err(self.file.error(
+                written.span().start,
+                "`features` takes up to 100 different names",
+            ));
+        }
+        Ok(names)
+    }
+
+    fn generator(
+        &self,
+        table: &GeneratorTable,
+        limits: Limits,
+    ) -> Result<CommandGenerator, TomlError> {
+        let mut defaults = Params::new();
+        for (name, value) in &table.params {
+            let mistake = |what: &str| {
+                self.file
+                    .error(value.span().start, format!("`{name}` {what}"))
+            };
+            if name == SEED {
+                return Err(mistake("is given by gradebench, and cannot be a parameter"));
+            }
+            let default = scalar(value.get_ref());
+            let default = default
+                .ok_or_else(|| mistake("must be a number or a string; lists belong in a spec"))?;
+            defaults.insert(name.clone(), default);
+        }
+        let args = Vec::from_iter(
+            table
+                .command
+                .args(self.file)?
+                .iter()
+                .map(|arg| Template::parse(arg)),
+        );
+        let is_unknown = |name: &&str| *name != SEED && !defaults.contains_key(*name);
+        if let Some(name) = args
+            .iter()
+            .flat_map(Template::placeholders)
+            .find(is_unknown)
+        {
+            let what = format!(
+                "{{{name}}} is no parameter: give it a default in `params`, or write {{{{{name}}}}} for the text itself"
+            );
+            return Err(table.command.error(self.file, what));
+        }
+        let tool = self.tool("the generator", &table.command, table.limits(limits))?;
+        Ok(CommandGenerator::new(tool, args, defaults))
+    }
+}

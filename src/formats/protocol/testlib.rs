@@ -1,0 +1,306 @@
+//! testlib's `checker INPUT OUTPUT ANSWER`, both ways: understanding one, and answering as one.
+
+use super::{CheckerProgram, lay_out, read_score};
+use crate::model::{Judgement, Objective, Verdict};
+use crate::problem::judge::{Batch, Conversation, Interactive, Interactor};
+use crate::problem::tool::{Reply, Tool, shortened};
+use crate::problem::{Checker, Instance, Judge, ProblemError, Trace};
+use crate::process::{self, Job, Rules, Scratch};
+use crate::{files, plain};
+
+/// The exit code of a checker that has failed, and of a validator that refuses.
+pub(crate) const FAIL: i32 = 3;
+
+/// One kind of result.
+#[derive(Clone, Copy, PartialEq)]
+struct Outcome {
+    /// How its message starts.
+    start: &'static str,
+    code: i32,
+    verdict: Verdict,
+    /// Its name in a report in XML.
+    name: &'static str,
+}
+
+const fn outcome(start: &'static str, code: i32, verdict: Verdict, name: &'static str) -> Outcome {
+    Outcome {
+        start,
+        code,
+        verdict,
+        name,
+    }
+}
+
+const OK: Outcome = outcome("ok", 0, Verdict::Accepted, "accepted");
+const WRONG: Outcome = outcome("wrong answer", 1, Verdict::WrongAnswer, "wrong-answer");
+const MALFORMED: Outcome = outcome(
+    "wrong output format",
+    2,
+    Verdict::PresentationError,
+    "presentation-error",
+);
+const FAILED: Outcome = outcome("FAIL", FAIL, Verdict::JudgeError, "fail");
+const POINTS: Outcome = outcome("points", 7, Verdict::Accepted, "points");
+const DIRT: Outcome = Outcome {
+    code: 4,
+    ..MALFORMED
+};
+const EOF: Outcome = Outcome {
+    start: "unexpected eof",
+    code: 8,
+    ..MALFORMED
+};
+const OUTCOMES: [Outcome; 7] = [OK, WRONG, MALFORMED, FAILED, DIRT, POINTS, EOF];
+
+/// What testlib adds to the exit code of `_pc(n)`: nothing, or 50 if it is built for TESTSYS.
+const PARTIAL_BASES: [i32; 2] = [0, 50];
+
+pub(crate) struct TestlibChecker(pub(crate) CheckerProgram);
+
+impl Checker for TestlibChecker {
+    fn check(
+        &self,
+        instance: &Instance<'_>,
+        output: &[u8],
+        answer: &[u8],
+        trace: &mut Trace,
+    ) -> Result<Judgement, ProblemError> {
+        let files = [
+            ("input", instance.text()),
+            ("output", output),
+            ("answer", answer),
+        ];
+        let reply = self
+            .0
+            .ask_about(&files, &instance.settings.checker_args, trace)?;
+        read(&self.0.tool, &reply, instance.settings.worth.objective)
+    }
+
+    fn takes_answer(&self) -> bool {
+        true
+    }
+}
+
+/// The judge that calls `interactor INPUT OUTPUT ANSWER`, and gives OUTPUT to the checker.
+pub(crate) fn interactive(tool: Tool, checker: Option<Box<dyn Checker>>) -> Box<dyn Judge> {
+    let checker = checker.map(|checker| Batch(vec![checker]));
+    Box::new(Interactive {
+        interactor: Box::new(TestlibInteractor(tool)),
+        checker,
+    })
+}
+
+struct TestlibInteractor(Tool);
+
+impl Interactor for TestlibInteractor {
+    fn converse(
+        &self,
+        instance: &Instance<'_>,
+        solver: &Job<'_>,
+        transcript: bool,
+    ) -> Result<Conversation, ProblemError> {
+        let scratch = Scratch::new()?;
+        let paths = lay_out(
+            scratch.path(),
+            &[
+                ("input", instance.text()),
+                ("output", b""),
+                ("answer", &instance.answer()?),
+            ],
+        )?;
+        let (tool, folder) = (self.0.with(&paths), Some(scratch.path()));
+        let rules = Rules {
+            accepting: &[OK.code, POINTS.code],
+            transcript,
+        };
+        let dialogue = process::run_pair(
+            solver,
+            &Job {
+                folder,
+                ..tool.job()
+            },
+            rules,
+        )?;
+        let reply = tool.reply(&dialogue.judge, &dialogue.judge.stderr, folder);
+        let judgement =
+            reply.and_then(|reply| read(&tool, &reply, instance.settings.worth.objective));
+        Ok(Conversation {
+            dialogue,
+            judgement,
+            output: files::read(&paths[1]).unwrap_or_default(),
+        })
+    }
+}
+
+/// What a checker or an interactor says. The exit code alone will not do: `_pc(1)` is 1, and so is
+/// an uncaught exception; and one that is built for CMS exits with 0 whatever it finds.
+fn read(tool: &Tool, reply: &Reply, objective: Objective) -> Result<Judgement, ProblemError> {
+    let Some(code) = reply.code else {
+        return Err(tool.failure(reply.exit_status(), &reply.message));
+    };
+    // Its own notes may come before its message.
+    let line_starts = reply.message.match_indices('\n').map(|(at, _)| at + 1);
+    for message in [0]
+        .into_iter()
+        .chain(line_starts)
+        .map(|at| &reply.message[at..])
+    {
+        if let Some((score, rest)) = partially_correct(message, code) {
+            return Ok(Judgement::scored(Verdict::Partial, score, shortened(rest)));
+        }
+        let mut fitting = OUTCOMES.into_iter().filter(|outcome| outcome.code == code);
+        match fitting.find_map(|outcome| Some((outcome, after(message, outcome.start)?))) {
+            None => {}
+            Some((FAILED, _)) => return Err(tool.failure("it gave up", message)),
+            Some((POINTS, rest)) => {
+                let score = read_score(rest.split_whitespace().next().unwrap_or_default())?;
+                return match (score > 0.0, objective) {
+                    (false, _) => Ok(Judgement::new(Verdict::WrongAnswer, shortened(message))),
+                    (true, Objective::PassFail) => Err(tool.failure(
+                        "it gave a score, and the problem has no `objective`",
+                        message,
+                    )),
+                    (true, _) => Ok(Judgement::scored(
+                        Verdict::Accepted,
+                        score,
+                        shortened(message),
+                    )),
+                };
+            }
+            Some((outcome, rest)) => return Ok(Judgement::new(outcome.verdict, shortened(rest))),
+        }
+    }
+    match OUTCOMES.into_iter().find(|outcome| outcome.code == code) {
+        Some(outcome @ (OK | WRONG | MALFORMED)) if reply.message.is_empty() => {
+            Ok(Judgement::new(outcome.verdict, ""))
+        }
+        expected => {
+            let expected =
+                expected.map(|outcome| format!(" and no message starting `{}`", outcome.start));
+            Err(tool.failure(
+                reply.exit_status() + &expected.unwrap_or_default(),
+                &reply.message,
+            ))
+        }
+    }
+}
+
+fn after<'a>(message: &'a str, start: &str) -> Option<&'a str> {
+    let (found, rest) = message.split_at_checked(start.len())?;
+    (found.eq_ignore_ascii_case(start) && !rest.starts_with(char::is_alphanumeric))
+        .then(|| rest.trim_start_matches(':'))
+}
+
+fn partially_correct(message: &str, code: i32) -> Option<(f64, &str)> {
+    let (points, rest) = message
+        .strip_prefix("partially correct (")?
+        .split_once(')')?;
+    let points = i32::from(points.parse::<u16>().ok()?);
+    let fits = PARTIAL_BASES
+        .map(|base| (base + points) % 256)
+        .contains(&code);
+    fits.then_some((points.into(), rest))
+}
+
+/// A judgement as a testlib checker would give it.
+pub(crate) struct Answer {
+    outcome: Outcome,
+    points: Option<f64>,
+    /// What a report file holds.
+    pub(crate) message: String,
+}
+
+impl Answer {
+    pub(crate) fn new(judgement: &Judgement, objective: Objective) -> Self {
+        let outcome = match judgement.verdict {
+            Verdict::Accepted | Verdict::Partial if objective != Objective::PassFail => POINTS,
+            Verdict::Accepted => OK,
+            Verdict::PresentationError => MALFORMED,
+            verdict if verdict.judges_solver() => WRONG,
+            _ => FAILED,
+        };
+        let points = judgement.score.filter(|_| outcome == POINTS);
+        let score = points.map(|score| format!("{score} ")).unwrap_or_default();
+        let message = (score + &plain::line(&judgement.message))
+            .trim_end()
+            .to_owned();
+        Self {
+            outcome,
+            points,
+            message,
+        }
+    }
+
+    pub(crate) fn code(&self) -> i32 {
+        self.outcome.code
+    }
+
+    /// For standard error.
+    pub(crate) fn line(&self) -> String {
+        format!("{} {}", self.outcome.start, self.message)
+    }
+
+    /// The report that `-appes` asks for.
+    pub(crate) fn xml(&self) -> String {
+        let points = self
+            .points
+            .map(|points| format!(" points = \"{points}\""))
+            .unwrap_or_default();
+        let (name, message) = (
+            self.outcome.name,
+            quick_xml::escape::partial_escape(&self.message),
+        );
+        format!(
+            "<?xml version=\"1.0\" encoding=\"utf-8\"?><result outcome = \"{name}\"{points}>{message}</result>\n"
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::problem::tool::JUDGING_LIMITS;
+    use crate::process::Program;
+
+    fn understood(code: i32, message: &str) -> Judgement {
+        let program = Program {
+            argv: Vec::new(),
+            files: Vec::new(),
+        };
+        let tool = Tool {
+            role: String::new(),
+            program,
+            limits: JUDGING_LIMITS,
+            built: None,
+        };
+        let reply = Reply {
+            fault: None,
+            code: Some(code),
+            message: message.trim().to_owned(),
+        };
+        read(&tool, &reply, Objective::Max)
+            .or_else(ProblemError::into_judgement)
+            .unwrap()
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn our_answers_read_back_and_only_with_their_own_exit_code(
+            kind in 0..5usize, score in 1e-3..1e9f64, message in "[ -~é]{0,40}", other_code in 0..256,
+        ) {
+            use Verdict::*;
+            let verdict = [Accepted, Accepted, WrongAnswer, PresentationError, JudgeError][kind];
+            let objective = if kind == 0 { Objective::PassFail } else { Objective::Max };
+            let answer = Answer::new(&Judgement::scored(verdict, score, message), objective);
+            let back = understood(answer.code(), &answer.line());
+            prop_assert_eq!((back.verdict, back.score), (verdict, (kind == 1).then_some(score)));
+            if other_code != answer.code() && (kind, other_code) != (3, DIRT.code) {
+                prop_assert_eq!(understood(other_code, &answer.line()).verdict, JudgeError);
+            }
+        }
+    }
+}

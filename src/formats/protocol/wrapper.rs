@@ -1,0 +1,148 @@
+//! A tester that starts the solver itself and prints `Score = N`, as AtCoder's and Topcoder's do.
+
+use std::os::unix::fs::PermissionsExt;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::lay_out;
+use super::score_line::ScorePattern;
+use crate::plain;
+use crate::problem::judge::{Conversation, Interactor};
+use crate::problem::tool::Tool;
+use crate::problem::{Instance, ProblemError};
+use crate::process::{self, Connector, Dialogue, Job, Rules, Scratch};
+use crate::template::Template;
+
+pub(crate) const SOLVER: &str = "solver";
+pub(crate) const PLACEHOLDERS: [&str; 3] = [SOLVER, "input", "seed"];
+
+pub(crate) struct Wrapper {
+    tool: Tool,
+    /// For each of the command's.
+    args: Vec<Template>,
+    pattern: ScorePattern,
+    /// Whether it has been seen to print its score on standard output, where it may also repeat
+    /// the solver's lines. Those must then be known, or a solver could print its own score.
+    needs_transcript: AtomicBool,
+}
+
+impl Wrapper {
+    pub(crate) fn new(tool: Tool, args: Vec<Template>, pattern: ScorePattern) -> Self {
+        Self {
+            tool,
+            args,
+            pattern,
+            needs_transcript: AtomicBool::new(false),
+        }
+    }
+
+    fn has_score(&self, text: &[u8]) -> bool {
+        String::from_utf8_lossy(text)
+            .lines()
+            .any(|line| self.pattern.find(line).is_some())
+    }
+
+    fn run(
+        &self,
+        instance: &Instance<'_>,
+        solver: &Job<'_>,
+        transcript: bool,
+    ) -> Result<Dialogue, ProblemError> {
+        let (folder, connector) = (Scratch::new()?, Connector::new()?);
+        // One path serves a tester that takes a command's arguments and one that takes a string.
+        let command = plain::shell_command(connector.argv.iter().map(|arg| arg.to_string_lossy()));
+        let script = format!("#!/bin/sh\nexec {command}\n");
+        let paths = lay_out(
+            folder.path(),
+            &[(SOLVER, script.as_bytes()), ("input", instance.text())],
+        )?;
+        fs_err::set_permissions(&paths[0], PermissionsExt::from_mode(0o700))?;
+        let seed = instance.seed.map(|seed| seed.to_string());
+        let values = [paths[0].to_str(), paths[1].to_str(), seed.as_deref()];
+        let value = |name: &str| values[PLACEHOLDERS.iter().position(|&known| known == name)?];
+        let mut tool = self.tool.clone();
+        for (arg, template) in tool
+            .program
+            .argv
+            .iter_mut()
+            .zip(&self.args)
+            .filter(|(_, template)| template.has_braces())
+        {
+            if let Some(name) = template.placeholders().find(|name| value(name).is_none()) {
+                return Err(ProblemError::Unsupported(format!(
+                    "the interactor's command has {{{name}}}, and this case has none"
+                )));
+            }
+            *arg = template.fill(value).into();
+        }
+        let job = Job {
+            stdin: instance.text(),
+            folder: Some(folder.path()),
+            ..tool.job()
+        };
+        Ok(process::run_wrapped(
+            solver,
+            &job,
+            &connector,
+            Rules {
+                accepting: &[0],
+                transcript,
+            },
+        )?)
+    }
+}
+
+impl Interactor for Wrapper {
+    fn converse(
+        &self,
+        instance: &Instance<'_>,
+        solver: &Job<'_>,
+        transcript: bool,
+    ) -> Result<Conversation, ProblemError> {
+        let mut dialogue = self.run(
+            instance,
+            solver,
+            transcript || self.needs_transcript.load(Ordering::Relaxed),
+        )?;
+        let is_on_stdout = |dialogue: &Dialogue| {
+            !self.has_score(&dialogue.judge.stderr) && self.has_score(&dialogue.judge.stdout)
+        };
+        if is_on_stdout(&dialogue) && dialogue.transcript.is_none() {
+            self.needs_transcript.store(true, Ordering::Relaxed);
+            dialogue = self.run(instance, solver, true)?;
+        }
+        let said = match is_on_stdout(&dialogue) {
+            true => {
+                let transcript = dialogue.transcript.as_deref().unwrap_or_default();
+                let lines =
+                    |text| <[u8]>::split(text, |&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+                let solvers = Vec::from_iter(
+                    lines(transcript)
+                        .filter_map(|line| line.strip_prefix(b">"))
+                        .filter(|line| self.has_score(line)),
+                );
+                let own = lines(&dialogue.judge.stdout).filter(|line| {
+                    !solvers
+                        .iter()
+                        .any(|solvers| line.ends_with(solvers.trim_ascii()))
+                });
+                Vec::from_iter(lines(&dialogue.judge.stderr).chain(own)).join(&b'\n')
+            }
+            false => dialogue.judge.stderr.clone(),
+        };
+        let judgement = self
+            .tool
+            .reply(&dialogue.judge, &said, None)
+            .and_then(|reply| match dialogue.solver_started {
+                true => self.pattern.read(&self.tool, &reply),
+                false => Err(self
+                    .tool
+                    .failure("it never started {solver}", &reply.message)),
+            });
+        let output = std::mem::take(&mut dialogue.judge.stdout);
+        Ok(Conversation {
+            dialogue,
+            judgement,
+            output,
+        })
+    }
+}

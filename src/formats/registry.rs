@@ -1,0 +1,133 @@
+//! Finding a problem by its name, folder or archive.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::protocol::Tokens;
+use super::{kattis, mistake, problem_toml};
+use crate::model::{Digest, ProblemInfo};
+use crate::problem::judge::Batch;
+use crate::problem::{Problem, ProblemError, builtin};
+use crate::process::Scratch;
+use crate::submission::Languages;
+use crate::{archive, files};
+
+type Open = fn(&Path, &Languages) -> Result<Problem, ProblemError>;
+
+/// The file that shows each format, and its reader, which is given an absolute path.
+const FORMATS: [(&str, Open); 2] = [
+    (problem_toml::FILE, problem_toml::open),
+    (kattis::FILE, kattis::open),
+];
+
+/// The problems that one command uses, each opened once.
+pub(crate) struct Registry {
+    builtin: Vec<Arc<Problem>>,
+    /// By the absolute path of the folder or archive.
+    opened: HashMap<PathBuf, Arc<Problem>>,
+    unpacked: HashMap<PathBuf, PathBuf>,
+    /// What packages' programs are built by.
+    pub(crate) languages: Languages,
+}
+
+impl Registry {
+    /// `languages` adds to the built-in table.
+    pub(crate) fn new(languages: Option<&Path>) -> Result<Self, ProblemError> {
+        Ok(Self {
+            builtin: builtin::all().into_iter().map(Arc::new).collect(),
+            opened: HashMap::new(),
+            unpacked: HashMap::new(),
+            languages: Languages::load(languages)?,
+        })
+    }
+
+    pub(crate) fn builtin(&self, name: &str) -> Option<&Arc<Problem>> {
+        self.builtin.iter().find(|problem| problem.name() == name)
+    }
+
+    /// Whether `folder` defines a problem.
+    pub(crate) fn is_problem(folder: &Path) -> bool {
+        format_of(folder).is_some()
+    }
+
+    /// A built-in name wins over a folder of that name, which can be given as `./NAME`.
+    pub(crate) fn open(&mut self, name: &str, base: &Path) -> Result<Arc<Problem>, ProblemError> {
+        if let Some(problem) = self.builtin(name) {
+            return Ok(problem.clone());
+        }
+        let path = base.join(name);
+        if name.is_empty() || !(path.is_dir() || archive::is_archive(&path)) {
+            let known = Vec::from_iter(self.builtin.iter().map(|problem| problem.name()));
+            return Err(ProblemError::Unknown {
+                name: name.to_owned(),
+                known: known.join(", "),
+            });
+        }
+        self.open_path(&path)
+    }
+
+    pub(crate) fn open_path(&mut self, path: &Path) -> Result<Arc<Problem>, ProblemError> {
+        let path = fs_err::canonicalize(path)?;
+        if let Some(problem) = self.opened.get(&path) {
+            return Ok(problem.clone());
+        }
+        let folder = self.folder(&path)?;
+        let open = format_of(&folder).ok_or_else(|| {
+            let files = FORMATS.map(|(file, _)| file).join(", ");
+            mistake(
+                &path,
+                format!("this is no problem: it holds none of {files}"),
+            )
+        })?;
+        let mut problem = open(&folder, &self.languages)?;
+        problem.info.path = Some(path.clone());
+        Ok(self.opened.entry(path).or_insert(Arc::new(problem)).clone())
+    }
+
+    /// `path` itself or, for an archive, a folder of its contents that lasts as long as the command.
+    pub(crate) fn folder(&mut self, path: &Path) -> Result<PathBuf, ProblemError> {
+        let Some(name) = archive::stem(path).filter(|_| path.is_file()) else {
+            return Ok(path.to_owned());
+        };
+        let path = fs_err::canonicalize(path)?;
+        if let Some(folder) = self.unpacked.get(&path) {
+            return Ok(folder.clone());
+        }
+        let scratch = Box::leak(Box::new(Scratch::new()?));
+        let mut folder = fs_err::canonicalize(scratch.path())?.join(files::escape_name(&name));
+        archive::unpack(&path, &folder)?;
+        // Archivers often put all in one folder.
+        if let [inner] = &files::list(&folder)?[..]
+            && inner.is_dir()
+        {
+            folder.clone_from(inner);
+        }
+        Ok(self.unpacked.entry(path).or_insert(folder).clone())
+    }
+
+    /// The problem of tests that have answers and nothing else: tokens are compared, and numbers
+    /// within `tolerance`.
+    pub(crate) fn plain(name: &str, tolerance: Option<f64>) -> Arc<Problem> {
+        let flags =
+            tolerance.map(|tolerance| ["float_tolerance".to_owned(), tolerance.to_string()]);
+        let flags = Vec::from_iter(flags.into_iter().flatten());
+        let info = ProblemInfo {
+            name: name.to_owned(),
+            judge: Some(Digest::of(&flags)),
+            ..ProblemInfo::default()
+        };
+        Arc::new(Problem::new(
+            info,
+            problem_toml::SOLVER_LIMITS,
+            Batch::of(Tokens(flags)),
+        ))
+    }
+}
+
+fn format_of(folder: &Path) -> Option<Open> {
+    FORMATS
+        .into_iter()
+        .find(|(file, _)| folder.join(file).is_file())
+        .map(|(_, open)| open)
+}

@@ -1,0 +1,342 @@
+//! One solver in a judge's hands, and what it leaves behind.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rustix::time::{ClockId, clock_gettime};
+use signal_hook::consts::{SIGKILL, SIGTERM};
+
+use super::{Flags, InProcess, Instance, ProblemError, Reference, reference};
+use crate::model::{Control, Judgement, Limits, Measures, Progress, Time, Verdict};
+use crate::process::{self, Fault, Job, Outcome, Program, Sandbox};
+
+/// A scheduler or a shutdown signals a job's processes one by one. A solver that is reached
+/// first must not be blamed, so its verdict waits this long for our own signal.
+const SHUTDOWN_SPREAD: Duration = Duration::from_millis(100);
+
+/// The longest name or value of a `[DATA]` line.
+const MAX_DATA_BYTES: usize = 100;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Solver<'a> {
+    Program {
+        program: &'a Program,
+        sandbox: Option<&'a Sandbox>,
+        /// Put in its working folder.
+        files: &'a [PathBuf],
+    },
+    /// The problem's own, which is as trusted as its checker.
+    Reference(&'a Flags),
+    /// An output that was handed in.
+    Output(&'a [u8]),
+}
+
+/// All that is kept of an attempt besides its judgement.
+#[derive(Clone, Default)]
+pub(crate) struct Trace {
+    /// None if the solver never ran, or handed nothing in.
+    pub(crate) output: Option<Vec<u8>>,
+    pub(crate) stderr: Vec<u8>,
+    /// Of several passes, the most that one took.
+    pub(crate) cpu: Option<Duration>,
+    pub(crate) wall: Option<Duration>,
+    pub(crate) memory_kib: Option<u64>,
+    /// Whether it missed the time limit by so little that a quieter machine might have done.
+    pub(crate) narrow_miss: bool,
+    /// Files that the solver left in its working folder.
+    pub(crate) left_files: Vec<String>,
+    /// Whether it talked to an interactor, and what they said if that was written down.
+    pub(crate) conversed: bool,
+    pub(crate) log: Option<Vec<u8>>,
+    /// The extension and content of the picture that a checker drew.
+    pub(crate) picture: Option<(String, Vec<u8>)>,
+    pub(super) measures: Measures,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Conditions<'a> {
+    pub(crate) limits: Limits,
+    pub(crate) control: &'a Control<'a>,
+    /// Whether a dialogue is written down, which slows it.
+    pub(crate) transcript: bool,
+}
+
+impl<'a> Conditions<'a> {
+    pub(crate) fn new(limits: Limits, control: &'a Control<'a>) -> Self {
+        Self {
+            limits,
+            control,
+            transcript: false,
+        }
+    }
+}
+
+pub(crate) struct Attempt<'a> {
+    solver: Solver<'a>,
+    pub(super) conditions: Conditions<'a>,
+    pub(crate) trace: Trace,
+}
+
+impl<'a> Attempt<'a> {
+    pub(super) fn new(solver: Solver<'a>, conditions: Conditions<'a>) -> Self {
+        Self {
+            solver,
+            conditions,
+            trace: Trace::default(),
+        }
+    }
+
+    /// Runs the solver on `input`. Its output is then in the trace, unless this gives its failure.
+    pub(crate) fn run(
+        &mut self,
+        instance: &Instance<'_>,
+        input: &[u8],
+    ) -> Result<Option<Judgement>, ProblemError> {
+        match (self.solver, &instance.problem.reference) {
+            (Solver::Output(output), _) => {
+                self.trace.output = Some(output.to_vec());
+                Ok(None)
+            }
+            (Solver::Reference(flags), Some(Reference::InProcess(solver))) => {
+                self.solve(&**solver, instance, flags)
+            }
+            _ => {
+                let outcome = self.with_job(instance, |job| {
+                    Ok(process::run(&Job {
+                        stdin: input,
+                        ..*job
+                    })?)
+                })?;
+                Ok(self.record(outcome))
+            }
+        }
+    }
+
+    /// Hands `start` the job that runs the solver, for a judge that connects it to a program.
+    pub(super) fn with_job<T>(
+        &self,
+        instance: &Instance<'_>,
+        start: impl FnOnce(&Job<'_>) -> Result<T, ProblemError>,
+    ) -> Result<T, ProblemError> {
+        let mut limits = self.conditions.limits;
+        let (program, sandbox, files) = match (self.solver, &instance.problem.reference) {
+            (
+                Solver::Program {
+                    program,
+                    sandbox,
+                    files,
+                },
+                _,
+            ) => (program, sandbox, files),
+            (Solver::Reference(flags), Some(Reference::Program { tool, .. })) => {
+                limits.time = self.time_limit(flags)?;
+                (&reference::built(tool)?.program, None, &[][..])
+            }
+            _ => {
+                let message = format!(
+                    "{} talks to a running program, and cannot judge an output",
+                    instance.problem.name()
+                );
+                return Err(ProblemError::Unsupported(message));
+            }
+        };
+        let settings = &instance.settings;
+        let with_args = (!settings.solver_args.is_empty()).then(|| {
+            let mut program = program.clone();
+            program
+                .argv
+                .extend(settings.solver_args.iter().map(Into::into));
+            program
+        });
+        let files = &[files, &settings.files].concat();
+        start(&Job {
+            sandbox,
+            files,
+            ..Job::new(with_args.as_ref().unwrap_or(program), limits)
+        })
+    }
+
+    /// Takes in one run of the solver, and gives its failure if it had one.
+    pub(super) fn record(&mut self, outcome: Outcome) -> Option<Judgement> {
+        let trace = &mut self.trace;
+        trace.cpu = trace.cpu.max(Some(outcome.cpu));
+        trace.wall = trace.wall.max(Some(outcome.wall));
+        trace.memory_kib = trace.memory_kib.max(Some(outcome.memory_kib));
+        trace.output = Some(outcome.stdout);
+        trace.stderr.extend(outcome.stderr);
+        trace.left_files = outcome.left_files;
+        for (name, value) in outcome.data_lines.iter().filter_map(|line| data(line)) {
+            let column = format!("data_{name}");
+            trace.measures.retain(|(known, _)| *known != column);
+            trace.measures.push((column.into(), value.to_owned()));
+        }
+        let fault = outcome.fault?;
+        if may_be_shutdown(&fault) {
+            std::thread::sleep(SHUTDOWN_SPREAD);
+        }
+        trace.narrow_miss = fault.is_narrow();
+        let verdict = match fault {
+            Fault::Time { .. } | Fault::Wall { .. } => Verdict::TimeLimit,
+            Fault::Memory { .. } => Verdict::MemoryLimit,
+            Fault::Output { .. } => Verdict::OutputLimit,
+            _ => Verdict::RuntimeError,
+        };
+        Some(over_limit(verdict, fault.to_string(), fault.flag()))
+    }
+
+    fn time_limit(&self, flags: &Flags) -> Result<Duration, ProblemError> {
+        Ok(flags
+            .time_limit()?
+            .map_or(self.conditions.limits.time, |own| {
+                own.0.min(self.conditions.limits.time)
+            }))
+    }
+
+    /// Runs a built-in solver on this thread, whose CPU clock is its deadline.
+    fn solve(
+        &mut self,
+        solver: &dyn InProcess,
+        instance: &Instance<'_>,
+        flags: &Flags,
+    ) -> Result<Option<Judgement>, ProblemError> {
+        let limit = self.time_limit(flags)?;
+        let (wall_start, cpu_start) = (Instant::now(), thread_cpu());
+        // The wall clock is cheaper to read, and never behind.
+        let is_late = || wall_start.elapsed() >= limit && thread_cpu() - cpu_start >= limit;
+        let control = Control {
+            threads: 1,
+            stop: &|| self.conditions.control.is_stopped() || is_late(),
+            progress: &|news| {
+                if let Progress::Warning(_) = news {
+                    (self.conditions.control.progress)(news);
+                }
+            },
+        };
+        let mut output = Vec::new();
+        let solved = catch_unwind(AssertUnwindSafe(|| {
+            solver.solve(instance, flags, &control, &mut output)
+        }));
+        self.trace.cpu = Some(thread_cpu() - cpu_start);
+        self.trace.wall = Some(wall_start.elapsed());
+        self.trace.output = Some(output);
+        Ok(Some(match solved {
+            Ok(Ok(measures)) => {
+                self.trace.measures = measures;
+                return Ok(None);
+            }
+            Ok(Err(ProblemError::Stopped)) => {
+                let message = format!("no answer within the limit of {}", Time(limit));
+                over_limit(Verdict::TimeLimit, message, Some("--time-limit"))
+            }
+            Ok(Err(ProblemError::Unsupported(cause))) => {
+                Judgement::new(Verdict::RuntimeError, cause)
+            }
+            Ok(Err(error)) => return Err(error),
+            Err(panic) => {
+                let message = panic.downcast_ref::<String>().map(String::as_str);
+                let message = message
+                    .or(panic.downcast_ref::<&str>().copied())
+                    .unwrap_or_default();
+                Judgement::new(
+                    Verdict::RuntimeError,
+                    format!("the solver panicked: {message}"),
+                )
+            }
+        }))
+    }
+}
+
+/// A failure, with the flag that raises its limit: that is advice for the jury alone.
+fn over_limit(verdict: Verdict, message: String, flag: Option<&str>) -> Judgement {
+    match flag {
+        Some(flag) => Judgement {
+            feedback: Some(message.clone()),
+            ..Judgement::new(verdict, format!("{message}; {flag} raises it"))
+        },
+        None => Judgement::new(verdict, message),
+    }
+}
+
+/// The name and value in `[DATA] name = value`.
+fn data(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.strip_prefix("[DATA]")?.split_once('=')?;
+    let (name, value) = (name.trim(), value.trim());
+    let is_name = !name.is_empty()
+        && name
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || "_-.".contains(letter));
+    (is_name && name.len().max(value.len()) <= MAX_DATA_BYTES).then_some((name, value))
+}
+
+/// Whether whoever ended the program may be about to end us too.
+fn may_be_shutdown(fault: &Fault) -> bool {
+    match *fault {
+        Fault::Signal(signal) => signal == SIGTERM || signal == SIGKILL,
+        // As shells and Java report it.
+        Fault::Exit(code) => code == 128 + SIGTERM || code == 128 + SIGKILL,
+        Fault::LauncherKilled => true,
+        _ => false,
+    }
+}
+
+fn thread_cpu() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime)
+        .try_into()
+        .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+    use crate::problem::{Flag, builtin};
+
+    struct Panicking;
+
+    impl InProcess for Panicking {
+        fn flags(&self) -> &'static [Flag] {
+            &[]
+        }
+
+        fn check_flags(&self, _: &Flags) -> Result<(), ProblemError> {
+            Ok(())
+        }
+
+        fn has_tables(&self) -> bool {
+            false
+        }
+
+        fn prepare(&self, _: &Flags, _: &Control<'_>) -> Result<(), ProblemError> {
+            Ok(())
+        }
+
+        fn warm(&self) {}
+
+        fn solve(
+            &self,
+            _: &Instance<'_>,
+            _: &Flags,
+            _: &Control<'_>,
+            _: &mut dyn Write,
+        ) -> Result<Measures, ProblemError> {
+            panic!("index {} is out of range", 7)
+        }
+    }
+
+    #[test]
+    fn a_builtin_solver_that_panics_gets_a_runtime_error() {
+        let mut problem = builtin::all().remove(0);
+        problem.reference = Some(Reference::InProcess(Box::new(Panicking)));
+        let instance = problem.generate(&Default::default(), 1).unwrap();
+        let solver = Solver::Reference(&Flags::default());
+        let (judgement, _) = instance
+            .attempt(solver, Conditions::new(problem.limits, &Control::default()))
+            .unwrap();
+        assert_eq!(
+            judgement.to_string(),
+            "RE: the solver panicked: index 7 is out of range"
+        );
+    }
+}

@@ -1,0 +1,98 @@
+//! The jigsaw, with the limits of its contest.
+
+mod picture;
+
+use std::io::Write;
+use std::time::Duration;
+
+use gradebench_checkers::Impossible;
+use gradebench_checkers::jigsaw::{Puzzle, write_answer};
+use gradebench_generators::jigsaw::JigsawGenerator;
+use gradebench_solvers::{Control, jigsaw};
+
+use super::{Builtin, params};
+use crate::model::{DEFAULT_OUTPUT, Limits, MIB, Measures, Params};
+use crate::picture::Picture;
+use crate::problem::{Flag, Flags, ProblemError};
+
+const COUNT: Flag = Flag {
+    answers: false,
+    ..Flag::switch(
+        "count",
+        "Jigsaw: print the number of assemblies, equal pieces taken as one",
+    )
+};
+
+pub(super) struct Jigsaw;
+
+impl Builtin for Jigsaw {
+    type Instance = Puzzle;
+    type Generator = JigsawGenerator;
+
+    const NAME: &str = "jigsaw";
+    const LIMITS: Limits = Limits {
+        time: Duration::from_secs(1),
+        memory: 32 * MIB,
+        output: DEFAULT_OUTPUT,
+    };
+    const SLOW_LANGUAGE_FACTOR: u32 = 2;
+    const FLAGS: &[Flag] = &[COUNT];
+
+    fn size(puzzle: &Puzzle) -> Option<(&'static str, usize)> {
+        Some(("the longer side", puzzle.rows().max(puzzle.cols())))
+    }
+
+    fn possible(puzzle: &Puzzle) -> Result<(), Impossible> {
+        puzzle.count_edges()
+    }
+
+    fn solve(
+        &self,
+        puzzle: &Puzzle,
+        flags: &Flags,
+        control: &Control<'_>,
+        answer: &mut dyn Write,
+    ) -> Result<Measures, ProblemError> {
+        if flags.has(&COUNT) {
+            writeln!(answer, "{}", jigsaw::count(puzzle, control)?)
+                .map_err(ProblemError::Output)?;
+        } else {
+            answer
+                .write_all(write_answer(&jigsaw::solve(puzzle, control)?).as_bytes())
+                .map_err(ProblemError::Output)?;
+        }
+        Ok(Measures::new())
+    }
+
+    fn warning(generator: &JigsawGenerator) -> Option<String> {
+        let (rows, cols, letters) = (generator.rows(), generator.cols(), generator.letters());
+        jigsaw::out_of_reach(rows, cols, letters, generator.frame_letters()).then(|| {
+            format!(
+                "{rows} x {cols} jigsaws with {letters} letters lie in the hard band, where no \
+                 known solver finishes in reasonable time; fewer or more letters make them easier"
+            )
+        })
+    }
+
+    fn ladder() -> Vec<Params> {
+        let mut shapes =
+            Vec::from_iter((1..=10).flat_map(|rows| (1..=10).map(move |cols| (rows, cols))));
+        shapes.sort_by_key(|&(rows, cols)| rows * cols);
+        let rungs = shapes.into_iter().flat_map(|(rows, cols)| {
+            // Few letters make dead ends, but on a large board they would fail any plain solver.
+            let letters: &[u32] = if rows * cols <= 16 {
+                &[26, 3, 2, 1]
+            } else {
+                &[26]
+            };
+            letters
+                .iter()
+                .map(move |&n| params([("rows", rows), ("cols", cols), ("letters", n)]))
+        });
+        rungs.collect()
+    }
+
+    fn picture(puzzle: &Puzzle, output: Option<&str>) -> Picture {
+        Picture::jigsaw(puzzle, output)
+    }
+}

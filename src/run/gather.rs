@@ -1,0 +1,237 @@
+//! From a configuration to the cases and solvers that it names. All is checked before any work.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::{Config, Grading, RunError, Solver, answers, timing};
+use crate::dataset::{Opener, Plan};
+use crate::model::Control;
+use crate::plain;
+use crate::problem::Problem;
+use crate::process::Sandbox;
+use crate::results::{DEFAULT_ROOT, Manifest};
+use crate::submission::{self, Languages};
+
+const DEFAULT_DATASET: &str = "standard";
+
+impl Config {
+    /// `out` is the run's folder, if that is known. It may hold an earlier part of the run.
+    pub(crate) fn resolve(
+        &self,
+        out: Option<&Path>,
+        control: &Control<'_>,
+    ) -> Result<Grading, RunError> {
+        let (plan, languages) = self.plan()?;
+        let mut warnings = Vec::from_iter(plan.warnings().into_iter().map(String::from));
+        warnings.iter().for_each(|warning| control.warn(warning));
+        let solvers = self.solvers(&plan, &languages, &mut |warning| {
+            control.warn(&warning);
+            warnings.push(warning);
+        })?;
+        let mut grading = self.grading(plan, solvers, out, control)?;
+        grading.warnings = warnings;
+        Ok(grading)
+    }
+
+    /// As [`Self::resolve`], with the cases and solvers at hand.
+    pub(super) fn grading(
+        &self,
+        mut plan: Plan,
+        solvers: Vec<Solver>,
+        out: Option<&Path>,
+        control: &Control<'_>,
+    ) -> Result<Grading, RunError> {
+        let secrets = self.sandbox.then(|| self.secrets(&plan, out));
+        if !self.cases.is_empty() {
+            plan = plan.only(&self.cases)?;
+        }
+        let mut names = HashSet::new();
+        if let Some(solver) = solvers.iter().find(|solver| !names.insert(solver.name())) {
+            return Err(RunError::SameName(solver.name().to_owned()));
+        }
+        let problems = plan.problems();
+        solvers
+            .iter()
+            .try_for_each(|solver| solver.check_against(&problems))?;
+        problems
+            .iter()
+            .try_for_each(|problem| require_answers(&plan, problem))?;
+        let earlier = out.and_then(|out| Manifest::read(out).ok());
+        let mut time_limits = HashMap::new();
+        for problem in problems.into_iter().filter(|_| self.time_limit.is_none()) {
+            let derived = timing::derive(problem, earlier.as_ref(), control)?;
+            time_limits.extend(derived.map(|limit| (problem.name().to_owned(), limit)));
+        }
+        Ok(Grading {
+            config: self.clone(),
+            plan,
+            solvers,
+            sandbox: secrets.map(|secrets| Sandbox::new(&secrets)).transpose()?,
+            time_limits,
+            warnings: Vec::new(),
+        })
+    }
+
+    /// Every case of the datasets, and the languages that their programs were built by.
+    pub(crate) fn plan(&self) -> Result<(Plan, Languages), RunError> {
+        let mut opener = Opener::new(self.problem.as_deref(), self.languages.as_deref())?;
+        opener.tolerance = self.tolerance;
+        let mut names = Vec::from_iter(self.datasets.iter().map(String::as_str));
+        let datasets = match &self.seeds {
+            Some(_) if names.is_empty() == self.problem.is_none() => {
+                return Err(RunError::Usage(
+                    "--seeds needs a problem in place of a dataset, as in: run cube --seeds 0-99",
+                ));
+            }
+            Some(seeds) if names.is_empty() => vec![opener.seeded(None, seeds)?],
+            Some(seeds) => names
+                .into_iter()
+                .map(|name| opener.seeded(Some(name), seeds))
+                .collect::<Result<_, _>>()?,
+            None => {
+                names.extend(names.is_empty().then_some(DEFAULT_DATASET));
+                names
+                    .into_iter()
+                    .map(|name| opener.open(name))
+                    .collect::<Result<_, _>>()?
+            }
+        };
+        if self.tolerance.is_some() && !opener.has_plain_tests() {
+            return Err(RunError::Usage(
+                "--tolerance is for tests that have no problem; a problem's own checker decides",
+            ));
+        }
+        Ok((Plan::new(datasets)?, opener.registry.languages))
+    }
+
+    fn solvers(
+        &self,
+        plan: &Plan,
+        languages: &Languages,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Vec<Solver>, RunError> {
+        let mut point_out = |what: &str, files: &[PathBuf]| {
+            if !files.is_empty() && self.cases.is_empty() {
+                let names = Vec::from_iter(files.iter().map(|file| file.to_string_lossy()));
+                warn(format!("{what}: {}", plain::some_of(&names)));
+            }
+        };
+        let mut solvers: Vec<_> = self
+            .solvers
+            .iter()
+            .map(|solver| Solver::parse(solver))
+            .collect::<Result<_, _>>()?;
+        if let Some(folder) = &self.submissions {
+            let found = submission::find(folder, languages)?;
+            point_out(
+                "not graded, as they are in no known language",
+                &found.skipped,
+            );
+            point_out(
+                "without a main.* file, each source in these folders is graded alone",
+                &found.split_folders(folder),
+            );
+            if found.submissions.is_empty() {
+                return Err(RunError::NoSubmissions(folder.clone()));
+            }
+            solvers.extend(found.submissions.into_iter().map(Solver::submitted));
+        }
+        if let Some(folder) = &self.answers {
+            let (handed_in, strays) = answers::handed_in(folder, plan)?;
+            point_out(
+                "not graded, as they match no case (expected SOLVER/CASE.out)",
+                &strays,
+            );
+            solvers.extend(handed_in);
+        }
+        if solvers.is_empty() {
+            solvers.push(Solver::builtin());
+        }
+        self.chosen(solvers)
+    }
+
+    /// Those that `--only` names or, where none has the name, matches as a glob.
+    pub(super) fn chosen(&self, mut solvers: Vec<Solver>) -> Result<Vec<Solver>, RunError> {
+        let names = Vec::from_iter(solvers.iter().map(|solver| solver.name().to_owned()));
+        let mut chosen = HashSet::new();
+        for wanted in &self.only {
+            let glob = plain::glob(wanted).filter(|_| !names.contains(wanted));
+            let found = Vec::from_iter(names.iter().filter(|&name| {
+                glob.as_ref()
+                    .map_or(name == wanted, |glob| glob.is_match(name))
+            }));
+            if found.is_empty() {
+                return Err(RunError::NoSuchSolver {
+                    name: wanted.clone(),
+                    known: plain::some_of(&names),
+                });
+            }
+            chosen.extend(found.into_iter().map(String::as_str));
+        }
+        solvers.retain(|solver| self.only.is_empty() || chosen.contains(solver.name()));
+        Ok(solvers)
+    }
+
+    /// What no solver may see.
+    fn secrets(&self, plan: &Plan, out: Option<&Path>) -> Vec<PathBuf> {
+        let datasets = plan
+            .datasets
+            .iter()
+            .filter_map(|dataset| dataset.path.clone());
+        let problems = plan
+            .problems()
+            .into_iter()
+            .filter_map(|problem| problem.info.path.clone());
+        let others = [
+            out,
+            Some(DEFAULT_ROOT.as_ref()),
+            self.submissions.as_deref(),
+            self.answers.as_deref(),
+        ];
+        let mut secrets = Vec::from_iter(
+            datasets
+                .chain(problems)
+                .chain(others.into_iter().flatten().map(Path::to_owned)),
+        );
+        // A case's files lie elsewhere if they were named one by one, or are links.
+        let folders = HashSet::<_>::from_iter(
+            secrets
+                .iter()
+                .filter(|path| path.is_dir())
+                .flat_map(|path| path.canonicalize()),
+        );
+        let cases = plan.series().flat_map(|(_, series)| series.stored_cases());
+        let files = cases
+            .flat_map(|case| [&case.input, &case.answer])
+            .flatten()
+            .flat_map(|path| path.canonicalize());
+        secrets
+            .extend(files.filter(|path| !path.ancestors().any(|folder| folders.contains(folder))));
+        secrets
+    }
+}
+
+/// Refuses a problem whose checker would compare with an answer that is not there.
+fn require_answers(plan: &Plan, problem: &Problem) -> Result<(), RunError> {
+    if problem.reference.is_some() || !problem.judge.takes_answer() {
+        return Ok(());
+    }
+    let own = plan
+        .series()
+        .filter(|(_, series)| series.problem.name() == problem.name());
+    let cases = own
+        .flat_map(|(_, series)| (0..series.len()).map(move |index| (series, series.case(index))));
+    let unanswered = Vec::from_iter(cases.filter(|(_, case)| case.answer.is_none()).take(1000));
+    let instance = unanswered
+        .iter()
+        .take(3)
+        .find_map(|(series, case)| series.load(case).ok());
+    if instance.map_or(Ok(false), |instance| problem.judge.misses_answer(&instance))? {
+        let names = Vec::from_iter(unanswered.iter().map(|(_, case)| &case.name));
+        return Err(RunError::NoAnswer {
+            problem: problem.name().to_owned(),
+            cases: plain::some_of(&names),
+        });
+    }
+    Ok(())
+}

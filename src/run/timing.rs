@@ -1,0 +1,144 @@
+//! The time limit of a package that states none: it follows from the jury's own submissions.
+
+use std::io::Write;
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use super::{Config, RunError, Solver};
+use crate::model::{Control, Digest, Time, Verdict};
+use crate::problem::{Conditions, Input, Package, Problem, Timing};
+use crate::results::Manifest;
+use crate::submission::Submission;
+use crate::{cache, files};
+
+/// Times are noisy, and a resumed run or another shard needs the very same limit. So it is taken
+/// from an `earlier` part of the run, or else measured once for each state of the package.
+pub(super) fn derive(
+    problem: &Problem,
+    earlier: Option<&Manifest>,
+    control: &Control<'_>,
+) -> Result<Option<Duration>, RunError> {
+    let Some((package, timing)) = problem
+        .package
+        .as_ref()
+        .and_then(|package| Some((package, package.timing.as_ref()?)))
+    else {
+        return Ok(None);
+    };
+    let limit = match earlier.and_then(|earlier| derived_in(earlier, problem)) {
+        Some(limit) => limit,
+        None => cached(problem, package, timing, control)?,
+    };
+    let name = problem.name();
+    control.notice(format!(
+        "{name} states no time limit, and its submissions imply {limit}; --time-limit sets another"
+    ));
+    Ok(Some(limit.0))
+}
+
+fn derived_in(run: &Manifest, problem: &Problem) -> Option<Time> {
+    let was_given = match Config::of(run) {
+        Some(config) => config.time_limit.is_some(),
+        None => run
+            .command
+            .iter()
+            .any(|arg| arg.starts_with("--time-limit")),
+    };
+    let is_same = run.problem(problem.name())?.fingerprint == problem.info.fingerprint;
+    run.limits
+        .get(problem.name())?
+        .time
+        .filter(|_| is_same && !was_given)
+}
+
+fn cached(
+    problem: &Problem,
+    package: &Package,
+    timing: &Timing,
+    control: &Control<'_>,
+) -> Result<Time, RunError> {
+    let inputs = Vec::from_iter(package.cases.iter().map(|case| files::digest(&case.input)));
+    let sources = Vec::from_iter(timing.submissions.iter().map(Submission::digest));
+    let folder = cache::folder().join("time-limits");
+    let path = folder.join(String::from(Digest::of(&(
+        problem.info.judge,
+        inputs,
+        sources,
+    ))));
+    let record = fs_err::create_dir_all(&folder).and_then(|()| files::lock(&path));
+    if let Some(limit) = files::read_text(&path)
+        .ok()
+        .and_then(|text| text.parse().ok())
+    {
+        return Ok(limit);
+    }
+    let limit = measure(problem, package, timing, control)?;
+    if let Err(error) =
+        record.and_then(|mut record| record.set_len(0).and_then(|()| writeln!(record, "{limit}")))
+    {
+        control.warn(format!("the time limit is not kept: {error}"));
+    }
+    Ok(limit)
+}
+
+fn measure(
+    problem: &Problem,
+    package: &Package,
+    timing: &Timing,
+    control: &Control<'_>,
+) -> Result<Time, RunError> {
+    let refusal = |cause: String| RunError::NoTimeLimit {
+        problem: problem.name().to_owned(),
+        cause,
+    };
+    let solvers = Vec::from_iter(timing.submissions.iter().cloned().map(Solver::submitted));
+    let quiet = &Control {
+        progress: &|_| {},
+        ..*control
+    };
+    control.working(format!("timing the submissions of {}", problem.name()));
+    solvers
+        .par_iter()
+        .with_max_len(1)
+        .try_for_each(|solver| solver.build(None, quiet))?;
+    let times = package.cases.par_iter().with_max_len(1).map(|case| {
+        let input = Input {
+            answer: case.answer.as_deref(),
+            settings: Some(case.settings.clone()),
+            ..Input::default()
+        };
+        let instance = problem.load(files::read(&case.input)?, input)?;
+        let mut slowest = None;
+        for solver in solvers
+            .iter()
+            .filter(|solver| solver.unavailable().is_none())
+        {
+            let (judgement, trace) = solver.attempt(
+                &instance,
+                None,
+                None,
+                Conditions::new(problem.limits, control),
+            )?;
+            if judgement.verdict == Verdict::TimeLimit {
+                return Err(refusal(format!(
+                    "{} is too slow on {}",
+                    solver.name(),
+                    case.name
+                )));
+            }
+            slowest = slowest.max(trace.cpu);
+        }
+        Ok(slowest)
+    });
+    let slowest = times.try_reduce(|| None, |first, second| Ok(first.max(second)))?;
+    let slowest = slowest
+        .ok_or_else(|| refusal("it has no accepted submission that builds here".to_owned()))?;
+    let limit = (slowest.as_secs_f64() * timing.multiplier / timing.resolution)
+        .ceil()
+        .max(1.0)
+        * timing.resolution;
+    format!("{}ms", (limit * 1000.0).round())
+        .parse()
+        .map_err(|_| refusal("its multiplier is too large".to_owned()))
+}
