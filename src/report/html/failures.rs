@@ -164,7 +164,12 @@ impl Reader<'_> {
     fn compiler_output(&mut self, row: &Kept) -> Option<File> {
         let (manifest, folder) = (self.manifest, self.folder);
         let (path, text) = manifest.datasets.iter().find_map(|dataset| {
-            let sibling = failure_path(&manifest.solvers[row.solver].name, &dataset.name, "", "");
+            let sibling = failure_path(
+                &manifest.solvers[row.solver].name,
+                &dataset.name,
+                &row.case,
+                "err",
+            );
             let paths = self
                 .listing(&sibling)
                 .iter()
