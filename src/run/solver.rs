@@ -236,16 +236,12 @@ impl Solver {
             let outcome = submission.build(sandbox)?;
             self.watch.check()?;
             match &outcome {
-                Ok(built) => built
-                    .notes
-                    .iter()
-                    .for_each(|note| control.warn(format!("{}: {note}", self.name()))),
                 Err(NotBuilt::Refused(error)) => control.warn(format!(
                     "{} did not build: {}",
                     self.name(),
                     plain::brief(&error.summary, 120)
                 )),
-                Err(NotBuilt::Missing(_) | NotBuilt::Unavailable(_)) => {}
+                Ok(_) | Err(NotBuilt::Missing(_) | NotBuilt::Unavailable(_)) => {}
             }
             let _ = built.set(outcome);
         }
