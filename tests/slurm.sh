@@ -80,9 +80,10 @@ MpiDefault=none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
-NodeName=one NodeHostname=localhost NodeAddr=127.0.0.1 Port=17001 CPUs=1
-NodeName=two NodeHostname=localhost NodeAddr=127.0.0.1 Port=17002 CPUs=1
+NodeName=one NodeHostname=localhost NodeAddr=127.0.0.1 Port=17001 CPUs=1 RealMemory=4000
+NodeName=two NodeHostname=localhost NodeAddr=127.0.0.1 Port=17002 CPUs=1 RealMemory=4000
 PartitionName=all Nodes=one,two Default=YES State=UP
+PartitionName=brief Nodes=one MaxTime=1 State=UP
 CONF
     export SLURM_CONF=$home/slurm.conf
     slurmctld
@@ -105,6 +106,7 @@ start --out 'with space' --slurm 3 -- --job-name=mine --time=10
 ends_with 1
 grep -q 'submitting it again' log && fail "wrong answers were taken for a failed task"
 scontrol show jobs | grep 'JobName=mine' >/dev/null || fail "the options did not reach sbatch"
+scontrol show jobs | grep 'MinMemoryCPU=[0-9]\{3\}' >/dev/null || fail "no memory was asked for"
 [[ $(scontrol show jobs | grep -c 'JobState=COMPLETED') == 3 ]] || fail "not every task completed"
 [[ -z $(find tables -type f -size +0 -newer 'with space/slurm/task.sh') ]] || fail "a task built tables"
 start --out plain
@@ -149,6 +151,24 @@ ends_with 1
 grep -q 'submitted' log && fail "tasks that were alive were submitted again"
 same_rows orphaned
 pass "after SIGKILL, --resume finds the tasks that are still in the queue"
+
+SCANCEL_PARTITION=all start --out pending --slurm 1 -- --partition=brief --time=10
+eventually grep -q 'pending, for the reason PartitionTimeLimit' log
+kill -INT "$run"
+ends_with 130
+queue_is_empty || fail "a filter kept the job from being cancelled"
+pass "a job that cannot start says why, and is cancelled"
+
+touch gate/closed
+start --out signalled --slurm 2
+eventually has_rows signalled
+scancel --signal=TERM --batch "$(squeue --noheader --array --format=%i | grep '_1$')"
+eventually grep -q 'shard 1/2 ended early' log
+grep -q 'partial' signalled/slurm/1.log || fail "the task did not stop cleanly"
+rm gate/closed
+ends_with 1
+same_rows signalled
+pass "a task stops cleanly when only its shell is signalled"
 
 # No task can start with its log in a folder that does not exist.
 start --out doomed --slurm 1 -- --output=absent/log

@@ -13,11 +13,12 @@ use std::time::{Duration, Instant};
 
 use crate::model::{Control, Progress};
 
-use queue::Queue;
 pub(crate) use queue::SlurmError;
+use queue::{Queue, Queued};
 
 use super::{Grading, Ledger, OnChange, RunError};
 use crate::files::About;
+use crate::model::MIB;
 use crate::plain;
 use crate::results::{Difference, Manifest, ResultsError, RunFolder, Shard, journal};
 
@@ -28,6 +29,9 @@ const QUEUE_PAUSE: std::ops::Range<Duration> = Duration::from_secs(1)..Duration:
 const TICK: Duration = Duration::from_millis(200);
 /// How long cancelled tasks get to write their last rows.
 const CANCEL_GRACE: Duration = Duration::from_secs(20);
+
+/// What a task needs beside its solvers: for gradebench, the cube's tables and a compiler.
+const TASK_MEMORY: u64 = 512 * MIB;
 
 /// Fails if Slurm is not there, or the user's options cannot be passed on.
 pub(crate) fn check(sbatch_options: &[String]) -> Result<(), SlurmError> {
@@ -86,7 +90,15 @@ impl Array<'_> {
             seen: (0, 0),
         }));
         let start = Instant::now();
+        let mut reasons = BTreeSet::new();
         loop {
+            live.iter()
+                .for_each(|task| task.explain(&mut reasons, control));
+            // This queue may never learn that a sibling cluster has finished a task.
+            live.retain(|task| {
+                let manifest = || Manifest::read(&self.shard_folder(task.shard));
+                !task.is_revoked() || !manifest().is_ok_and(|shard| shard.complete)
+            });
             let watched = self
                 .tend(&mut tasks, &live, &queue, control)
                 .and_then(|submitted| {
@@ -157,10 +169,11 @@ impl Array<'_> {
     fn tend(
         &self,
         tasks: &mut [Task],
-        live: &BTreeSet<u64>,
+        live: &[Queued],
         queue: &Queue<'_>,
         control: &Control<'_>,
     ) -> Result<bool, RunError> {
+        let live = BTreeSet::from_iter(live.iter().map(|task| task.shard));
         let mut wanted = Vec::new();
         let mut is_waiting = false;
         for task in tasks
@@ -192,7 +205,7 @@ impl Array<'_> {
         }
         if !wanted.is_empty() {
             let (job, tasks) = (
-                queue.submit(&wanted)?,
+                queue.submit(&wanted, &self.memory_option(), control)?,
                 plain::counted(wanted.len() as u64, "task"),
             );
             (control.progress)(Progress::Notice(&format!(
@@ -200,6 +213,24 @@ impl Array<'_> {
             )));
         }
         Ok(is_waiting || !wanted.is_empty())
+    }
+
+    /// Asks for the memory that each worker's solver may use, and for its output.
+    fn memory_option(&self) -> String {
+        let manifest = self.grading.manifest(None);
+        let limits = (manifest.series.iter())
+            .flat_map(|series| [Some(series.limits), series.slow_language_limits]);
+        let sizes = limits
+            .flatten()
+            .map(|limits| [limits.memory, limits.output]);
+        let worker = sizes
+            .map(|sizes| sizes.iter().flatten().map(|size| size.0).sum::<u64>())
+            .max();
+        let mib = |workers| worker.unwrap_or(0).div_ceil(MIB) * workers + TASK_MEMORY / MIB;
+        match self.jobs {
+            Some(jobs) => format!("--mem={}M", mib(jobs as u64)),
+            None => format!("--mem-per-cpu={}M", mib(1)),
+        }
     }
 
     fn script(&self) -> Result<String, RunError> {
@@ -216,7 +247,10 @@ impl Array<'_> {
              cd {here} || exit 2\n\
              export GRADEBENCH_CACHE={cache}\n\
              {program} run --resume --jobs {jobs} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\" \\\n    \
-             --out {out}/\"$SLURM_ARRAY_TASK_ID\" {args}\n\
+             --out {out}/\"$SLURM_ARRAY_TASK_ID\" {args} &\n\
+             # Slurm may signal only this shell, and kills the rest once it has gone.\n\
+             trap 'kill $!; wait $!; exit' TERM INT\n\
+             wait $!\n\
              # A wrong answer, status 1, is a result and not a failed task.\n\
              status=$?\n\
              [ $status -le 1 ] || exit $status\n",
