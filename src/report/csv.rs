@@ -59,6 +59,17 @@ impl Sheet {
         self.row.push_field(self.scratch.as_bytes());
     }
 
+    /// As [`show_hash`](crate::files::show_hash), which would take a tenth of a report's time.
+    fn hash(&mut self, hash: Option<[u8; 32]>) {
+        let mut text = [0; 71];
+        let (name, digits) = text.split_at_mut(7);
+        name.copy_from_slice(b"blake3:");
+        match hash.map(|hash| hex::encode_to_slice(hash, digits)) {
+            Some(Ok(())) => self.row.push_field(&text),
+            _ => self.row.push_field(b""),
+        }
+    }
+
     fn end_row(&mut self) -> io::Result<()> {
         self.writer.write_byte_record(&self.row)?;
         self.row.clear();
@@ -110,11 +121,10 @@ pub(super) struct Results<'a> {
 }
 
 impl<'a> Results<'a> {
-    /// `found` has the names of the rows' measures.
     pub(super) fn create(
         folder: &Path,
         manifest: &'a Manifest,
-        found: &BTreeSet<&'a str>,
+        data: &BTreeSet<&'a str>,
         excel: bool,
     ) -> io::Result<Self> {
         let problems = || manifest.problems.iter();
@@ -123,13 +133,11 @@ impl<'a> Results<'a> {
             .iter()
             .flat_map(|series| series.params.keys());
         let params = params.chain(problems().flat_map(|problem| &problem.features));
-        let mut params: BTreeSet<_> = params.map(String::as_str).collect();
+        let params: BTreeSet<_> = params.map(String::as_str).collect();
         let measures = problems().flat_map(|problem| &problem.measures);
-        let mut measures: BTreeSet<_> = measures.map(String::as_str).collect();
-        let names = || found.iter().chain(&measures).copied();
-        params.extend(names().filter_map(|name| name.strip_prefix("param_")));
-        let data: BTreeSet<_> = names().filter(|name| name.starts_with("data_")).collect();
-        measures.retain(|name| !name.starts_with("param_") && !data.contains(name));
+        let measures = measures
+            .map(String::as_str)
+            .filter(|name| !name.starts_with("param_"));
         let settings = manifest
             .solvers
             .iter()
@@ -139,10 +147,10 @@ impl<'a> Results<'a> {
             sheet: Sheet::create(&folder.join(RESULTS), excel)?,
             manifest,
             params: Vec::from_iter(params.iter().map(|&name| (name, format!("param_{name}")))),
-            measures,
+            measures: measures.collect(),
             settings: settings.collect(),
             data_left_out: data.len().saturating_sub(MOST_DATA_COLUMNS),
-            data: data.into_iter().take(MOST_DATA_COLUMNS).collect(),
+            data: data.iter().copied().take(MOST_DATA_COLUMNS).collect(),
         };
         let sheet = &mut results.sheet;
         sheet.texts(RESULT_COLUMNS.split(','));
@@ -170,7 +178,7 @@ impl<'a> Results<'a> {
         sheet.value(row.wall_micros.map(Millis));
         sheet.value(row.memory_kib);
         sheet.value(row.seed);
-        sheet.value((row.input_hash).map(|hash| crate::files::show_hash(hash.into())));
+        sheet.hash(row.input_hash);
         sheet.texts([row.message]);
 
         let measure = |name: &str| {

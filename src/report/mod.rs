@@ -50,8 +50,7 @@ pub(crate) fn write(
     let manifest = &run.manifest;
     let mut cases = Cases::of(slice::from_ref(&run))?;
 
-    let mut results =
-        csv::Results::create(folder.path(), manifest, &cases.measures, options.excel)?;
+    let mut results = csv::Results::create(folder.path(), manifest, &cases.data, options.excel)?;
     let mut tally = Tally::new(manifest);
     let mut page = (options.page).then(|| html::Collector::new(manifest, cases.rows()));
     let mut first_failure = None;

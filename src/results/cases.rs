@@ -40,6 +40,8 @@ struct Entry {
 }
 
 const OFFSET_BITS: u32 = 48;
+const OFFSET_MASK: u64 = (1 << OFFSET_BITS) - 1;
+const DATA: &str = "data_";
 
 /// The cases of some runs.
 pub(crate) struct Cases<'a> {
@@ -47,8 +49,8 @@ pub(crate) struct Cases<'a> {
     /// Each with the number of its run.
     journals: Vec<(usize, &'a Journal)>,
     index: Vec<Entry>,
-    /// The names of the rows' measures, of which some are not known before the run.
-    pub(crate) measures: BTreeSet<&'a str>,
+    /// The names of the measures that solvers have printed, which no manifest lists.
+    pub(crate) data: BTreeSet<&'a str>,
     /// For each journal that is absent or damaged: its name, and the remedy.
     pub(crate) losses: Vec<String>,
 }
@@ -62,7 +64,7 @@ impl<'a> Cases<'a> {
             runs,
             journals: Vec::new(),
             index: Vec::new(),
-            measures: BTreeSet::new(),
+            data: BTreeSet::new(),
             losses: Vec::new(),
         };
         let (mut series_ranks, mut stems) = (HashMap::new(), Stems::new());
@@ -105,18 +107,32 @@ impl<'a> Cases<'a> {
         let run = &self.runs[run_number];
         let (number, rows_before) = (self.journals.len() as u64, self.index.len());
         self.journals.push((run_number, journal));
+        let data = memchr::memmem::Finder::new(DATA);
         let (mut previous, mut end, mut has_gap) = (None, journal::HEADER.len(), false);
-        for record in journal.reader.records_from(0) {
+        for record in journal.reader.heads() {
             let row = &record.row;
             has_gap |= std::mem::replace(&mut end, record.bytes.end) != record.bytes.start;
-            (self.measures).extend(row.measures.iter().map(|&(name, _)| name));
+            if data.find(record.body).is_some() {
+                let measures = journal
+                    .reader
+                    .decode(record.body)
+                    .into_iter()
+                    .flat_map(|row| row.measures);
+                (self.data).extend(
+                    measures
+                        .map(|(name, _)| name)
+                        .filter(|name| name.starts_with(DATA)),
+                );
+            }
             let (stem, case_number) = order::split(row.case);
             let id = match previous {
                 Some((kind, id)) if kind == (row.series, stem, row.solver) => id,
                 _ => {
-                    let (series, _) = run.locate(row).ok_or_else(|| ResultsError::Damaged {
-                        path: journal.folder.clone(),
-                        cause: format!("run.json does not describe the case `{}`", row.case),
+                    let (series, _) = run.locate(row.series, row.solver).ok_or_else(|| {
+                        ResultsError::Damaged {
+                            path: journal.folder.clone(),
+                            cause: format!("run.json does not describe the case `{}`", row.case),
+                        }
                     })?;
                     let dataset = run.manifest.series[series].dataset.as_str();
                     let next = stems.len() as u32;
@@ -146,6 +162,13 @@ impl<'a> Cases<'a> {
     /// The run's folder that a row is stored in.
     pub(super) fn folder(&self, placed: &PlacedRow<'_>) -> &'a Path {
         &self.journals[placed.journal()].1.folder
+    }
+
+    /// A row's record, if that is of today's format and still says all that the row does.
+    pub(super) fn record(&self, placed: &PlacedRow<'_>) -> Option<&'a [u8]> {
+        let reader = &self.journals[placed.journal()].1.reader;
+        let record = reader.record_at((placed.place & OFFSET_MASK) as usize);
+        record.filter(|_| placed.row.verdict != Verdict::Invalid)
     }
 
     /// Where a journal has a row twice, the later stands.
@@ -182,8 +205,8 @@ impl<'a> Cases<'a> {
 
     pub(crate) fn fetch(&self, place: u64) -> Option<PlacedRow<'a>> {
         let (run, journal) = self.journals[(place >> OFFSET_BITS) as usize];
-        let row = (journal.reader).row_at((place & ((1 << OFFSET_BITS) - 1)) as usize)?;
-        let (series, solver) = self.runs[run].locate(&row)?;
+        let row = (journal.reader).row_at((place & OFFSET_MASK) as usize)?;
+        let (series, solver) = self.runs[run].locate(row.series, row.solver)?;
         Some(PlacedRow {
             run,
             series,

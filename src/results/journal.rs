@@ -13,7 +13,7 @@ use fs_err::File;
 use memmap2::{Mmap, UncheckedAdvice};
 
 use super::format1;
-use super::row::Row;
+use super::row::{Head, Row};
 
 const FORMAT: u32 = 2;
 pub(crate) const HEADER: &[u8] = b"gradebench journal 2\n";
@@ -25,11 +25,24 @@ const MAX_ROW_BYTES: usize = 1 << 17;
 /// How many rows are read before the pages behind them are given back.
 const ROWS_RESIDENT: u32 = 1 << 16;
 
+/// minicbor's own writer for a `Vec` is not inlined, and calls `memcpy` for each byte of a key.
+struct Sink<'a>(&'a mut Vec<u8>);
+
+impl minicbor::encode::Write for Sink<'_> {
+    type Error = std::convert::Infallible;
+
+    #[inline(always)]
+    fn write_all(&mut self, bytes: &[u8]) -> Result<(), Self::Error> {
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+}
+
 /// Adds `row` to `records`.
 pub(crate) fn encode(row: &Row<'_>, records: &mut Vec<u8>) {
     let start = records.len();
     records.extend([0; FRAME_BYTES]);
-    minicbor::encode(row, &mut *records).expect("a row always encodes into memory");
+    minicbor::encode(row, Sink(records)).expect("a row always encodes into memory");
     let (frame, body) = records[start..].split_at_mut(FRAME_BYTES);
     frame[..4].copy_from_slice(&(body.len() as u32).to_le_bytes());
     frame[4..].copy_from_slice(&crc32fast::hash(body).to_le_bytes());
@@ -88,8 +101,10 @@ pub(crate) struct Reader {
 }
 
 /// A row and the bytes that it takes in the journal.
-pub(crate) struct Record<'a> {
-    pub(crate) row: Row<'a>,
+pub(crate) struct Record<'a, R = Row<'a>> {
+    pub(crate) row: R,
+    /// The row as it is encoded.
+    pub(super) body: &'a [u8],
     pub(crate) bytes: std::ops::Range<usize>,
 }
 
@@ -131,26 +146,49 @@ impl Reader {
 
     /// The sound records from byte `start` on; 0 is the beginning. Damage is a gap between two.
     pub(crate) fn records_from(&self, start: usize) -> impl Iterator<Item = Record<'_>> {
+        self.scan(start, |body| self.decode(body))
+    }
+
+    /// As [`Self::records_from`] the beginning, decoding only what says whose row each is.
+    pub(super) fn heads(&self) -> impl Iterator<Item = Record<'_, Head<'_>>> {
+        self.scan(0, |body| {
+            let head = self.is_current().then(|| Head::decode(body)).flatten();
+            head.or_else(|| self.decode(body).map(Head::from))
+        })
+    }
+
+    fn scan<'a, R>(
+        &'a self,
+        start: usize,
+        decode: impl Fn(&'a [u8]) -> Option<R>,
+    ) -> impl Iterator<Item = Record<'a, R>> {
+        let record_at = move |start, most_bytes| {
+            let (checksum, body) = self.frame_at(start)?;
+            if body.len() > most_bytes || crc32fast::hash(body) != checksum {
+                return None;
+            }
+            Some(Record {
+                row: decode(body)?,
+                body,
+                bytes: start..start + FRAME_BYTES + body.len(),
+            })
+        };
         let mut next = start.max(HEADER.len());
         let end = self.map.as_ref().map_or(0, |map| map.len());
         std::iter::from_fn(move || {
-            let record = self.record_at(next, usize::MAX).or_else(|| {
-                (next + 1..end).find_map(|start| self.record_at(start, MAX_ROW_BYTES))
-            })?;
+            let record = record_at(next, usize::MAX)
+                .or_else(|| (next + 1..end).find_map(|start| record_at(start, MAX_ROW_BYTES)))?;
             next = record.bytes.end;
             Some(record)
         })
     }
 
-    fn record_at(&self, start: usize, most_bytes: usize) -> Option<Record<'_>> {
-        let (checksum, body) = self.frame_at(start)?;
-        if body.len() > most_bytes || crc32fast::hash(body) != checksum {
-            return None;
-        }
-        Some(Record {
-            row: self.decode(body)?,
-            bytes: start..start + FRAME_BYTES + body.len(),
-        })
+    /// The bytes of a sound record, if another journal can take them as they are.
+    pub(super) fn record_at(&self, start: usize) -> Option<&[u8]> {
+        let (_, body) = self.frame_at(start).filter(|_| self.is_current())?;
+        self.map
+            .as_ref()?
+            .get(start..start + FRAME_BYTES + body.len())
     }
 
     /// The row of a record that [`Self::records_from`] has found sound.
@@ -158,7 +196,7 @@ impl Reader {
         self.decode(self.frame_at(start)?.1)
     }
 
-    fn decode<'a>(&self, body: &'a [u8]) -> Option<Row<'a>> {
+    pub(super) fn decode<'a>(&self, body: &'a [u8]) -> Option<Row<'a>> {
         match self.version {
             Some(1) => format1::decode(body),
             Some(FORMAT) => minicbor::decode(body).ok(),

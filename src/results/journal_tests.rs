@@ -6,6 +6,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::journal::{HEADER, Reader, encode};
+use super::row::Head;
 use super::{Row, SeriesKey};
 use crate::model::{Digest, Grounds, Verdict};
 
@@ -108,6 +109,8 @@ fn open(bytes: &[u8]) -> std::io::Result<Reader> {
 fn assert_holds<'a>(bytes: &[u8], rows: impl IntoIterator<Item = &'a Fields>) {
     let reader = open(bytes).unwrap();
     let read = Vec::from_iter(reader.records_from(0).map(|record| record.row));
+    let heads = reader.heads().map(|record| record.row);
+    assert!(heads.eq(read.iter().cloned().map(Head::from)));
     assert_eq!(read, Vec::from_iter(rows.into_iter().map(Fields::row)));
 }
 

@@ -1,6 +1,6 @@
 //! The result of one solver on one case.
 
-use minicbor::{Decode, Encode};
+use minicbor::{Decode, Decoder, Encode};
 use serde::Deserialize;
 
 use crate::model::{Grounds, Verdict};
@@ -59,5 +59,47 @@ impl Row<'_> {
     /// Equal for two rows on the same input, whichever release made them.
     pub(crate) fn input_key(&self) -> Option<[u8; 32]> {
         self.input_alias.or(self.input_hash)
+    }
+}
+
+/// A row's first fields, which are all that putting rows in order needs.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Head<'a> {
+    pub(super) series: SeriesKey,
+    pub(super) case: &'a str,
+    pub(super) solver: &'a str,
+}
+
+impl<'a> Head<'a> {
+    /// None unless the encoded row starts with them, as [`Row`] writes it.
+    pub(super) fn decode(body: &'a [u8]) -> Option<Self> {
+        fn field<'a, T: Decode<'a, ()>>(decoder: &mut Decoder<'a>, key: u8) -> Option<T> {
+            decoder.u8().ok().filter(|&found| found == key)?;
+            decoder.decode().ok()
+        }
+        let decoder = &mut Decoder::new(body);
+        decoder.map().ok()?;
+        Some(Self {
+            series: field(decoder, 0)?,
+            case: field(decoder, 1)?,
+            solver: field(decoder, 2)?,
+        })
+    }
+}
+
+impl<'a> From<Row<'a>> for Head<'a> {
+    fn from(
+        Row {
+            series,
+            case,
+            solver,
+            ..
+        }: Row<'a>,
+    ) -> Self {
+        Self {
+            series,
+            case,
+            solver,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{Manifest, ResultsError, Row, RunFolder, SeriesKey, journal};
+use super::{Manifest, ResultsError, RunFolder, SeriesKey, journal};
 
 pub(crate) struct Run {
     pub(crate) path: PathBuf,
@@ -43,11 +43,8 @@ impl Run {
     }
 
     /// The places of a row's series and solver in the manifest.
-    pub(super) fn locate(&self, row: &Row<'_>) -> Option<(usize, usize)> {
-        Some((
-            *self.series.get(&row.series)?,
-            *self.solvers.get(row.solver)?,
-        ))
+    pub(super) fn locate(&self, series: SeriesKey, solver: &str) -> Option<(usize, usize)> {
+        Some((*self.series.get(&series)?, *self.solvers.get(solver)?))
     }
 }
 

@@ -11,6 +11,7 @@ use crate::model::Verdict;
 
 pub(super) const FAILURES: &str = "failures";
 pub(super) const OUTPUTS: &str = "outputs";
+const PICTURE: &str = "picture";
 
 /// What names a row's files in a run's folder.
 #[derive(Clone, Copy)]
@@ -52,9 +53,17 @@ impl Kept {
         for folder in (folders.map(|folder| folder.join(kind))).filter(|folder| folder.is_dir()) {
             for entry in files::walk(&folder) {
                 let entry = entry?;
-                if entry.file_type().is_file() {
-                    stems.insert(hasher.hash_one(entry.path().with_extension("")));
-                    extensions.extend(entry.path().extension().map(OsString::from));
+                let path = entry.path();
+                let Some(last) = path.extension().filter(|_| entry.file_type().is_file()) else {
+                    continue;
+                };
+                let stem = path.with_extension("");
+                stems.insert(hasher.hash_one(&stem));
+                extensions.insert(last.to_owned());
+                // A checker's picture is `CASE.picture.svg`, or the like.
+                if files::has_extension(&stem, PICTURE) {
+                    stems.insert(hasher.hash_one(stem.with_extension("")));
+                    extensions.insert(Path::new(PICTURE).with_extension(last).into());
                 }
             }
         }

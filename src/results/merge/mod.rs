@@ -159,7 +159,12 @@ impl<'a> Merge<'a> {
                     case: case[0].row.case,
                     ..placed.row.clone()
                 };
-                journal::encode(&row, &mut records);
+                let is_same = (row.series, row.case, row.solver)
+                    == (placed.row.series, placed.row.case, placed.row.solver);
+                match self.cases.record(placed).filter(|_| is_same) {
+                    Some(record) => records.extend_from_slice(record),
+                    None => journal::encode(&row, &mut records),
+                }
                 let from = RowName {
                     folder: self.cases.folder(placed),
                     several_datasets: self.runs.runs[placed.run].manifest.datasets.len() > 1,
@@ -186,7 +191,7 @@ impl<'a> Merge<'a> {
     /// Clears away what an earlier merge of the same shards brought, unless that had more.
     fn make_way(&self, folder: &RunFolder) -> Result<(), ResultsError> {
         let earlier = journal::Reader::open(&folder.journal())?;
-        let (had, has) = (earlier.records_from(0).count() as u64, self.cases.rows());
+        let (had, has) = (earlier.heads().count() as u64, self.cases.rows());
         if had > has && !self.manifest.is_complete_with(has) {
             let cause = format!("its shards have only {has}; {}", super::RESUME);
             return Err(ResultsError::Emptier {
