@@ -215,3 +215,14 @@ fn lost_shards_cost_no_merged_row() {
     cluster.run("--slurm 2 --resume").exits(1);
     cluster.assert_equals_plain_run();
 }
+
+#[test]
+fn a_missing_answer_is_a_result_and_no_failed_task() {
+    let cluster = Cluster::new();
+    cluster.dir.write("in/kim/1.out", "1\n");
+    cluster
+        .run("--answers in --slurm 1")
+        .exits(1)
+        .says("4 MISSING");
+    assert_eq!(cluster.submissions().len(), 1);
+}

@@ -52,6 +52,9 @@ pub(super) struct ConfigArgs {
     /// Keep every answer, its standard error and the checker's picture, under outputs/
     #[arg(long, help_heading = "Reports")]
     keep_outputs: bool,
+    /// Leave out the cases that can no longer change a solver's points
+    #[arg(long, help_heading = "Long runs")]
+    lazy: bool,
 }
 
 fn tolerance(text: &str) -> Result<f64, &'static str> {
@@ -80,6 +83,7 @@ impl From<ConfigArgs> for Config {
             output_limit: limits.output,
             sandbox: args.sandbox,
             keep_outputs: args.keep_outputs,
+            lazy: args.lazy,
         }
     }
 }

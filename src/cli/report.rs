@@ -1,13 +1,17 @@
 //! `gradebench report`, and the end of `run`.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::{Console, Error, Status};
-use crate::model::Verdict;
+use crate::formats::Registry;
+use crate::model::{ProblemInfo, Verdict};
 use crate::plain::{counted, quoted};
+use crate::problem::Problem;
 use crate::report::{self, Options, Report, terminal};
-use crate::results::{Manifest, Merge, RunFolder, Runs, Shard, failure_path};
-use crate::score;
+use crate::results::{Manifest, Merge, RunFolder, Runs, Shard, failure_path, judge_differs};
+use crate::run::Config;
 
 /// Write a run's reports again, or merge shards or runs of other solvers
 #[derive(clap::Args)]
@@ -80,9 +84,45 @@ pub(super) fn write_with(
     options: Options,
     console: &Console,
 ) -> Result<Report, Error> {
+    let registry = RefCell::new(None);
+    let grader = |info: &ProblemInfo, args: &[String], results: &[(Verdict, f64)]| {
+        let problem = reopen(info, folder, &mut registry.borrow_mut())?;
+        let grader = problem.grader.as_ref().ok_or("the problem has no grader")?;
+        Ok(grader.grade(args, results)?)
+    };
     Ok(busy("writing the reports", console, || {
-        report::write(folder, options, &score::no_grader)
+        report::write(folder, options, &grader)
     })?)
+}
+
+/// Opens a run's problem again, for a grader's answer that the run has not kept.
+fn reopen(
+    info: &ProblemInfo,
+    folder: &RunFolder,
+    registry: &mut Option<Registry>,
+) -> Result<Arc<Problem>, Box<dyn std::error::Error + Send + Sync>> {
+    let registry = match registry {
+        Some(registry) => registry,
+        None => {
+            let config = Config::of(&Manifest::read(folder.path())?).unwrap_or_default();
+            registry.insert(Registry::new(config.languages.as_deref())?)
+        }
+    };
+    let path = info
+        .path
+        .as_ref()
+        .ok_or("run.json does not say where the problem is")?;
+    let problem = registry
+        .open_path(path)
+        .map_err(|error| format!("its grader is needed: {error}"))?;
+    match judge_differs(info, &problem.info) {
+        true => Err(format!(
+            "its grader is needed, and {} has changed since the run",
+            path.display()
+        )
+        .into()),
+        false => Ok(problem),
+    }
 }
 
 pub(super) fn busy<T>(task: &str, console: &Console, job: impl FnOnce() -> T) -> T {
@@ -109,6 +149,12 @@ pub(super) fn print(report: &Report, folder: &RunFolder, console: &Console) -> R
         .shard
         .map(|shard| format!(" in shard {shard}"))
         .unwrap_or_default();
+    if manifest.complete && manifest.left_out > 0 {
+        text += &format!(
+            "Left out as not needed: {}.\n",
+            counted(manifest.left_out, "result")
+        );
+    }
     let (results, place) = (counted(report.rows, "result"), folder.path().display());
     text += &format!("{accepted} of {results}{shard} accepted; the reports are in {place}");
     if let Some(failure) = &report.first_failure {

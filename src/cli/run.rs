@@ -79,6 +79,9 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     }
     let jobs = super::start_workers(args.jobs.filter(|_| args.slurm.is_none()), console)?;
     let grading = console.control(jobs, |control| config.resolve(out.as_deref(), control))?;
+    if config.lazy && !grading.has_points() {
+        console.warn("--lazy leaves nothing out: no group has points, so every case counts");
+    }
 
     console.defer_interrupts();
     let folder = match &out {

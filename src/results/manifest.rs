@@ -220,7 +220,7 @@ fn differ(one: Option<Digest>, other: Option<Digest>) -> bool {
 }
 
 /// Whether two problems of one name may judge an answer differently. Where they lie is no matter.
-pub(super) fn judge_differs(one: &ProblemInfo, other: &ProblemInfo) -> bool {
+pub(crate) fn judge_differs(one: &ProblemInfo, other: &ProblemInfo) -> bool {
     one.objective != other.objective
         || match one.judge.zip(other.judge) {
             Some((one, other)) => one != other,

@@ -22,7 +22,8 @@ use std::path::PathBuf;
 pub(crate) use cases::{CaseRows, Cases, PlacedRow};
 pub(crate) use folder::{DEFAULT_ROOT, RunFolder, failure_path, latest};
 pub(crate) use manifest::{
-    DatasetInfo, Difference, GraderAnswers, GroupTree, Machine, Manifest, Revision, SeriesInfo, SolverInfo,
+    DatasetInfo, Difference, GraderAnswers, GroupTree, Machine, Manifest, Revision, SeriesInfo,
+    SolverInfo, judge_differs,
 };
 pub(crate) use merge::{Merge, Runs};
 pub(crate) use order::compare_names;

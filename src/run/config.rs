@@ -33,6 +33,7 @@ pub(crate) struct Config {
     pub(crate) output_limit: Option<Size>,
     pub(crate) sandbox: bool,
     pub(crate) keep_outputs: bool,
+    pub(crate) lazy: bool,
 }
 
 impl Config {

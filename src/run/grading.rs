@@ -28,6 +28,9 @@ pub(crate) struct Grading {
 impl Grading {
     /// What chooses the attempts of the whole run, or of one shard.
     pub(crate) fn policy(&self, shard: Shard) -> Result<Box<dyn Policy + '_>, RunError> {
+        if self.config.lazy {
+            return Ok(Box::new(super::lazy::Lazy::new(self, shard)));
+        }
         Ok(Box::new(InOrder::new(self, shard)))
     }
 

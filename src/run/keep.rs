@@ -28,6 +28,8 @@ pub(super) struct Keeper<'a> {
 
 #[derive(Default)]
 struct Kept {
+    /// Whether an earlier sitting kept any, perhaps for a row that it did not live to record.
+    has_earlier: bool,
     failures: AtomicU64,
     bytes: AtomicU64,
     slow_logs: AtomicU64,
@@ -46,6 +48,7 @@ impl<'a> Keeper<'a> {
                 .filter_map(|file| Some(file.metadata().ok()?.len()))
                 .sum();
             Ok(Kept {
+                has_earlier: failures > 0,
                 failures: failures.into(),
                 bytes: bytes.into(),
                 ..Kept::default()
@@ -76,6 +79,9 @@ impl<'a> Keeper<'a> {
         trace: &Trace,
     ) -> io::Result<()> {
         let (name, case) = (self.grading.solvers[solver].name(), &planned.case.name);
+        if self.kept[solver].has_earlier {
+            forget(self.folder, name, planned.dataset, case)?;
+        }
         let picture = trace
             .picture
             .as_ref()

@@ -177,6 +177,7 @@ fn rewrite(
     for journal::Record {
         mut row,
         bytes: place,
+        ..
     } in reader.records_from(0)
     {
         if stale.contains(&place.start) {

@@ -9,6 +9,7 @@ mod error;
 mod gather;
 mod grading;
 mod keep;
+mod lazy;
 mod ledger;
 mod policy;
 pub(crate) mod regrade;

@@ -112,13 +112,9 @@ pub(crate) fn runs_under(root: &Path) -> Result<(Vec<Run>, Vec<ResultsError>), R
     Ok((runs, unreadable))
 }
 
-/// Whether a score means the same under both. Runs of format 1 have only the fingerprint.
+/// Whether a score means the same under both.
 pub(crate) fn same_judge(one: &ProblemInfo, other: &ProblemInfo) -> bool {
-    let same_files = match one.judge.zip(other.judge) {
-        Some((one, other)) => one == other,
-        None => one.fingerprint == other.fingerprint,
-    };
-    same_files && one.name == other.name && one.objective == other.objective
+    one.name == other.name && !crate::results::judge_differs(one, other)
 }
 
 /// Whether both paths lead to one folder.

@@ -61,7 +61,7 @@ impl<'a> Field<'a> {
             } else {
                 Some(0.0)
             };
-            self.max_points = so_far.zip(tree.source.root.points).map(|(a, b)| a + b);
+            self.max_points = so_far.zip(tree.nodes[0].group.points).map(|(a, b)| a + b);
             self.lower_is_better |= tree.lower_is_better();
             self.has_points = true;
         }

@@ -47,22 +47,20 @@ impl<'a> Tally<'a> {
         };
 
         let trees = Tree::all(manifest);
-        let sources = trees.iter().map(|tree| tree.source);
-        let tree_of: HashMap<_, _> = (sources.map(|tree| (&tree.problem, &tree.dataset)))
-            .zip(0..)
-            .collect();
+        let names = trees.iter().map(|tree| (&*tree.problem.name, tree.dataset));
+        let tree_of: HashMap<_, _> = names.zip(0..).collect();
         let places = Vec::from_iter(manifest.series.iter().map(|series| {
             let group = number(
                 &mut groups,
                 [&series.problem, &series.dataset, &series.group],
             );
-            let tree = tree_of.get(&(&series.problem, &series.dataset));
+            let tree = tree_of.get(&(&*series.problem, &*series.dataset));
             (group, tree.copied())
         }));
         let with_cases = groups.len();
         let solvers = manifest.solvers.len();
         let trees = Vec::from_iter(trees.into_iter().map(|tree| {
-            let (problem, dataset) = (&tree.source.problem, &tree.source.dataset);
+            let (problem, dataset) = (&*tree.problem.name, tree.dataset);
             let mut ignored_until = 0;
             let nodes = Vec::from_iter(tree.nodes.iter().enumerate().map(|(place, node)| {
                 if node.group.ignored {
@@ -147,7 +145,11 @@ impl<'a> Tally<'a> {
         for (tree, nodes, marks) in self.trees {
             let mut roots = Vec::new();
             for marks in marks {
-                let outcomes = tree.outcomes(&marks, Some(&mut grader))?;
+                let outcomes = match tree.outcomes(&marks, Some(&mut grader)) {
+                    // After Ctrl-C no program starts, and the rows must still be reported.
+                    Err(_) if !standings.complete => tree.outcomes(&marks, None),
+                    outcomes => outcomes,
+                }?;
                 roots.push(outcomes[0]);
                 for (&group, outcome) in nodes.iter().zip(outcomes) {
                     standings.groups[group].outcomes.push(outcome);

@@ -7,12 +7,12 @@ use super::ScoreError;
 use super::fold::{Batch, Fold, Outcome};
 use super::grader::CachedGrader;
 use crate::model::{Aggregate, Group, Member, Objective, ProblemInfo, Rule, Verdict};
-use crate::results::{GroupTree, Manifest};
+use crate::results::Manifest;
 
 /// One problem's groups in one dataset.
 pub(crate) struct Tree<'a> {
-    pub(crate) source: &'a GroupTree,
-    problem: &'a ProblemInfo,
+    pub(super) dataset: &'a str,
+    pub(super) problem: &'a ProblemInfo,
     /// Each before its members, so the root is first.
     pub(super) nodes: Vec<Node<'a>>,
     groups: HashMap<&'a str, usize>,
@@ -60,6 +60,9 @@ struct Mark {
 pub(crate) struct Needs(HashSet<Item>);
 
 impl<'a> Tree<'a> {
+    /// More cases than a group can have rows.
+    pub(crate) const UNKNOWN_SIZE: u64 = u32::MAX as u64;
+
     /// The trees of a run.
     pub(crate) fn all(manifest: &'a Manifest) -> Vec<Self> {
         if manifest.groups.is_empty() {
@@ -73,31 +76,32 @@ impl<'a> Tree<'a> {
         let trees = manifest.groups.iter().filter_map(|source| {
             let problem = manifest.problem(&source.problem)?;
             let size = |group: &str| match source.narrowed {
-                // More than there can be rows.
-                true => u64::from(u32::MAX),
+                true => Self::UNKNOWN_SIZE,
                 false => *sizes
                     .get(&[&source.problem, &source.dataset, group])
                     .unwrap_or(&0),
             };
-            Some(Self::new(source, problem, &size))
+            Some(Self::new(&source.dataset, problem, &source.root, &size))
         });
         trees.collect()
     }
 
-    pub(super) fn new(
-        source: &'a GroupTree,
+    /// `size` tells how many cases have a group's name in their `group` column.
+    pub(crate) fn new(
+        dataset: &'a str,
         problem: &'a ProblemInfo,
+        root: &'a Group,
         size: &dyn Fn(&str) -> u64,
     ) -> Self {
         let mut tree = Self {
-            source,
+            dataset,
             problem,
             nodes: Vec::new(),
             groups: HashMap::new(),
             cases: HashMap::new(),
             floor_is_zero: true,
         };
-        tree.add(&source.root, 0, size);
+        tree.add(root, 0, size);
         let required = Vec::from_iter((0..tree.nodes.len()).map(|node| tree.required(node)));
         for (node, mut members) in tree.nodes.iter_mut().zip(required) {
             members.append(&mut node.members);
@@ -165,7 +169,7 @@ impl<'a> Tree<'a> {
 
     /// Whether it gives points, and not only verdicts.
     pub(crate) fn has_points(&self) -> bool {
-        self.source.root.rule.is_some()
+        self.nodes[0].group.rule.is_some()
     }
 
     /// Whether its points are the scores of a problem in which lower is better.

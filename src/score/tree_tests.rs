@@ -12,7 +12,6 @@ use super::fold::Outcome;
 use super::grader::CachedGrader;
 use crate::model::Verdict::{self, Accepted, RuntimeError, TimeLimit, WrongAnswer};
 use crate::model::{Aggregate, Group, Member, Objective, ProblemInfo, Rule, VerdictRule};
-use crate::results::GroupTree;
 
 const FULL_SCORE: f64 = 4.0;
 
@@ -26,7 +25,7 @@ struct Case {
 
 /// A random tree, with one solver's result on each of its cases.
 struct Contest {
-    source: GroupTree,
+    root: Group,
     problem: ProblemInfo,
     cases: Vec<Case>,
 }
@@ -57,12 +56,7 @@ impl Contest {
         let listed = random.random();
         let root = Self::group(random, "root".into(), listed, &mut cases, &mut done);
         Self {
-            source: GroupTree {
-                dataset: String::new(),
-                problem: String::new(),
-                root,
-                narrowed: false,
-            },
+            root,
             problem: ProblemInfo {
                 objective: Objective::Max,
                 full_score: Some(FULL_SCORE),
@@ -146,7 +140,7 @@ impl Contest {
     fn tree(&self) -> Tree<'_> {
         let size =
             |group: &str| self.cases.iter().filter(|case| case.group == group).count() as u64;
-        Tree::new(&self.source, &self.problem, &size)
+        Tree::new("", &self.problem, &self.root, &size)
     }
 
     /// Of every group, if only `cases` have rows.
@@ -169,7 +163,7 @@ impl Contest {
     }
 
     fn find(&self, name: &str) -> &Group {
-        let mut groups = self.source.root.walk().into_iter();
+        let mut groups = self.root.walk().into_iter();
         groups.find(|group| group.name == name).unwrap()
     }
 
@@ -252,7 +246,7 @@ proptest! {
     #[test]
     fn every_group_earns_what_the_oracle_says(seed: u64) {
         let contest = Contest::new(&mut ChaCha8Rng::seed_from_u64(seed));
-        let groups = contest.source.root.walk();
+        let groups = contest.root.walk();
         for (group, outcome) in groups.into_iter().zip(contest.outcomes(&contest.cases)) {
             let expected = contest.oracle(group);
             prop_assert_eq!(outcome.map(|found| found.verdict), expected.map(|(verdict, _)| Some(verdict)));
@@ -268,7 +262,7 @@ proptest! {
         let contest = Contest::new(random);
         let mut some = contest.cases.clone();
         some.retain(|_| random.random_bool(0.7));
-        for (group, outcome) in contest.source.root.walk().into_iter().zip(contest.outcomes(&some)) {
+        for (group, outcome) in contest.root.walk().into_iter().zip(contest.outcomes(&some)) {
             if let Some((found, (verdict, score))) = outcome.zip(contest.oracle(group)) {
                 prop_assert!(!found.settled || near(found.score, score), "{found:?}, {score}");
                 prop_assert!(found.verdict.is_none_or(|found| (found == Accepted) == (verdict == Accepted)));
@@ -293,7 +287,7 @@ proptest! {
             }
             is_needed
         });
-        if let Some((_, score)) = contest.oracle(&contest.source.root) {
+        if let Some((_, score)) = contest.oracle(&contest.root) {
             let found = contest.outcomes(&run)[0].unwrap();
             prop_assert!(found.settled && near(found.score, score), "{found:?}, {score}");
         }

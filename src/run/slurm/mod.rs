@@ -1,7 +1,7 @@
 //! Handing a run's shards to Slurm, as a job array over a shared folder.
 //!
 //! Slurm schedules and this module only watches. A shard is finished when its
-//! journal is full, whatever Slurm says of its task; one that is neither
+//! `run.json` says so, whatever Slurm says of its task; one that is neither
 //! finished nor in the queue is submitted again, and resumes.
 
 mod queue;
@@ -11,14 +11,11 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::model::{Control, Progress};
-
 pub(crate) use queue::SlurmError;
 use queue::{Queue, Queued};
 
 use super::{Grading, Ledger, OnChange, RunError};
-use crate::files::About;
-use crate::model::MIB;
+use crate::model::{Control, MIB, Progress};
 use crate::plain;
 use crate::results::{Difference, Manifest, ResultsError, RunFolder, Shard, journal};
 
@@ -51,6 +48,8 @@ struct Task {
     shard: Shard,
     folder: PathBuf,
     submissions: u32,
+    /// Whether it has been taken up, or found in the queue.
+    has_run: bool,
     finished: bool,
     /// How far its journal has been read, in bytes and in rows.
     seen: (usize, u64),
@@ -67,11 +66,7 @@ impl Array<'_> {
         control: &Control<'_>,
         progress: &dyn Fn(u64),
     ) -> Result<(), RunError> {
-        let root = self
-            .folder
-            .path()
-            .canonicalize()
-            .reading(self.folder.path())?;
+        let root = fs_err::canonicalize(self.folder.path())?;
         let queue = Queue::new(root.join("slurm"), self.sbatch_options);
         self.check_unchanged()?;
         let mut live = queue.live()?;
@@ -86,6 +81,7 @@ impl Array<'_> {
             },
             folder: self.shard_folder(number),
             submissions: 0,
+            has_run: false,
             finished: false,
             seen: (0, 0),
         }));
@@ -176,10 +172,11 @@ impl Array<'_> {
         let live = BTreeSet::from_iter(live.iter().map(|task| task.shard));
         let mut wanted = Vec::new();
         let mut is_waiting = false;
-        for task in tasks
-            .iter_mut()
-            .filter(|task| !task.finished && !live.contains(&task.shard.number))
-        {
+        for task in tasks.iter_mut().filter(|task| !task.finished) {
+            if live.contains(&task.shard.number) {
+                task.has_run = true;
+                continue;
+            }
             let folder = match RunFolder::reopen(&task.folder) {
                 // Its process can outlive its place in the queue by a moment.
                 Err(ResultsError::Busy(_)) => {
@@ -188,16 +185,19 @@ impl Array<'_> {
                 }
                 folder => folder?,
             };
-            let ledger = Ledger::open(self.grading, &folder, Some(task.shard), OnChange::Refuse)?;
-            task.finished = ledger.rows_done == ledger.rows_expected;
+            // Taking a shard up drops its JE and MISSING rows to try them again, which is done once.
+            if !std::mem::replace(&mut task.has_run, true) {
+                Ledger::open(self.grading, &folder, Some(task.shard), OnChange::Refuse)?;
+            }
+            task.finished = Manifest::read(&task.folder).is_ok_and(|shard| shard.complete);
             task.seen = (0, 0);
             if !task.finished && task.submissions < MOST_SUBMISSIONS {
                 if task.submissions > 0 {
-                    let words = format!(
+                    let message = format!(
                         "the task of shard {} ended early; submitting it again",
                         task.shard
                     );
-                    (control.progress)(Progress::Warning(&words));
+                    (control.progress)(Progress::Warning(&message));
                 }
                 task.submissions += 1;
                 wanted.push(task.shard.number);
@@ -235,8 +235,8 @@ impl Array<'_> {
 
     fn script(&self) -> Result<String, RunError> {
         let quote = |path: &Path| plain::shell_command([path.to_string_lossy()]);
-        let here = std::env::current_dir().reading(Path::new("."))?;
-        let program = std::env::current_exe().reading(Path::new("/proc/self/exe"))?;
+        let here = std::env::current_dir()?;
+        let program = std::env::current_exe()?;
         let jobs = self
             .jobs
             .map_or("\"${SLURM_CPUS_ON_NODE:-1}\"".to_owned(), |jobs| {

@@ -10,8 +10,8 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-
-use crate::files::{self, FileError};
+use crate::files;
+use crate::model::{Control, Progress};
 use crate::plain;
 use crate::results::Shard;
 
@@ -155,7 +155,7 @@ impl<'a> Queue<'a> {
         self.folder.join("task.sh").to_string_lossy().into_owned()
     }
 
-    pub(super) fn write_script(&self, text: &str) -> Result<(), FileError> {
+    pub(super) fn write_script(&self, text: &str) -> std::io::Result<()> {
         files::write(self.script().as_ref(), text.as_bytes())
     }
 
