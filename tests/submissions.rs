@@ -241,7 +241,6 @@ fn the_table_of_languages_can_be_extended() {
             "flag.c",
             "#include <stdio.h>\nint main() { printf(\"%d 0 0 0 0\", ONE); }",
         ),
-        ("lost.lost", ""),
     ]);
     let table = r#"
         [text]
@@ -260,7 +259,12 @@ fn the_table_of_languages_can_be_extended() {
     let run = dir.run(&flags);
     run.expect("new", "AC", &[]);
     run.expect("flag", "AC", &[]);
-    run.expect("lost", "CE", &["no-such-interpreter"]);
+
+    dir.write("class/lost.lost", "");
+    dir.write("class/gone.lost", "");
+    let output = common::Finished::from(dir.command(&flags).output().unwrap()).exits(2);
+    assert_eq!(output.stderr.matches("no-such-interpreter").count(), 1);
+    assert!(!dir.read("run/results.csv").contains("lost"));
 
     dir.write("languages.toml", table.replace("cat {main}", "cat {mian}"));
     let refusal = dir.refusal(&flags);
@@ -277,4 +281,166 @@ fn a_named_pipe_in_a_submission_is_not_read() {
     let pipe = dir.path("class/kim/pipe");
     rustix::fs::mkfifoat(rustix::fs::CWD, pipe, rustix::fs::Mode::RWXU).unwrap();
     dir.run("--submissions class").expect("kim", "AC", &[]);
+}
+
+#[test]
+fn no_program_is_dropped_or_guessed_in_silence() {
+    let dir = class(&[
+        ("accepted/main.py", PYTHON),
+        ("accepted/other.py", PYTHON),
+        (
+            "accepted/two/a.py",
+            &format!("if __name__ == '__main__': {PYTHON}"),
+        ),
+        ("accepted/two/b.py", "print(0)"),
+        ("accepted/tested/solve.c", &format!("int answer();\n{C}")),
+        (
+            "accepted/tested/answer.c",
+            "/* int main() */ int answer() {}",
+        ),
+        ("accepted/tested/test.c", "int main() {}"),
+        ("kim/main.py", PYTHON),
+        ("kim/second.py", "print(0)"),
+    ]);
+    let run = dir.run(FLAGS);
+    for name in ["accepted/main", "accepted/other", "accepted/tested", "kim"] {
+        run.expect(name, "AC", &[]);
+    }
+    run.expect("accepted/two", "CE", &["a.py", "b.py"]);
+    assert!(run.stderr.contains("not from second.py"), "{}", run.stderr);
+}
+
+#[test]
+fn a_byte_that_is_not_utf_8_does_no_silent_harm() {
+    let dir = TestDir::new();
+    dir.write(
+        "class/script",
+        b"#!/bin/sh\r\n# \xe9\r\nif true; then\r\necho 1 0 0 0 0\r\nfi\r\n",
+    );
+    dir.write(
+        "class/declared.py",
+        b"# coding: latin-1\nprint(ord('\xe9') - 232, 0, 0, 0, 0)",
+    );
+    dir.write("class/stray.py", [PYTHON.as_bytes(), b"# \xe9"].concat());
+    let run = dir.run(FLAGS);
+    expect_all_accepted(&run, &["declared", "script", "stray"]);
+    assert!(
+        run.stderr.contains("stray.py:2 is not UTF-8"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn programs_are_built_as_for_an_online_judge() {
+    let guarded = format!("#ifndef ONLINE_JUDGE\n#error\n#endif\n{C}");
+    expect_built(&[("a.c", &guarded), ("b.cpp", &guarded)], &["a", "b"]);
+}
+
+#[test]
+fn the_other_languages_are_built_where_they_are_installed() {
+    let programs = [
+        ("node", "a.js", "console.log('1 0 0 0 0')"),
+        ("ruby", "b.rb", "puts '1 0 0 0 0'"),
+        (
+            "go",
+            "c.go",
+            "package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(\"1 0 0 0 0\") }",
+        ),
+        ("ghc", "d.hs", "main = putStrLn \"1 0 0 0 0\""),
+        ("kotlinc", "e.kt", "fun main() = println(\"1 0 0 0 0\")"),
+        (
+            "mcs",
+            "f.cs",
+            "class F { static void Main() { System.Console.Write(\"1 0 0 0 0\"); } }",
+        ),
+        (
+            "python2",
+            "g.py",
+            "#!/usr/bin/python2\nprint 3 / 2, 0, 0, 0, 0",
+        ),
+    ];
+    for (tool, name, source) in programs {
+        let flag = match tool {
+            "go" => "version",
+            "kotlinc" => "-version",
+            _ => "--version",
+        };
+        let asked = std::process::Command::new(tool).arg(flag).output();
+        if asked.is_ok_and(|output| output.status.success()) {
+            expect_built(&[(name, source)], &[&name[..1]]);
+        }
+    }
+}
+
+/// A class whose compiler is a script: it notes each call, and its version is in a file.
+fn counted_builds() -> TestDir {
+    let dir = class(&[
+        ("a.c", "#include \"own.h\"\n#include <library.h>"),
+        ("own.h", C),
+    ]);
+    dir.write("library/library.h", "");
+    dir.write("version", "1");
+    let home = dir.path("").display().to_string();
+    let table = format!(
+        r#"[c]
+        extensions = ["c"]
+        headers = ["h"]
+        version = "cat {home}/version"
+        build = "sh -c 'echo >> {home}/calls; cc -MD -I{home}/library -o $0 $1' {{binary}} {{main}}"
+        run = "{{binary}}""#
+    );
+    dir.write("languages.toml", table);
+    dir
+}
+
+#[test]
+fn a_build_is_cached_until_anything_that_went_into_it_changes() {
+    let dir = counted_builds();
+    let builds = || {
+        dir.write("calls", "");
+        let run = dir.run(&format!("{FLAGS} --languages languages.toml"));
+        run.expect("a", "AC", &[]);
+        dir.read("calls").len()
+    };
+    assert_eq!([builds(), builds()], [1, 0]);
+    dir.write("class/unused.h", "");
+    assert_eq!(builds(), 0);
+    for file in ["class/a.c", "class/own.h", "library/library.h", "version"] {
+        dir.write(file, dir.read(file) + "\n// more");
+        assert_eq!([builds(), builds()], [1, 0], "{file}");
+    }
+    dir.write(
+        "languages.toml",
+        dir.read("languages.toml").replace("-MD", "-MD -O1"),
+    );
+    assert_eq!(builds(), 1);
+
+    for entry in fs::read_dir(dir.path("cache/builds")).unwrap() {
+        let path = entry.unwrap().path();
+        let mut bytes = fs::read(&path).unwrap();
+        bytes[1000] ^= 1;
+        fs::write(path, bytes).unwrap();
+    }
+    assert_eq!([builds(), builds()], [1, 0]);
+    let mut clear = common::TestDir::command(&dir, "cache clear");
+    clear.env("GRADEBENCH_CACHE", dir.path("cache"));
+    common::Finished::from(clear.output().unwrap())
+        .exits(0)
+        .says("0 builds");
+    assert_eq!(builds(), 1);
+}
+
+#[test]
+fn the_cache_is_hidden_in_a_folder_that_a_sandboxed_solver_may_read() {
+    let dir = class(&[("a.c", C)]);
+    dir.write("look.sh", "cat $1/answer; cat $1/cache/builds/*");
+    let run = dir.run(&format!(
+        "{FLAGS} --sandbox --solver 'look=sh look.sh .' --keep-outputs"
+    ));
+    run.expect("a", "AC", &[]);
+    assert_eq!(fs::read_dir(dir.path("cache/builds")).unwrap().count(), 1);
+    let run = dir.run("--sandbox --solver 'look=sh look.sh .' --keep-outputs");
+    run.expect("look", "RE", &[]);
+    assert_eq!(dir.read("run/outputs/look/one.out"), programs::ANSWER);
 }

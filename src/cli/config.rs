@@ -32,9 +32,17 @@ pub(super) struct ConfigArgs {
         help_heading = "Solvers"
     )]
     solvers: Vec<String>,
-    /// Build and grade every source file or executable in this folder
+    /// Build and grade every program in this folder or archive, or Moodle or Canvas download
     #[arg(long, value_name = "DIR", help_heading = "Solvers")]
     submissions: Option<PathBuf>,
+    /// Name the students after the site's gradebook file or a table of names; the absent are MISSING
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "submissions",
+        help_heading = "Solvers"
+    )]
+    roster: Option<PathBuf>,
     /// Add to the table of languages that submissions and a package's programs are built by
     #[arg(long, value_name = "FILE", help_heading = "Solvers")]
     languages: Option<PathBuf>,
@@ -75,6 +83,7 @@ impl From<ConfigArgs> for Config {
             tolerance: args.tolerance,
             solvers: args.solvers,
             submissions: args.submissions,
+            roster: args.roster,
             languages: args.languages,
             answers: args.answers,
             only: args.only,

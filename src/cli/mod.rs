@@ -6,6 +6,7 @@ mod compare;
 mod config;
 mod console;
 mod generate;
+mod hand_back;
 mod history;
 mod init;
 mod instance;

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::hand_back::HandBack;
 use super::{Console, Error, Status};
 use crate::formats::Registry;
 use crate::model::{ProblemInfo, Verdict};
@@ -18,6 +19,7 @@ use crate::run::Config;
 #[command(after_help = "\
 Examples:
   gradebench report reports/latest --excel
+  gradebench report hw1 --feedback back/ --gradebook worksheet.csv
   gradebench report shard-1 shard-2 shard-3 --out whole
   gradebench report monday tuesday wednesday --out week")]
 pub(super) struct Args {
@@ -30,6 +32,8 @@ pub(super) struct Args {
     /// Start the CSV files with the byte-order mark that Excel needs
     #[arg(long)]
     excel: bool,
+    #[command(flatten)]
+    hand_back: HandBack,
 }
 
 pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
@@ -55,6 +59,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     };
     let report = write(&folder, args.excel, console)?;
     print(&report, &folder, console)?;
+    args.hand_back.write(folder.path(), &report, console)?;
     Ok(status(&report))
 }
 

@@ -12,6 +12,7 @@ mod journal_tests;
 mod manifest;
 mod merge;
 mod order;
+mod public;
 mod row;
 mod shard;
 mod source;
@@ -27,6 +28,7 @@ pub(crate) use manifest::{
 };
 pub(crate) use merge::{Merge, Runs};
 pub(crate) use order::compare_names;
+pub(crate) use public::PublicCases;
 pub(crate) use row::{Row, SeriesKey};
 pub(crate) use shard::Shard;
 pub(crate) use stored::Run;

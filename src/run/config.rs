@@ -25,6 +25,7 @@ pub(crate) struct Config {
     #[serde(rename = "solver")]
     pub(crate) solvers: Vec<String>,
     pub(crate) submissions: Option<PathBuf>,
+    pub(crate) roster: Option<PathBuf>,
     pub(crate) languages: Option<PathBuf>,
     pub(crate) answers: Option<PathBuf>,
     pub(crate) only: Vec<String>,
@@ -113,6 +114,7 @@ impl Config {
             .find(|argument| Solver::split(argument).0 == solver)
         {
             (one.solvers, one.submissions, one.answers) = (vec![named.clone()], None, None);
+            one.roster = None;
         } else if !self.solvers.is_empty() || self.submissions.is_some() || self.answers.is_some() {
             one.only.push(typable(solver));
         }

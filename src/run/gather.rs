@@ -110,10 +110,9 @@ impl Config {
         languages: &Languages,
         warn: &mut dyn FnMut(String),
     ) -> Result<Vec<Solver>, RunError> {
-        let mut point_out = |what: &str, files: &[PathBuf]| {
-            if !files.is_empty() && self.cases.is_empty() {
-                let names = Vec::from_iter(files.iter().map(|file| file.to_string_lossy()));
-                warn(format!("{what}: {}", plain::some_of(&names)));
+        let mut point_out = |warning| {
+            if self.cases.is_empty() {
+                warn(warning);
             }
         };
         let mut solvers: Vec<_> = self
@@ -122,15 +121,8 @@ impl Config {
             .map(|solver| Solver::parse(solver))
             .collect::<Result<_, _>>()?;
         if let Some(folder) = &self.submissions {
-            let found = submission::find(folder, languages)?;
-            point_out(
-                "not graded, as they are in no known language",
-                &found.skipped,
-            );
-            point_out(
-                "without a main.* file, each source in these folders is graded alone",
-                &found.split_folders(folder),
-            );
+            let found = submission::class(folder, languages, self.roster.as_deref())?;
+            found.warnings.into_iter().for_each(&mut point_out);
             if found.submissions.is_empty() {
                 return Err(RunError::NoSubmissions(folder.clone()));
             }
@@ -138,10 +130,13 @@ impl Config {
         }
         if let Some(folder) = &self.answers {
             let (handed_in, strays) = answers::handed_in(folder, plan)?;
-            point_out(
-                "not graded, as they match no case (expected SOLVER/CASE.out)",
-                &strays,
-            );
+            if !strays.is_empty() {
+                let names = Vec::from_iter(strays.iter().map(|file| file.to_string_lossy()));
+                point_out(format!(
+                    "not graded, as they match no case (expected SOLVER/CASE.out): {}",
+                    plain::some_of(&names)
+                ));
+            }
             solvers.extend(handed_in);
         }
         if solvers.is_empty() {
@@ -186,6 +181,7 @@ impl Config {
             out,
             Some(DEFAULT_ROOT.as_ref()),
             self.submissions.as_deref(),
+            self.roster.as_deref(),
             self.answers.as_deref(),
         ];
         let mut secrets = Vec::from_iter(

@@ -9,7 +9,7 @@ use crate::dataset::PlannedCase;
 use crate::files::{self, escape_name};
 use crate::model::{MIB, Verdict};
 use crate::problem::{Instance, Trace};
-use crate::results::failure_path;
+use crate::results::{PublicCases, failure_path};
 
 /// For each solver, failures are kept until there are this many or they take this much.
 const MOST_FAILURES: u64 = 50;
@@ -24,6 +24,7 @@ pub(super) struct Keeper<'a> {
     folder: &'a Path,
     /// For each solver.
     kept: Vec<Kept>,
+    public: PublicCases,
 }
 
 #[derive(Default)]
@@ -58,6 +59,7 @@ impl<'a> Keeper<'a> {
             grading,
             folder,
             kept: earlier.collect::<io::Result<_>>()?,
+            public: PublicCases::of(&grading.manifest(None)),
         })
     }
 
@@ -120,10 +122,14 @@ impl<'a> Keeper<'a> {
         } else {
             MOST_FAILURES
         };
-        if matches!(verdict, Verdict::Accepted | Verdict::Missing)
-            || bytes.load(Ordering::Relaxed) >= MOST_BYTES
-            || failures.fetch_add(1, Ordering::Relaxed) >= most
-        {
+        let has_room = || {
+            bytes.load(Ordering::Relaxed) < MOST_BYTES
+                && failures.fetch_add(1, Ordering::Relaxed) < most
+        };
+        // Feedback shows every failure on a public case.
+        let is_public =
+            verdict != Verdict::CompileError && self.public.contains(planned.series_number, case);
+        if matches!(verdict, Verdict::Accepted | Verdict::Missing) || !(is_public || has_room()) {
             return Ok(());
         }
         let save = |extension: &str, content: &[u8]| {

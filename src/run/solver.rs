@@ -131,6 +131,7 @@ impl Solver {
             digest: Some(submission.digest()),
             id: submission.id.clone(),
             late: submission.late,
+            notes: submission.notes.clone(),
             ..SolverInfo::default()
         };
         Self {

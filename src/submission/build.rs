@@ -21,7 +21,7 @@ pub(crate) struct Built {
     pub program: Program,
     /// A copy of its files, with what the build made.
     pub folder: Scratch,
-    /// Its files that are no code, relative to `folder`: it may look for them in its working folder.
+    /// What its working folder should start with, relative to `folder`: a folder's contents.
     pub data_files: Vec<PathBuf>,
 }
 
@@ -194,9 +194,27 @@ fn finish(site: Site, args: Vec<OsString>, layout: Layout) -> Result<Built, Fail
             copy::make_executable(entry.path())?;
         }
     }
+    // A new folder, so that it holds no link that the build made.
+    let data = tempfile::tempdir_in(site.path())?.keep();
+    let home = fs_err::canonicalize(site.path())?;
+    for name in &layout.data {
+        let (file, link) = (site.path().join(name), data.join(name));
+        // A script may have tidied up, or left a link that the sandbox would not follow.
+        if file
+            .canonicalize()
+            .is_ok_and(|real| real == home.join(name) && real.is_file())
+        {
+            fs_err::create_dir_all(link.parent().unwrap_or(&data))?;
+            fs_err::hard_link(file, link)?;
+        }
+    }
     Ok(Built {
         program: site.program(args)?,
         folder: site.folder,
-        data_files: layout.data,
+        data_files: Vec::from_iter(
+            data.file_name()
+                .filter(|_| !layout.data.is_empty())
+                .map(Into::into),
+        ),
     })
 }

@@ -13,8 +13,10 @@ use crate::{archive, files, plain};
 pub(crate) fn class(
     path: &Path,
     languages: &Languages,
-    roster: Option<&Roster>,
+    roster: Option<&Path>,
 ) -> Result<Found, SubmissionError> {
+    let roster = roster.map(Roster::read).transpose()?;
+    let roster = roster.as_ref();
     let mut unpacked = Unpacked::default();
     let mut folder = path.to_owned();
     if archive::is_archive(path) {
@@ -75,6 +77,7 @@ pub(crate) fn class(
     }
     found.sort();
     let skipped = Vec::from_iter(found.skipped.iter().map(|file| file.display().to_string()));
+    let skipped = (!skipped.is_empty()).then(|| plain::some_of(&skipped));
     found.point_out("not graded, as they are in no known language", skipped);
     for Submission { name, notes, .. } in &found.submissions {
         let notes = notes.iter().map(|note| format!("{name}: {note}"));

@@ -21,6 +21,10 @@ use super::{Code, Kind, Submission, find, java};
 use crate::{files, process};
 
 const MAX_BYTES: u64 = 1 << 30;
+/// What is handed in beside a program and is no data of its, so need not be copied for each case.
+const DOCUMENTS: &[&str] = &[
+    "pdf", "doc", "docx", "odt", "pptx", "md", "exe", "o", "class",
+];
 
 /// What a build folder holds, by paths relative to it.
 #[derive(Default)]
@@ -32,7 +36,7 @@ pub(super) struct Layout {
     pub rivals: Vec<PathBuf>,
     /// The folders that hold headers.
     pub includes: BTreeSet<PathBuf>,
-    /// Whatever is no source or header.
+    /// Whatever is no code or document.
     pub data: Vec<PathBuf>,
 }
 
@@ -83,7 +87,8 @@ impl Submission {
                 _ if source::shebang(&file.path).is_some() => {
                     bytes = clean_script(clean_text(bytes, false));
                 }
-                _ if source::is_native(&file.path) => {}
+                _ if source::is_native(&file.path) || file.is_generated() || is_document(&name) => {
+                }
                 _ => layout.data.push(name.clone()),
             }
             if let Some(constants) = self.constants.as_ref().filter(|all| !all.is_empty()) {
@@ -147,6 +152,12 @@ impl Submission {
             None => Ok(()),
         }
     }
+}
+
+fn is_document(file: &Path) -> bool {
+    DOCUMENTS
+        .iter()
+        .any(|extension| files::has_extension(file, extension))
 }
 
 /// Writes a file that may be executed: archives lose that permission.

@@ -181,7 +181,7 @@ impl Found {
     }
 
     /// The folders within `root` that hold several sources, which may have been meant as one program.
-    pub(crate) fn split_folders(&self, root: &Path) -> Vec<PathBuf> {
+    fn split_folders(&self, root: &Path) -> Vec<PathBuf> {
         let mut sources = BTreeMap::<&Path, usize>::new();
         for Submission { source, .. } in self.submissions.iter().filter(|one| one.source.is_file())
         {

@@ -1,12 +1,10 @@
 //! Which cases a student may see, and what is shown of them.
 
-use std::collections::HashSet;
-
 use globset::{Glob, GlobMatcher};
 use serde::Serialize;
 
-use crate::model::{Group, Member, Verdict};
-use crate::results::{CaseRows, Manifest, PlacedRow, Run, failure_path};
+use crate::model::Verdict;
+use crate::results::{CaseRows, Manifest, PlacedRow, PublicCases, Run, failure_path};
 use crate::{files, plain};
 
 /// How much of each end of a long text is shown.
@@ -16,9 +14,7 @@ const CONTEXT_CHARS: usize = 60;
 
 pub(super) struct Public<'a> {
     manifest: &'a Manifest,
-    /// Each after its dataset and problem.
-    groups: HashSet<[&'a str; 3]>,
-    cases: HashSet<[&'a str; 3]>,
+    cases: PublicCases,
     /// Each with whether it has matched.
     globs: Vec<(GlobMatcher, bool)>,
 }
@@ -26,22 +22,9 @@ pub(super) struct Public<'a> {
 impl<'a> Public<'a> {
     pub(super) fn new(manifest: &'a Manifest, globs: &[String]) -> Result<Self, globset::Error> {
         let compile = |glob: &String| Ok((Glob::new(glob)?.compile_matcher(), false));
-        let (mut groups, mut cases) = (HashSet::new(), HashSet::new());
-        for tree in &manifest.groups {
-            let within = |name: &'a str| [&tree.dataset, &tree.problem, name];
-            let public = tree.root.walk().into_iter().filter(|group| group.public);
-            for group in public.flat_map(Group::walk) {
-                groups.insert(within(&group.name));
-                cases.extend(group.members.iter().filter_map(|member| match member {
-                    Member::Case(name) => Some(within(name)),
-                    _ => None,
-                }));
-            }
-        }
         Ok(Self {
             manifest,
-            groups,
-            cases,
+            cases: PublicCases::of(manifest),
             globs: globs.iter().map(compile).collect::<Result<_, _>>()?,
         })
     }
@@ -50,9 +33,7 @@ impl<'a> Public<'a> {
     pub(super) fn shows(&mut self, case: &CaseRows) -> bool {
         case.chunk_by(|a, b| a.series == b.series).all(|rows| {
             let (series, name) = (&self.manifest.series[rows[0].series], rows[0].row.case);
-            let within = |name| [&*series.dataset, &series.problem, name];
-            let mut is_public =
-                self.groups.contains(&within(&*series.group)) || self.cases.contains(&within(name));
+            let mut is_public = self.cases.contains(rows[0].series, name);
             for (glob, has_matched) in &mut self.globs {
                 let matches = glob.is_match(name) || glob.is_match(&series.group);
                 *has_matched |= matches;

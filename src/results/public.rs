@@ -1,0 +1,54 @@
+//! The cases that contestants may see.
+
+use std::collections::HashSet;
+
+use super::Manifest;
+use crate::model::{Group, Member};
+
+/// Those of a group called `sample`, and of the groups that are marked as public.
+pub(crate) struct PublicCases {
+    /// For each series, whether all its cases are.
+    series: Vec<bool>,
+    /// For each series, which of `named` has the cases of its dataset and problem.
+    trees: Vec<Option<usize>>,
+    named: Vec<HashSet<String>>,
+}
+
+impl PublicCases {
+    pub(crate) fn of(manifest: &Manifest) -> Self {
+        let (mut groups, mut named) = (HashSet::new(), Vec::new());
+        for (number, tree) in manifest.groups.iter().enumerate() {
+            let marked = tree.root.walk().into_iter().filter(|group| group.public);
+            let public = Vec::from_iter(marked.flat_map(Group::walk));
+            groups.extend(public.iter().map(|group| (number, &group.name)));
+            let members = public.iter().flat_map(|group| &group.members);
+            named.push(HashSet::from_iter(members.filter_map(
+                |member| match member {
+                    Member::Case(name) => Some(name.clone()),
+                    _ => None,
+                },
+            )));
+        }
+        let (series, trees) = (manifest.series.iter())
+            .map(|series| {
+                let tree = (manifest.groups.iter()).position(|tree| {
+                    tree.dataset == series.dataset && tree.problem == series.problem
+                });
+                let is_sample =
+                    matches!(series.group.split('/').next(), Some("sample" | "samples"));
+                let is_marked = tree.is_some_and(|tree| groups.contains(&(tree, &series.group)));
+                (is_sample || is_marked, tree)
+            })
+            .unzip();
+        Self {
+            series,
+            trees,
+            named,
+        }
+    }
+
+    pub(crate) fn contains(&self, series: usize, case: &str) -> bool {
+        self.series[series]
+            || self.trees[series].is_some_and(|tree| self.named[tree].contains(case))
+    }
+}
