@@ -11,8 +11,8 @@ const SOLVERS: &str = "-s 'best=sh solve.sh 10 0' -s 'half=sh solve.sh 5 0' \
 /// `small` has the inputs 1 to 3, `large` 4 to 6, and `bonus` 7 to 10.
 fn contest() -> TestDir {
     let dir = TestDir::new();
-    let checker = "{ command = 'sh check.sh', protocol = 'score-line' }";
-    let problem = format!("name = 'p'\nobjective = 'max'\nfull_score = 10\nchecker = {checker}\n");
+    let checker = "{ command = 'sh check.sh', protocol = 'score-line', full_score = 10 }";
+    let problem = format!("name = 'p'\nobjective = 'max'\nchecker = {checker}\n");
     dir.write("p/problem.toml", problem);
     dir.write(
         "p/check.sh",
