@@ -29,9 +29,9 @@ mod tree;
 mod tree_tests;
 
 pub(crate) use grader::{Grader, no_grader};
-pub(crate) use standings::{Grade, GroupInfo, Placing, Standings};
+pub(crate) use standings::{GroupInfo, Placing, Standings};
 pub(crate) use tally::Tally;
-pub(crate) use totals::{Mean, Totals, severity};
+pub(crate) use totals::{Mean, Totals};
 pub(crate) use tree::{Marks, Needs, Tree};
 
 use crate::results::{Cases, ResultsError, Run};

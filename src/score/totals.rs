@@ -89,7 +89,7 @@ const BY_SEVERITY: [Verdict; 12] = [
 ];
 
 /// The worse a verdict, the greater.
-pub(crate) fn severity(verdict: Verdict) -> Option<usize> {
+pub(super) fn severity(verdict: Verdict) -> Option<usize> {
     BY_SEVERITY.iter().position(|&other| other == verdict)
 }
 

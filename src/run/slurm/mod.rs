@@ -116,10 +116,11 @@ impl Array<'_> {
                 Ok(Some(now)) => live = now,
                 Ok(None) => break,
                 Err(error) if (control.stop)() => {
-                    return queue
-                        .cancel(CANCEL_GRACE)
-                        .map_err(Into::into)
-                        .and(Err(error));
+                    // An interrupted command prints no error.
+                    if let Err(failure) = queue.cancel(CANCEL_GRACE) {
+                        control.warn(failure.to_string());
+                    }
+                    return Err(error);
                 }
                 Err(error) => return Err(error),
             }
