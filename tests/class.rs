@@ -348,6 +348,7 @@ fn a_program_finds_its_data_files() {
 fn a_new_download_regrades_only_who_handed_in_again() {
     let dir = graded();
     let before = dir.rows("hw/results.csv");
+    dir.run("report hw --gradebook worksheet.csv").exits(1);
     dir.write(
         "download.zip",
         zipped(&[
@@ -361,6 +362,8 @@ fn a_new_download_regrades_only_who_handed_in_again() {
         "--submissions download.zip --roster worksheet.csv --regrade",
     )
     .exits(0);
+    assert!(!dir.path("hw/gradebook.csv").exists());
+    assert!(dir.read("hw/earlier/1/gradebook.csv").contains("2.50"));
     let untouched = |rows: Vec<Row>| {
         Vec::from_iter(
             rows.into_iter()

@@ -1,10 +1,11 @@
 //! `report --feedback` and `report --gradebook`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{Console, Error};
 use crate::plain::counted;
 use crate::report::{Report, feedback, gradebook};
+use crate::results::RunFolder;
 use crate::submission::Roster;
 
 #[derive(clap::Args)]
@@ -27,12 +28,12 @@ pub(super) struct HandBack {
 impl HandBack {
     pub(super) fn write(
         &self,
-        run: &Path,
+        run: &RunFolder,
         report: &Report,
         console: &Console,
     ) -> Result<(), Error> {
         if let Some(into) = &self.feedback {
-            let written = feedback::write(run, report, &self.public, into)?;
+            let written = feedback::write(run.path(), report, &self.public, into)?;
             if written.not_kept > 0 {
                 console.warn(format!(
                     "the run kept no input and output for {} on cases that only --public names: \

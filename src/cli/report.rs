@@ -59,7 +59,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     };
     let report = write(&folder, args.excel, console)?;
     print(&report, &folder, console)?;
-    args.hand_back.write(folder.path(), &report, console)?;
+    args.hand_back.write(&folder, &report, console)?;
     Ok(status(&report))
 }
 

@@ -160,22 +160,36 @@ impl Opener {
         }
         let needs_answers =
             |problem: &Arc<Problem>| problem.judge.takes_answer() && problem.reference.is_none();
-        let layout = Layout::read(folder, self.problem.as_ref().is_none_or(needs_answers))?;
-        if layout.cases.is_empty() {
+        let needs_answers = self.problem.as_ref().is_none_or(needs_answers);
+        let mut layouts = vec![(String::new(), Layout::read(folder, needs_answers)?)];
+        // A folder with no tests of its own may have a folder for each group.
+        if layouts[0].1.cases.is_empty() {
+            for inner in files::list(folder)?.iter().filter(|path| path.is_dir()) {
+                let (group, mut layout) =
+                    (files::name_of(inner), Layout::read(inner, needs_answers)?);
+                for case in &mut layout.cases {
+                    case.name = format!("{group}/{}", case.name);
+                }
+                layouts.push((group, layout));
+            }
+        }
+        let mut cases = layouts.iter().flat_map(|(_, layout)| &layout.cases);
+        if cases.clone().next().is_none() {
             return Err(DatasetError::EmptyFolder(given.to_owned()));
         }
-        let problem = self.problem_of(
-            given,
-            folder,
-            layout.cases.iter().any(|case| case.answer.is_some()),
-        )?;
+        let problem = self.problem_of(given, folder, cases.any(|case| case.answer.is_some()))?;
         let what = format!(
             "in {}, these fit no layout of tests and are left out",
             given.display()
         );
+        let strays = Vec::from_iter(layouts.iter().flat_map(|(_, layout)| layout.strays.clone()));
+        layouts.retain(|(_, layout)| !layout.cases.is_empty());
+        let series = (layouts.into_iter())
+            .map(|(group, layout)| Series::listed(problem.clone(), &group, layout.cases));
         Ok(Dataset {
-            warnings: Vec::from_iter(naming(&what, &layout.strays)),
-            ..Dataset::of("", Series::listed(problem, "", layout.cases))
+            warnings: Vec::from_iter(naming(&what, &strays)),
+            series: series.collect(),
+            ..Dataset::default()
         })
     }
 

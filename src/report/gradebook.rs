@@ -1,18 +1,18 @@
 //! `gradebook.csv`: a course site's own file, with the grades filled in and every other byte kept.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::Report;
 use crate::model::Verdict;
+use crate::results::RunFolder;
 use crate::submission::{CourseSite, Roster, RosterError};
 use crate::table::{Record, Table};
 use crate::{files, plain};
 
-const FILE: &str = "gradebook.csv";
 #[rustfmt::skip]
 const GRADE: &[&str] = &["grade", "bewertung", "calificacion", "cijfer", "points", "score", "mark"];
 const MAXIMUM: &[&str] = &["maximumgrade", "maxgrade", "maxpoints", "maximum", "outof"];
@@ -46,7 +46,7 @@ pub(crate) struct Filled {
 
 /// Writes `roster` into the run's `folder`, with the grades in the column called `heading`.
 pub(crate) fn write(
-    folder: &Path,
+    folder: &RunFolder,
     report: &Report,
     roster: &Roster,
     heading: Option<&str>,
@@ -116,7 +116,7 @@ pub(crate) fn write(
         grades += 1;
     }
 
-    let path = folder.join(FILE);
+    let path = folder.gradebook();
     files::write(&path, &splice(&roster.bytes, &roster.text, &edits))?;
     let lists = [
         ("graded, but not in the gradebook", strangers),

@@ -127,6 +127,10 @@ impl RunFolder {
         Ok(folders)
     }
 
+    pub(crate) fn gradebook(&self) -> PathBuf {
+        self.path.join("gradebook.csv")
+    }
+
     pub(crate) fn journal(&self) -> PathBuf {
         Self::journal_in(&self.path)
     }

@@ -37,7 +37,12 @@ pub(super) fn keep_earlier(folder: &RunFolder) -> io::Result<()> {
         fs_err::copy(path, copy)?;
     }
     fs_err::set_permissions(draft.path(), fs_err::metadata(folder.path())?.permissions())?;
-    fs_err::rename(draft.path(), earlier(folder, count(folder) + 1))
+    fs_err::rename(draft.path(), earlier(folder, count(folder) + 1))?;
+    // Nothing writes it again, and its grades must not be taken for the new ones.
+    match fs_err::remove_file(folder.gradebook()) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
 }
 
 /// Each solver's points as `grades.csv` has them; None if a run has no such file.
