@@ -58,7 +58,7 @@ pub(crate) fn class(
         let plain = entry.with_file_name(stem(&entry));
         if archive::is_archive(&entry) && !plain.exists() {
             let name = relative(&plain).display().to_string();
-            let upload = upload(&name, &[entry.clone()], languages)?;
+            let upload = upload(&name, std::slice::from_ref(&entry), languages)?;
             let submission = upload.open(languages, &mut unpacked)?;
             if !submission.is_only_documents() {
                 found.submissions.push(submission);

@@ -16,7 +16,7 @@ use regex::bytes::{Captures, Regex};
 
 use super::build::Failure;
 use super::languages::Language;
-use super::source::{self, SourceFile};
+use super::source;
 use super::{Code, Kind, Submission, find, java};
 use crate::{files, process};
 
