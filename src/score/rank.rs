@@ -152,7 +152,9 @@ impl<'a> Field<'a> {
     fn merit(&self, solver: usize) -> f64 {
         match self.outcomes[solver] {
             Some(outcome) if !self.lower_is_better => rounded(outcome.score, DECIMALS),
-            Some(outcome) if outcome.settled && outcome.verdict == Some(Verdict::Accepted) => {
+            Some(outcome)
+                if outcome.settled && outcome.shown_verdict() == Some(Verdict::Accepted) =>
+            {
                 -rounded(outcome.score, DECIMALS)
             }
             _ => f64::NEG_INFINITY,
