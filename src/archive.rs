@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 use flate2::bufread::MultiGzDecoder;
 use fs_err::{self as fs, File};
 use tar::EntryType;
-use zip::result::ZipError;
+use zip::CompressionMethod;
 
 use crate::{files, plain};
 
@@ -120,14 +120,19 @@ impl Unpacker<'_> {
     fn zip(&mut self, file: BufReader<File>) -> Result<(), ArchiveError> {
         let mut zip = zip::ZipArchive::new(file).map_err(|error| self.damaged(error))?;
         for index in 0..zip.len() {
-            let listed = zip.by_index_data(index);
-            if listed.map_err(|error| self.damaged(error))?.encrypted() {
+            let listed = zip
+                .by_index_data(index)
+                .map_err(|error| self.damaged(error))?;
+            if listed.encrypted() {
                 return Err(self.refuse(Defect::Encrypted));
             }
-            let mut entry = zip.by_index(index).map_err(|error| match error {
-                ZipError::CompressionMethodNotSupported(_) => self.refuse(Defect::Method),
-                error => self.damaged(error),
-            })?;
+            if !matches!(
+                listed.compression(),
+                CompressionMethod::STORE | CompressionMethod::DEFLATE
+            ) {
+                return Err(self.refuse(Defect::Method));
+            }
+            let mut entry = zip.by_index(index).map_err(|error| self.damaged(error))?;
             // Some tools on Windows write its own separator.
             let name = entry.name().map_err(|error| self.damaged(error))?;
             let path = self.place(name.replace('\\', "/").as_ref())?;

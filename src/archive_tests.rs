@@ -132,9 +132,13 @@ fn damage_never_passes_for_content() {
 }
 
 #[test]
-fn encryption_is_named() {
-    let mut bytes = zipped(&[("a", "text")]);
-    let directory = bytes.windows(4).position(|mark| mark == b"PK\x01\x02");
-    bytes[directory.unwrap() + 8] |= 1;
-    assert!(matches!(unpacked(&bytes), Err(Defect::Encrypted)));
+fn encryption_and_an_unusual_method_are_named() {
+    let with = |field: usize, value| {
+        let mut bytes = zipped(&[("a", "text")]);
+        let directory = bytes.windows(4).position(|mark| mark == b"PK\x01\x02");
+        bytes[directory.unwrap() + field] = value;
+        unpacked(&bytes)
+    };
+    assert!(matches!(with(8, 1), Err(Defect::Encrypted)));
+    assert!(matches!(with(10, 12), Err(Defect::Method)));
 }
