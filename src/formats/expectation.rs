@@ -14,13 +14,50 @@ static EXPECTED_RESULTS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(crate) fn of(submission: &Submission) -> Option<Expectation> {
-    let mut texts = submission
+    of_comment(submission).or_else(|| of_folder(&files::name_of(submission.source.parent()?)))
+}
+
+fn texts(submission: &Submission) -> impl Iterator<Item = String> {
+    submission
         .files()
         .into_iter()
-        .filter_map(|path| files::read_text(&path).ok());
-    texts
-        .find_map(|text| of_comment(&text))
-        .or_else(|| of_folder(&files::name_of(submission.source.parent()?)))
+        .filter_map(|path| files::read_text(&path).ok())
+}
+
+pub(super) fn of_comment(submission: &Submission) -> Option<Expectation> {
+    texts(submission).find_map(|text| of_results(&text))
+}
+
+/// What a line such as `@EXPECTED_GRADES@ AC AC TLE` asks of each of `subtasks` in turn.
+pub(super) fn of_grades<'a>(
+    submission: &Submission,
+    subtasks: impl Iterator<Item = &'a str>,
+) -> Vec<Requirement> {
+    let line = texts(submission).find_map(|text| {
+        Some(
+            text.split_once("@EXPECTED_GRADES@")?
+                .1
+                .lines()
+                .next()?
+                .to_owned(),
+        )
+    });
+    let grades = line
+        .iter()
+        .flat_map(|line| line.split_whitespace())
+        .map_while(|grade| match grade {
+            "AC" => Some(&[Verdict::Accepted][..]),
+            "WA" => Some(&Requirement::WRONG),
+            "TLE" => Some(&[Verdict::TimeLimit]),
+            "RTE" => Some(&Requirement::CRASHED),
+            _ => None,
+        });
+    let requirement = |(subtask, verdicts): (&str, &[Verdict])| Requirement {
+        scope: Some(globset::escape(subtask)),
+        overall: verdicts.to_vec(),
+        ..Requirement::default()
+    };
+    subtasks.zip(grades).map(requirement).collect()
 }
 
 pub(super) fn of_folder(name: &str) -> Option<Expectation> {
@@ -48,7 +85,7 @@ pub(super) fn of_folder(name: &str) -> Option<Expectation> {
     })
 }
 
-fn of_comment(text: &str) -> Option<Expectation> {
+fn of_results(text: &str) -> Option<Expectation> {
     let label = EXPECTED_RESULTS.captures(text)?[1]
         .trim_matches([' ', '\t', '-'])
         .to_owned();

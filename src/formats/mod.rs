@@ -2,6 +2,7 @@
 
 pub(crate) mod expectation;
 mod kattis;
+mod polygon;
 mod problem_toml;
 pub(crate) mod protocol;
 mod registry;

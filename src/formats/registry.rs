@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::protocol::Tokens;
-use super::{kattis, mistake, problem_toml};
+use super::{kattis, mistake, polygon, problem_toml};
 use crate::model::{Digest, ProblemInfo};
 use crate::problem::judge::Batch;
 use crate::problem::{Problem, ProblemError, builtin};
@@ -16,9 +16,10 @@ use crate::{archive, files};
 type Open = fn(&Path, &Languages) -> Result<Problem, ProblemError>;
 
 /// The file that shows each format, and its reader, which is given an absolute path.
-const FORMATS: [(&str, Open); 2] = [
+const FORMATS: [(&str, Open); 3] = [
     (problem_toml::FILE, problem_toml::open),
     (kattis::FILE, kattis::open),
+    (polygon::FILE, polygon::open),
 ];
 
 /// The problems that one command uses, each opened once.

@@ -120,6 +120,7 @@ impl<'a> Attempt<'a> {
         start: impl FnOnce(&Job<'_>) -> Result<T, ProblemError>,
     ) -> Result<T, ProblemError> {
         let mut limits = self.conditions.limits;
+        let own_files;
         let (program, sandbox, files) = match (self.solver, &instance.problem.reference) {
             (
                 Solver::Program {
@@ -131,7 +132,9 @@ impl<'a> Attempt<'a> {
             ) => (program, sandbox, files),
             (Solver::Reference(flags), Some(Reference::Program { tool, .. })) => {
                 limits.time = self.time_limit(flags)?;
-                (&reference::built(tool)?.program, None, &[][..])
+                let tool = reference::built(tool)?;
+                own_files = tool.working_files();
+                (&tool.program, None, &own_files[..])
             }
             _ => {
                 let message = format!(

@@ -21,6 +21,9 @@ pub(crate) enum ProblemError {
     UnsupportedFeature { path: PathBuf, feature: String },
     #[error("cannot build {}: {message}", path.display())]
     Build { path: PathBuf, message: String },
+    /// This machine lacks a tool that one of its programs needs.
+    #[error("cannot build {}: {message}", path.display())]
+    Unavailable { path: PathBuf, message: String },
     #[error("{problem} has no {part}")]
     Lacks { problem: String, part: &'static str },
     /// It cannot be used in this way.

@@ -20,7 +20,7 @@ pub(crate) use error::ProblemError;
 pub(crate) use flags::{Flag, Flags};
 pub(crate) use instance::{Input, Instance, Settings};
 pub(crate) use judge::{Checker, Judge};
-pub(crate) use package::{Package, PackagedCase, Timing};
+pub(crate) use package::{JurySubmission, Package, PackagedCase, TimedSubmission, Timing};
 pub(crate) use reference::{InProcess, Reference};
 
 use crate::files::Source;

@@ -1,11 +1,13 @@
 //! What a problem's folder holds besides its rules, where it is a dataset too.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Settings;
-use crate::model::{Group, LimitChoices};
-use crate::submission::Submission;
+use crate::files;
+use crate::model::{Expectation, Group, LimitChoices};
+use crate::submission::{Found, Hints, Languages, Submission, SubmissionError};
 
 #[derive(Default)]
 pub(crate) struct Package {
@@ -14,6 +16,10 @@ pub(crate) struct Package {
     pub(crate) groups: Option<Group>,
     /// If it states no time limit. The problem's own is then the most that a submission gets.
     pub(crate) timing: Option<Timing>,
+    /// Sorted by name.
+    pub(crate) submissions: Vec<JurySubmission>,
+    /// How anybody's submission is built.
+    pub(crate) hints: Hints,
 }
 
 pub(crate) struct PackagedCase {
@@ -25,27 +31,92 @@ pub(crate) struct PackagedCase {
     pub(crate) limits: LimitChoices,
 }
 
+pub(crate) struct JurySubmission {
+    pub(crate) submission: Submission,
+    /// Without requirements, where the package states none.
+    pub(crate) expected: Expectation,
+}
+
 /// How the time limit follows from the jury's submissions.
 pub(crate) struct Timing {
-    /// Those that may not time out.
-    pub(crate) submissions: Vec<Submission>,
+    pub(crate) submissions: Vec<TimedSubmission>,
     /// The limit is at least this many times the slowest one's time,
     pub(crate) multiplier: f64,
     /// and a multiple of this many seconds.
     pub(crate) resolution: f64,
 }
 
+pub(crate) struct TimedSubmission {
+    pub(crate) submission: Submission,
+    /// The names of the cases that it may not time out on.
+    pub(crate) cases: HashSet<String>,
+}
+
 impl Package {
-    /// The case that `path` is the input or the answer of. It may itself be a link to another's.
+    /// The case that `path` is the input or the answer of.
     pub(crate) fn case_at(&self, path: &Path) -> Option<&PackagedCase> {
-        let folder = std::path::absolute(path)
-            .ok()?
-            .parent()?
-            .canonicalize()
-            .ok()?;
-        let path = folder.join(path.file_name()?);
+        let path = place(path)?;
         self.cases
             .iter()
             .find(|case| case.input == path || case.answer.as_ref() == Some(&path))
     }
+
+    fn submission_at(&self, path: &Path) -> Option<&Submission> {
+        let path = place(path)?;
+        self.submissions
+            .iter()
+            .map(|jury| &jury.submission)
+            .find(|submission| submission.source == path)
+    }
+
+    /// Has the submissions in a folder built as the package says, be they the jury's or not.
+    pub(crate) fn adopt(
+        &self,
+        found: &mut Found,
+        languages: &Languages,
+    ) -> Result<(), SubmissionError> {
+        for submission in &mut found.submissions {
+            let mut adopted = match self.submission_at(&submission.source) {
+                Some(own) => own.clone(),
+                None => submission.clone().in_package(languages, &self.hints)?,
+            };
+            adopted.name.clone_from(&submission.name);
+            adopted.id.clone_from(&submission.id);
+            *submission = adopted;
+        }
+        // Some are programs only because the package declares their language.
+        found.skipped.retain(|path| {
+            let declared = self.submission_at(path);
+            found.submissions.extend(declared.cloned());
+            declared.is_none() && !self.describes_submissions(path)
+        });
+        found
+            .submissions
+            .sort_by(|left, right| left.name.cmp(&right.name));
+        Ok(())
+    }
+
+    /// Whether it is one of the notes or Windows builds that packages keep among their submissions.
+    fn describes_submissions(&self, path: &Path) -> bool {
+        let is_beside_source = |path: PathBuf| {
+            self.submissions
+                .iter()
+                .any(|jury| jury.submission.source.parent() == path.parent())
+        };
+        let is_polygons = ["desc", "exe", "jar"]
+            .iter()
+            .any(|extension| files::has_extension(path, extension));
+        path.ends_with("submissions.yaml")
+            || is_polygons && place(path).is_some_and(is_beside_source)
+    }
+}
+
+/// `path` as a package names it: its folder has no links, but it may be one to a neighbour.
+fn place(path: &Path) -> Option<PathBuf> {
+    let folder = std::path::absolute(path)
+        .ok()?
+        .parent()?
+        .canonicalize()
+        .ok()?;
+    Some(folder.join(path.file_name()?))
 }

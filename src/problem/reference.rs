@@ -94,7 +94,8 @@ impl Reference {
             flags.time_limit()?,
         );
         tool.limits.time = limit.map_or(tool.limits.time, |time| time.0);
-        let outcome = tool.run(instance.text(), &instance.settings.files)?;
+        let files = [tool.working_files(), instance.settings.files.clone()].concat();
+        let outcome = tool.run(instance.text(), &files)?;
         if limit.is_some() && matches!(outcome.fault, Some(Fault::Time { .. } | Fault::Wall { .. }))
         {
             return Err(ProblemError::Stopped);

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::ProblemError;
 use crate::model::{Limits, MIB};
 use crate::process::{self, Fault, Job, Outcome, Program};
-use crate::submission::{Built, Submission};
+use crate::submission::{Built, NotBuilt, Submission};
 use crate::{files, plain};
 
 /// For a program that says a few words.
@@ -43,9 +43,12 @@ impl Tool {
         source: &Submission,
         limits: Limits,
     ) -> Result<Self, ProblemError> {
-        let built = source.build(None)?.map_err(|cause| ProblemError::Build {
-            path: source.source.clone(),
-            message: cause.to_string(),
+        let built = source.build(None)?.map_err(|cause| {
+            let (path, message) = (source.source.clone(), cause.to_string());
+            match cause {
+                NotBuilt::Unavailable(_) => ProblemError::Unavailable { path, message },
+                _ => ProblemError::Build { path, message },
+            }
         })?;
         Ok(Self {
             role: format!("{role} {}", files::name_of(&source.source)),
@@ -60,6 +63,14 @@ impl Tool {
         let mut tool = self.clone();
         tool.program.argv.extend(args.into_iter().map(Into::into));
         tool
+    }
+
+    /// Its own files that it may look for in its working folder.
+    pub(crate) fn working_files(&self) -> Vec<PathBuf> {
+        self.built
+            .as_deref()
+            .map(Built::working_files)
+            .unwrap_or_default()
     }
 
     pub(crate) fn job(&self) -> Job<'_> {

@@ -10,7 +10,7 @@ use crate::plain;
 use crate::problem::Problem;
 use crate::process::Sandbox;
 use crate::results::{DEFAULT_ROOT, Manifest};
-use crate::submission::{self, Languages};
+use crate::submission::{self, Found, Hints, Languages};
 
 const DEFAULT_DATASET: &str = "standard";
 
@@ -121,8 +121,16 @@ impl Config {
             .map(|solver| Solver::parse(solver))
             .collect::<Result<_, _>>()?;
         if let Some(folder) = &self.submissions {
-            let found = submission::class(folder, languages, self.roster.as_deref())?;
+            let mut found = submission::class(folder, languages, self.roster.as_deref())?;
+            adopt(plan, &mut found, languages)?;
             found.warnings.into_iter().for_each(&mut point_out);
+            if !found.skipped.is_empty() {
+                let names = Vec::from_iter(found.skipped.iter().map(|file| file.to_string_lossy()));
+                point_out(format!(
+                    "not graded, as they are in no known language: {}",
+                    plain::some_of(&names)
+                ));
+            }
             if found.submissions.is_empty() {
                 return Err(RunError::NoSubmissions(folder.clone()));
             }
@@ -204,6 +212,29 @@ impl Config {
         secrets
             .extend(files.filter(|path| !path.ancestors().any(|folder| folders.contains(folder))));
         secrets
+    }
+}
+
+/// Has submissions built as the plan's packages say. Each is built once, for all problems.
+fn adopt(plan: &Plan, found: &mut Found, languages: &Languages) -> Result<(), RunError> {
+    let problems = plan.problems();
+    let packages = Vec::from_iter(
+        problems
+            .iter()
+            .filter_map(|problem| problem.package.as_ref()),
+    );
+    if problems.len() > 1
+        && packages
+            .iter()
+            .any(|package| package.hints != Hints::default())
+    {
+        return Err(RunError::Usage(
+            "a package with its own rules for building submissions, such as include/, must be run alone",
+        ));
+    }
+    match packages.first() {
+        Some(package) if packages.len() == problems.len() => Ok(package.adopt(found, languages)?),
+        _ => Ok(()),
     }
 }
 

@@ -274,12 +274,7 @@ impl Solver {
             }
             Kind::Submission(_, built) => match built.get().expect("it was built beforehand") {
                 Ok(built) => {
-                    data_files = Vec::from_iter(
-                        built
-                            .data_files
-                            .iter()
-                            .map(|file| built.folder.path().join(file)),
-                    );
+                    data_files = built.working_files();
                     problem::Solver::Program {
                         program: &built.program,
                         sandbox,

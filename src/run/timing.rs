@@ -1,5 +1,6 @@
 //! The time limit of a package that states none: it follows from the jury's own submissions.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::time::Duration;
 
@@ -9,7 +10,6 @@ use super::{Config, RunError, Solver};
 use crate::model::{Control, Digest, Time, Verdict};
 use crate::problem::{Conditions, Input, Package, Problem, Timing};
 use crate::results::Manifest;
-use crate::submission::Submission;
 use crate::{cache, files};
 
 /// Times are noisy, and a resumed run or another shard needs the very same limit. So it is taken
@@ -59,7 +59,12 @@ fn cached(
     control: &Control<'_>,
 ) -> Result<Time, RunError> {
     let inputs = Vec::from_iter(package.cases.iter().map(|case| files::digest(&case.input)));
-    let sources = Vec::from_iter(timing.submissions.iter().map(Submission::digest));
+    let sources = Vec::from_iter(
+        timing
+            .submissions
+            .iter()
+            .map(|timed| (timed.submission.digest(), BTreeSet::from_iter(&timed.cases))),
+    );
     let folder = cache::folder().join("time-limits");
     let path = folder.join(String::from(Digest::of(&(
         problem.info.judge,
@@ -92,7 +97,12 @@ fn measure(
         problem: problem.name().to_owned(),
         cause,
     };
-    let solvers = Vec::from_iter(timing.submissions.iter().cloned().map(Solver::submitted));
+    let solvers = Vec::from_iter(
+        timing
+            .submissions
+            .iter()
+            .map(|timed| Solver::submitted(timed.submission.clone())),
+    );
     let quiet = &Control {
         progress: &|_| {},
         ..*control
@@ -110,10 +120,10 @@ fn measure(
         };
         let instance = problem.load(files::read(&case.input)?, input)?;
         let mut slowest = None;
-        for solver in solvers
-            .iter()
-            .filter(|solver| solver.unavailable().is_none())
-        {
+        for (solver, timed) in solvers.iter().zip(&timing.submissions) {
+            if solver.unavailable().is_some() || !timed.cases.contains(&case.name) {
+                continue;
+            }
             let (judgement, trace) = solver.attempt(
                 &instance,
                 None,

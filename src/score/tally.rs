@@ -68,7 +68,8 @@ impl<'a> Tally<'a> {
                 }
                 let group = number(&mut groups, [problem, dataset, &node.group.name]);
                 let info = &mut groups[group];
-                info.has_points = node.group.rule.is_some() && place >= ignored_until;
+                info.has_points =
+                    tree.has_points() && node.group.rule.is_some() && place >= ignored_until;
                 info.max_points = node.group.points.filter(|_| info.has_points);
                 let is_subtask = node.depth > usize::from(!node.below.is_empty());
                 info.is_container = group >= with_cases && !(info.has_points && is_subtask);

@@ -25,6 +25,17 @@ pub(crate) struct Built {
     pub data_files: Vec<PathBuf>,
 }
 
+impl Built {
+    /// What to copy to its working folder, so that it finds its data files there.
+    pub fn working_files(&self) -> Vec<PathBuf> {
+        let folder = self.folder.path();
+        match self.data_files.iter().any(|file| file.iter().count() > 1) {
+            true => vec![folder.to_owned()],
+            false => Vec::from_iter(self.data_files.iter().map(|file| folder.join(file))),
+        }
+    }
+}
+
 /// Why there is no program to run.
 #[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum NotBuilt {

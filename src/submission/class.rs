@@ -76,9 +76,6 @@ pub(crate) fn class(
         submission._unpacked.clone_from(&unpacked.folder);
     }
     found.sort();
-    let skipped = Vec::from_iter(found.skipped.iter().map(|file| file.display().to_string()));
-    let skipped = (!skipped.is_empty()).then(|| plain::some_of(&skipped));
-    found.point_out("not graded, as they are in no known language", skipped);
     for Submission { name, notes, .. } in &found.submissions {
         let notes = notes.iter().map(|note| format!("{name}: {note}"));
         (found.warnings).extend(notes.map(|note| plain::line(&note).into_owned()));

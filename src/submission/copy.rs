@@ -200,7 +200,7 @@ fn clean_script(bytes: Vec<u8>) -> Vec<u8> {
 }
 
 /// Replaces Kattis's `{{name}}` and `{{name.variant}}` in a text. One that is not defined stays.
-fn with_constants(bytes: Vec<u8>, constants: &BTreeMap<String, String>) -> Vec<u8> {
+pub(crate) fn with_constants(bytes: Vec<u8>, constants: &BTreeMap<String, String>) -> Vec<u8> {
     static CONSTANT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u)\{\{(\w+(?:\.\w+)?)\}\}").unwrap());
     if bytes.contains(&0) {

@@ -23,6 +23,7 @@ use std::sync::Arc;
 
 pub(crate) use build::{Built, NotBuilt};
 pub(crate) use class::class;
+pub(crate) use copy::with_constants;
 pub(crate) use diagnostics::CompileError;
 pub(crate) use find::{at, find};
 pub(crate) use languages::Languages;

@@ -10,7 +10,7 @@ use super::source::SourceFile;
 use super::{Kind, Languages, Submission, SubmissionError, find};
 
 /// What a package says about one of its programs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Hints {
     /// A name in the table of languages, or one of Kattis's codes.
     pub language: Option<String>,
@@ -22,6 +22,12 @@ pub(crate) struct Hints {
     pub beside: Vec<PathBuf>,
     /// What `{{name}}` stands for. A variant's key is `name.variant`.
     pub constants: BTreeMap<String, String>,
+    /// Polygon's grader: sources and headers that are laid over a program in C++.
+    pub linked: Vec<PathBuf>,
+    /// Kattis's codes for the only languages that may be used.
+    pub allowed_languages: Option<Vec<String>>,
+    /// The most that its own files may hold, in bytes.
+    pub code_limit: Option<u64>,
 }
 
 /// One file or folder of a package as a program.
@@ -63,6 +69,9 @@ impl Submission {
             }
             _ => None,
         };
+        if let Some(message) = hints.broken_rule(&self.files, language.as_deref()) {
+            return Ok(self.with_kind(Kind::Unclear(message)));
+        }
         if let (Some(language), [only]) = (&language, &mut self.files[..]) {
             only.name = language.proper_name(&only.name);
         }
@@ -96,7 +105,33 @@ impl Submission {
     }
 }
 
+impl Hints {
+    /// Why the package's judges would not build these files, if that is so.
+    fn broken_rule(&self, files: &[SourceFile], language: Option<&Language>) -> Option<String> {
+        if let (Some(allowed), Some(language)) = (&self.allowed_languages, language) {
+            // Some codes are a language's with a library's name after it.
+            let is_code_of = |code: &String, name: &String| {
+                let library = code.strip_prefix(name.as_str());
+                library.is_some_and(|library| ["", "gmp", "numpy", "algs4"].contains(&library))
+            };
+            if !(language.names()).any(|name| allowed.iter().any(|code| is_code_of(code, name))) {
+                let (name, allowed) = (&language.name, allowed.join(", "));
+                return Some(format!("it is in {name}, and the problem allows {allowed}"));
+            }
+        }
+        let limit = self.code_limit?;
+        let sizes = files.iter().flat_map(|file| file.path.metadata());
+        let size: u64 = sizes.map(|file| file.len()).sum();
+        (size > limit).then(|| format!("it has {size} bytes, and the problem allows {limit}"))
+    }
+}
+
 fn included(hints: &Hints, language: Option<&Language>) -> std::io::Result<Vec<SourceFile>> {
+    if !hints.linked.is_empty() && language.is_some_and(|it| it.is_source("any.cpp".as_ref())) {
+        return Ok(Vec::from_iter(
+            hints.linked.iter().map(|it| SourceFile::new(it)),
+        ));
+    }
     let Some(include) = &hints.include else {
         return Ok(Vec::new());
     };

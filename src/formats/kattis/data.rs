@@ -1,48 +1,44 @@
-//! A package's cases: where they lie, which settings each inherits, and what each is worth.
+//! The folders of `data`: their cases, and the settings that each inherits.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::metadata::Metadata;
-use super::settings::{Aggregation, Settings};
-use super::{mistake, unsupported};
-use crate::files::{self, About};
-use crate::model::Objective;
-use crate::model::{Stated, Worth};
+use super::mistake;
+use super::settings::GroupSettings;
+use crate::files;
 use crate::problem::ProblemError;
 
-const LEGACY_SETTINGS: &str = "testdata.yaml";
+pub(super) const LEGACY_SETTINGS: &str = "testdata.yaml";
 const SETTINGS: &str = "test_group.yaml";
 
-#[derive(Clone)]
-pub(super) struct TestCase {
-    /// Its folder, from `data`.
-    pub(super) group: String,
-    pub(super) path: PathBuf,
-    pub(super) settings: Arc<Settings>,
-    pub(super) scoring: Worth,
-}
-
 pub(super) struct Data {
-    /// A folder's cases stand together.
-    pub(super) cases: Vec<TestCase>,
-    /// For an input that is not the package's own.
-    pub(super) stranger: TestCase,
+    /// `data` itself, whose subfolders are `sample` and `secret`, even if they do not exist.
+    pub(super) root: Folder,
     pub(super) settings_files: Vec<PathBuf>,
     /// `.ans` files without an input.
     pub(super) lone_answers: Vec<PathBuf>,
-    /// The rules for combining scores that differ from a sum over the cases.
-    pub(super) unapplied: BTreeSet<&'static str>,
 }
 
-/// A folder of `data`.
-struct Group {
-    name: String,
-    settings: Arc<Settings>,
-    has_own_settings: bool,
-    cases: Vec<(PathBuf, Arc<Settings>)>,
-    subgroups: Vec<Group>,
+pub(super) struct Folder {
+    /// Its path from `data`.
+    pub(super) name: String,
+    pub(super) path: PathBuf,
+    pub(super) settings_file: Option<PathBuf>,
+    pub(super) settings: Arc<GroupSettings>,
+    pub(super) cases: Vec<TestCase>,
+    pub(super) subfolders: Vec<Folder>,
+}
+
+pub(super) struct TestCase {
+    /// Its path from `data`, without the extension.
+    pub(super) name: String,
+    pub(super) input: PathBuf,
+    pub(super) answer: Option<PathBuf>,
+    /// Its `.files` folder.
+    pub(super) files: Option<PathBuf>,
+    pub(super) settings: Arc<GroupSettings>,
 }
 
 struct Reader<'a> {
@@ -51,255 +47,178 @@ struct Reader<'a> {
     lone_answers: Vec<PathBuf>,
     /// The folders above the one being read, without links.
     ancestors: Vec<PathBuf>,
-    cases: Vec<TestCase>,
-    unapplied: BTreeSet<&'static str>,
 }
 
 impl Data {
     pub(super) fn read(package: &Path, metadata: &Metadata) -> Result<Self, ProblemError> {
-        let folder = package.join("data");
         let mut reader = Reader {
             metadata,
             settings_files: Vec::new(),
             lone_answers: Vec::new(),
             ancestors: Vec::new(),
-            cases: Vec::new(),
-            unapplied: BTreeSet::new(),
         };
-        let root = Arc::new(reader.settings_in(&folder)?.unwrap_or_default());
-        let sample = reader.group(&folder.join("sample"), "sample".to_owned(), &root)?;
-        let secret = reader.group(&folder.join("secret"), "secret".to_owned(), &root)?;
-
-        let objective = metadata.objective();
-        let worthless = Worth {
-            objective,
-            full: Some(0.0),
-            stated: Stated::Ignored,
-        };
-        // Drafts of 2025-09 kept the legacy files, and their way of scoring.
-        let mut names = reader
-            .settings_files
-            .iter()
-            .map(|path| files::name_of(path));
-        let is_legacy = metadata.is_legacy() || names.any(|name| name == LEGACY_SETTINGS);
-        if objective == Objective::PassFail {
-            reader.add_all(&sample, Worth::default());
-            reader.add_all(&secret, Worth::default());
-        } else if is_legacy {
-            reader.note_grader(&root);
-            if root
-                .grader_flags
-                .as_ref()
-                .is_some_and(|flags| flags.has("ignore_sample"))
-            {
-                reader.add_all(&sample, worthless);
-            } else {
-                reader.add_legacy(&sample);
-            }
-            reader.add_legacy(&secret);
-        } else {
-            reader.add_all(&sample, worthless);
-            reader.add_secret(&secret);
+        let mut root = reader.settings_of(
+            package.join("data"),
+            "data".to_owned(),
+            &GroupSettings::default(),
+        )?;
+        for name in ["sample", "secret"] {
+            let folder = reader.folder(root.path.join(name), name.to_owned(), &root.settings)?;
+            root.subfolders.push(folder);
         }
-        let stranger = TestCase {
-            group: String::new(),
-            path: PathBuf::new(),
-            scoring: reader
-                .cases
-                .last()
-                .map_or(Worth::default(), |case| case.scoring),
-            settings: secret.settings,
-        };
         Ok(Self {
-            cases: reader.cases,
-            stranger,
+            root,
             settings_files: reader.settings_files,
             lone_answers: reader.lone_answers,
-            unapplied: reader.unapplied,
         })
+    }
+
+    pub(super) fn sample(&self) -> &Folder {
+        &self.root.subfolders[0]
+    }
+
+    pub(super) fn secret(&self) -> &Folder {
+        &self.root.subfolders[1]
     }
 }
 
-impl Group {
-    fn len(&self) -> usize {
-        self.cases.len() + self.subgroups.iter().map(Self::len).sum::<usize>()
+impl Folder {
+    /// This folder and all below it, each before its subfolders.
+    pub(super) fn walk(&self) -> Vec<&Self> {
+        std::iter::once(self)
+            .chain(self.subfolders.iter().flat_map(Self::walk))
+            .collect()
+    }
+
+    /// Its cases at any depth.
+    pub(super) fn all_cases(&self) -> impl Iterator<Item = &TestCase> {
+        self.walk().into_iter().flat_map(|folder| &folder.cases)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.all_cases().next().is_none()
+    }
+
+    pub(super) fn is_sample(&self) -> bool {
+        self.name.split('/').next() == Some("sample")
+    }
+
+    /// Whether contestants may see its cases.
+    pub(super) fn is_public(&self) -> bool {
+        let stated = self
+            .settings
+            .full_feedback
+            .as_ref()
+            .and_then(|value| value.as_bool());
+        self.is_sample() || stated == Some(true) && self.name != "data"
+    }
+
+    /// An error in its settings.
+    pub(super) fn mistake(&self, message: impl std::fmt::Display) -> ProblemError {
+        mistake(self.settings_file.as_ref().unwrap_or(&self.path), message)
     }
 }
 
 impl Reader<'_> {
-    fn settings(&mut self, path: PathBuf) -> Result<Option<Settings>, ProblemError> {
-        if !path.is_file() {
-            return Ok(None);
-        }
-        self.metadata
-            .refuse_constants(std::slice::from_ref(&path))?;
-        let settings = Settings::read(&path)?;
-        self.settings_files.push(path);
-        Ok(Some(settings))
-    }
-
-    fn settings_in(&mut self, folder: &Path) -> Result<Option<Settings>, ProblemError> {
-        match self.settings(folder.join(SETTINGS))? {
-            None => self.settings(folder.join(LEGACY_SETTINGS)),
-            found => Ok(found),
-        }
-    }
-
-    fn group(
+    fn read_settings(
         &mut self,
-        folder: &Path,
+        path: PathBuf,
+        above: &GroupSettings,
+    ) -> Result<Arc<GroupSettings>, ProblemError> {
+        let settings = GroupSettings::read(&path, &self.metadata.constants)?;
+        self.settings_files.push(path);
+        Ok(Arc::new(settings.under(above)))
+    }
+
+    /// A folder with its settings, and nothing in it yet.
+    fn settings_of(
+        &mut self,
+        path: PathBuf,
         name: String,
-        above: &Settings,
-    ) -> Result<Group, ProblemError> {
-        let own = self.settings_in(folder)?;
-        let mut group = Group {
-            name,
-            has_own_settings: own.is_some(),
-            settings: Arc::new(own.unwrap_or_default().under(above)),
-            cases: Vec::new(),
-            subgroups: Vec::new(),
+        above: &GroupSettings,
+    ) -> Result<Folder, ProblemError> {
+        let mut names = [SETTINGS, LEGACY_SETTINGS]
+            .into_iter()
+            .map(|name| path.join(name));
+        let settings_file = names.find(|file| file.is_file());
+        let settings = match settings_file.clone() {
+            Some(file) => self.read_settings(file, above)?,
+            None => Arc::new(GroupSettings::default().under(above)),
         };
-        if !folder.exists() {
-            return Ok(group);
+        Ok(Folder {
+            name,
+            path,
+            settings_file,
+            settings,
+            cases: Vec::new(),
+            subfolders: Vec::new(),
+        })
+    }
+
+    fn folder(
+        &mut self,
+        path: PathBuf,
+        name: String,
+        above: &GroupSettings,
+    ) -> Result<Folder, ProblemError> {
+        let mut folder = self.settings_of(path, name, above)?;
+        if !folder.path.exists() {
+            return Ok(folder);
         }
-        let place = folder.canonicalize().reading(folder)?;
+        let place = fs_err::canonicalize(&folder.path)?;
         if self.ancestors.contains(&place) {
-            return Err(mistake(folder, "this link leads in a circle"));
+            return Err(mistake(&folder.path, "this link leads in a circle"));
         }
         self.ancestors.push(place);
-        let entries = BTreeSet::from_iter(files::list(folder)?);
+        let mut entries = BTreeSet::from_iter(files::list(&folder.path)?);
         // The format has judges overlook names that start with a dash.
-        for path in entries
-            .iter()
-            .filter(|path| !files::name_of(path).starts_with('-'))
-        {
-            let ending = path.extension().unwrap_or_default();
-            if ending == "in" {
-                if !entries.contains(&path.with_extension("ans")) {
-                    return Err(mistake(path, "the case has no .ans file"));
-                }
-                let own = path.with_extension("yaml");
-                let has_own = !self.metadata.is_legacy() && entries.contains(&own);
-                let own = if has_own { self.settings(own)? } else { None };
-                let settings = own.map(|own| Arc::new(own.under(&group.settings)));
-                group
-                    .cases
-                    .push((path.clone(), settings.unwrap_or(group.settings.clone())));
-            } else if ending == "files" {
-                return Err(unsupported(
-                    path,
-                    "files for submissions to read (`.files`)",
-                ));
-            } else if ending == "ans" {
-                if !entries.contains(&path.with_extension("in")) {
-                    self.lone_answers.push(path.clone());
-                }
-            } else if path.is_dir() {
-                let name = format!("{}/{}", group.name, files::name_of(path));
-                group
-                    .subgroups
-                    .push(self.group(path, name, &group.settings)?);
+        entries.retain(|path| !files::name_of(path).starts_with('-'));
+        for path in &entries {
+            let extension = path.extension().unwrap_or_default();
+            let has_input = entries.contains(&path.with_extension("in"));
+            if extension == "in" {
+                let case = self.case(path, &folder, &entries)?;
+                folder.cases.push(case);
+            } else if extension == "ans" {
+                self.lone_answers.extend((!has_input).then(|| path.clone()));
+            } else if !(extension == "files" && has_input) && path.is_dir() {
+                let name = format!("{}/{}", folder.name, files::name_of(path));
+                folder
+                    .subfolders
+                    .push(self.folder(path.clone(), name, &folder.settings)?);
             }
         }
         self.ancestors.pop();
-        Ok(group)
+        Ok(folder)
     }
 
-    /// Adds the cases that lie in the group's own folder.
-    fn add(&mut self, group: &Group, scoring: Worth) {
-        self.cases
-            .extend(group.cases.iter().map(|(path, settings)| TestCase {
-                group: group.name.clone(),
-                path: path.clone(),
-                settings: settings.clone(),
-                scoring,
-            }));
-    }
-
-    fn add_all(&mut self, group: &Group, scoring: Worth) {
-        self.add(group, scoring);
-        for subgroup in &group.subgroups {
-            self.add_all(subgroup, scoring);
+    fn case(
+        &mut self,
+        input: &Path,
+        folder: &Folder,
+        entries: &BTreeSet<PathBuf>,
+    ) -> Result<TestCase, ProblemError> {
+        let beside = |extension| entries.get(&input.with_extension(extension)).cloned();
+        let answer = beside("ans");
+        // An interactor often needs none.
+        if answer.is_none() && self.metadata.is_batch() {
+            return Err(mistake(input, "the case has no .ans file"));
         }
-    }
-
-    fn add_legacy(&mut self, group: &Group) {
-        let scoring = Worth {
-            objective: self.metadata.objective(),
-            full: Some(group.settings.accept_score.unwrap_or(1.0)),
-            stated: if self.metadata.validator_scores() {
-                Stated::Counts
-            } else {
-                Stated::Ignored
-            },
-        };
-        self.add(group, scoring);
-        self.note_grader(&group.settings);
-        if group.len() > 1 && group.settings.on_reject.as_deref() != Some("continue") {
-            self.unapplied.insert("on_reject: break");
-        }
-        for subgroup in &group.subgroups {
-            self.add_legacy(subgroup);
-        }
-    }
-
-    fn note_grader(&mut self, settings: &Settings) {
-        let modes = ["avg", "min", "max"].into_iter();
-        let flags = settings.grader_flags.as_ref();
-        self.unapplied
-            .extend(modes.filter(|mode| flags.is_some_and(|flags| flags.has(mode))));
-    }
-
-    fn add_secret(&mut self, secret: &Group) {
-        let max_score = secret.settings.max_score.map_or(Some(100.0), |most| most.0);
-        let aggregation = secret
-            .settings
-            .score_aggregation
-            .unwrap_or(Aggregation::Sum);
-        if !secret.subgroups.iter().any(|group| group.has_own_settings) {
-            return self.add_scored(secret, max_score, aggregation);
-        }
-        self.note_aggregation(secret, aggregation);
-        self.add(secret, self.share(secret, max_score, aggregation));
-        for group in &secret.subgroups {
-            let settings = &group.settings;
-            let aggregation = settings.score_aggregation.unwrap_or(Aggregation::PassFail);
-            self.add_scored(
-                group,
-                settings.max_score.and_then(|most| most.0),
-                aggregation,
-            );
-        }
-    }
-
-    fn add_scored(&mut self, group: &Group, max_score: Option<f64>, aggregation: Aggregation) {
-        self.note_aggregation(group, aggregation);
-        self.add_all(group, self.share(group, max_score, aggregation));
-    }
-
-    /// What each case of a group is worth.
-    fn share(&self, group: &Group, max_score: Option<f64>, aggregation: Aggregation) -> Worth {
-        let equal_share = max_score.map(|most| most / group.len().max(1) as f64);
-        let (full, stated) = match aggregation {
-            Aggregation::Sum => (equal_share, Stated::Bounded),
-            Aggregation::Min => (max_score, Stated::Bounded),
-            Aggregation::PassFail => (equal_share.or(Some(0.0)), Stated::Ignored),
-        };
-        Worth {
-            objective: self.metadata.objective(),
-            full,
-            stated,
-        }
-    }
-
-    fn note_aggregation(&mut self, group: &Group, aggregation: Aggregation) {
-        let needs_others = !group.settings.require_pass.0.is_empty();
-        self.unapplied
-            .extend(needs_others.then_some("require_pass"));
-        self.unapplied.extend(match aggregation {
-            Aggregation::Sum => None,
-            Aggregation::Min => Some("min"),
-            Aggregation::PassFail => Some("pass-fail"),
-        });
+        let settings =
+            match beside("yaml").filter(|own| !self.metadata.is_legacy() && own.is_file()) {
+                Some(own) => self.read_settings(own, &folder.settings)?,
+                None => folder.settings.clone(),
+            };
+        Ok(TestCase {
+            name: format!(
+                "{}/{}",
+                folder.name,
+                files::name_of(&input.with_extension(""))
+            ),
+            input: input.to_owned(),
+            answer,
+            files: beside("files"),
+            settings,
+        })
     }
 }

@@ -1,42 +1,69 @@
-//! `problem.yaml`, and the features that a package is refused for.
+//! `problem.yaml`, and the other files that may state a time limit.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 
+use super::settings::{Range, Score};
+use super::yaml::{self, Args, Constants, Value};
 use super::{FILE, mistake, unsupported};
 use crate::files;
 use crate::model::{Limits, MIB, Objective};
-use crate::problem::ProblemError;
+use crate::problem::{ProblemError, text};
 
 const LEGACY: [&str; 2] = ["legacy", "legacy-icpc"];
 /// 2025-09, and the names that it had as a draft.
 const CURRENT: [&str; 4] = ["2025-09", "2025-09-draft", "2023-07", "2023-07-draft"];
 
-/// The keys that bear on grading.
+/// What `type` and `validation` may hold.
+const TYPES: [&str; 8] = [
+    "pass-fail",
+    "scoring",
+    "interactive",
+    "multi-pass",
+    "submit-answer",
+    "default",
+    "custom",
+    "score",
+];
+/// The keys of either version that change no verdict, at the top and under `limits`.
+const OTHER_KEYS: &str = "allow_file_writing author credits embargo_until keywords libraries \
+    license name rights_owner source source_url uuid version";
+const OTHER_LIMITS: &str = "compilation_memory compilation_time time_safety_margin";
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Metadata {
     problem_format_version: Option<String>,
     #[serde(rename = "type")]
-    kind: Words,
-    validation: Words,
-    pub(super) validator_flags: Words,
-    #[serde(alias = "scoring")]
-    grading: Option<Grading>,
-    limits: Option<StatedLimits>,
-    constants: Option<BTreeMap<String, IgnoredAny>>,
+    kind: Args,
+    validation: Args,
+    pub(super) validator_flags: Args,
+    pub(super) languages: Args,
+    #[serde(alias = "scoring", deserialize_with = "yaml::table")]
+    pub(super) grading: Grading,
+    #[serde(deserialize_with = "yaml::table")]
+    limits: StatedLimits,
+    #[serde(deserialize_with = "constants")]
+    pub(super) constants: Constants,
+    #[serde(flatten)]
+    others: BTreeMap<String, IgnoredAny>,
 }
 
-#[derive(Deserialize)]
-struct Grading {
+/// All but `objective` is older than the legacy format, and overrides every group's own setting.
+#[derive(Default, Deserialize)]
+pub(super) struct Grading {
     objective: Option<Objective>,
+    pub(super) accept_score: Option<Score>,
+    pub(super) reject_score: Option<f64>,
+    pub(super) range: Option<Range>,
+    pub(super) on_reject: Option<String>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 struct StatedLimits {
     time_limit: Option<f64>,
     time_multiplier: Option<f64>,
@@ -44,9 +71,13 @@ struct StatedLimits {
     time_resolution: Option<f64>,
     memory: Option<u32>,
     output: Option<u32>,
+    code: Option<u32>,
     validation_time: Option<f64>,
     validation_memory: Option<u32>,
     validation_output: Option<u32>,
+    validation_passes: Option<u32>,
+    #[serde(flatten)]
+    others: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -54,50 +85,35 @@ struct Multipliers {
     ac_to_time_limit: Option<f64>,
 }
 
-/// Words in one string, or in a list.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Words(pub(super) Vec<String>);
-
-impl<'de> Deserialize<'de> for Words {
-    fn deserialize<D: serde::Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        let words = Self::of(&serde_norway::Value::deserialize(source)?);
-        words.ok_or_else(|| serde::de::Error::custom("expected a string or a list of strings"))
+fn constants<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Constants, D::Error> {
+    let mut constants = Constants::new();
+    for (name, value) in yaml::table::<_, BTreeMap<String, Value<String>>>(source)? {
+        match value {
+            Value::Scalar(value) => constants.extend([(name, value)]),
+            Value::Map(variants) => {
+                constants.extend(
+                    variants
+                        .into_iter()
+                        .map(|(variant, value)| match &*variant {
+                            "value" => (name.clone(), value),
+                            _ => (format!("{name}.{variant}"), value),
+                        }),
+                );
+            }
+            Value::List(_) => {
+                return Err(serde::de::Error::custom(format!(
+                    "{name} must be a number or a string"
+                )));
+            }
+        }
     }
-}
-
-impl Words {
-    pub(super) fn of(value: &serde_norway::Value) -> Option<Self> {
-        use serde_norway::Value;
-        let word = |value: &Value| match value {
-            Value::String(text) => Some(text.clone()),
-            Value::Number(number) => Some(number.to_string()),
-            Value::Bool(truth) => Some(truth.to_string()),
-            _ => None,
-        };
-        Some(Self(match value {
-            Value::Null => Vec::new(),
-            Value::Sequence(items) => items.iter().map(word).collect::<Option<_>>()?,
-            other => word(other)?.split_whitespace().map(String::from).collect(),
-        }))
-    }
-
-    pub(super) fn has(&self, word: &str) -> bool {
-        self.0.iter().any(|found| found == word)
-    }
-}
-
-/// A file with nothing but comments has every default.
-pub(super) fn read_yaml<T: DeserializeOwned + Default>(path: &Path) -> Result<T, ProblemError> {
-    let parsed = serde_norway::from_str::<Option<T>>(&files::read_text(path)?);
-    Ok(parsed
-        .map_err(|error| mistake(path, error))?
-        .unwrap_or_default())
+    Ok(constants)
 }
 
 impl Metadata {
     pub(super) fn read(folder: &Path) -> Result<Self, ProblemError> {
         let path = folder.join(FILE);
-        let metadata: Self = read_yaml(&path)?;
+        let metadata: Self = yaml::read(&path, &Constants::new())?;
         if let Some(version) = metadata.problem_format_version.as_deref()
             && !LEGACY.contains(&version)
             && !CURRENT.contains(&version)
@@ -107,40 +123,52 @@ impl Metadata {
                 format!("version `{version}` of the format"),
             ));
         }
-        let known = ["pass-fail", "scoring", "default", "custom", "score"];
         let mut kinds = metadata.kind.0.iter().chain(&metadata.validation.0);
-        if let Some(kind) = kinds.find(|kind| !known.contains(&kind.as_str())) {
+        if let Some(kind) = kinds.find(|kind| !TYPES.contains(&kind.as_str())) {
             return Err(unsupported(&path, format!("{kind} problems")));
         }
-        for (name, feature) in [
-            ("include", "included files"),
-            ("static_validator", "static validators"),
-        ] {
-            if !files::list_deep(&folder.join(name))?.is_empty() {
-                return Err(unsupported(&folder.join(name), feature));
-            }
+        if metadata.is("submit-answer") && !metadata.is_batch() {
+            return Err(mistake(
+                &path,
+                "a submit-answer problem cannot be interactive or multi-pass",
+            ));
         }
-        let stated = metadata.stated();
-        let sizes = [
-            stated.memory,
-            stated.output,
-            stated.validation_memory,
-            stated.validation_output,
+        let limits = &metadata.limits;
+        let counts = [
+            limits.memory,
+            limits.output,
+            limits.code,
+            limits.validation_memory,
+            limits.validation_output,
+            limits.validation_passes,
         ];
-        let numbers = [
-            stated.time_limit,
-            stated.validation_time,
-            stated.time_resolution,
+        let times = [
+            limits.time_limit,
+            limits.validation_time,
+            limits.time_resolution,
             Some(metadata.time_multiplier()),
         ];
-        let mut limits = numbers
+        let mut numbers = times
             .into_iter()
-            .chain(sizes.map(|size| size.map(f64::from)))
+            .chain(counts.map(|count| count.map(f64::from)))
             .flatten();
-        if let Some(limit) = limits.find(|&limit| seconds(limit).is_none()) {
-            return Err(mistake(&path, format!("limits: {limit} is out of range")));
+        match numbers.find(|&number| seconds(number).is_none()) {
+            Some(number) => Err(mistake(&path, format!("limits: {number} is out of range"))),
+            None => Ok(metadata),
         }
-        Ok(metadata)
+    }
+
+    pub(super) fn unknown_keys(&self) -> Vec<&String> {
+        let tables = [
+            (&self.others, OTHER_KEYS),
+            (&self.limits.others, OTHER_LIMITS),
+        ];
+        let unknown = tables.into_iter().flat_map(|(table, known)| {
+            table
+                .keys()
+                .filter(|&key| !known.split_whitespace().any(|known| known == key))
+        });
+        unknown.collect()
     }
 
     pub(super) fn is_legacy(&self) -> bool {
@@ -148,78 +176,93 @@ impl Metadata {
         version.is_none_or(|version| LEGACY.contains(&version))
     }
 
-    pub(super) fn has_custom_validation(&self) -> bool {
-        self.validation.has("custom")
+    /// Whether `type` or `validation` says so. The versions differ on which says what.
+    pub(super) fn is(&self, kind: &str) -> bool {
+        self.kind.has(kind) || self.validation.has(kind)
     }
 
-    /// Whether the output validator's score counts.
-    pub(super) fn validator_scores(&self) -> bool {
-        !self.is_legacy() || self.validation.has("score")
+    pub(super) fn is_batch(&self) -> bool {
+        !self.is("interactive") && !self.is("multi-pass")
+    }
+
+    /// How often a submission may be run on one case.
+    pub(super) fn passes(&self) -> u32 {
+        match self.is("multi-pass") {
+            true => self.limits.validation_passes.unwrap_or(2),
+            false => 1,
+        }
     }
 
     pub(super) fn objective(&self) -> Objective {
-        let stated = self.grading.as_ref().and_then(|grading| grading.objective);
-        match self.kind.has("scoring") {
-            true => stated.unwrap_or(Objective::Max),
+        match self.is("scoring") {
+            true => self.grading.objective.unwrap_or(Objective::Max),
             false => Objective::PassFail,
         }
     }
 
-    /// Refuses the package if any of `paths` waits for a constant to be filled in.
-    pub(super) fn refuse_constants(&self, paths: &[PathBuf]) -> Result<(), ProblemError> {
-        let Some(constants) = &self.constants else {
-            return Ok(());
-        };
-        for path in paths {
-            let text = files::read_text(path)?;
-            let is_used = |name: &&String| {
-                ["}}", "."]
-                    .iter()
-                    .any(|end| text.contains(&format!("{{{{{name}{end}")))
-            };
-            if let Some(name) = constants.keys().find(is_used) {
-                return Err(unsupported(
-                    path,
-                    format!("constants, such as {{{{{name}}}}}"),
-                ));
+    /// The limit in `problem.yaml`, or else in the files where problemtools and DOMjudge keep it.
+    pub(super) fn time_limit(&self, folder: &Path) -> Result<Option<Duration>, ProblemError> {
+        if let Some(limit) = self.limits.time_limit {
+            return Ok(seconds(limit));
+        }
+        for (name, key) in [
+            (".timelimit", None),
+            ("domjudge-problem.ini", Some("timelimit")),
+        ] {
+            let path = folder.join(name);
+            if !path.is_file() {
+                continue;
+            }
+            let text = files::read_text(&path)?;
+            let value = key.map_or(Some(text.as_str()), |key| {
+                let mut entries = text.lines().filter_map(|line| line.split_once('='));
+                entries.find_map(|(name, value)| (name.trim() == key).then_some(value))
+            });
+            if let Some(value) = value.map(|value| value.trim().trim_matches(['\'', '"'])) {
+                let wrong = || {
+                    mistake(
+                        &path,
+                        format!("expected a time limit in seconds, found `{value}`"),
+                    )
+                };
+                return text::number(value.as_bytes())
+                    .and_then(seconds)
+                    .ok_or_else(wrong)
+                    .map(Some);
             }
         }
-        Ok(())
-    }
-
-    fn stated(&self) -> StatedLimits {
-        self.limits.unwrap_or_default()
-    }
-
-    pub(super) fn time_limit(&self) -> Option<Duration> {
-        self.stated().time_limit.and_then(seconds)
+        Ok(None)
     }
 
     /// How many times the slowest accepted submission's time the limit is, at least.
     pub(super) fn time_multiplier(&self) -> f64 {
-        let stated = self.stated();
-        let current = stated
+        let current = self
+            .limits
             .time_multipliers
             .and_then(|both| both.ac_to_time_limit);
         let default = if self.is_legacy() { 5.0 } else { 2.0 };
-        current.or(stated.time_multiplier).unwrap_or(default)
+        current.or(self.limits.time_multiplier).unwrap_or(default)
     }
 
     pub(super) fn time_resolution(&self) -> f64 {
-        self.stated().time_resolution.unwrap_or(1.0)
+        self.limits.time_resolution.unwrap_or(1.0)
+    }
+
+    /// In bytes.
+    pub(super) fn code_limit(&self) -> Option<u64> {
+        self.limits.code.map(|kib| u64::from(kib) * 1024)
     }
 
     pub(super) fn solver_limits(&self, time: Duration) -> Limits {
-        limits(time, self.stated().memory, self.stated().output)
+        limits(time, self.limits.memory, self.limits.output)
     }
 
     pub(super) fn validation_limits(&self) -> Limits {
-        let stated = self.stated();
-        let time = stated.validation_time.and_then(seconds);
+        let time = self.limits.validation_time.and_then(seconds);
         limits(
             time.unwrap_or(Duration::from_mins(1)),
-            stated.validation_memory,
-            stated.validation_output,
+            self.limits.validation_memory,
+            self.limits.validation_output,
         )
     }
 }
@@ -234,7 +277,7 @@ fn limits(time: Duration, memory_mib: Option<u32>, output_mib: Option<u32>) -> L
 }
 
 /// A time from a millisecond to about ten days.
-pub(super) fn seconds(value: f64) -> Option<Duration> {
+fn seconds(value: f64) -> Option<Duration> {
     (0.001..=1e6)
         .contains(&value)
         .then(|| Duration::from_millis((value * 1000.0).round() as u64))

@@ -1,223 +1,265 @@
 //! A package in the Kattis problem package format, legacy or 2025-09.
 
 mod data;
+mod grader;
 mod metadata;
-mod oversights;
+mod programs;
+mod scoring;
 mod settings;
-mod timing;
+mod submissions;
+mod yaml;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::protocol::kattis::KattisChecker;
-use super::protocol::{Comparison, ProgramValidator, Protocol, Tokens};
+use super::protocol::Comparison;
 use super::{fingerprint, mistake, unsupported};
-use crate::files;
-use crate::model::{Digest, LimitChoices, ProblemInfo};
-use crate::problem::judge::Batch;
+use crate::model::{Aggregate, Digest, LimitChoices, ProblemInfo, Worth};
 use crate::problem::tool::Tool;
 use crate::problem::{
-    Checker, Package, PackagedCase, Problem, ProblemError, Reading, Reference, Settings, Timing,
+    Package, PackagedCase, Problem, ProblemError, Reading, Reference, Settings, Timing,
 };
-use crate::submission::{self, Languages, Submission};
-use data::{Data, TestCase};
+use crate::submission::{Hints, Languages, Submission};
+use crate::{files, plain};
+use data::{Data, Folder};
 use metadata::Metadata;
-use settings::Arguments;
+use programs::Programs;
+use scoring::Scoring;
+use settings::{GroupSettings, ValidatorArgs};
+use submissions::Jury;
 
 pub(super) const FILE: &str = "problem.yaml";
 
+/// The most time that a package's own submission gets while there is no limit.
+const UNTIMED_LIMIT: Duration = Duration::from_mins(1);
+
 pub(super) fn open(folder: &Path, languages: &Languages) -> Result<Problem, ProblemError> {
     let metadata = Metadata::read(folder)?;
+    let time_limit = metadata.time_limit(folder)?;
     let data = Data::read(folder, &metadata)?;
-    let time_limit = timing::stated(folder, &metadata)?;
-    let mut input_sources = programs(&folder.join("input_validators"))?;
-    input_sources.extend(programs(&folder.join("input_format_validators"))?);
-    let output_sources = output_validators(folder, &metadata)?;
-    let mut defining = files_of(&[&input_sources[..], &output_sources].concat())?;
-    metadata.refuse_constants(&defining)?;
-    metadata.refuse_constants(&files_of(&[folder.join("submissions")])?)?;
+    let programs = Programs::find(folder, &metadata, languages)?;
+    let checkers = programs.output_validators();
+    let scoring = Scoring::of(&data, &metadata, !checkers.is_empty())?;
+    let cases = cases(&data, &scoring, &metadata, &checkers)?;
+    let hints = Hints {
+        include: Some(folder.join("include")).filter(|include| include.is_dir()),
+        constants: metadata.constants.clone(),
+        allowed_languages: Some(metadata.languages.0.clone())
+            .filter(|all| !all.is_empty() && !metadata.languages.has("all")),
+        code_limit: metadata.code_limit(),
+        ..Hints::default()
+    };
+    let jury = Jury::read(folder, &metadata, &data, &scoring.root, languages, &hints)?;
+
+    let mut defining = programs.files()?;
     defining.push(folder.join(FILE));
     defining.extend(data.settings_files.iter().cloned());
     let fingerprint = fingerprint(folder, &defining)?;
-
-    let (limits, flags) = (metadata.validation_limits(), &metadata.validator_flags.0);
-    let mut checkers: Vec<Box<dyn Checker>> = Vec::new();
-    for source in &output_sources {
-        let tool = Tool::build(
-            "the output validator",
-            &submission::at(source, languages)?,
-            limits,
-        )?;
-        checkers.push(Box::new(KattisChecker(tool.into(), flags.clone())));
-    }
-    if checkers.is_empty() {
-        for case in &data.cases {
-            Comparison::from_flags(flags.iter().chain(&settings_of(case).checker_args)).map_err(
-                |error| {
-                    mistake(
-                        folder,
-                        format!(
-                            "the default validator's flags for data/{}: {error}",
-                            case.group
-                        ),
-                    )
-                },
-            )?;
-        }
-        checkers.push(Box::new(Tokens(flags.clone())));
-    }
+    let mut digests = vec![fingerprint.into()];
+    let judge = programs.judge(&mut digests)?;
+    let rules = scoring
+        .root
+        .walk()
+        .into_iter()
+        .filter_map(|group| group.rule.as_ref());
+    let needs_grader = rules
+        .into_iter()
+        .any(|rule| matches!(rule.aggregate, Aggregate::Grader(_)));
+    let grader = needs_grader
+        .then(|| programs.grader(&mut digests))
+        .transpose()?;
     let info = ProblemInfo {
         name: files::name_of(folder),
         objective: metadata.objective(),
         fingerprint: Some(files::show_hash(fingerprint)),
-        judge: Some(fingerprint.into()),
+        judge: Some(Digest::of(&digests)),
         ..ProblemInfo::default()
     };
-    let solver_limits = metadata.solver_limits(time_limit.unwrap_or(timing::PATIENCE));
-    let mut problem = Problem::new(info, solver_limits, Box::new(Batch(checkers)));
-    problem.reading = Reading::Verbatim;
-    problem.settings = settings_of(&data.stranger);
-    problem.warnings = oversights::find(folder, &data)?;
-    if !data.unapplied.is_empty() {
-        let rules = Vec::from_iter(data.unapplied.iter().copied()).join(", ");
-        problem.warnings.push(format!(
-            "the rules for whole groups ({rules}) are not applied"
-        ));
-    }
-    for source in input_sources
-        .iter()
-        .filter(|source| is_meant_to_run(source))
-    {
-        let Ok(program) = submission::at(source, languages) else {
-            problem.skipped_validators.push(files::name_of(source));
-            continue;
-        };
-        problem.validators.push(Box::new(ProgramValidator {
-            tool: Tool::build("the input validator", &program, limits)?,
-            protocol: Protocol::Kattis,
-            names: vec![
-                files::name_of(source),
-                files::name_of(&source.with_extension("")),
-            ],
-        }));
-    }
 
-    let submissions = |verdicts: &[&str]| -> Vec<Submission> {
-        let folders = verdicts
-            .iter()
-            .map(|verdict| folder.join("submissions").join(verdict));
-        let sources = folders.flat_map(|folder| programs(&folder).unwrap_or_default());
-        sources
-            .filter_map(|source| submission::at(&source, languages).ok())
-            .collect()
-    };
-    let (accepted, patient) = (
-        submissions(&["accepted"]),
-        metadata.solver_limits(timing::PATIENCE),
+    let mut problem = Problem::new(
+        info,
+        metadata.solver_limits(time_limit.unwrap_or(UNTIMED_LIMIT)),
+        judge,
     );
-    if !accepted.is_empty() {
-        let digest = Digest::of(&Vec::from_iter(accepted.iter().map(Submission::digest)));
-        problem.reference = Some(Reference::program(digest, move || {
-            let mut built = accepted
-                .iter()
-                .map(|source| Tool::build("the submission", source, patient));
-            built
-                .find_map(Result::ok)
-                .ok_or_else(|| "no accepted submission builds here".to_owned())
-        }));
+    programs.add_input_validators(&mut problem)?;
+    problem.reading = Reading::Verbatim;
+    problem.grader = grader;
+    problem.reference = reference(&jury, &metadata);
+    problem.warnings = warnings(folder, &metadata, &data);
+    if !problem.skipped_validators.is_empty() {
+        problem.warnings.extend(problem.unchecked());
     }
-    let cases = data.cases.iter().map(|case| PackagedCase {
-        group: case.group.clone(),
-        name: format!(
-            "{}/{}",
-            case.group,
-            files::name_of(&case.path.with_extension(""))
-        ),
-        input: case.path.clone(),
-        answer: Some(case.path.with_extension("ans")),
-        settings: settings_of(case),
-        limits: LimitChoices::default(),
-    });
+    // An input that is not the package's own is judged as a secret one.
+    let worth = cases
+        .last()
+        .map_or(Worth::default(), |case| case.settings.worth);
+    problem.settings = Arc::new(settings(
+        data.secret(),
+        &data.secret().settings,
+        worth,
+        &checkers,
+    )?);
+    for files in cases.iter().flat_map(|case| &case.settings.files) {
+        problem.files.extend(files::list_deep(files)?);
+    }
+    // An answer that is handed in takes no time.
+    let is_timed = time_limit.is_none() && !metadata.is("submit-answer");
     problem.package = Some(Package {
-        cases: cases.collect(),
-        groups: None,
-        timing: time_limit.is_none().then(|| Timing {
-            submissions: submissions(match metadata.is_legacy() {
-                true => &["accepted"],
-                false => &["accepted", "wrong_answer", "run_time_error"],
-            }),
+        cases,
+        groups: Some(scoring.root),
+        timing: is_timed.then(|| Timing {
+            submissions: jury.timed,
             multiplier: metadata.time_multiplier(),
             resolution: metadata.time_resolution(),
         }),
+        submissions: jury.submissions,
+        hints,
     });
     Ok(problem)
 }
 
-fn settings_of(case: &TestCase) -> Arc<Settings> {
+fn cases(
+    data: &Data,
+    scoring: &Scoring,
+    metadata: &Metadata,
+    checkers: &[&PathBuf],
+) -> Result<Vec<PackagedCase>, ProblemError> {
+    let mut cases = Vec::new();
+    for folder in data.root.walk() {
+        for case in &folder.cases {
+            let mut settings = settings(folder, &case.settings, scoring.worth(folder), checkers)?;
+            settings.files.extend(case.files.clone());
+            if checkers.is_empty() {
+                let flags = metadata
+                    .validator_flags
+                    .0
+                    .iter()
+                    .chain(&settings.checker_args);
+                Comparison::from_flags(flags).map_err(|error| {
+                    folder.mistake(format!("the default validator's flags: {error}"))
+                })?;
+            }
+            cases.push(PackagedCase {
+                group: folder.name.clone(),
+                name: case.name.clone(),
+                input: case.input.clone(),
+                answer: case.answer.clone(),
+                settings: Arc::new(settings),
+                limits: LimitChoices::default(),
+            });
+        }
+    }
+    Ok(cases)
+}
+
+fn settings(
+    folder: &Folder,
+    stated: &GroupSettings,
+    worth: Worth,
+    checkers: &[&PathBuf],
+) -> Result<Settings, ProblemError> {
+    let solver_args = stated.args.clone().unwrap_or_default().0;
+    // An input validator gets the submission's arguments after its own.
+    let with_solver_args = |args: &[String]| [args, &solver_args].concat();
     let mut settings = Settings {
-        worth: case.scoring,
+        worth,
+        validator_args: solver_args.clone(),
         ..Settings::default()
     };
-    settings.checker_args = case
-        .settings
-        .output_validator_args
-        .clone()
-        .unwrap_or_default()
-        .0;
-    match case.settings.input_validator_args.clone() {
+    match &stated.input_validator_args {
         None => {}
-        Some(Arguments::ForAll(args)) => settings.validator_args = args.0,
-        Some(Arguments::ByName(all)) => {
-            settings.named_validator_args =
-                all.into_iter().map(|(name, args)| (name, args.0)).collect();
+        Some(ValidatorArgs::ForAll(args)) => settings.validator_args = with_solver_args(&args.0),
+        Some(ValidatorArgs::ByName(all)) => {
+            let named = all
+                .iter()
+                .map(|(name, args)| (name.clone(), with_solver_args(&args.0)));
+            settings.named_validator_args = named.collect();
         }
     }
-    Arc::new(settings)
-}
-
-/// The entries of a folder of programs, which need not exist.
-fn programs(folder: &Path) -> Result<Vec<PathBuf>, ProblemError> {
-    if !folder.is_dir() {
-        return Ok(Vec::new());
-    }
-    let mut entries = files::list(folder)?;
-    entries.retain(|path| !path.ends_with("__pycache__"));
-    Ok(entries)
-}
-
-/// Headers and notes lie among the programs too.
-fn is_meant_to_run(source: &Path) -> bool {
-    !["h", "hpp", "md", "txt"]
-        .iter()
-        .any(|ending| files::has_extension(source, ending))
-}
-
-fn files_of(programs: &[PathBuf]) -> Result<Vec<PathBuf>, ProblemError> {
-    let mut found = Vec::new();
-    for program in programs {
-        found.extend(files::list_deep(program)?);
-    }
-    found.retain(|path| !files::has_extension(path, "pyc"));
-    Ok(found)
-}
-
-fn output_validators(folder: &Path, metadata: &Metadata) -> Result<Vec<PathBuf>, ProblemError> {
-    let mut sources = programs(&folder.join("output_validators"))?;
-    sources.retain(|source| is_meant_to_run(source));
-    let single = folder.join("output_validator");
-    match &programs(&single)?[..] {
-        [] => {}
-        // As drafts of 2025-09 had it.
-        [inner] if inner.is_dir() => sources.push(inner.clone()),
-        _ => sources.push(single),
-    }
-    let complaint = match (metadata.has_custom_validation(), sources.is_empty()) {
-        (true, true) => "it says `validation: custom`, and the package has no output validator",
-        (false, false) if metadata.is_legacy() => {
-            "the package has an output validator, so it needs `validation: custom` \
-             or `problem_format_version: 2025-09`"
+    match &stated.output_validator_args {
+        None => {}
+        Some(ValidatorArgs::ForAll(args)) => settings.checker_args.clone_from(&args.0),
+        Some(ValidatorArgs::ByName(all)) => {
+            let names = match checkers {
+                [] => ["default_validator", "default"].map(String::from),
+                [only] => programs::names(only),
+                _ => {
+                    return Err(unsupported(
+                        &folder.path,
+                        "flags for one of several output validators",
+                    ));
+                }
+            };
+            for (name, args) in all {
+                if !names.contains(name) {
+                    return Err(folder.mistake(format!(
+                        "the output validator is {}, and not `{name}`",
+                        names[0]
+                    )));
+                }
+                settings.checker_args.clone_from(&args.0);
+            }
         }
-        _ => return Ok(sources),
+    }
+    Ok(Settings {
+        solver_args,
+        ..settings
+    })
+}
+
+/// The first accepted submission that builds.
+fn reference(jury: &Jury, metadata: &Metadata) -> Option<Reference> {
+    let all = jury.submissions.iter().map(|jury| &jury.submission);
+    let is_accepted = |source: &&Submission| {
+        source
+            .source
+            .parent()
+            .is_some_and(|folder| folder.ends_with("accepted"))
     };
-    Err(mistake(&folder.join(FILE), complaint))
+    let accepted = Vec::from_iter(all.filter(is_accepted).cloned());
+    let digest = Digest::of(&Vec::from_iter(accepted.iter().map(Submission::digest)));
+    let limits = metadata.solver_limits(UNTIMED_LIMIT);
+    (!accepted.is_empty()).then(|| {
+        Reference::program(digest, move || {
+            let mut built = accepted
+                .iter()
+                .map(|source| Tool::build("the submission", source, limits));
+            built
+                .find_map(Result::ok)
+                .ok_or_else(|| "no accepted submission builds here".to_owned())
+        })
+    })
+}
+
+/// Slips in a package that would change its verdicts in silence.
+fn warnings(folder: &Path, metadata: &Metadata, data: &Data) -> Vec<String> {
+    let name = files::name_of(folder);
+    let listed = |what: &str, items: Vec<String>| {
+        (!items.is_empty()).then(|| format!("{name}: {what}: {}", plain::some_of(&items)))
+    };
+    let shown = |path: &Path| {
+        path.strip_prefix(folder)
+            .unwrap_or(path)
+            .display()
+            .to_string()
+    };
+    let secret = data.secret().walk().into_iter();
+    let empty = secret.filter(|group| {
+        group.is_empty() && (group.settings_file.is_some() || group.name == "secret")
+    });
+    let warnings = [
+        listed(
+            "unknown keys in problem.yaml are ignored",
+            metadata.unknown_keys().into_iter().cloned().collect(),
+        ),
+        listed(
+            "not graded, as they have no .in file",
+            data.lone_answers.iter().map(|path| shown(path)).collect(),
+        ),
+        empty
+            .map(|group| format!("{name}: there are no cases in {}", shown(&group.path)))
+            .next(),
+    ];
+    warnings.into_iter().flatten().collect()
 }

@@ -1,61 +1,80 @@
-//! The settings of a group of cases or of one case, in either version of the format.
+//! `testdata.yaml`, `test_group.yaml` and a case's own `.yaml`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
-use serde::de::{Error as _, IgnoredAny};
-use serde_norway::Value;
+use serde::de::IgnoredAny;
 
-use super::metadata::{Words, read_yaml};
-use super::{mistake, unsupported};
+use super::unsupported;
+use super::yaml::{self, Args, Constants, Value};
 use crate::problem::ProblemError;
 
-/// Keys that change nothing in how a case is judged here.
-const HARMLESS: [&str; 8] = [
-    "description",
-    "full_feedback",
-    "hint",
-    "input_visualizer_args",
-    "output_visualizer_args",
-    "range",
-    "static_validator_args",
-    "visualizer_args",
-];
+/// Keys that change nothing in how a case is judged.
+const HARMLESS: &str = "answer_validator_args answer_validator_flags description hint \
+    input_visualizer_args output_visualizer_args static_validator_args visualizer_args";
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Settings {
+pub(super) struct GroupSettings {
     #[serde(alias = "input_validator_flags")]
-    pub(super) input_validator_args: Option<Arguments>,
+    pub(super) input_validator_args: Option<ValidatorArgs>,
     #[serde(alias = "output_validator_flags")]
-    pub(super) output_validator_args: Option<Words>,
-    pub(super) accept_score: Option<f64>,
-    pub(super) grader_flags: Option<Words>,
-    pub(super) on_reject: Option<String>,
+    pub(super) output_validator_args: Option<ValidatorArgs>,
+    pub(super) args: Option<Args>,
+    pub(super) full_feedback: Option<Args>,
 
-    // These three hold for one group, and are not inherited.
+    // The legacy format's rules for scoring.
+    pub(super) accept_score: Option<Score>,
+    pub(super) reject_score: Option<f64>,
+    pub(super) range: Option<Range>,
+    pub(super) on_reject: Option<String>,
+    pub(super) grading: Option<GraderKind>,
+    pub(super) grader_flags: Option<Args>,
+
+    // 2025-09's, which hold for one group and are not inherited.
     pub(super) max_score: Option<MaxScore>,
     pub(super) score_aggregation: Option<Aggregation>,
-    pub(super) require_pass: Words,
+    pub(super) require_pass: Args,
+    scoring: Option<DraftScoring>,
 
-    args: Words,
-    grading: Option<String>,
-    reject_score: Option<f64>,
     #[serde(flatten)]
     others: BTreeMap<String, IgnoredAny>,
 }
 
-/// For the input validators.
-#[derive(Debug, Clone)]
-pub(super) enum Arguments {
-    ForAll(Words),
-    ByName(BTreeMap<String, Words>),
+/// 2025-09's rules under the names that they had in its draft.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct DraftScoring {
+    score: Option<MaxScore>,
+    aggregation: Option<Aggregation>,
+    #[serde(alias = "require-pass")]
+    require_pass: Args,
 }
 
+#[derive(Debug, Clone, Deserialize)]
+#[serde(from = "Value<Args>")]
+pub(super) enum ValidatorArgs {
+    ForAll(Args),
+    ByName(BTreeMap<String, Args>),
+}
+
+/// Finite, and 0 or more.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+pub(super) struct Score(pub(super) f64);
+
 /// None for `unbounded`.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
 pub(super) struct MaxScore(pub(super) Option<f64>);
+
+/// Of a legacy `range`, the end that bounds a group's points.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(from = "Args")]
+pub(super) struct Range {
+    pub(super) top: f64,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -65,32 +84,24 @@ pub(super) enum Aggregation {
     Min,
 }
 
-impl Settings {
-    pub(super) fn read(path: &Path) -> Result<Self, ProblemError> {
-        let settings: Self = read_yaml(path)?;
-        let mut unknown = settings
-            .others
-            .keys()
-            .filter(|key| !HARMLESS.contains(&key.as_str()));
-        let is_custom = settings
-            .grading
-            .as_deref()
-            .is_some_and(|grading| grading != "default");
-        let refusals = [
-            unknown.next().map(|key| format!("the key `{key}`")),
-            is_custom.then(|| "custom graders".to_owned()),
-            (!settings.args.0.is_empty()).then(|| "arguments for submissions (`args`)".to_owned()),
-            (settings.reject_score.is_some_and(|score| score != 0.0))
-                .then(|| "a `reject_score` other than 0".to_owned()),
-        ];
-        if let Some(feature) = refusals.into_iter().flatten().next() {
-            return Err(unsupported(path, feature));
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum GraderKind {
+    Default,
+    Custom,
+}
+
+impl GroupSettings {
+    pub(super) fn read(path: &Path, constants: &Constants) -> Result<Self, ProblemError> {
+        let mut settings: Self = yaml::read(path, constants)?;
+        let is_harmless = |key: &str| HARMLESS.split_whitespace().any(|known| known == key);
+        if let Some(key) = settings.others.keys().find(|key| !is_harmless(key)) {
+            return Err(unsupported(path, format!("the key `{key}`")));
         }
-        if settings.accept_score.is_some_and(|score| !is_score(score)) {
-            return Err(mistake(
-                path,
-                "accept_score must be a finite number, 0 or more",
-            ));
+        if let Some(draft) = settings.scoring.take() {
+            settings.max_score = settings.max_score.or(draft.score);
+            settings.score_aggregation = settings.score_aggregation.or(draft.aggregation);
+            settings.require_pass.0.extend(draft.require_pass.0);
         }
         Ok(settings)
     }
@@ -101,42 +112,70 @@ impl Settings {
         Self {
             input_validator_args: self.input_validator_args.or(above.input_validator_args),
             output_validator_args: self.output_validator_args.or(above.output_validator_args),
+            args: self.args.or(above.args),
+            full_feedback: self.full_feedback.or(above.full_feedback),
             accept_score: self.accept_score.or(above.accept_score),
-            grader_flags: self.grader_flags.or(above.grader_flags),
+            reject_score: self.reject_score.or(above.reject_score),
+            range: self.range.or(above.range),
             on_reject: self.on_reject.or(above.on_reject),
+            grading: self.grading.or(above.grading),
+            grader_flags: self.grader_flags.or(above.grader_flags),
             ..self
         }
     }
-}
 
-fn is_score(score: f64) -> bool {
-    (0.0..f64::INFINITY).contains(&score)
-}
-
-impl<'de> Deserialize<'de> for Arguments {
-    fn deserialize<D: serde::Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        let value = Value::deserialize(source)?;
-        if let Some(words) = Words::of(&value) {
-            return Ok(Self::ForAll(words));
-        }
-        let mut all = BTreeMap::<String, Words>::deserialize(value).map_err(D::Error::custom)?;
-        // The legacy form names one validator.
-        if let (2, Some(name), Some(flags)) = (all.len(), all.get("name"), all.get("flags")) {
-            all = BTreeMap::from([(name.0.join(" "), flags.clone())]);
-        }
-        Ok(Self::ByName(all))
+    /// Whether it has any of 2025-09's rules for scoring.
+    pub(super) fn has_current_rules(&self) -> bool {
+        self.max_score.is_some()
+            || self.score_aggregation.is_some()
+            || !self.require_pass.0.is_empty()
     }
 }
 
-impl<'de> Deserialize<'de> for MaxScore {
-    fn deserialize<D: serde::Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        let value = Value::deserialize(source)?;
-        match value.as_f64() {
-            Some(score) if is_score(score) => Ok(Self(Some(score))),
-            _ if value == "unbounded" => Ok(Self(None)),
-            _ => Err(D::Error::custom(
-                "max_score must be a number, 0 or more, or `unbounded`",
-            )),
+impl From<Value<Args>> for ValidatorArgs {
+    fn from(value: Value<Args>) -> Self {
+        let Value::Map(all) = value else {
+            return Self::ForAll(Args::try_from(value).unwrap_or_default());
+        };
+        // The legacy form names one validator.
+        match (all.len(), all.get("name"), all.get("flags")) {
+            (2, Some(name), Some(flags)) => {
+                Self::ByName([(name.0.join(" "), flags.clone())].into())
+            }
+            _ => Self::ByName(all),
+        }
+    }
+}
+
+impl TryFrom<f64> for Score {
+    type Error = &'static str;
+
+    fn try_from(score: f64) -> Result<Self, Self::Error> {
+        let is_score = (0.0..f64::INFINITY).contains(&score);
+        is_score
+            .then_some(Self(score))
+            .ok_or("a score must be a finite number, 0 or more")
+    }
+}
+
+impl TryFrom<String> for MaxScore {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        match text.parse::<f64>().map(Score::try_from) {
+            Ok(Ok(score)) => Ok(Self(Some(score.0))),
+            _ if text == "unbounded" => Ok(Self(None)),
+            _ => Err("max_score must be a number, 0 or more, or `unbounded`"),
+        }
+    }
+}
+
+impl From<Args> for Range {
+    /// No verdict rests on it, so one that cannot be read only bounds nothing.
+    fn from(ends: Args) -> Self {
+        let top = ends.0.get(1).and_then(|top| top.parse().ok());
+        Self {
+            top: top.unwrap_or(f64::INFINITY),
         }
     }
 }

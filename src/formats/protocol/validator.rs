@@ -1,11 +1,13 @@
 //! Programs that say whether an input is valid.
 
+use std::path::Path;
+
 use signal_hook::consts::SIGABRT;
 
 use super::{Protocol, kattis, testlib};
 use crate::problem::tool::{Tool, with_message};
 use crate::problem::{Instance, ProblemError, Validator};
-use crate::process::Fault;
+use crate::process::{self, Fault, Job};
 
 /// A shell's exit codes for a program that it could not start or that was killed, but for an abort.
 fn is_shell_failure(code: i32) -> bool {
@@ -28,7 +30,18 @@ impl Validator for ProgramValidator {
             .find_map(|name| settings.named_validator_args.get(name));
         let tool = self.tool.with(named.unwrap_or(&settings.validator_args));
         let folder = tool.built.as_ref().map(|built| built.folder.path());
-        let reply = tool.ask(instance.text(), folder)?;
+        let reply = if settings.files.is_empty() {
+            tool.ask(instance.text(), folder)?
+        } else {
+            let own = Vec::from_iter(folder.map(Path::to_owned));
+            let files = &[own, settings.files.clone()].concat();
+            let outcome = process::run_merged(&Job {
+                stdin: instance.text(),
+                files,
+                ..tool.job()
+            })?;
+            tool.reply(&outcome, &outcome.stdout, None)?
+        };
         let status = reply.exit_status();
         let refusal = |hint| {
             let refusal = format!("refused by {} ({status}{hint})", tool.role);
