@@ -202,3 +202,41 @@ fn a_kept_failure_goes_when_its_row_is_done_again() {
     dir.run(run).exits(0);
     assert!(!dir.path("run/failures/cat/small/2.err").exists());
 }
+
+#[test]
+fn a_graders_answers_stay_with_the_run() {
+    let dir = TestDir::new();
+    dir.write("pkg/problem.yaml", "name: Echo\ntype: scoring\n");
+    dir.write("pkg/.timelimit", "10\n");
+    dir.write(
+        "pkg/data/secret/testdata.yaml",
+        "grading: custom\non_reject: continue\n",
+    );
+    dir.write(
+        "pkg/graders/grader.py",
+        "import sys\nprint('AC', 7 * sys.stdin.read().count('AC') ** 2)\n",
+    );
+    for (case, extension) in (1..=3).flat_map(|case| [(case, "in"), (case, "ans")]) {
+        dir.write(
+            &format!("pkg/data/secret/{case}.{extension}"),
+            format!("{case}\n"),
+        );
+    }
+    let points = |run: &str| cells(&dir, &format!("{run}/leaderboard.csv"), &["points"]);
+    for (run, part) in [
+        ("whole", ""),
+        ("one", "--shard 1/2"),
+        ("two", "--shard 2/2"),
+    ] {
+        dir.run(&format!("run pkg -s cat {part} -o {run}")).exits(0);
+    }
+    dir.run("report one two -o merged").exits(0);
+    assert_eq!([points("whole"), points("merged")], [["63"]; 2]);
+
+    std::fs::remove_dir_all(dir.path("pkg")).unwrap();
+    dir.run("report whole -o copy").exits(0);
+    assert_eq!(points("copy"), ["63"]);
+    dir.run("report one two -o late")
+        .exits(2)
+        .says("its grader is needed");
+}
