@@ -107,6 +107,10 @@ fn a_written_folder_grades_like_its_spec() {
         .exits(0);
     }
     dir.run("gen exam.toml --out exam")
+        .exits(0)
+        .says("0 files written");
+    dir.write("notes/todo.txt", "");
+    dir.run("gen exam.toml --out notes")
         .exits(2)
         .says("not empty");
 }
@@ -128,7 +132,7 @@ fn a_manifest_survives_a_spreadsheet_or_names_what_it_lost() {
     );
     dir.run("run set").exits(0).says("ignoring `Time Limit`;");
     dir.write("set/manifest.csv", clean.replace(',', ";"));
-    dir.run("run set").exits(2).says("separated by commas");
+    dir.run("run set").exits(0).says("2 of 2");
     dir.write(
         "set/manifest.csv",
         "case,problem,seed\njigsaw-cols2-rows2-0001,jigsaw,2.5E+14\n",
@@ -182,7 +186,7 @@ fn mistakes_stop_a_run_before_any_work() {
             "15",
             "line 15: write it in quotes and with a unit",
         ),
-        ("[2, 4]", "[]", "line 8: `cols` must be"),
+        ("[2, 4]", "[]", "line 8: group `boards`: `cols` must be"),
         ("[2, 4]", "[2, 2]", "occur twice"),
         ("\"1500ms\"", "\"15\"", "line 15: `15` is not a time"),
         ("count = 2", "count = 99999999", "limit of 100000000 cases"),

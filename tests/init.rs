@@ -35,3 +35,16 @@ fn no_file_is_overwritten() {
     assert_eq!(dir.read("tour/check.py"), "mine");
     assert!(!dir.path("tour/problem.toml").exists());
 }
+
+#[test]
+fn the_interactive_example_runs_at_once() {
+    let dir = TestDir::new();
+    dir.run("init guess --interactive")
+        .exits(0)
+        .says("run guess/cases.toml --solver builtin");
+    dir.run("run guess/cases.toml --submissions guess/submissions --out run")
+        .exits(1)
+        .says("not found in 30 guesses");
+    let ranking = dir.rows("run/leaderboard.csv");
+    assert_eq!(column(&ranking, "points"), ["100", "30"]);
+}

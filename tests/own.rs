@@ -310,7 +310,7 @@ fn a_mistake_in_the_definition_names_its_line() {
             .says("problem.toml: line 3: ")
             .says(words);
     }
-    dir.run("validate .")
+    dir.run("check . in out")
         .exits(2)
         .says("holds neither problem.toml nor problem.yaml");
 }

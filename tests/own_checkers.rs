@@ -6,7 +6,7 @@ use common::TestDir;
 
 /// Asserts how `check` starts its line, for checkers that are each one line of shell.
 #[track_caller]
-fn assert_rulings(head: &str, protocol: &str, rulings: &[(&str, &str)]) {
+fn assert_judgements(head: &str, protocol: &str, rulings: &[(&str, &str)]) {
     let dir = TestDir::new();
     let checker = format!("command = 'sh check.sh', protocol = '{protocol}', time_limit = '200ms'");
     dir.write(
@@ -37,7 +37,7 @@ fn assert_rulings(head: &str, protocol: &str, rulings: &[(&str, &str)]) {
 
 #[test]
 fn testlib_is_read_by_exit_code_and_message() {
-    assert_rulings(
+    assert_judgements(
         "objective = 'max'",
         "testlib",
         &[
@@ -88,7 +88,7 @@ fn testlib_is_read_by_exit_code_and_message() {
 #[test]
 fn a_checker_that_crashes_hangs_or_floods_is_a_judge_error() {
     for protocol in ["testlib", "kattis", "score-line"] {
-        assert_rulings(
+        assert_judgements(
             "",
             protocol,
             &[
@@ -101,7 +101,7 @@ fn a_checker_that_crashes_hangs_or_floods_is_a_judge_error() {
             ],
         );
     }
-    assert_rulings(
+    assert_judgements(
         "",
         "testlib",
         &[("sleep 60", "JE: the checker failed: still waiting")],
@@ -110,16 +110,16 @@ fn a_checker_that_crashes_hangs_or_floods_is_a_judge_error() {
 
 #[test]
 fn the_objective_decides_what_is_scored() {
-    assert_rulings(
+    assert_judgements(
         "",
         "testlib",
         &[
             ("say 0 ok", "AC, score 1\n"),
-            ("say 7 'points 5'", "AC, score 1:"),
+            ("say 7 'points 5'", "JE: the checker failed: it gave a score"),
             ("say 50 'partially correct (50)'", "PARTIAL, score 0"),
         ],
     );
-    assert_rulings(
+    assert_judgements(
         "objective = 'min'",
         "testlib",
         &[
@@ -135,7 +135,7 @@ fn the_objective_decides_what_is_scored() {
 
 #[test]
 fn kattis_is_read_by_exit_code_and_feedback_files() {
-    assert_rulings(
+    assert_judgements(
         "objective = 'max'",
         "kattis",
         &[
@@ -160,7 +160,7 @@ fn kattis_is_read_by_exit_code_and_feedback_files() {
 
 #[test]
 fn a_score_line_is_the_checkers_last() {
-    assert_rulings(
+    assert_judgements(
         "objective = 'max'",
         "score-line",
         &[
@@ -215,9 +215,9 @@ fn an_output_is_never_its_own_reference_answer() {
     dir.write("1.out", "7");
     dir.pipe("check own 1.in -", "7").exits(0);
     dir.run("check own 1.in 1.out")
-        .exits(1)
+        .exits(2)
         .says("no .ans file");
     let mut redirected = dir.command("check own 1.in -");
     redirected.stdin(std::fs::File::open(dir.path("1.out")).unwrap());
-    assert_eq!(redirected.output().unwrap().status.code(), Some(1));
+    assert_eq!(redirected.output().unwrap().status.code(), Some(2));
 }

@@ -53,11 +53,11 @@ fn the_columns_are_the_documented_ones() {
     );
     assert_eq!(
         header("summary"),
-        format!("problem,dataset,group,solver,{totals}")
+        format!("problem,dataset,group,solver,{totals},points,max_points")
     );
     assert_eq!(
         header("leaderboard"),
-        format!("problem,rank,solver,{totals}")
+        format!("problem,rank,solver,{totals},points,max_points,dropped_after")
     );
     let first = &dir.results("run")[0];
     assert_eq!(

@@ -37,7 +37,7 @@ impl clap::Args for Flags {
             let arg = clap::Arg::new(flag.name).long(flag.name).help(flag.help);
             match flag.value {
                 Some(name) => arg.value_name(name),
-                None => arg.num_args(0).default_missing_value(""),
+                None => (arg.action(clap::ArgAction::Set).num_args(0)).default_missing_value(""),
             }
         }))
     }
