@@ -8,7 +8,8 @@ use std::slice;
 
 use serde::Serialize;
 
-use super::paired::{Outcome, better};
+use super::paired::Outcome;
+use super::relative;
 use crate::model::{Objective, ProblemInfo, Verdict};
 use crate::results::{Cases, DEFAULT_ROOT, Manifest, ResultsError, Revision, Row, Run};
 
@@ -196,9 +197,7 @@ impl History {
         let Record {
             objective, score, ..
         } = self.records[*input as usize];
-        let outcome = Outcome::from(row);
-        let best = better(objective, [score, outcome.competing(objective)]);
-        Some(outcome.relative(objective, best))
+        Some(Outcome::from(row).relative(objective, score))
     }
 
     /// By the sum of relative scores, so that a case left out counts for nothing and a run of
@@ -254,7 +253,7 @@ impl History {
                 });
                 let record = &mut self.records[input as usize].score;
                 let score = Outcome::from(row).competing(objective);
-                *record = better(objective, [*record, score]);
+                *record = relative::best(objective, record.iter().copied().chain(score));
                 results[placed.solver].push(Entry {
                     input,
                     verdict: row.verdict,

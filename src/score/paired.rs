@@ -4,6 +4,7 @@ use std::ops::AddAssign;
 
 use serde::{Serialize, Serializer};
 
+use super::relative;
 use super::statistics::{Differences, Estimate, LEVEL};
 use crate::model::{Measure, Objective, ProblemInfo, Verdict};
 use crate::results::Row;
@@ -100,33 +101,16 @@ impl From<&Row<'_>> for Outcome {
 }
 
 impl Outcome {
-    /// The score with which it competes. Where lower is better, stopping short is no advantage.
     pub(super) fn competing(&self, objective: Objective) -> Option<f64> {
-        match self.verdict {
-            Verdict::Accepted => self.score,
-            Verdict::Partial if objective != Objective::Min => self.score,
-            _ => None,
-        }
+        relative::competing(objective, self.verdict, self.score)
     }
 
-    /// From 0 to 1, against `best`, which is no worse than its own competing score.
-    pub(super) fn relative(&self, objective: Objective, best: Option<f64>) -> f64 {
-        match self.competing(objective).zip(best) {
-            Some((score, best)) if score == best && self.verdict == Verdict::Accepted => 1.0,
-            Some((score, best)) if objective == Objective::Min => best / score,
-            Some((score, best)) if best > 0.0 => score / best,
-            _ => 0.0,
-        }
+    /// From 0 to 1, against the better of its own score and `rival`. A `JE` counts for nothing.
+    pub(super) fn relative(&self, objective: Objective, rival: Option<f64>) -> f64 {
+        let scores = self.competing(objective).into_iter().chain(rival);
+        let best = relative::best(objective, scores);
+        relative::score(objective, self.verdict, self.score, best).unwrap_or(0.0)
     }
-}
-
-/// The better of two competing scores.
-pub(super) fn better(objective: Objective, scores: [Option<f64>; 2]) -> Option<f64> {
-    let scores = scores.into_iter().flatten();
-    scores.reduce(match objective {
-        Objective::Min => f64::min,
-        Objective::Max | Objective::PassFail => f64::max,
-    })
 }
 
 impl Pair {
@@ -137,12 +121,13 @@ impl Pair {
         if verdicts.contains(&Verdict::Invalid) || verdicts == [Verdict::JudgeError; 2] {
             return None;
         }
-        let best = better(objective, outcomes.map(|side| side.competing(objective)));
-        let [a, b] = outcomes.map(|side| side.relative(objective, best));
+        let [a, b] = outcomes;
+        let against =
+            |one: Outcome, other: Outcome| one.relative(objective, other.competing(objective));
         Some(Self {
             outcomes,
             objective,
-            gain: b - a,
+            gain: against(b, a) - against(a, b),
         })
     }
 
