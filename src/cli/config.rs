@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::limits::LimitArgs;
 use crate::dataset::Seeds;
 use crate::model::LimitChoices;
-use crate::run::Config;
+use crate::run::{Axis, Config};
 
 #[derive(Clone, clap::Args)]
 pub(super) struct ConfigArgs {
@@ -63,6 +63,39 @@ pub(super) struct ConfigArgs {
     /// Leave out the cases that can no longer change a solver's points
     #[arg(long, help_heading = "Long runs")]
     lazy: bool,
+    /// Print each row as a line of JSON as it finishes, and nothing else on standard output
+    #[arg(long, help_heading = "Reports")]
+    jsonl: bool,
+    /// Store the results without writing reports; `report RUN` writes them later
+    #[arg(long, help_heading = "Reports")]
+    no_reports: bool,
+    /// Label this version, for history and compare
+    #[arg(long, value_name = "TEXT", help_heading = "Tuning")]
+    note: Option<String>,
+    /// A shell command that builds the solvers first
+    #[arg(long, value_name = "COMMAND", help_heading = "Tuning")]
+    build: Option<String>,
+    /// Keep this file or folder under sources/, beside the text files that the commands name; repeatable
+    #[arg(long = "source", value_name = "PATH", help_heading = "Tuning")]
+    sources: Vec<PathBuf>,
+    /// One solver for each value, put in for {NAME} in its command; repeatable, as a grid
+    #[arg(long, value_name = "NAME=VALUE,...", help_heading = "Tuning")]
+    vary: Vec<Axis>,
+    /// Take the cases in a seeded random order, and drop a solver once it is significantly worse than another
+    #[arg(long, conflicts_with = "lazy", help_heading = "Tuning")]
+    race: bool,
+    /// Race against a stored result too: RUN, RUN:SOLVER or best
+    #[arg(
+        long,
+        value_name = "RUN",
+        requires = "race",
+        conflicts_with = "lazy",
+        help_heading = "Tuning"
+    )]
+    against: Option<String>,
+    /// Do not read gradebench.toml, whose keys are defaults for these flags
+    #[arg(long, help_heading = "Tuning")]
+    no_defaults: bool,
 }
 
 fn tolerance(text: &str) -> Result<f64, &'static str> {
@@ -93,6 +126,15 @@ impl From<ConfigArgs> for Config {
             sandbox: args.sandbox,
             keep_outputs: args.keep_outputs,
             lazy: args.lazy,
+            note: args.note,
+            build: args.build,
+            sources: args.sources,
+            vary: args.vary,
+            race: args.race,
+            against: args.against,
+            jsonl: args.jsonl,
+            no_reports: args.no_reports,
+            no_defaults: args.no_defaults,
         }
     }
 }

@@ -23,6 +23,8 @@ pub(super) struct Console {
     /// The bar on show, and its template.
     bar: Mutex<Option<(ProgressBar, &'static str)>>,
     warned: Mutex<HashSet<String>>,
+    /// Whether standard output is for a program to read.
+    stdout_is_data: AtomicBool,
     interrupted: Arc<AtomicBool>,
     /// Whether the command has something to put in order before an interrupt ends it.
     deferring: Arc<AtomicBool>,
@@ -155,8 +157,17 @@ impl Console {
         self.note(format!("error: {error}"));
     }
 
+    /// From now on text for people goes to standard error.
+    pub(super) fn reserve_stdout(&self) {
+        self.stdout_is_data.store(true, Ordering::Relaxed);
+    }
+
     /// Prints text for people on standard output, and a line end.
     pub(super) fn say(&self, message: impl Display) -> Result<(), Error> {
+        if self.stdout_is_data.load(Ordering::Relaxed) {
+            self.note(message);
+            return Ok(());
+        }
         self.write(format!("{}\n", plain::lines(&message.to_string())).as_bytes())
     }
 

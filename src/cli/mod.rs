@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod config;
 mod console;
+mod defaults;
 mod generate;
 mod hand_back;
 mod history;
@@ -15,9 +16,11 @@ mod protocol;
 mod report;
 mod run;
 mod show;
+mod show_case;
 mod solve;
 mod stress;
 mod tables;
+mod tuning;
 mod validate;
 
 use std::process::ExitCode;
@@ -81,7 +84,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Run(run::Args),
+    Run(Box<run::Args>),
     Gen(generate::Args),
     Solve(solve::Args),
     Check(check::Args),
@@ -110,7 +113,14 @@ Example:
 pub fn main() -> ExitCode {
     crate::process::serve_if_launcher();
     let console = Console::default();
-    let command = match Cli::try_parse() {
+    let args = match defaults::apply(Cli::command, std::env::args_os().collect()) {
+        Ok(args) => args,
+        Err(error) => {
+            console.error(error);
+            return Status::NotDone.code().into();
+        }
+    };
+    let command = match Cli::try_parse_from(args) {
         Ok(cli) => cli.command,
         Err(error) if error.use_stderr() && protocol::is_testlib(&crate::command_line()) => {
             return protocol::testlib_failure(error, &console).code().into();
@@ -121,7 +131,7 @@ pub fn main() -> ExitCode {
         .catch_interrupts()
         .map_err(Error::from)
         .and_then(|()| match command {
-            Command::Run(args) => run::main(args, &console),
+            Command::Run(args) => run::main(*args, &console),
             Command::Gen(args) => generate::main(args, &console),
             Command::Solve(args) => solve::main(args, &console),
             Command::Check(args) => check::main(args, &console),
@@ -160,11 +170,11 @@ fn again<'a>(args: impl IntoIterator<Item = &'a str>) -> String {
 
 /// The command line that runs `config`.
 fn run_again(config: &crate::run::Config) -> Option<String> {
-    Some(again(
-        ["run"]
-            .into_iter()
-            .chain(config.args()?.iter().map(String::as_str)),
-    ))
+    let config = crate::run::Config {
+        no_defaults: config.no_defaults || defaults::exist(),
+        ..config.clone()
+    };
+    config.command(crate::command_line().first()?)
 }
 
 /// The most workers that `--jobs` may ask for.

@@ -13,6 +13,7 @@ use crate::problem::Problem;
 use crate::report::{self, Options, Report, terminal};
 use crate::results::{Manifest, Merge, RunFolder, Runs, Shard, failure_path, judge_differs};
 use crate::run::Config;
+use crate::score::history;
 
 /// Write a run's reports again, or merge shards or runs of other solvers
 #[derive(clap::Args)]
@@ -36,7 +37,10 @@ pub(super) struct Args {
     hand_back: HandBack,
 }
 
-pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+pub(super) fn main(mut args: Args, console: &Console) -> Result<Status, Error> {
+    for run in &mut args.runs {
+        *run = history::resolve(run)?;
+    }
     let folder = match (&args.runs[..], args.out.as_deref()) {
         ([run], None) => {
             Manifest::read(run)?;
@@ -154,7 +158,9 @@ pub(super) fn print(report: &Report, folder: &RunFolder, console: &Console) -> R
         .shard
         .map(|shard| format!(" in shard {shard}"))
         .unwrap_or_default();
-    if manifest.complete && manifest.left_out > 0 {
+    if let Some(race) = report::race::text(manifest) {
+        text += &format!("{race}\n");
+    } else if manifest.complete && manifest.left_out > 0 {
         text += &format!(
             "Left out as not needed: {}.\n",
             counted(manifest.left_out, "result")

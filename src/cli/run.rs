@@ -1,12 +1,14 @@
 //! `gradebench run`
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::config::ConfigArgs;
-use super::{Console, Error, MOST_JOBS, Status, report, run_again};
+use super::tuning::{self, Progress};
+use super::{Console, Error, MOST_JOBS, Status, defaults, report, run_again};
 use crate::results::{self, Manifest, RunFolder, Shard};
-use crate::run::{Config, Grading, Ledger, Observer, OnChange, RunError, regrade, slurm};
+use crate::run::version::{self, Sources};
+use crate::run::{Config, Grading, Ledger, OnChange, RunError, regrade, slurm};
 
 /// Solve and check every case with every solver, and write the reports
 #[derive(clap::Args)]
@@ -17,6 +19,7 @@ Examples:
   gradebench run standard --problem cube --solver mine=./a.out --solver 'py=python3 cube.py'
   gradebench run standard --problem jigsaw --submissions class/ --sandbox
   gradebench run exam/ --answers handed-in/
+  gradebench run in/ --problem tools --solver 'a=./a.out {C}' --vary C=0.5,1,2 --race
   gradebench run big.toml --out night --resume
   gradebench run big.toml --out night --slurm 64 -- --partition=short --time=30")]
 pub(super) struct Args {
@@ -37,13 +40,14 @@ pub(super) struct Args {
     #[arg(long, help_heading = "Long runs")]
     resume: bool,
     /// As --resume, and redo the rows whose test, solver, checker or limits have changed
-    #[arg(long, conflicts_with = "slurm", help_heading = "Long runs")]
+    #[arg(long, conflicts_with_all = ["slurm", "no_reports"], help_heading = "Long runs")]
     regrade: bool,
     /// Take only share I of N of the cases; report merges the shares
-    #[arg(long, value_name = "I/N", help_heading = "Long runs")]
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["race", "against"], help_heading = "Long runs")]
     shard: Option<Shard>,
     /// Run N shards as a Slurm job array, and merge them
-    #[arg(long, value_name = "N", conflicts_with = "shard", help_heading = "Long runs",
+    #[arg(long, value_name = "N", help_heading = "Long runs",
+        conflicts_with_all = ["shard", "race", "against", "jsonl", "no_reports"],
         value_parser = clap::value_parser!(u64).range(1..=Shard::MOST))]
     slurm: Option<u64>,
     /// Options for sbatch
@@ -57,7 +61,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
-    let config = Config::from(args.config.clone());
+    let mut config = Config::from(args.config.clone());
+    let has_defaults = !config.no_defaults && defaults::exist();
+    config.no_defaults |= has_defaults;
+    if config.jsonl {
+        console.reserve_stdout();
+    }
     let goes_on = args.resume || args.regrade;
     let latest = || {
         std::fs::read_link(results::latest())
@@ -78,7 +87,8 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         slurm::check(&args.sbatch_options)?;
     }
     let jobs = super::start_workers(args.jobs.filter(|_| args.slurm.is_none()), console)?;
-    let grading = console.control(jobs, |control| config.resolve(out.as_deref(), control))?;
+    let (mut grading, sources) = prepare(&args, &config, out.as_deref(), jobs, console)?;
+    grading.is_tuning = (has_defaults || tuning::is_implied(&config)) && !config.no_reports;
     if config.lazy && !grading.has_points() {
         console.warn("--lazy leaves nothing out: no group has points, so every case counts");
     }
@@ -94,10 +104,28 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
             regrade::count(&folder),
         )
     });
+    let progress = Progress::new(&grading, folder.path(), console)?;
     let graded = match args.slurm {
-        Some(shards) => on_slurm(&args, &grading, &folder, shards, console)?,
-        None => here(&args, &grading, &folder, jobs, console)?,
+        Some(shards) => {
+            let graded = on_slurm(&args, &grading, &folder, shards, console)?;
+            sources.keep(folder.path())?;
+            graded
+        }
+        None => {
+            let ledger = open(&args, &grading, &folder, console)?;
+            sources.keep(folder.path())?;
+            console.control(jobs, |control| ledger.complete(control, &progress))
+        }
     };
+    // Reports from an earlier sitting must not be left to contradict the rows.
+    if config.no_reports && !crate::report::exist_in(folder.path()) {
+        if graded.is_err() {
+            console.note(format!("to go on: {}", resume_command(&args, &folder)));
+        }
+        graded?;
+        progress.finish()?;
+        return tuning::status(folder.path(), console);
+    }
     let reported = report::write(&folder, args.excel, console);
     if let Ok(report) = &reported {
         report::print(report, &folder, console)?;
@@ -119,25 +147,44 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     {
         console.note(format!("to go on: {}", resume_command(&args, &folder)));
     }
-    Ok(report::status(&outcome?))
+    let report = outcome?;
+    progress.finish()?;
+    Ok(report::status(&report))
+}
+
+/// Builds and resolves a new version of the solvers. A run that is resumed stays the one it was.
+fn prepare(
+    args: &Args,
+    config: &Config,
+    out: Option<&Path>,
+    jobs: usize,
+    console: &Console,
+) -> Result<(Grading, Sources), Error> {
+    let earlier = out.and_then(|out| Manifest::read(out).ok());
+    let resumed = earlier.as_ref().filter(|_| !args.regrade);
+    let (revision, sources) = match resumed {
+        Some(run) => (run.git.clone(), Sources::default()),
+        None => {
+            config.build.as_deref().map_or(Ok(()), tuning::build)?;
+            let revision = (!config.solvers.is_empty()).then(version::revision);
+            (revision.flatten(), Sources::read(config)?)
+        }
+    };
+    let mut grading = console.control(jobs, |control| config.resolve(out, control))?;
+    grading.revision = revision;
+    grading.config.note = config.note.clone().or(earlier.and_then(|run| run.note));
+    Ok((grading, sources))
 }
 
 /// The outer error leaves the folder as it was. After the inner one there may be rows to report.
 type Graded = Result<Result<(), RunError>, Error>;
 
-impl Observer for Console {
-    fn progress(&self, rows: u64, expected: u64) {
-        self.count("grading", rows, expected);
-    }
-}
-
-fn here(
+fn open<'a>(
     args: &Args,
-    grading: &Grading,
-    folder: &RunFolder,
-    jobs: usize,
+    grading: &'a Grading,
+    folder: &'a RunFolder,
     console: &Console,
-) -> Graded {
+) -> Result<Ledger<'a>, Error> {
     let on_change = if args.regrade {
         OnChange::Regrade
     } else {
@@ -150,7 +197,7 @@ fn here(
     } else if done > 0 {
         console.note(format!("resuming with {done} of {expected} results"));
     }
-    Ok(console.control(jobs, |control| ledger.complete(control, console)))
+    Ok(ledger)
 }
 
 fn on_slurm(

@@ -2,24 +2,26 @@
 
 use std::path::PathBuf;
 
-use super::{Console, Error, Status, instance};
+use super::{Console, Error, Status, instance, show_case};
 use crate::files;
 use crate::problem::{Input, ProblemError};
 
-/// Draw an input, and what an answer makes of it
+/// Draw an input and what an answer makes of it, or show one case of a run
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   gradebench gen cube scramble=3 | gradebench show cube
   gradebench show jigsaw board.in board.out
   gradebench show stamps case.in case.out --out case.svg
+  gradebench show reports/latest 0061
 
 A large board is cut to a window round the fault. The exit code is 1 if the answer is not accepted.")]
 pub(super) struct Args {
-    /// jigsaw, stamps or cube
+    /// jigsaw, stamps or cube; or a run, as RUN, RUN:SOLVER or best
+    #[arg(value_name = "PROBLEM|RUN")]
     problem: String,
-    /// The input file, or - for standard input
-    #[arg(default_value = "-")]
+    /// The input file, or - for standard input; for a run, a case's name
+    #[arg(value_name = "INPUT|CASE", default_value = "-")]
     input: PathBuf,
     /// An answer's file, or - for standard input
     output: Option<PathBuf>,
@@ -29,6 +31,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+    if show_case::is_run(&args.problem) {
+        if instance::is_stdin(&args.input) || args.output.is_some() || args.out.is_some() {
+            return Err("for a run, give only a case's name: show RUN CASE".into());
+        }
+        return show_case::main(&args.problem, &args.input.to_string_lossy(), console);
+    }
     // This also keeps a slip of the hand from replacing an input or an answer.
     if let Some(path) = args
         .out

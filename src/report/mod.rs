@@ -7,9 +7,12 @@ mod figure;
 pub(crate) mod gradebook;
 pub(crate) mod history;
 mod html;
+pub(crate) mod jsonl;
+pub(crate) mod race;
 pub(crate) mod terminal;
 
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::slice;
 
 use crate::model::Verdict;
@@ -114,6 +117,11 @@ pub(crate) fn write(
         standings,
         first_failure,
     })
+}
+
+/// Whether the run in `folder` has had its reports written.
+pub(crate) fn exist_in(folder: &Path) -> bool {
+    folder.join(csv::RESULTS).exists()
 }
 
 /// Refuses to go on if `results.csv` has more than `rows`. `loss` says why the journal has fewer.

@@ -12,6 +12,8 @@ use crate::files::{self, escape_name};
 
 /// Where runs go that are given no `--out`.
 pub(crate) const DEFAULT_ROOT: &str = "reports";
+pub(crate) const INPUTS: &str = "inputs";
+pub(crate) const OUTPUTS: &str = "outputs";
 pub(super) const JOURNAL: &str = "journal.bin";
 const LOCK: &str = ".lock";
 
@@ -30,6 +32,27 @@ pub(crate) fn failure_path(solver: &str, dataset: &str, case: &str, extension: &
         escape_name(dataset),
         file,
     ])
+}
+
+/// Where a case's input lies within a run's folder, if it was kept beside the outputs.
+pub(crate) fn input_path(dataset: &str, case: &str) -> PathBuf {
+    PathBuf::from_iter([
+        INPUTS.to_owned(),
+        escape_name(dataset),
+        escape_name(case) + ".in",
+    ])
+}
+
+/// Where a kept answer's file lies within a run's folder. Only a run of several datasets names one.
+pub(crate) fn output_path(
+    solver: &str,
+    dataset: Option<&str>,
+    case: &str,
+    extension: &str,
+) -> PathBuf {
+    let mut path = Path::new(OUTPUTS).join(escape_name(solver));
+    path.extend(dataset.map(escape_name));
+    path.join(format!("{}.{extension}", escape_name(case)))
 }
 
 /// A folder that only this process may write.

@@ -65,6 +65,8 @@ pub(crate) struct Manifest {
     /// Of the working folder, if git tracks it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) git: Option<Revision>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) race: Option<super::RaceResult>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -269,6 +271,7 @@ impl Manifest {
             sources: Vec::new(),
             note: None,
             git: None,
+            race: None,
         }
     }
 

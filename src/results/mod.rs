@@ -13,6 +13,7 @@ mod manifest;
 mod merge;
 mod order;
 mod public;
+mod race;
 mod row;
 mod shard;
 mod source;
@@ -21,7 +22,9 @@ mod stored;
 use std::path::PathBuf;
 
 pub(crate) use cases::{CaseRows, Cases, PlacedRow};
-pub(crate) use folder::{DEFAULT_ROOT, RunFolder, failure_path, latest};
+pub(crate) use folder::{
+    DEFAULT_ROOT, INPUTS, OUTPUTS, RunFolder, failure_path, input_path, latest, output_path,
+};
 pub(crate) use manifest::{
     DatasetInfo, Difference, GraderAnswers, GroupTree, Machine, Manifest, Revision, SeriesInfo,
     SolverInfo, judge_differs,
@@ -29,6 +32,7 @@ pub(crate) use manifest::{
 pub(crate) use merge::{Merge, Runs};
 pub(crate) use order::compare_names;
 pub(crate) use public::PublicCases;
+pub(crate) use race::{Lead, RaceResult};
 pub(crate) use row::{Row, SeriesKey};
 pub(crate) use shard::Shard;
 pub(crate) use stored::Run;

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Solver;
+use super::{Axis, Solver};
 use crate::dataset::Seeds;
 use crate::model::{LimitChoices, Size, Time};
+use crate::plain;
 use crate::results::Manifest;
 
 /// Each field is stored under the name of its flag, from which [`Self::args`] makes that flag again.
@@ -35,6 +36,17 @@ pub(crate) struct Config {
     pub(crate) sandbox: bool,
     pub(crate) keep_outputs: bool,
     pub(crate) lazy: bool,
+    pub(crate) note: Option<String>,
+    pub(crate) build: Option<String>,
+    #[serde(rename = "source")]
+    pub(crate) sources: Vec<PathBuf>,
+    pub(crate) vary: Vec<Axis>,
+    pub(crate) race: bool,
+    pub(crate) against: Option<String>,
+    pub(crate) jsonl: bool,
+    pub(crate) no_reports: bool,
+    /// Also set once `gradebench.toml` has been read: it may change, and has no more to add.
+    pub(crate) no_defaults: bool,
 }
 
 impl Config {
@@ -101,11 +113,22 @@ impl Config {
         Some(args)
     }
 
+    /// The shell's command that has `program` run this configuration.
+    pub(crate) fn command(&self, program: &str) -> Option<String> {
+        let start = [program, "run"].map(String::from).into_iter();
+        Some(plain::shell_command(start.chain(self.args()?)))
+    }
+
     /// The same work, cut down to one case and one solver.
     pub(crate) fn narrowed(&self, case: &str, solver: &str) -> Self {
         let mut one = Self {
             cases: vec![typable(case)],
             only: Vec::new(),
+            note: None,
+            race: false,
+            against: None,
+            jsonl: false,
+            no_reports: false,
             ..self.clone()
         };
         if let Some(named) = self
@@ -114,7 +137,7 @@ impl Config {
             .find(|argument| Solver::split(argument).0 == solver)
         {
             (one.solvers, one.submissions, one.answers) = (vec![named.clone()], None, None);
-            one.roster = None;
+            (one.roster, one.vary) = (None, Vec::new());
         } else if !self.solvers.is_empty() || self.submissions.is_some() || self.answers.is_some() {
             one.only.push(typable(solver));
         }

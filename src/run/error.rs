@@ -4,10 +4,12 @@ use std::io;
 use std::path::PathBuf;
 
 use super::slurm::SlurmError;
+use super::vary::VaryError;
 use crate::dataset::DatasetError;
 use crate::problem::ProblemError;
 use crate::process::{ProcessError, SandboxError};
 use crate::results::{Difference, ResultsError};
+use crate::score::history::HistoryError;
 use crate::submission::SubmissionError;
 
 #[derive(Debug, thiserror::Error)]
@@ -45,10 +47,16 @@ pub(crate) enum RunError {
     Unavailable(String),
     #[error("{problem}: {cause}, so no time limit can be derived; give --time-limit")]
     NoTimeLimit { problem: String, cause: String },
+    #[error("cannot race against {name}: {cause}")]
+    Baseline { name: String, cause: &'static str },
     #[error("interrupted")]
     Interrupted,
     #[error(transparent)]
     Slurm(#[from] SlurmError),
+    #[error(transparent)]
+    Vary(#[from] VaryError),
+    #[error(transparent)]
+    History(#[from] HistoryError),
     #[error(transparent)]
     Dataset(#[from] DatasetError),
     #[error(transparent)]

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::race::{self, Baseline};
 use super::{Config, Grading, RunError, Solver, answers, timing};
 use crate::dataset::{Opener, Plan};
 use crate::model::Control;
@@ -30,6 +31,14 @@ impl Config {
         })?;
         let mut grading = self.grading(plan, solvers, out, control)?;
         grading.warnings = warnings;
+        if self.race {
+            race::check(self, grading.solvers.len())?;
+        }
+        if let Some(name) = &self.against {
+            let baseline = Baseline::open(name, &grading.plan, out)?;
+            grading.config.against = Some(baseline.name.clone());
+            grading.baseline = Some(baseline);
+        }
         Ok(grading)
     }
 
@@ -69,6 +78,9 @@ impl Config {
             sandbox: secrets.map(|secrets| Sandbox::new(&secrets)).transpose()?,
             time_limits,
             warnings: Vec::new(),
+            baseline: None,
+            revision: None,
+            is_tuning: false,
         })
     }
 
@@ -115,11 +127,7 @@ impl Config {
                 warn(warning);
             }
         };
-        let mut solvers: Vec<_> = self
-            .solvers
-            .iter()
-            .map(|solver| Solver::parse(solver))
-            .collect::<Result<_, _>>()?;
+        let mut solvers = Solver::varied(&self.solvers, &self.vary)?;
         if let Some(folder) = &self.submissions {
             let mut found = submission::class(folder, languages, self.roster.as_deref())?;
             adopt(plan, &mut found, languages)?;

@@ -7,12 +7,13 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::policy::InOrder;
+use super::race::{Baseline, Racing};
 use super::{Config, Policy, RunError, Solver};
 use crate::dataset::{Plan, PlannedCase, Series};
 use crate::model::{Control, Digest, Grounds, Limits};
 use crate::problem::{Problem, Reference};
 use crate::process::Sandbox;
-use crate::results::{DatasetInfo, GroupTree, Manifest, SeriesInfo, Shard};
+use crate::results::{DatasetInfo, GroupTree, Manifest, Revision, SeriesInfo, Shard};
 use crate::{files, plain};
 
 pub(crate) struct Grading {
@@ -23,11 +24,18 @@ pub(crate) struct Grading {
     /// By problem, where it follows from the jury's submissions.
     pub(super) time_limits: HashMap<String, Duration>,
     pub(super) warnings: Vec<String>,
+    pub(super) baseline: Option<Baseline>,
+    pub(crate) revision: Option<Revision>,
+    /// Whether the run is one version among others, whose accepted cases are worth a look too.
+    pub(crate) is_tuning: bool,
 }
 
 impl Grading {
     /// What chooses the attempts of the whole run, or of one shard.
     pub(crate) fn policy(&self, shard: Shard) -> Result<Box<dyn Policy + '_>, RunError> {
+        if let Some(racing) = Racing::of(self) {
+            return Ok(Box::new(racing));
+        }
         if self.config.lazy {
             return Ok(Box::new(super::lazy::Lazy::new(self, shard)));
         }
@@ -160,6 +168,8 @@ impl Grading {
         manifest.limits = limits.collect();
         manifest.series = series.collect();
         manifest.warnings.clone_from(&self.warnings);
+        manifest.note.clone_from(&self.config.note);
+        manifest.git.clone_from(&self.revision);
         manifest.config = self.config.to_json();
         manifest
     }

@@ -1,4 +1,4 @@
-//! The files that a run keeps beside its rows: `failures/` and `outputs/`.
+//! `failures/`: the files of the cases that were not accepted.
 
 use std::io;
 use std::path::Path;
@@ -92,26 +92,6 @@ impl<'a> Keeper<'a> {
             trace.log.as_ref().map(|log| ("log".to_owned(), log)),
             picture,
         ];
-        if let Some(output) = trace
-            .output
-            .as_ref()
-            .filter(|_| self.grading.config.keep_outputs)
-        {
-            let mut folder = self.folder.join("outputs").join(escape_name(name));
-            if self.grading.plan.datasets.len() > 1 {
-                folder.push(escape_name(planned.dataset));
-            }
-            let usual = [
-                ("out".to_owned(), output),
-                ("err".to_owned(), &trace.stderr),
-            ];
-            for (extension, content) in usual.iter().chain(extras.iter().flatten()) {
-                files::write(
-                    &folder.join(format!("{}.{extension}", escape_name(case))),
-                    content,
-                )?;
-            }
-        }
 
         let Kept {
             failures, bytes, ..

@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use super::grading::Fingerprints;
 use super::keep::Keeper;
 use super::ledger::Done;
+use super::outputs::Outputs;
 use super::twins::Twins;
 use super::watch::Watch;
 use super::{Grading, Ledger, Next, Policy, RunError};
@@ -66,6 +67,7 @@ impl Ledger<'_> {
             done: self.done,
             journal: self.journal,
             keeper: Keeper::new(grading, folder.path())?,
+            outputs: Outputs::new(grading, folder.path())?,
             twins: Twins::find(grading),
             watches: problems
                 .map(|problem| (problem.name(), Watch::of(&problem.files)))
@@ -140,6 +142,7 @@ struct Workers<'a> {
     done: Done,
     journal: journal::Writer,
     keeper: Keeper<'a>,
+    outputs: Outputs<'a>,
     twins: Twins,
     /// By problem.
     watches: HashMap<&'a str, Watch>,
@@ -220,6 +223,9 @@ impl Workers<'_> {
             Err(error) => (None, Some(error)),
         };
         let instance = instance.as_ref();
+        if let Some(instance) = instance {
+            self.outputs.keep_input(planned, instance.text())?;
+        }
         let case = OpenCase {
             planned,
             instance,
@@ -318,6 +324,8 @@ impl Workers<'_> {
         // The files go first: a row that is in the journal is never done again.
         self.keeper
             .keep(planned, case.instance, solver, judgement.verdict, trace)?;
+        let name = self.grading.solvers[solver].name();
+        self.outputs.keep(planned, name, judgement.verdict, trace)?;
         let measures = case.measures.iter().chain(&judgement.measures);
         let micros = |time: Duration| time.as_micros() as u64;
         let feedback = judgement
@@ -327,7 +335,7 @@ impl Workers<'_> {
         let row = Row {
             series: self.keys[planned.series_number],
             case: &planned.case.name,
-            solver: self.grading.solvers[solver].name(),
+            solver: name,
             seed: planned.case.seed,
             input_hash: case.input_hash,
             input_alias: case.input_alias,

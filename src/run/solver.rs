@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::RunError;
 use super::watch::Watch;
+use super::{Axis, RunError, vary};
 use crate::dataset::PlannedCase;
 use crate::model::{Control, Digest, Judgement, Size, Verdict};
 use crate::problem::{self, Conditions, Flags, Instance, Problem, Trace};
@@ -68,6 +68,23 @@ impl Solver {
 
     /// Reads `[NAME=]COMMAND`.
     pub(crate) fn parse(argument: &str) -> Result<Self, RunError> {
+        let (name, command) = Self::named(argument)?;
+        Self::command(name, command)
+    }
+
+    /// One solver for each of the `arguments`, and for each point of the grid that it has a place for.
+    pub(super) fn varied(arguments: &[String], axes: &[Axis]) -> Result<Vec<Self>, RunError> {
+        let named = arguments.iter().map(|argument| Self::named(argument));
+        let variants = vary::grid(named.collect::<Result<Vec<_>, _>>()?, axes)?;
+        let solvers = variants.into_iter().map(|variant| {
+            let mut solver = Self::command(&variant.name, &variant.command)?;
+            solver.info.settings = variant.settings;
+            Ok(solver)
+        });
+        solvers.collect()
+    }
+
+    fn named(argument: &str) -> Result<(&str, &str), RunError> {
         let (name, command) = Self::split(argument);
         if name.is_empty() {
             let cause = "it has no name; write COMMAND or NAME=COMMAND".to_owned();
@@ -76,7 +93,7 @@ impl Solver {
                 cause,
             });
         }
-        Self::command(name, command)
+        Ok((name, command))
     }
 
     pub(super) fn command(name: &str, command: &str) -> Result<Self, RunError> {

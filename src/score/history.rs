@@ -89,11 +89,29 @@ pub(crate) fn means_best(name: &Path) -> bool {
 
 /// The folder of the run that `name` stands for.
 pub(crate) fn resolve(name: &Path) -> Result<PathBuf, HistoryError> {
-    if !means_best(name) {
-        return Ok(name.to_owned());
+    match means_best(name) {
+        true => Ok(locate(BEST)?.0),
+        false => Ok(name.to_owned()),
+    }
+}
+
+/// The folder and the solver that `RUN`, `RUN:SOLVER` or `best` stands for. Both may have colons
+/// in their names, so the longest folder wins.
+pub(crate) fn locate(name: &str) -> Result<(PathBuf, Option<String>), HistoryError> {
+    let colons = name.rmatch_indices(':');
+    let splits = colons.map(|(at, _)| (&name[..at], Some(&name[at + 1..])));
+    let mut readings = std::iter::once((name, None)).chain(splits);
+    let reading = readings.find(|(run, _)| Path::new(run).is_dir() || means_best(run.as_ref()));
+    let (run, solver) = reading.unwrap_or((name, None));
+    if !means_best(run.as_ref()) {
+        return Ok((run.into(), solver.map(String::from)));
     }
     let history = History::under(Path::new(DEFAULT_ROOT), None)?;
-    Ok(history.best().ok_or(HistoryError::Empty)?.run.clone())
+    let best = history.best().ok_or(HistoryError::Empty)?;
+    Ok((
+        best.run.clone(),
+        Some(solver.unwrap_or(&best.solver).into()),
+    ))
 }
 
 /// The runs under `root` that are versions, oldest first, and the folders that cannot be read.

@@ -9,6 +9,7 @@
 use super::paired::{Outcome, Pair};
 use super::statistics::LEVEL;
 use crate::model::{Measure, Objective};
+use crate::results::Lead;
 
 /// Pairs cost time and memory by the square of this.
 pub(crate) const MAX_SOLVERS: usize = 1000;
@@ -24,26 +25,10 @@ pub(crate) struct Race {
     /// Those not dropped, in order.
     field: Vec<usize>,
     /// For each solver but the baseline, which is never dropped.
-    dropped: Vec<Option<Dropped>>,
+    dropped_after: Vec<Option<u64>>,
     /// `duels[b][a]`, for a < b.
     duels: Vec<Vec<Duel>>,
     cases: u64,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Dropped {
-    pub(crate) after: u64,
-    /// Who was significantly better.
-    pub(crate) by: usize,
-}
-
-/// How far one solver is ahead of another, in the mean.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Lead {
-    pub(crate) measure: Measure,
-    pub(crate) mean: f64,
-    /// The least lead that would have been significant.
-    pub(crate) margin: f64,
 }
 
 #[derive(Clone, Default)]
@@ -103,7 +88,7 @@ impl Race {
             objective,
             measure,
             field: (0..all).collect(),
-            dropped: vec![None; solvers],
+            dropped_after: vec![None; solvers],
             duels: (0..all).map(|b| vec![Duel::default(); b]).collect(),
             cases: 0,
         }
@@ -140,27 +125,26 @@ impl Race {
             let both_ways = pairs(&self.field).flat_map(|(a, b)| [(a, b), (b, a)]);
             let mut defeats = Vec::from_iter(both_ways.filter_map(|(winner, loser)| {
                 let Lead { mean, margin, .. } = self.lead(winner, loser)?;
-                (mean > margin && loser < self.dropped.len())
+                (mean > margin && loser < self.dropped_after.len())
                     .then(|| (mean / margin, winner, loser))
             }));
             if defeats.is_empty() {
                 return;
             }
             defeats.sort_by(|one, other| other.0.total_cmp(&one.0));
-            for (_, by, loser) in defeats {
+            for (_, winner, loser) in defeats {
                 // Wins can go round in a circle, of which somebody must be left.
-                if self.dropped(by).is_none() {
-                    let after = self.cases;
-                    self.dropped[loser].get_or_insert(Dropped { after, by });
+                if self.dropped_after(winner).is_none() {
+                    self.dropped_after[loser] = Some(self.cases);
                 }
             }
-            let dropped = &self.dropped;
+            let dropped = &self.dropped_after;
             self.field
                 .retain(|&solver| dropped.get(solver).is_none_or(Option::is_none));
         }
     }
 
-    /// None if the two have met on no case.
+    /// None if the two have met on no case, or their scores are too large to square.
     pub(crate) fn lead(&self, of: usize, over: usize) -> Option<Lead> {
         let duel = self.duels[of.max(over)].get(of.min(over))?;
         let (measure, sums, share) = match duel.has_gaps {
@@ -169,22 +153,22 @@ impl Race {
         };
         let pairs = (self.field.len() * (self.field.len() - 1) / 2).max(1);
         let gains = if of > over { sums.gains } else { -sums.gains };
-        (duel.cases > 0).then(|| Lead {
+        (duel.cases > 0 && sums.squares.is_finite()).then(|| Lead {
             measure,
             mean: gains / duel.cases as f64,
             margin: sums.bound(LEVEL * share / pairs as f64) / duel.cases as f64,
         })
     }
 
-    pub(crate) fn dropped(&self, solver: usize) -> Option<Dropped> {
-        self.dropped.get(solver).copied().flatten()
+    pub(crate) fn dropped_after(&self, solver: usize) -> Option<u64> {
+        self.dropped_after.get(solver).copied().flatten()
     }
 
     /// The solvers still racing, without the baseline.
     pub(crate) fn survivors(&self) -> &[usize] {
         &self.field[..self
             .field
-            .partition_point(|&solver| solver < self.dropped.len())]
+            .partition_point(|&solver| solver < self.dropped_after.len())]
     }
 
     /// The survivor that trails the fewest others.

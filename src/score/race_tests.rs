@@ -1,5 +1,5 @@
 //! Seeded races. The ignored test runs them at full size, for the figures in the manual:
-//! `cargo test --lib race_figures -- --ignored --nocapture`.
+//! `cargo test --release --lib race_figures -- --ignored --nocapture`.
 
 use std::f64::consts::{PI, TAU};
 
@@ -86,7 +86,7 @@ fn parabola(races: usize, best: usize) -> (f64, usize) {
             Some(100.0 - 18.0 * distance.powi(2) + 2.0 * normal(&mut random))
         });
         attempts += made;
-        survivals += usize::from(race.dropped(best).is_none());
+        survivals += usize::from(race.dropped_after(best).is_none());
     }
     let grid = races as u64 * 21 * CASES;
     (attempts as f64 / grid as f64, survivals)
@@ -114,7 +114,10 @@ fn the_worse_goes_under_every_objective_and_measure() {
         for (objective, by) in [(Objective::Max, 1), (Objective::Min, 0)] {
             let race = || Race::new(2, false, objective, measure);
             let (steady, _) = run(race(), |solver| Some(10.0 + solver as f64));
-            assert_eq!(steady.dropped(1 - by), Some(Dropped { after: 16, by }));
+            assert_eq!(
+                steady.dropped_after,
+                [0, 1].map(|s| (s != by).then_some(16))
+            );
             // The better scores do not make up for failing every other case.
             let mut turn = 0;
             let (failing, _) = run(race(), |solver| {
@@ -153,7 +156,7 @@ fn the_bound_is_where_the_mixture_reaches_the_inverse_of_the_level() {
 }
 
 #[test]
-#[ignore = "takes a minute"]
+#[ignore = "takes minutes unless optimised"]
 fn race_figures() {
     for (name, objective, draw) in NOISES {
         let [two, ten] = [2, 10].map(|solvers| false_drops(1000, solvers, objective, draw));

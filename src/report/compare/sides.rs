@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{CompareError, Side};
 use crate::results::{DEFAULT_ROOT, Manifest, ResultsError, Run};
-use crate::score::history::{self, History, HistoryError, means_best, same_judge};
+use crate::score::history::{self, History, HistoryError, locate, means_best, same_judge};
 use crate::{files, plain};
 
 /// A run's folder, and perhaps one of its solvers.
@@ -27,11 +27,11 @@ impl Sides {
                 let last = runs.last().ok_or(CompareError::TooFewRuns)?;
                 best_and((last.path.clone(), None))?.into()
             }
-            [best, b] if means_best(best.as_ref()) => best_and(split(b)?)?.into(),
+            [best, b] if means_best(best.as_ref()) => best_and(locate(b)?)?.into(),
             [a, best] if means_best(best.as_ref()) => {
-                best_and(split(a)?)?.into_iter().rev().collect()
+                best_and(locate(a)?)?.into_iter().rev().collect()
             }
-            names => (names.iter().map(|name| split(name))).collect::<Result<_, _>>()?,
+            names => (names.iter().map(|name| locate(name))).collect::<Result<_, _>>()?,
         };
         Self::of(&named)
     }
@@ -126,18 +126,6 @@ impl Sides {
         warnings.extend(change.map(|change| format!("from A to B, {change}")));
         warnings
     }
-}
-
-/// Solvers' names and folders' may both hold colons, so the longest folder wins.
-fn split(name: &str) -> Result<Named, HistoryError> {
-    let mut splits = name
-        .rmatch_indices(':')
-        .map(|(at, _)| (PathBuf::from(&name[..at]), Some(&name[at + 1..])));
-    let split = splits.find(|(run, _)| run.is_dir() || means_best(run));
-    let (run, solver) = split
-        .filter(|_| !Path::new(name).is_dir())
-        .unwrap_or((name.into(), None));
-    Ok((history::resolve(&run)?, solver.map(String::from)))
 }
 
 /// The best version of any other run on `rival`'s inputs, and `rival`: its best solver, unless

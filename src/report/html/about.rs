@@ -27,6 +27,7 @@ pub(super) fn run(manifest: &Manifest, standings: &Standings, shift: Shift) -> V
     let warnings = standings.provisional.iter().chain(&manifest.warnings);
     let notes = standings.notes.iter().take(MOST_NOTICES);
     let minute = manifest.started.get(..16).unwrap_or_default();
+    let race = crate::report::race::text(manifest);
     context! {
         title => plain::some_of(&Vec::from_iter(datasets)),
         started => minute.replace('T', " ") + " UTC",
@@ -34,6 +35,10 @@ pub(super) fn run(manifest: &Manifest, standings: &Standings, shift: Shift) -> V
         machines => Value::from_iter(machines.iter().take(most.max(1)).cloned()),
         machines_left_out => machines.len() > most.max(1),
         release => name(&manifest.release),
+        note => manifest.note.as_deref().map(message),
+        commit => manifest.git.as_ref().map(|git| name(&git.commit)),
+        dirty => manifest.git.as_ref().is_some_and(|git| git.dirty),
+        race => Value::from_iter(race.iter().flat_map(|text| text.lines().map(message))),
         sandbox => manifest.sandbox,
         shard => manifest.shard.map(|shard| shard.to_string()),
         complete => standings.complete,

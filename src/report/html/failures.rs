@@ -12,6 +12,7 @@ use super::collect::Kept;
 use super::text::{Texts, name};
 use crate::model::Verdict;
 use crate::results::{Manifest, failure_path};
+use crate::run::Config;
 use crate::submission::CompileError;
 use crate::{files, plain};
 
@@ -82,8 +83,11 @@ pub(super) fn describe(
         picture_room: shift.limit(MOST_PICTURE_BYTES),
         excerpt_room: shift.limit(MOST_EXCERPT_BYTES),
     };
+    let config = Config::of(manifest);
     let mut describe = |row: &Kept| {
-        let command: Option<String> = None;
+        let solver = &manifest.solvers[row.solver].name;
+        let command = (config.as_ref().zip(manifest.command.first()))
+            .and_then(|(config, program)| config.narrowed(&row.case, solver).command(program));
         let case = name(&row.case);
         let parts = command.iter().flat_map(|command| command.split(&case));
         Failure {

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 use crate::files::{self, WholeFile, escape_name};
 use crate::model::Verdict;
+pub(super) use crate::results::OUTPUTS;
 
 pub(super) const FAILURES: &str = "failures";
-pub(super) const OUTPUTS: &str = "outputs";
 const PICTURE: &str = "picture";
 
 /// What names a row's files in a run's folder.

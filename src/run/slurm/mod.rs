@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 pub(crate) use queue::SlurmError;
 use queue::{Queue, Queued};
 
-use super::{Grading, Ledger, OnChange, RunError};
+use super::{Config, Grading, Ledger, OnChange, RunError};
 use crate::model::{Control, MIB, Progress};
 use crate::plain;
 use crate::results::{Difference, Manifest, ResultsError, RunFolder, Shard, journal};
@@ -243,6 +243,12 @@ impl Array<'_> {
             .map_or("\"${SLURM_CPUS_ON_NODE:-1}\"".to_owned(), |jobs| {
                 jobs.to_string()
             });
+        let config = Config {
+            build: None,
+            no_defaults: true,
+            ..self.grading.config.clone()
+        };
+        let args = (config.args()).ok_or(RunError::Usage("--slurm needs paths that are UTF-8"))?;
         Ok(format!(
             "#!/bin/sh\n\
              cd {here} || exit 2\n\
@@ -260,12 +266,7 @@ impl Array<'_> {
             program = quote(&program),
             shards = self.shards,
             out = quote(&self.folder.shards()),
-            args = plain::shell_command(
-                self.grading
-                    .config
-                    .args()
-                    .ok_or(RunError::Usage("--slurm needs paths that are UTF-8"))?
-            ),
+            args = plain::shell_command(args),
         ))
     }
 }

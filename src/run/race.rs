@@ -1,0 +1,205 @@
+//! `--race`: the policy that stops running a solver once it is significantly worse than another.
+//!
+//! Workers finish a whole round before any solver is dropped, and its cases are counted in their
+//! planned order. So what is run and decided follows from the results alone.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::slice;
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::{Config, Grading, Next, Policy, RunError};
+use crate::dataset::Plan;
+use crate::model::{Measure, Objective};
+use crate::results::{Cases, Manifest, RaceResult, Row, Run};
+use crate::score::history::{self, History, HistoryError, same_judge};
+use crate::score::paired::Outcome;
+use crate::score::race::{MAX_SOLVERS, Race, next_look};
+
+const ORDER_SEED: u64 = 0;
+
+/// The stored results that `--against` names.
+pub(super) struct Baseline {
+    /// As `RUN:SOLVER`, which means the same later on.
+    pub(super) name: String,
+    /// By problem and input.
+    outcomes: HashMap<String, HashMap<[u8; 32], Outcome>>,
+}
+
+pub(super) struct Racing<'a> {
+    grading: &'a Grading,
+    race: Race,
+    /// The cases' positions, shuffled: neighbours in a dataset tend to be alike.
+    order: Vec<u64>,
+    /// How many of them have been handed out, and after how many the round ends.
+    started: u64,
+    round_end: u64,
+    /// By position, the results not yet counted: each solver's, and then the baseline's.
+    results: HashMap<u64, Vec<Option<Outcome>>>,
+}
+
+impl Baseline {
+    /// `out` is the folder of the run to be made, which may hold an earlier part of it.
+    pub(super) fn open(name: &str, plan: &Plan, out: Option<&Path>) -> Result<Self, RunError> {
+        // Since the run began, `best` and `reports/latest` may have come to mean another.
+        let earlier = out.and_then(|out| Config::of(&Manifest::read(out).ok()?)?.against);
+        let has_moved = history::means_best(name.as_ref())
+            || out.is_some_and(|out| history::same_run(name.as_ref(), out));
+        let name = earlier.as_deref().filter(|_| has_moved).unwrap_or(name);
+
+        let (path, solver) = history::locate(name)?;
+        let run = Run::open(&path)?;
+        let versions = History::default().admit(&run)?;
+        let solver = versions.iter().position(|version| match &solver {
+            Some(name) => version.solver == *name,
+            None => version.best,
+        });
+        let refusal = |cause| RunError::Baseline {
+            name: name.to_owned(),
+            cause,
+        };
+        let solver = solver.ok_or_else(|| refusal("it has no such results"))?;
+        let problems = plan.problems().into_iter();
+        let shared = problems.filter_map(|is| Some((run.manifest.problem(is.name())?, &is.info)));
+        match Vec::from_iter(shared)[..] {
+            [] => return Err(refusal("it is a run of another problem")),
+            ref shared if shared.iter().all(|(was, is)| same_judge(was, is)) => {}
+            _ => return Err(refusal("the judge has changed since; run it again")),
+        }
+
+        let mut outcomes: HashMap<String, HashMap<_, _>> = HashMap::new();
+        Cases::of(slice::from_ref(&run))?.try_for_each(|case| {
+            for placed in case.iter().filter(|placed| placed.solver == solver) {
+                let problem = run.manifest.series[placed.series].problem.clone();
+                let outcome = placed.row.input_key().zip(Some((&placed.row).into()));
+                outcomes.entry(problem).or_default().extend(outcome);
+            }
+            Ok::<_, HistoryError>(())
+        })?;
+        let path = match path.read_link() {
+            Ok(target) => path.with_file_name(target),
+            Err(_) => path,
+        };
+        let name = format!("{}:{}", path.display(), versions[solver].solver);
+        Ok(Self { name, outcomes })
+    }
+}
+
+/// Refuses a race that could decide nothing, unless it was narrowed to look at a part.
+pub(super) fn check(config: &Config, solvers: usize) -> Result<(), RunError> {
+    let is_narrowed = !config.cases.is_empty() || !config.only.is_empty();
+    match solvers {
+        1 if config.against.is_none() && !is_narrowed => Err(RunError::Usage(
+            "--race needs a rival: give several solvers, --vary or --against",
+        )),
+        0..=MAX_SOLVERS => Ok(()),
+        _ => Err(RunError::Usage("--race takes at most 1000 solvers")),
+    }
+}
+
+impl<'a> Racing<'a> {
+    /// None if the run is no race.
+    pub(super) fn of(grading: &'a Grading) -> Option<Self> {
+        let (solvers, has_baseline) = (grading.solvers.len(), grading.baseline.is_some());
+        if !grading.config.race || (solvers < 2 && !has_baseline) {
+            return None;
+        }
+        let (objective, measure) = match grading.plan.problems()[..] {
+            [only] => (only.info.objective, only.info.measure),
+            _ => (Objective::Max, Measure::Relative),
+        };
+        let mut order = Vec::from_iter(0..grading.plan.len());
+        order.shuffle(&mut ChaCha8Rng::seed_from_u64(ORDER_SEED));
+        Some(Self {
+            grading,
+            race: Race::new(solvers, has_baseline, objective, measure),
+            started: 0,
+            round_end: next_look(0).min(order.len() as u64),
+            order,
+            results: HashMap::new(),
+        })
+    }
+
+    /// Counts the round's results as far as they are in, and tells whether that is all.
+    fn count_round(&mut self) -> bool {
+        while self.race.cases() < self.round_end {
+            let position = self.order[self.race.cases() as usize];
+            let survivors = self.race.survivors();
+            let results = self.results.get(&position);
+            let Some(results) = results.filter(|all| survivors.iter().all(|&s| all[s].is_some()))
+            else {
+                return false;
+            };
+            let planned = self.grading.plan.case(position);
+            let objective = planned.series.problem.info.objective;
+            self.race.add(objective, |solver| results[solver]);
+            self.results.remove(&position);
+        }
+        true
+    }
+
+    fn name(&self, solver: usize) -> String {
+        let own = self.grading.solvers.get(solver).map(|solver| solver.name());
+        let baseline = self.grading.baseline.as_ref().map(|run| run.name.as_str());
+        own.or(baseline).unwrap_or_default().to_owned()
+    }
+}
+
+impl Policy for Racing<'_> {
+    fn next(&mut self) -> Next {
+        if self.started == self.round_end {
+            if self.race.cases() < self.round_end {
+                if !self.count_round() {
+                    return Next::Wait;
+                }
+                self.race.look();
+            }
+            if self.race.is_decided() || self.started == self.order.len() as u64 {
+                return Next::Done;
+            }
+            self.round_end = next_look(self.started).min(self.order.len() as u64);
+        }
+        self.started += 1;
+        let position = self.order[self.started as usize - 1];
+        Next::Case(position, self.race.survivors().to_vec())
+    }
+
+    fn see(&mut self, position: u64, solver: usize, row: &Row<'_>) {
+        let Grading {
+            plan,
+            solvers,
+            baseline,
+            ..
+        } = self.grading;
+        let results = self.results.entry(position).or_insert_with(|| {
+            let stored = baseline.as_ref().and_then(|baseline| {
+                let outcomes = baseline
+                    .outcomes
+                    .get(plan.case(position).series.problem.name())?;
+                outcomes.get(&row.input_key()?).copied()
+            });
+            solvers.iter().map(|_| None).chain([stored]).collect()
+        });
+        results[solver] = Some(row.into());
+    }
+
+    fn conclude(&self, manifest: &mut Manifest) {
+        for (number, solver) in manifest.solvers.iter_mut().enumerate() {
+            solver.dropped_after = self.race.dropped_after(number);
+        }
+        let (leader, baseline) = (self.race.leader(), self.grading.baseline.as_ref());
+        let rivals = self.race.survivors().iter().copied();
+        let rivals = rivals.chain(baseline.map(|_| manifest.solvers.len()));
+        let leads =
+            rivals.filter_map(|rival| Some((self.name(rival), self.race.lead(leader?, rival)?)));
+        manifest.race = Some(RaceResult {
+            cases: self.race.cases(),
+            baseline: baseline.map(|baseline| baseline.name.clone()),
+            leader: leader.map(|leader| self.name(leader)),
+            leads: leads.collect(),
+        });
+    }
+}
