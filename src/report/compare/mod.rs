@@ -173,11 +173,6 @@ impl Comparison {
     }
 }
 
-/// What `summary` comes to, in a sentence.
-pub(crate) fn conclusion(summary: &Summary) -> String {
-    text::conclusion(summary, None, false)
-}
-
 /// The closing sentence and the named figures of a comparison with a tally for each of `problems`.
 pub(super) fn overview(problems: &[ProblemInfo], tallies: &[Tally]) -> (String, Vec<Vec<String>>) {
     let mut whole = Tally::default();
