@@ -15,8 +15,10 @@ pub(super) fn tree(
     worth: &mut HashMap<String, Worth>,
 ) -> Group {
     let settings = &data.root.settings;
-    // A custom grader is given the flag, and the samples with it.
+    // A custom grader is given the flag, and the samples with it. The default one takes the last
+    // result, which is theirs if there is no other.
     let ignores_sample = settings.grading != Some(GraderKind::Custom)
+        && !data.secret().is_empty()
         && settings
             .grader_flags
             .as_ref()
