@@ -77,7 +77,14 @@ impl Package {
     ) -> Result<(), SubmissionError> {
         for submission in &mut found.submissions {
             let mut adopted = match self.submission_at(&submission.source) {
-                Some(own) => own.clone(),
+                Some(own) => {
+                    // What the package declares settles what had to be guessed.
+                    for note in submission.notes.iter().filter(|it| !own.notes.contains(it)) {
+                        let warning = format!("{}: {note}", submission.name);
+                        found.warnings.retain(|it| *it != warning);
+                    }
+                    own.clone()
+                }
                 None => submission.clone().in_package(languages, &self.hints)?,
             };
             adopted.name.clone_from(&submission.name);

@@ -25,7 +25,7 @@ pub(crate) struct Rules<'a> {
 /// What a solver and a judge did. [`Self::solver_fault`] says who is to blame.
 #[derive(Debug)]
 pub(crate) struct Dialogue {
-    /// Its `stdout` is empty.
+    /// Its `stdout` is empty without a transcript.
     pub solver: Outcome,
     /// Only a wrapper has a `stdout`.
     pub judge: Outcome,
@@ -139,9 +139,12 @@ fn converse(
 }
 
 impl From<[Finished; 2]> for Dialogue {
-    fn from([solver, judge]: [Finished; 2]) -> Self {
+    fn from([mut solver, judge]: [Finished; 2]) -> Self {
         // Without an account, the solver has killed its launcher or was never started.
         let has_failed = solver.outcome.fault.is_some();
+        if let Some(course) = &mut solver.course {
+            solver.outcome.stdout = std::mem::take(&mut course.solver_output);
+        }
         let course = solver.course.as_ref();
         let first = if has_failed {
             Side::Solver

@@ -87,6 +87,8 @@ pub(super) struct Course {
     pub deadlock: bool,
     /// Only where it was relayed. Otherwise the solver's output is known only from above.
     pub transcript: Option<Vec<u8>>,
+    /// Empty without a transcript.
+    pub solver_output: Vec<u8>,
 }
 
 /// One of the two programs of a dialogue.

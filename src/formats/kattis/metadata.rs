@@ -185,12 +185,9 @@ impl Metadata {
         !self.is("interactive") && !self.is("multi-pass")
     }
 
-    /// How often a submission may be run on one case.
+    /// How often a submission to a multi-pass problem may be run on one case.
     pub(super) fn passes(&self) -> u32 {
-        match self.is("multi-pass") {
-            true => self.limits.validation_passes.unwrap_or(2),
-            false => 1,
-        }
+        self.limits.validation_passes.unwrap_or(2)
     }
 
     pub(super) fn objective(&self) -> Objective {

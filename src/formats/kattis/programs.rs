@@ -114,7 +114,8 @@ impl<'a> Programs<'a> {
                 Ok(Box::new(Batch(tools.into_iter().map(checker).collect())))
             }
             [tool] if metadata.is("interactive") => {
-                Ok(kattis::interactive(tool.clone(), flags, metadata.passes()))
+                let passes = metadata.is("multi-pass").then(|| metadata.passes());
+                Ok(kattis::interactive(tool.clone(), flags, passes))
             }
             [tool] => Ok(kattis::multi_pass(tool.clone(), flags, metadata.passes())),
             _ => Err(mistake(

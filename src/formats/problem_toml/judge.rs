@@ -82,7 +82,7 @@ impl Reader<'_> {
             InteractorProtocol::Kattis => Ok(kattis::interactive(
                 tool,
                 self.flags(table.flags.as_ref())?,
-                table.passes.map_or(1, u32::from),
+                table.passes.map(u32::from),
             )),
             _ if table.flags.is_some() || table.passes.is_some() => {
                 mistake("`flags` and `passes` are for the protocol kattis")

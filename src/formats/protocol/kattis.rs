@@ -43,19 +43,19 @@ impl Checker for KattisChecker {
     }
 }
 
-/// The judge of an interactive problem. `passes` is 1 unless it is multi-pass too.
-pub(crate) fn interactive(tool: Tool, flags: Vec<String>, passes: u32) -> Box<dyn Judge> {
+/// The judge of an interactive problem, with the most `passes` if it is multi-pass too.
+pub(crate) fn interactive(tool: Tool, flags: Vec<String>, passes: Option<u32>) -> Box<dyn Judge> {
     let validator = Box::new(OutputValidator {
         tool,
         flags,
         is_interactive: true,
     });
     match passes {
-        1 => Box::new(Interactive {
+        None => Box::new(Interactive {
             interactor: validator,
             checker: None,
         }),
-        most => Box::new(MultiPass {
+        Some(most) => Box::new(MultiPass {
             checker: validator,
             most,
         }),

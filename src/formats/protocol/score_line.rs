@@ -23,6 +23,10 @@ impl ScorePattern {
         }
     }
 
+    pub(super) fn wanted(&self) -> &str {
+        self.0.as_ref().map_or("Score = N", Regex::as_str)
+    }
+
     /// What `tool` says in `reply`. A score of 0 is a rejection.
     pub(crate) fn read(&self, tool: &Tool, reply: &Reply) -> Result<Judgement, ProblemError> {
         if reply.code != Some(0) {
@@ -36,7 +40,7 @@ impl ScorePattern {
             .rev()
             .find_map(|(at, line)| Some((at, self.find(line)?)));
         let Some((at, value)) = found else {
-            let wanted = self.0.as_ref().map_or("Score = N", Regex::as_str);
+            let wanted = self.wanted();
             return Err(tool.failure(format!("it printed no line `{wanted}`"), &reply.message));
         };
         let score = read_score(value)?;

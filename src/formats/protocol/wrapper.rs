@@ -1,13 +1,15 @@
 //! A tester that starts the solver itself and prints `Score = N`, as AtCoder's and Topcoder's do.
 
+use std::collections::HashSet;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::lay_out;
 use super::score_line::ScorePattern;
+use crate::model::{Judgement, Verdict};
 use crate::plain;
 use crate::problem::judge::{Conversation, Interactor};
-use crate::problem::tool::Tool;
+use crate::problem::tool::{Reply, Tool, shortened, with_message};
 use crate::problem::{Instance, ProblemError};
 use crate::process::{self, Connector, Dialogue, Job, Rules, Scratch};
 use crate::template::Template;
@@ -39,6 +41,36 @@ impl Wrapper {
         String::from_utf8_lossy(text)
             .lines()
             .any(|line| self.pattern.find(line).is_some())
+    }
+
+    /// Its standard error, and the scores on its standard output that the solver did not print.
+    fn without_solvers_scores(&self, dialogue: &Dialogue) -> Vec<u8> {
+        let [solver, stdout] =
+            [&dialogue.solver.stdout, &dialogue.judge.stdout].map(|it| String::from_utf8_lossy(it));
+        let score = |line| self.pattern.find(line).map(str::trim);
+        let claimed = HashSet::<&str>::from_iter(solver.lines().filter_map(score));
+        let mut said = dialogue.judge.stderr.trim_ascii_end().to_vec();
+        for line in stdout.lines() {
+            if score(line).is_some_and(|score| !claimed.contains(score)) {
+                said.push(b'\n');
+                said.extend(line.bytes());
+            }
+        }
+        said
+    }
+
+    /// Testers reject in three ways: a score of 0 with any exit code, Topcoder's -1, or no score.
+    fn read(&self, reply: &Reply) -> Result<Judgement, ProblemError> {
+        let score = (reply.message.lines().rev()).find_map(|line| self.pattern.find(line));
+        let message = match (score.map(|score| score.trim().parse::<f64>()), reply.code) {
+            (Some(Ok(0.0 | -1.0)), Some(_)) => shortened(&reply.message),
+            (None, Some(0)) => {
+                let what = format!("the tester printed no `{}`", self.pattern.wanted());
+                with_message(what, &reply.message)
+            }
+            _ => return self.pattern.read(&self.tool, reply),
+        };
+        Ok(Judgement::new(Verdict::WrongAnswer, message))
     }
 
     fn run(
@@ -111,29 +143,14 @@ impl Interactor for Wrapper {
             dialogue = self.run(instance, solver, true)?;
         }
         let said = match is_on_stdout(&dialogue) {
-            true => {
-                let transcript = dialogue.transcript.as_deref().unwrap_or_default();
-                let lines =
-                    |text| <[u8]>::split(text, |&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-                let solvers = Vec::from_iter(
-                    lines(transcript)
-                        .filter_map(|line| line.strip_prefix(b">"))
-                        .filter(|line| self.has_score(line)),
-                );
-                let own = lines(&dialogue.judge.stdout).filter(|line| {
-                    !solvers
-                        .iter()
-                        .any(|solvers| line.ends_with(solvers.trim_ascii()))
-                });
-                Vec::from_iter(lines(&dialogue.judge.stderr).chain(own)).join(&b'\n')
-            }
+            true => self.without_solvers_scores(&dialogue),
             false => dialogue.judge.stderr.clone(),
         };
         let judgement = self
             .tool
             .reply(&dialogue.judge, &said, None)
             .and_then(|reply| match dialogue.solver_started {
-                true => self.pattern.read(&self.tool, &reply),
+                true => self.read(&reply),
                 false => Err(self
                     .tool
                     .failure("it never started {solver}", &reply.message)),

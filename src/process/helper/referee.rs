@@ -252,17 +252,19 @@ impl SolverSide {
         while !self.judge.has_ended() {
             self.hear_judge(None)?;
         }
-        let mut transcript = None;
+        let (mut transcript, mut solver_output) = (None, Vec::new());
         if matches!(self.route, Route::Relayed(_)) {
             while self.hear_judge(Some(Duration::ZERO))? {}
         }
         if let Route::Relayed(relay) = &self.route {
+            solver_output = mem::take(&mut relay.transcript().solver_output);
             transcript = Some(mem::take(&mut *relay.transcript()).finish());
         }
         report.course = Some(Course {
             first,
             deadlock,
             transcript,
+            solver_output,
         });
         Ok(report)
     }

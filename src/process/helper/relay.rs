@@ -22,6 +22,8 @@ pub(super) struct Transcript {
     /// Who is in the middle of a line.
     speaking: Option<Side>,
     solver_bytes: u64,
+    /// All of the solver's output that has reached the judge.
+    pub solver_output: Vec<u8>,
 }
 
 impl Transcript {
@@ -134,11 +136,16 @@ impl Direction {
             let Ok(length @ 1..) = from.read(&mut buffer) else {
                 return;
             };
-            lock(&self.transcript).record(self.side, &buffer[..length]);
-            let passed = room.min(length as u64);
-            room -= passed;
+            let passed = &buffer[..room.min(length as u64) as usize];
+            room -= passed.len() as u64;
+            let mut transcript = lock(&self.transcript);
+            transcript.record(self.side, &buffer[..length]);
+            if self.side == Side::Solver {
+                transcript.solver_output.extend(passed);
+            }
+            drop(transcript);
             // What is said to a program that has ended is dropped.
-            let _ = to.write_all(&buffer[..passed as usize]);
+            let _ = to.write_all(passed);
         }
     }
 }
