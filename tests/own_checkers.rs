@@ -115,7 +115,10 @@ fn the_objective_decides_what_is_scored() {
         "testlib",
         &[
             ("say 0 ok", "AC, score 1\n"),
-            ("say 7 'points 5'", "JE: the checker failed: it gave a score"),
+            (
+                "say 7 'points 5'",
+                "JE: the checker failed: it gave a score",
+            ),
             ("say 50 'partially correct (50)'", "PARTIAL, score 0"),
         ],
     );
@@ -123,7 +126,7 @@ fn the_objective_decides_what_is_scored() {
         "objective = 'min'",
         "testlib",
         &[
-            ("say 7 'points 0'", "AC, score 0"),
+            ("say 7 'points 0'", "WA"),
             ("say 1 'wrong answer no'", "WA: no"),
             (
                 "say 0 ok",

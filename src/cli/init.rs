@@ -70,16 +70,20 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     }
     let path = |name| folder.join(name).display().to_string();
     let spec = path(SPEC);
-    let solver = template.solver.map(|(name, file)| {
-        format!("{name}={}", plain::shell_command(["python3", &path(file)]))
-    });
+    let solver = template
+        .solver
+        .map(|(name, file)| format!("{name}={}", plain::shell_command(["python3", &path(file)])));
     let solver = solver.iter().flat_map(|solver| ["--solver", solver]);
     console.say(format!(
         "wrote the problem `{}` to {}: {}\nrun it:\n  {}",
         template.name,
         folder.display(),
         names.join(", "),
-        again(["run", &spec, "--solver", "builtin"].into_iter().chain(solver)),
+        again(
+            ["run", &spec, "--solver", "builtin"]
+                .into_iter()
+                .chain(solver)
+        ),
     ))?;
     Ok(Status::Accepted)
 }

@@ -22,6 +22,7 @@ mod stress;
 mod tables;
 mod tuning;
 mod validate;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -89,6 +90,7 @@ enum Command {
     Solve(solve::Args),
     Check(check::Args),
     Validate(validate::Args),
+    Verify(verify::Args),
     Report(report::Args),
     Compare(compare::Args),
     History(history::Args),
@@ -136,6 +138,7 @@ pub fn main() -> ExitCode {
             Command::Solve(args) => solve::main(args, &console),
             Command::Check(args) => check::main(args, &console),
             Command::Validate(args) => validate::main(args, &console),
+            Command::Verify(args) => verify::main(args, &console),
             Command::Report(args) => report::main(args, &console),
             Command::Compare(args) => compare::main(args, &console),
             Command::History(args) => history::main(args, &console),

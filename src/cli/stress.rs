@@ -9,18 +9,19 @@ use super::{Console, Error, MOST_JOBS, Status, run_again};
 use crate::files;
 use crate::model::{LimitChoices, Time, Verdict};
 use crate::plain::{self, counted};
-use crate::run::stress::{Stress, StressInput};
+use crate::run::search::{Stress, StressInput};
 use crate::run::{Config, Solver};
 
 /// An input with more lines than this is saved, but not printed.
 const MOST_LINES_SHOWN: usize = 20;
 
-/// Look for a small input that a solver fails
+/// Look for a small input that a solver fails, or for the one that takes it longest
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   gradebench stress jigsaw --solver ./a.out --out found
-  gradebench stress stamps order=freeze --solver 'python3 greedy.py' --out found --for 1min")]
+  gradebench stress stamps order=freeze --solver 'python3 greedy.py' --out found --for 1min
+  gradebench stress jigsaw --solver ./a.out --slowest")]
 pub(super) struct Args {
     #[arg(help = PROBLEM_HELP)]
     problem: String,
@@ -30,6 +31,9 @@ pub(super) struct Args {
     /// The solver, as for run
     #[arg(long, short, value_name = "[NAME=]COMMAND")]
     solver: String,
+    /// Look for the input that takes longest, until one is over the time limit
+    #[arg(long)]
+    slowest: bool,
     /// Where to save the input, as input.in; an earlier one is renamed
     #[arg(long, short, value_name = "DIR", default_value = "stress")]
     out: PathBuf,
@@ -57,13 +61,20 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         time: args.span.0,
     };
     let findings = console.control(super::start_workers(args.jobs, console)?, |control| {
-        stress.search(control, &|tried| {
-            control.working(format!("tried {}", counted(tried, "input")));
-        })
+        let progress = |tried| control.working(format!("tried {}", counted(tried, "input")));
+        match args.slowest {
+            true => stress.slowest(control, &progress),
+            false => stress.search(control, &progress),
+        }
     })?;
 
     let (tried, reason) = (counted(findings.tried, "input"), &findings.skip_reason);
     if findings.tried == 0 {
+        let reason = if reason.is_empty() {
+            "none was valid"
+        } else {
+            reason
+        };
         return Err(format!("no input could be judged: {reason}").into());
     }
     if findings.skipped > 0 {
@@ -72,7 +83,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
             counted(findings.skipped, "input")
         ));
     }
-    let Some(failure) = findings.failure else {
+    let Some(found) = findings.found else {
         let (time, bytes) = (args.span, findings.largest);
         console.say(format!(
             "no failure in {time}: tried {tried}, of up to {bytes} bytes"
@@ -80,16 +91,17 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         return Ok(Status::Accepted);
     };
 
-    let input = save(&failure, &args.out)?.display().to_string();
-    match &failure.picture {
+    let input = save(&found, &args.out)?.display().to_string();
+    match &found.picture {
+        _ if args.slowest => {}
         Some(picture) => console.write(picture.terminal(console::colors_enabled()).as_bytes())?,
-        None if failure.input.split(|&byte| byte == b'\n').count() <= MOST_LINES_SHOWN => {
-            console.say(String::from_utf8_lossy(&failure.input).trim_end())?;
+        None if found.input.split(|&byte| byte == b'\n').count() <= MOST_LINES_SHOWN => {
+            console.say(String::from_utf8_lossy(&found.input).trim_end())?;
         }
         None => {}
     }
     let params = Vec::from_iter(
-        failure
+        found
             .params
             .iter()
             .filter(|(_, value)| !value.is_empty())
@@ -101,35 +113,39 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         solvers: vec![args.solver],
         ..Config::default()
     };
-    let mut cause = plain::brief(&failure.judgement.to_string(), 500);
-    if failure.judgement.verdict == Verdict::RuntimeError {
-        cause += &plain::quoted(&failure.trace.stderr);
+    let mut cause = plain::brief(&found.judgement.to_string(), 500);
+    if found.judgement.verdict == Verdict::RuntimeError {
+        cause += &plain::quoted(&found.trace.stderr);
     }
+    let (headline, what) = match found.trace.cpu.filter(|_| args.slowest) {
+        Some(cpu) => (format!("{} ms, {cause}", cpu.as_millis()), "slowest"),
+        None => (format!("\n{cause}"), "smallest failure"),
+    };
     console.say(format!(
-        "\n{cause}\nthe smallest failure among {tried} is {input} ({} --seed {})\n  repeat it: {}",
+        "{headline}\nthe {what} among {tried} is {input} ({} --seed {})\n  repeat it: {}",
         params.join(" "),
-        failure.seed,
+        found.seed,
         run_again(&repeat.with_limits(args.limits.into())).unwrap_or_default(),
     ))?;
-    Ok(Status::Rejected)
+    Ok(Status::accepted_if(found.judgement.is_accepted()))
 }
 
-/// Saves the failure and returns its input's path. Earlier inputs stay, as a dataset of past faults.
-fn save(failure: &StressInput, folder: &Path) -> io::Result<PathBuf> {
+/// Saves what was found, and returns its input's path. Earlier inputs stay, as a dataset of past faults.
+fn save(found: &StressInput, folder: &Path) -> io::Result<PathBuf> {
     let input = folder.join("input.in");
-    if input.exists() && files::read(&input)? != failure.input {
+    if input.exists() && files::read(&input)? != found.input {
         let mut names = (1..).map(|number| folder.join(format!("input-{number}.in")));
         let free = names.find(|name| !name.exists()).unwrap_or_default();
         fs_err::rename(&input, &free)?;
     }
-    files::write(&input, &failure.input)?;
+    files::write(&input, &found.input)?;
     // Not `input.out`, which would pass for the reference answer.
     files::write(
         &folder.join("output.out"),
-        failure.trace.output.as_deref().unwrap_or_default(),
+        found.trace.output.as_deref().unwrap_or_default(),
     )?;
-    files::write(&folder.join("output.err"), &failure.trace.stderr)?;
-    if let Some(log) = &failure.trace.log {
+    files::write(&folder.join("output.err"), &found.trace.stderr)?;
+    if let Some(log) = &found.trace.log {
         files::write(&folder.join("output.log"), log)?;
     }
     Ok(input)

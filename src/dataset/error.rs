@@ -9,6 +9,8 @@ use crate::toml_file::TomlError;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum DatasetError {
+    #[error("cannot add to {}: {cause}", path.display())]
+    CannotAppend { path: PathBuf, cause: &'static str },
     #[error("`{0}` is no dataset: give smoke, standard, hard, a spec, a folder or a package")]
     Unknown(String),
     #[error("{} holds no cases: expected inputs such as 1.in, input1.txt or input/1.txt, or a package", .0.display())]

@@ -5,6 +5,7 @@ mod groups;
 mod layout;
 mod listing;
 mod open;
+mod pinned;
 mod plan;
 mod seeds;
 mod series;
@@ -16,10 +17,11 @@ use std::path::PathBuf;
 pub(crate) use error::DatasetError;
 pub(crate) use layout::Answers;
 pub(crate) use open::Opener;
+pub(crate) use pinned::PinnedCase;
 pub(crate) use plan::{Plan, PlannedCase};
 pub(crate) use seeds::Seeds;
 pub(crate) use series::{Case, Series};
-pub(crate) use write::{Written, checked_answer, write_folder};
+pub(crate) use write::{Written, checked_answer, planted_answer, write_folder};
 
 use crate::model::Group;
 

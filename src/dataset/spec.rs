@@ -185,8 +185,7 @@ fn joined(all: Vec<Series>) -> Vec<Series> {
             |series: &Series| !matches!(series.cases, Cases::Numbered { key: Some(_), .. });
         match joined.get_mut(place) {
             Some(known)
-                if is_pinned(known)
-                    && is_pinned(&series)
+                if (is_pinned(known) || is_pinned(&series))
                     && (known.limits, &known.settings) == (series.limits, &series.settings) =>
             {
                 let cases = [&*known, &series]

@@ -246,7 +246,8 @@ fn recognise(folder: &Path) -> Option<BTreeMap<String, Digest>> {
     )
 }
 
-fn planted_answer(series: &Series, case: &Case) -> Option<Vec<u8>> {
+/// The answer that the generator hid in a case.
+pub(crate) fn planted_answer(series: &Series, case: &Case) -> Option<Vec<u8>> {
     // A file may have been edited since its seed made it.
     let seed = case.seed.filter(|_| case.input.is_none())?;
     series

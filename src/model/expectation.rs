@@ -28,6 +28,48 @@ pub(crate) struct Requirement {
     pub(crate) message: Option<String>,
 }
 
+impl Expectation {
+    /// Whether it must be right, and in time, on every case that counts.
+    pub(crate) fn is_accepted(&self) -> bool {
+        let only = |verdicts: &[Verdict]| verdicts == [Verdict::Accepted];
+        let first = self.requirements.first();
+        !self.must_fail() && first.is_some_and(|it| only(&it.permitted) || only(&it.overall))
+    }
+
+    /// Whether it must time out, and no other failure would do.
+    pub(crate) fn is_too_slow(&self) -> bool {
+        let mut requirements = self.requirements.iter();
+        requirements.any(|it| [&it.required, &it.overall].contains(&&vec![Verdict::TimeLimit]))
+    }
+
+    pub(crate) fn is_partial(&self) -> bool {
+        self.requirements.iter().any(|it| it.partial)
+    }
+
+    pub(crate) fn must_fail(&self) -> bool {
+        self.is_partial() || self.failures().next().is_some()
+    }
+
+    /// Whether a case with this verdict shows that it fails as it should.
+    pub(crate) fn is_shown_by(&self, verdict: Verdict) -> bool {
+        let is_failure = verdict != Verdict::Accepted && verdict.judges_solver();
+        is_failure && self.is_partial() || self.failures().any(|failure| failure == verdict)
+    }
+
+    /// Whether some requirement is about a part of the cases.
+    pub(crate) fn names_cases(&self) -> bool {
+        self.requirements.iter().any(|it| it.scope.is_some())
+    }
+
+    /// The verdicts by which it may meet a requirement that it fail.
+    fn failures(&self) -> impl Iterator<Item = Verdict> {
+        let requirements = self.requirements.iter();
+        let lists = requirements.flat_map(|it| [&it.required, &it.overall]);
+        let lists = lists.filter(|verdicts| !verdicts.contains(&Verdict::Accepted));
+        lists.flatten().copied()
+    }
+}
+
 impl Requirement {
     pub(crate) const WRONG: [Verdict; 4] = [
         Verdict::WrongAnswer,

@@ -12,6 +12,7 @@ pub(crate) mod text;
 pub(crate) mod tool;
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -106,6 +107,11 @@ pub(crate) trait Generator: Send + Sync {
 
     /// Parameters for ever larger inputs, from the smallest. Those in `fixed` stay as they are.
     fn ladder(&self, fixed: &Params) -> Vec<Params>;
+
+    /// By parameter, values for a search to try beside those of the ladder.
+    fn examples(&self) -> BTreeMap<String, Vec<String>> {
+        BTreeMap::new()
+    }
 }
 
 pub(crate) struct Resolved {

@@ -31,6 +31,7 @@ pub(crate) struct PackagedCase {
     pub(crate) limits: LimitChoices,
 }
 
+#[derive(Clone)]
 pub(crate) struct JurySubmission {
     pub(crate) submission: Submission,
     /// Without requirements, where the package states none.
@@ -61,12 +62,15 @@ impl Package {
             .find(|case| case.input == path || case.answer.as_ref() == Some(&path))
     }
 
-    fn submission_at(&self, path: &Path) -> Option<&Submission> {
+    /// The jury's submission that `path` is.
+    pub(crate) fn jury_at(&self, path: &Path) -> Option<&JurySubmission> {
         let path = place(path)?;
-        self.submissions
-            .iter()
-            .map(|jury| &jury.submission)
-            .find(|submission| submission.source == path)
+        let mut all = self.submissions.iter();
+        all.find(|jury| jury.submission.source == path)
+    }
+
+    fn submission_at(&self, path: &Path) -> Option<&Submission> {
+        self.jury_at(path).map(|jury| &jury.submission)
     }
 
     /// Has the submissions in a folder built as the package says, be they the jury's or not.

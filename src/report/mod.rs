@@ -10,6 +10,7 @@ mod html;
 pub(crate) mod jsonl;
 pub(crate) mod race;
 pub(crate) mod terminal;
+pub(crate) mod verify;
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;

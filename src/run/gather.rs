@@ -78,6 +78,7 @@ impl Config {
             sandbox: secrets.map(|secrets| Sandbox::new(&secrets)).transpose()?,
             time_limits,
             warnings: Vec::new(),
+            too_slow: Vec::new(),
             baseline: None,
             revision: None,
             is_tuning: false,
@@ -131,14 +132,8 @@ impl Config {
         if let Some(folder) = &self.submissions {
             let mut found = submission::class(folder, languages, self.roster.as_deref())?;
             adopt(plan, &mut found, languages)?;
-            found.warnings.into_iter().for_each(&mut point_out);
-            if !found.skipped.is_empty() {
-                let names = Vec::from_iter(found.skipped.iter().map(|file| file.to_string_lossy()));
-                point_out(format!(
-                    "not graded, as they are in no known language: {}",
-                    plain::some_of(&names)
-                ));
-            }
+            let skipped = skipped(&found);
+            (found.warnings.into_iter().chain(skipped)).for_each(&mut point_out);
             if found.submissions.is_empty() {
                 return Err(RunError::NoSubmissions(folder.clone()));
             }
@@ -223,8 +218,17 @@ impl Config {
     }
 }
 
+/// A warning of the files that are no submission.
+pub(super) fn skipped(found: &Found) -> Option<String> {
+    let names = Vec::from_iter(found.skipped.iter().map(|file| file.to_string_lossy()));
+    let names = (!names.is_empty()).then(|| plain::some_of(&names))?;
+    Some(format!(
+        "not graded, as they are in no known language: {names}"
+    ))
+}
+
 /// Has submissions built as the plan's packages say. Each is built once, for all problems.
-fn adopt(plan: &Plan, found: &mut Found, languages: &Languages) -> Result<(), RunError> {
+pub(super) fn adopt(plan: &Plan, found: &mut Found, languages: &Languages) -> Result<(), RunError> {
     let problems = plan.problems();
     let packages = Vec::from_iter(
         problems

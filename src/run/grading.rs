@@ -10,8 +10,8 @@ use super::policy::InOrder;
 use super::race::{Baseline, Racing};
 use super::{Config, Policy, RunError, Solver};
 use crate::dataset::{Plan, PlannedCase, Series};
-use crate::model::{Control, Digest, Grounds, Limits};
-use crate::problem::{Problem, Reference};
+use crate::model::{Control, Digest, Grounds, Judgement, Limits};
+use crate::problem::{Conditions, Instance, Problem, Reference, Trace};
 use crate::process::Sandbox;
 use crate::results::{DatasetInfo, GroupTree, Manifest, Revision, SeriesInfo, Shard};
 use crate::{files, plain};
@@ -24,6 +24,8 @@ pub(crate) struct Grading {
     /// By problem, where it follows from the jury's submissions.
     pub(super) time_limits: HashMap<String, Duration>,
     pub(super) warnings: Vec<String>,
+    /// The solvers that are meant to time out. After a few times, they are graded lazily.
+    pub(super) too_slow: Vec<usize>,
     pub(super) baseline: Option<Baseline>,
     pub(crate) revision: Option<Revision>,
     /// Whether the run is one version among others, whose accepted cases are worth a look too.
@@ -36,7 +38,7 @@ impl Grading {
         if let Some(racing) = Racing::of(self) {
             return Ok(Box::new(racing));
         }
-        if self.config.lazy {
+        if self.config.lazy || !self.too_slow.is_empty() {
             return Ok(Box::new(super::lazy::Lazy::new(self, shard)));
         }
         Ok(Box::new(InOrder::new(self, shard)))
@@ -88,6 +90,18 @@ impl Grading {
             message if message.is_empty() => Ok(()),
             message => Err(RunError::Unavailable(message)),
         }
+    }
+
+    /// Tries a solver on an input outside the run's rows.
+    pub(super) fn attempt(
+        &self,
+        solver: &Solver,
+        instance: &Instance<'_>,
+        conditions: Conditions<'_>,
+    ) -> Result<(Judgement, Trace), RunError> {
+        let (judgement, trace) =
+            solver.attempt(instance, None, self.sandbox.as_ref(), conditions)?;
+        Ok((instance.settings.worth.apply(judgement), trace))
     }
 
     fn problem_limits(&self, problem: &Problem) -> Limits {

@@ -8,11 +8,16 @@ use crate::model::Verdict;
 use crate::results::{Row, Shard};
 use crate::score::{Marks, Needs, Tree};
 
+/// How often a solver that is meant to be too slow must time out in a group, to have shown that.
+const ENOUGH_TIMEOUTS: u32 = 3;
+
 pub(super) struct Lazy<'a> {
     grading: &'a Grading,
     all: InOrder,
     /// By dataset and problem, for those with points.
     trees: HashMap<(&'a str, &'a str), (Tree<'a>, Vec<Progress>)>,
+    /// By group and solver.
+    timeouts: HashMap<(&'a str, usize), u32>,
 }
 
 /// How one solver is doing.
@@ -56,6 +61,7 @@ impl<'a> Lazy<'a> {
             grading,
             all: InOrder::new(grading, shard),
             trees,
+            timeouts: HashMap::new(),
         }
     }
 }
@@ -63,15 +69,21 @@ impl<'a> Lazy<'a> {
 impl Policy for Lazy<'_> {
     fn next(&mut self) -> Next {
         let mut next = self.all.next();
-        if let Next::Case(position, solvers) = &mut next
-            && let planned = self.grading.plan.case(*position)
-            && let Some((tree, progress)) =
-                (self.trees).get_mut(&(planned.dataset, planned.series.problem.name()))
-        {
+        if let Next::Case(position, solvers) = &mut next {
+            let planned = self.grading.plan.case(*position);
+            let group = planned.series.group.as_str();
+            let mut tree = (self.trees).get_mut(&(planned.dataset, planned.series.problem.name()));
             solvers.retain(|&solver| {
+                let is_shown = self.timeouts.get(&(group, solver)) >= Some(&ENOUGH_TIMEOUTS);
+                let lazy = tree
+                    .as_mut()
+                    .filter(|_| is_shown || self.grading.config.lazy);
+                let Some((tree, progress)) = lazy else {
+                    return !is_shown;
+                };
                 let Progress { marks, needs } = &mut progress[solver];
                 let needs = needs.get_or_insert_with(|| tree.needs(marks));
-                tree.is_needed(needs, (&planned.series.group, &planned.case.name))
+                tree.is_needed(needs, (group, &planned.case.name))
             });
         }
         next
@@ -79,6 +91,9 @@ impl Policy for Lazy<'_> {
 
     fn see(&mut self, position: u64, solver: usize, row: &Row<'_>) {
         let planned = self.grading.plan.case(position);
+        if row.verdict == Verdict::TimeLimit && self.grading.too_slow.contains(&solver) {
+            *(self.timeouts.entry((&planned.series.group, solver))).or_default() += 1;
+        }
         let tree = (self.trees).get_mut(&(planned.dataset, planned.series.problem.name()));
         // A JE is tried again when the run resumes, and may then be accepted.
         if let Some((tree, progress)) = tree.filter(|_| row.verdict != Verdict::JudgeError) {

@@ -16,12 +16,13 @@ mod policy;
 mod race;
 pub(crate) mod regrade;
 mod schedule;
+pub(crate) mod search;
 pub(crate) mod slurm;
 mod solver;
-pub(crate) mod stress;
 mod timing;
 mod twins;
 mod vary;
+pub(crate) mod verify;
 pub(crate) mod version;
 mod watch;
 

@@ -50,6 +50,9 @@ trait Builtin: Send + Sync + 'static {
     const HAS_TABLES: bool = false;
     /// Parameters' values that are no quantity, each with what it means.
     const LABELS: &[(&str, &str, &str)] = &[];
+    /// Parameters' values for a search to try beside those of the ladder, with spaces between.
+    /// A parameter may also be left out.
+    const EXAMPLES: &[(&str, &str)];
 
     fn possible(instance: &Self::Instance) -> Result<(), Impossible>;
 

@@ -1,5 +1,6 @@
 //! A [`Builtin`] as the parts of a [`Problem`].
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -241,6 +242,12 @@ impl<P: Builtin> Generator for Part<P> {
     fn ladder(&self, fixed: &Params) -> Vec<Params> {
         let fix = |rung: Params| rung.into_iter().chain(fixed.clone()).collect();
         P::ladder().into_iter().map(fix).collect()
+    }
+
+    fn examples(&self) -> BTreeMap<String, Vec<String>> {
+        let split = |values: &str| values.split(' ').chain([""]).map(String::from).collect();
+        let examples = P::EXAMPLES.iter();
+        (examples.map(|&(name, values)| (name.to_owned(), split(values)))).collect()
     }
 }
 

@@ -85,6 +85,13 @@ impl Builtin for Rubik {
         output: DEFAULT_OUTPUT,
     };
     const HAS_TABLES: bool = true;
+    const EXAMPLES: &[(&str, &str)] = &[
+        (
+            "pattern",
+            "solved checkerboard four_spots six_spots cube_in_cube superflip",
+        ),
+        ("pieces", "2 3 6"),
+    ];
     const FLAGS: &[Flag] = &[EFFORT, OPTIMAL, TABLE_SIZE];
     const LABELS: &[(&str, &str, &str)] = &[("scramble", "0", "uniform")];
 

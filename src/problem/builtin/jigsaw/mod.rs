@@ -36,6 +36,12 @@ impl Builtin for Jigsaw {
         output: DEFAULT_OUTPUT,
     };
     const SLOW_LANGUAGE_FACTOR: u32 = 2;
+    const EXAMPLES: &[(&str, &str)] = &[
+        ("letters", "2 4 6"),
+        ("period", "1 2 3"),
+        ("defects", "2 6 12"),
+        ("max_serial", "1000"),
+    ];
     const FLAGS: &[Flag] = &[COUNT];
 
     fn size(puzzle: &Puzzle) -> Option<(&'static str, usize)> {

@@ -44,6 +44,13 @@ impl Builtin for Stamps {
         memory: 256 * MIB,
         output: DEFAULT_OUTPUT,
     };
+    const EXAMPLES: &[(&str, &str)] = &[
+        ("order", "random diagonal sticky freeze"),
+        ("drift", "2 10 50"),
+        ("boards", "2 5 20"),
+        ("n_min", "2"),
+        ("k", "0"),
+    ];
     const FLAGS: &[Flag] = &[METHOD];
 
     fn size(boards: &Boards) -> Option<(&'static str, usize)> {

@@ -1,0 +1,223 @@
+//! `gradebench verify`
+
+use std::path::{Path, PathBuf};
+
+use super::limits::LimitArgs;
+use super::{Console, Error, MOST_JOBS, Status, report};
+use crate::dataset::PinnedCase;
+use crate::files;
+use crate::model::Time;
+use crate::plain::{self, counted};
+use crate::report::verify;
+use crate::results::RunFolder;
+use crate::run::search::Catch;
+use crate::run::verify::{Findings, Jury};
+use crate::run::{Config, Ledger, Observer, OnChange, RunError};
+
+/// Check that a dataset is valid, and that each of a jury's submissions earns what it should
+#[derive(clap::Args)]
+#[command(after_help = "\
+A submission's folder says what is expected of it: accepted, wrong_answer, time_limit_exceeded,
+run_time_error or partially_accepted. A package may say more.
+
+Examples:
+  gradebench verify package/
+  gradebench verify datasets/contest.toml --submissions examples/jury
+  gradebench verify cases.toml --submissions jury/ --hunt 60s --add")]
+pub(super) struct Args {
+    /// A spec, a folder of tests or a package
+    dataset: String,
+    /// The problem of a plain folder, or the one to pick from a mixed dataset
+    #[arg(long, short)]
+    problem: Option<String>,
+    /// The jury's submissions; for a mixed dataset, in DIR/PROBLEM [default: the problem's own]
+    #[arg(long, value_name = "DIR")]
+    submissions: Option<PathBuf>,
+    /// Try only the submission of this name, or those that this glob matches; repeatable
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// Add to the table of languages
+    #[arg(long, value_name = "FILE")]
+    languages: Option<PathBuf>,
+    /// Search this long, for each problem, for cases that catch the wrong submissions which survive
+    #[arg(long, value_name = "TIME")]
+    hunt: Option<Time>,
+    /// Append those cases to the spec, and verify it again
+    #[arg(long, requires = "hunt")]
+    add: bool,
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+    /// The folder for the submissions' run and its page [default: a new one under reports/]
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// How many cases to work on at once [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_JOBS))]
+    jobs: Option<u16>,
+    #[command(flatten)]
+    limits: LimitArgs,
+    /// Keep submissions from the network and from all files but their own and the system's
+    #[arg(long, help_heading = "Limits")]
+    sandbox: bool,
+}
+
+/// One problem's verification.
+struct Job<'a> {
+    args: &'a Args,
+    config: &'a Config,
+    out: Option<PathBuf>,
+    /// Once there is a run.
+    folder: Option<RunFolder>,
+    jobs: usize,
+    console: &'a Console,
+}
+
+pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+    let spec = Path::new(&args.dataset);
+    if args.add && !(spec.is_file() && files::has_extension(spec, "toml")) {
+        return Err("--add needs a spec's file, to which it appends".into());
+    }
+    args.out
+        .as_deref()
+        .map(RunFolder::check_vacant)
+        .transpose()?;
+    let config = Config {
+        datasets: vec![args.dataset.clone()],
+        problem: args.problem.clone(),
+        submissions: args.submissions.clone(),
+        only: args.only.clone(),
+        languages: args.languages.clone(),
+        sandbox: args.sandbox,
+        ..Config::default()
+    };
+    let jobs = super::start_workers(args.jobs, console)?;
+    let configs = config.with_limits(args.limits.into()).by_problem()?;
+    let (mut all, mut hunted) = (Vec::new(), String::new());
+    for config in &configs {
+        let name = config.problem.as_deref().filter(|_| configs.len() > 1);
+        let name = name.map(|name| files::name_of(name.as_ref()));
+        let mut job = Job {
+            args: &args,
+            config,
+            out: (args.out.clone()).map(|out| name.map_or(out.clone(), |name| out.join(name))),
+            folder: None,
+            jobs,
+            console,
+        };
+        let (jury, mut findings) = job.verify()?;
+        if let Some(time) = args.hunt {
+            let catches = console.control(jobs, |it| jury.hunt(&findings, time.0, it))?;
+            let tables = job.tables(&catches)?;
+            hunted += &tables;
+            if args.add && !tables.is_empty() {
+                PinnedCase::append(spec, &tables)?;
+                job.say(format!("added to {}; verifying it again\n", spec.display()))?;
+                findings = job.verify()?.1;
+            }
+        }
+        all.push(findings);
+    }
+
+    let (status, conclusion) = if !all.iter().all(Findings::is_sound) {
+        (Status::Rejected, "is not sound")
+    } else if all.iter().any(|one| !one.unchecked.is_empty()) {
+        (Status::NotDone, "could not be checked whole")
+    } else if all.iter().any(|one| one.submissions.is_empty()) {
+        (
+            Status::Accepted,
+            "is sound; with --submissions, verify also tries its strength",
+        )
+    } else {
+        (Status::Accepted, "is sound")
+    };
+    if args.json {
+        let mut json = verify::json(&all);
+        if args.hunt.is_some() {
+            json["hunted"] = hunted.into();
+        }
+        console.say(serde_json::to_string_pretty(&json)?)?;
+    } else {
+        console.say(format!("{} {conclusion}", args.dataset))?;
+    }
+    Ok(status)
+}
+
+impl Observer for Console {
+    fn progress(&self, rows: u64, expected: u64) {
+        self.count("grading", rows, expected);
+    }
+}
+
+impl Job<'_> {
+    /// Prints text for people, unless JSON is wanted.
+    fn say(&self, text: String) -> Result<(), Error> {
+        match self.args.json {
+            true => Ok(()),
+            false => self.console.say(text),
+        }
+    }
+
+    /// A second time, only the new rows are made.
+    fn verify(&mut self) -> Result<(Jury, Findings), Error> {
+        let (console, jobs) = (self.console, self.jobs);
+        let out = self.out.as_deref();
+        let jury = console.control(jobs, |control| Jury::gather(self.config, out, control))?;
+        if self.args.hunt.is_some() {
+            jury.problem().generator()?;
+        }
+        console.defer_interrupts();
+        let mut graded = None;
+        if !jury.grading.solvers.is_empty() {
+            let folder = self
+                .folder
+                .take()
+                .map_or_else(|| RunFolder::create(out), Ok)?;
+            let folder = &*self.folder.insert(folder);
+            let ledger = Ledger::open(&jury.grading, folder, None, OnChange::Regrade)?;
+            match console.control(jobs, |control| ledger.complete(control, console)) {
+                // The findings name them.
+                Ok(()) | Err(RunError::Unavailable(_)) => {}
+                Err(error) => return Err(error.into()),
+            }
+            graded = Some((folder.path(), report::write(folder, false, console)?));
+        } else if self.args.hunt.is_some() {
+            return Err("--hunt needs --submissions, to know what to catch".into());
+        }
+        let run = graded.as_ref().map(|(path, it)| (*path, &it.standings));
+        let findings = console.control(jobs, |control| jury.findings(run, control))?;
+        let page = run.map(|(path, _)| format!("page: {}\n", path.join("report.html").display()));
+        self.say(verify::text(&findings) + &page.unwrap_or_default())?;
+        Ok((jury, findings))
+    }
+
+    /// Prints what a hunt found, and gives the tables for it.
+    fn tables(&self, catches: &[Catch]) -> Result<String, Error> {
+        let mut cases: Vec<(&PinnedCase, Vec<String>)> = Vec::new();
+        for catch in catches {
+            let name = plain::line(&catch.submission);
+            let Some((case, verdict)) = &catch.found else {
+                let tried = counted(catch.tried, "input");
+                self.say(format!("nothing was found for {name} among {tried}\n"))?;
+                continue;
+            };
+            let caught = format!("{name} ({verdict})");
+            match cases.iter_mut().find(|(known, _)| *known == case) {
+                Some((_, names)) => names.push(caught),
+                None => cases.push((case, vec![caught])),
+            }
+        }
+        let tables = cases.iter().map(|(case, names)| {
+            let table = case.table(self.args.dataset.as_ref());
+            format!("# Catches {}.\n{table}", names.join(" and "))
+        });
+        let tables = Vec::from_iter(tables).join("\n");
+        match catches.is_empty() {
+            true => {
+                self.say("no wrong submission survives, so there is nothing to hunt\n".into())?
+            }
+            false if tables.is_empty() => {}
+            false => self.say(tables.clone())?,
+        }
+        Ok(tables)
+    }
+}
