@@ -34,7 +34,9 @@ fn main() {
     dir.write("spec.toml", format!("[[group]]\n{group}\n{params}"));
     dir.run("run spec.toml --out first").exits(0);
 
-    println!("| runs of {cases} cases | seconds | µs a row | peak MiB |\n|---:|---:|---:|---:|");
+    println!(
+        "| runs of {cases} cases | seconds | CPU seconds | CPU µs a row | peak MiB |\n|---:|---:|---:|---:|---:|"
+    );
     let mut copies = 0;
     for runs in [runs / 4, runs, runs * 4] {
         for copy in copies..runs {
@@ -50,8 +52,9 @@ fn main() {
 
         let rounds = Vec::from_iter((0..ROUNDS).map(|_| measure(dir.command("history"))));
         let seconds = median(&rounds, |usage| usage.wall);
-        let each = 1e6 * seconds / (runs as f64 * cases as f64);
+        let cpu = median(&rounds, |usage| usage.cpu);
+        let each = 1e6 * cpu / (runs as f64 * cases as f64);
         let peak = median(&rounds, |usage| usage.peak_mib);
-        println!("| {runs} | {seconds:.3} | {each:.2} | {peak:.0} |");
+        println!("| {runs} | {seconds:.3} | {cpu:.3} | {each:.2} | {peak:.0} |");
     }
 }

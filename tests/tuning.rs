@@ -200,6 +200,85 @@ fn a_tuning_run_keeps_its_cases_within_a_bound() {
 }
 
 #[test]
+fn a_checkers_picture_is_kept_for_accepted_cases_and_stays_out_of_the_page() {
+    let dir = TestDir::with_problem("max", 2);
+    let problem = dir.read("points/problem.toml");
+    dir.write(
+        "points/problem.toml",
+        problem.replace(" }", ", picture = 'vis.html' }"),
+    );
+    let check = r#"read n < "$2"; echo "<script>draw($n)</script>" > vis.html; echo "Score = $n""#;
+    dir.write("points/check.sh", check);
+    dir.version("s", "n - 1", "--note drawn --out run").exits(1);
+    for (case, picture, content) in [
+        ("0000", "run/failures/s/in/0000.picture.html", "draw(0)"),
+        ("0001", "run/outputs/s/0001.picture.html", "draw(1)"),
+    ] {
+        dir.run(&format!("show run {case}")).says(picture);
+        assert!(dir.read(picture).contains(content));
+    }
+    let page = dir.read("run/report.html");
+    assert!(page.contains("0000.picture.html") && !page.contains("draw(0)"));
+
+    dir.run("report run --out merged").exits(1);
+    dir.run("show merged 0001")
+        .exits(0)
+        .says("merged/inputs/in/0001.in")
+        .says("0001.picture.html");
+}
+
+#[test]
+fn the_command_line_names_its_cases_in_place_of_the_defaults() {
+    let dir = TestDir::new();
+    dir.write("gradebench.toml", "problem = 'stamps'\nseeds = '0-2'\n");
+    dir.write(
+        "one.toml",
+        "[[group]]\nname = 'g'\nproblem = 'stamps'\ncount = 1",
+    );
+    for (args, problem, cases) in [
+        ("", "stamps", 3),
+        ("--seeds 4-5", "stamps", 2),
+        ("one.toml", "stamps", 1),
+        ("jigsaw --seeds 7", "jigsaw", 1),
+    ] {
+        dir.run(&format!("run {args}")).exits(0);
+        let rows = dir.rows("reports/latest/results.csv");
+        assert_eq!(common::column(&rows, "problem"), vec![problem; cases]);
+    }
+}
+
+#[test]
+fn the_problems_measure_decides_a_comparison_and_a_race() {
+    // B is a tenth better on 86 cases, and a hundredth worse on 14 whose scores are huge.
+    let solver = "read n; echo $((n > 86 ? 6000 - 60 * $1 : 100 + 10 * $1))";
+    for (measure, decides, is_clear) in [
+        ("score", "score", false),
+        ("relative", "relative_score", true),
+        ("log", "log_score", true),
+    ] {
+        let dir = TestDir::with_problem("max", 100);
+        let problem = dir.read("points/problem.toml");
+        dir.write(
+            "points/problem.toml",
+            format!("{problem}measure = '{measure}'"),
+        );
+        dir.write("s.sh", solver);
+        let run = "run in -p points -s 's=sh s.sh {C}' --vary C=0,1 --out run";
+        dir.run(&format!("{run} --race")).exits(0);
+        let dropped = &dir.json("run/run.json")["solvers"][0]["dropped_after"];
+        assert_eq!(dropped.is_u64(), is_clear, "{measure}");
+        if is_clear {
+            dir.run("compare run").says("a race dropped `s[C=0]`");
+        }
+
+        dir.run(&format!("{run} --resume")).exits(0);
+        let figures = dir.output("compare run --json");
+        let figures = ["wins", "losses", "measure", "significant"].map(|key| &figures[key]);
+        assert_eq!(json!(figures), json!([86, 14, decides, is_clear]));
+    }
+}
+
+#[test]
 fn a_grid_has_a_solver_for_each_point() {
     let dir = TestDir::with_problem("max", 1);
     dir.write("sum.sh", "echo $(($1 + $2))");
@@ -227,6 +306,9 @@ fn a_grid_has_a_solver_for_each_point() {
         common::column(&rows, "setting_A"),
         ["10", "10", "20", "20", ""]
     );
+
+    let page = dir.read("run/report.html");
+    assert!(page.contains("against the setting A") && page.contains("against the setting B"));
 
     let many = Vec::from_iter((0..40).map(|value| value.to_string())).join(",");
     for (flags, message) in [
@@ -316,9 +398,12 @@ fn a_race_against_a_stored_run_stops_a_worse_version_early() {
         .exits(0)
         .says("16 of 30 attempts. No solver is as good as reports/2");
     }
-    dir.version("better", "90 + n", "--race --against best")
+    let better = dir
+        .version("better", "90 + n", "--race --against best")
         .says("30 of 30 attempts")
-        .says(":old by 10 in mean score.");
+        .says(":old by 10 in mean score.")
+        .says("best on 30 of 30 cases");
+    assert!(!better.stdout.contains("As B"));
     assert_eq!(dir.history("dropped_after"), json!([null, 16, null]));
     dir.write("points/check.sh", "echo Score = 1");
     dir.version("next", "n", "--race --against best")

@@ -47,12 +47,13 @@ pub(super) fn apply(cli: fn() -> Command, mut args: Vec<OsString>) -> Result<Vec
 
     let file = TomlFile::read(Path::new(FILE))?;
     let keys = file.parse::<BTreeMap<Spanned<String>, Value>>()?;
-    let has_problem = keys.keys().any(|key| key.get_ref() == "problem")
-        || given.iter().any(|arg| arg.get_id() == "problem");
-    // With --seeds the problem stands in for the dataset, so each of those two replaces the other.
-    let excludes = |one: &Arg, other: &Arg| {
-        run.get_arg_conflicts_with(one).contains(&other)
-            || has_problem && one.get_id() == "seeds" && other.get_id() == "datasets"
+    let is_given = |id: &str| given.iter().any(|arg| arg.get_id() == id);
+    let has_problem = is_given("problem") || keys.keys().any(|key| key.get_ref() == "problem");
+    // With --seeds the problem is named once: by --problem, or in place of a dataset.
+    let excludes = |one: &Arg, other: &Arg| match [one, other].map(|arg| arg.get_id().as_str()) {
+        ["seeds", "datasets"] => has_problem,
+        ["problem", "datasets"] => is_given("seeds") && is_given("datasets"),
+        _ => run.get_arg_conflicts_with(one).contains(&other),
     };
     let mut defaults = Vec::new();
     for (key, value) in keys {

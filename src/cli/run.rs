@@ -88,7 +88,8 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     }
     let jobs = super::start_workers(args.jobs.filter(|_| args.slurm.is_none()), console)?;
     let (mut grading, sources) = prepare(&args, &config, out.as_deref(), jobs, console)?;
-    grading.is_tuning = (has_defaults || tuning::is_implied(&config)) && !config.no_reports;
+    let is_whole = args.shard.is_none() && !config.no_reports;
+    grading.is_tuning = is_whole && (has_defaults || tuning::is_implied(&config));
     if config.lazy && !grading.has_points() {
         console.warn("--lazy leaves nothing out: no group has points, so every case counts");
     }

@@ -132,7 +132,8 @@ fn standing(
     folder: &Path,
     console: &Console,
 ) -> Result<Option<String>, Error> {
-    let versions = history.admit(&Run::open(folder)?)?;
+    let run = Run::open(folder)?;
+    let versions = history.admit(&run)?;
     let Some(this) = versions.iter().find(|version| version.best) else {
         return Ok(None);
     };
@@ -140,6 +141,20 @@ fn standing(
         let first = "This is the first version on these inputs under this judge.";
         return Ok(Some(format!("\n{first}")));
     };
+    let standing = format!(
+        "\n{} has {score:.4} of the best ever, and is best on {} of {}.",
+        plain::line(&this.solver),
+        this.best_cases,
+        counted(this.cases, "case"),
+    );
+    // The race has given its own verdict, which allows for its repeated looks.
+    if run
+        .manifest
+        .race
+        .is_some_and(|race| race.baseline.is_some())
+    {
+        return Ok(Some(standing));
+    }
     let sides = [best, this].map(|version| (version.run.clone(), Some(version.solver.clone())));
     let comparison = Comparison::of(&Sides::of(&sides)?, &View::default())?;
     for warning in &comparison.warnings {
@@ -154,11 +169,7 @@ fn standing(
         note.unwrap_or_default()
     );
     Ok(Some(format!(
-        "\n{} has {score:.4} of the best ever, and is best on {} of {}.\n\
-         Against the best earlier version, A = {}:\n  {} won, {} tied, {} lost. {}",
-        plain::line(&this.solver),
-        this.best_cases,
-        counted(this.cases, "case"),
+        "{standing}\nAs B, against the best earlier version A = {}:\n  {} won, {} tied, {} lost. {}",
         plain::line(&earlier),
         all.wins,
         all.ties,

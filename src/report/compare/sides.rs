@@ -114,6 +114,13 @@ impl Sides {
         let partial = self.runs.iter().filter(|run| !run.manifest.complete);
         let mut warnings =
             Vec::from_iter(partial.map(|run| format!("{} is a partial run", run.path.display())));
+        for (run, solver) in self.places() {
+            let solver = &self.runs[run].manifest.solvers[solver];
+            warnings.extend(solver.dropped_after.map(|_| {
+                let name = &solver.name;
+                format!("a race dropped `{name}` for these results, so they may understate it")
+            }));
+        }
         let [first, second] = self.manifests();
         if first.machine.cpu != second.machine.cpu {
             warnings.push("the runs were made on different processors".to_owned());

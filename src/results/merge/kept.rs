@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files::{self, WholeFile, escape_name};
 use crate::model::Verdict;
-pub(super) use crate::results::OUTPUTS;
+pub(super) use crate::results::{INPUTS, OUTPUTS};
 
 pub(super) const FAILURES: &str = "failures";
 const PICTURE: &str = "picture";
@@ -26,8 +26,9 @@ pub(super) struct RowName<'a> {
 impl RowName<'_> {
     /// The path of its files of one kind, less their extensions.
     fn stem(&self, kind: &str) -> PathBuf {
-        let dataset = (kind == FAILURES || self.several_datasets).then_some(self.dataset);
-        let names = [Some(self.solver), dataset, Some(self.case)];
+        let solver = (kind != INPUTS).then_some(self.solver);
+        let dataset = (kind != OUTPUTS || self.several_datasets).then_some(self.dataset);
+        let names = [solver, dataset, Some(self.case)];
         let mut path = self.folder.join(kind);
         path.extend(names.into_iter().flatten().map(escape_name));
         path
@@ -91,9 +92,10 @@ impl Kept {
         }
         for extension in &self.extensions {
             let file = stem.with_added_extension(extension);
-            if file.is_file() {
-                let mut copy =
-                    WholeFile::create(&to.stem(self.kind).with_added_extension(extension))?;
+            let target = to.stem(self.kind).with_added_extension(extension);
+            // The solvers share a case's input.
+            if file.is_file() && !(self.kind == INPUTS && target.exists()) {
+                let mut copy = WholeFile::create(&target)?;
                 io::copy(&mut fs_err::File::open(file)?, &mut copy)?;
                 copy.commit()?;
             }

@@ -10,7 +10,7 @@ use std::io::Write;
 use std::path::Path;
 
 use join::Joins;
-use kept::{FAILURES, Kept, OUTPUTS, RowName};
+use kept::{FAILURES, INPUTS, Kept, OUTPUTS, RowName};
 use layout::Census;
 pub(crate) use runs::Runs;
 
@@ -142,6 +142,7 @@ impl<'a> Merge<'a> {
         };
         let kept = [
             Kept::list(FAILURES, folders())?,
+            Kept::list(INPUTS, folders())?,
             Kept::list(OUTPUTS, folders())?,
         ];
 
@@ -200,7 +201,7 @@ impl<'a> Merge<'a> {
                 cause,
             });
         }
-        for kept in [FAILURES, OUTPUTS].map(|kind| folder.path().join(kind)) {
+        for kept in [FAILURES, INPUTS, OUTPUTS].map(|kind| folder.path().join(kind)) {
             if kept.is_dir() {
                 fs_err::remove_dir_all(kept)?;
             }
