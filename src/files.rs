@@ -1,7 +1,7 @@
 //! Reading and writing files, with errors that name them.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -12,34 +12,13 @@ use crate::model::Digest;
 /// The largest input, answer or spec that is read.
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
-/// File names may have 255 bytes; this leaves room for endings.
+/// File names may have 255 bytes; this leaves room for extensions.
 const MAX_NAME_BYTES: usize = 200;
 
-pub(crate) type FileError = io::Error;
-
-/// Says which file an I/O error is about.
-pub(crate) trait About<T>: Sized {
-    fn about(self, action: &'static str, path: &Path) -> Result<T, FileError>;
-
-    fn reading(self, path: &Path) -> Result<T, FileError> {
-        self.about("read", path)
-    }
-
-    fn writing(self, path: &Path) -> Result<T, FileError> {
-        self.about("write", path)
-    }
-}
-
-impl<T, E: Into<io::Error>> About<T> for Result<T, E> {
-    fn about(self, action: &'static str, path: &Path) -> Result<T, FileError> {
-        self.map_err(|error| {
-            let error = error.into();
-            io::Error::new(
-                error.kind(),
-                format!("cannot {action} {}: {error}", path.display()),
-            )
-        })
-    }
+/// A source may be standard input, which has a name and no path.
+fn unreadable(name: &Path, cause: io::Error) -> io::Error {
+    let message = format!("cannot read {}: {cause}", name.display());
+    io::Error::new(cause.kind(), message)
 }
 
 /// A file to be read once, within the limit.
@@ -51,13 +30,13 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    pub(crate) fn open(path: &Path) -> Result<Self, FileError> {
-        Self::new(File::open(path).reading(path)?, path)
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        Self::new(File::open(path).map_err(|it| unreadable(path, it))?, path)
     }
 
     /// `name` is for messages.
-    pub(crate) fn new(file: File, name: &Path) -> Result<Self, FileError> {
-        let size = file.metadata().reading(name)?.len();
+    pub(crate) fn new(file: File, name: &Path) -> io::Result<Self> {
+        let size = file.metadata().map_err(|it| unreadable(name, it))?.len();
         let source = Self {
             file: file.take(MAX_FILE_BYTES + 1),
             size,
@@ -66,36 +45,37 @@ impl Source {
         source.check_size(size).map(|()| source)
     }
 
-    fn check_size(&self, size: u64) -> Result<(), FileError> {
+    fn check_size(&self, size: u64) -> io::Result<()> {
         match size <= MAX_FILE_BYTES {
             true => Ok(()),
-            false => {
-                Err(io::Error::other("it is larger than the limit of 1 GiB")).reading(&self.name)
-            }
+            false => Err(unreadable(
+                &self.name,
+                io::Error::other("it is larger than the limit of 1 GiB"),
+            )),
         }
     }
 
     pub(crate) fn stream<T>(
         mut self,
         job: impl FnOnce(&mut dyn Read) -> io::Result<T>,
-    ) -> Result<T, FileError> {
-        let result = job(&mut self.file).reading(&self.name)?;
+    ) -> io::Result<T> {
+        let result = job(&mut self.file).map_err(|it| unreadable(&self.name, it))?;
         self.check_size(MAX_FILE_BYTES + 1 - self.file.limit())
             .map(|()| result)
     }
 
-    pub(crate) fn read_all(self) -> Result<Vec<u8>, FileError> {
+    pub(crate) fn read_all(self) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(self.size as usize);
         self.stream(|file| file.read_to_end(&mut bytes))
             .map(|_| bytes)
     }
 }
 
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>, FileError> {
+pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
     Source::open(path)?.read_all()
 }
 
-pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
+pub(crate) fn read_text(path: &Path) -> io::Result<String> {
     Ok(gradebench_checkers::decode(&read(path)?).into_owned())
 }
 
@@ -108,11 +88,9 @@ fn is_clutter(path: &Path) -> bool {
 }
 
 /// What a folder holds, sorted and without the clutter.
-pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
-    let entries = fs::read_dir(folder)
-        .reading(folder)?
-        .map(|entry| Ok(entry?.path()));
-    let mut paths = entries.collect::<io::Result<Vec<_>>>().reading(folder)?;
+pub(crate) fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = fs_err::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
     paths.retain(|path| !is_clutter(path));
     paths.sort();
     Ok(paths)
@@ -128,21 +106,21 @@ pub(crate) fn walk(folder: &Path) -> impl Iterator<Item = Result<DirEntry, walkd
 }
 
 /// The files at or below `path`. A named pipe is none: reading it might never end.
-pub(crate) fn list_deep(path: &Path) -> Result<Vec<PathBuf>, FileError> {
+pub(crate) fn list_deep(path: &Path) -> io::Result<Vec<PathBuf>> {
     let mut found = vec![path.to_owned()];
     if path.is_dir() {
         for entry in walk(path) {
-            found.push(entry.reading(path)?.into_path());
+            found.push(entry?.into_path());
         }
     }
     found.retain(|path| path.is_file());
     Ok(found)
 }
 
-/// Whether `path` ends in `.ending`, in any letter case.
-pub(crate) fn has_extension(path: &Path, ending: &str) -> bool {
+/// Whether `path` ends in `.extension`, in any letter case.
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
-        .is_some_and(|found| found.eq_ignore_ascii_case(ending))
+        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 /// Opens a small file that several processes share, and holds its lock until it is dropped.
@@ -168,12 +146,9 @@ pub(crate) fn show_hash(hash: blake3::Hash) -> String {
     ["blake3:", &hash.to_hex()].concat()
 }
 
-pub(crate) fn hash(path: &Path) -> Result<blake3::Hash, FileError> {
-    let file = File::open(path).reading(path)?;
-    Ok(blake3::Hasher::new()
-        .update_reader(file)
-        .reading(path)?
-        .finalize())
+pub(crate) fn hash(path: &Path) -> io::Result<blake3::Hash> {
+    let file = fs_err::File::open(path)?;
+    Ok(blake3::Hasher::new().update_reader(file)?.finalize())
 }
 
 /// A short hash by which a change is noticed; the default for what is no readable file.
@@ -214,15 +189,15 @@ pub(crate) fn unescape_name(name: &str) -> String {
 }
 
 /// Writes a file that appears whole or not at all, and any folders that it needs.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = WholeFile::create(path)?;
-    file.write_all(bytes).writing(path)?;
+    file.write_all(bytes)?;
     file.commit()
 }
 
 /// A file that takes its name only when it is committed.
 pub(crate) struct WholeFile {
-    file: BufWriter<File>,
+    file: BufWriter<fs_err::File>,
     /// Always the same name, so that what a killed process left is overwritten.
     draft: PathBuf,
     path: PathBuf,
@@ -230,14 +205,14 @@ pub(crate) struct WholeFile {
 }
 
 impl WholeFile {
-    pub(crate) fn create(path: &Path) -> Result<Self, FileError> {
+    pub(crate) fn create(path: &Path) -> io::Result<Self> {
         if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
-            fs::create_dir_all(folder).about("create", folder)?;
+            fs_err::create_dir_all(folder)?;
         }
         let mut name = OsString::from(".");
         name.extend([path.file_name().unwrap_or_default(), ".draft".as_ref()]);
         let draft = path.with_file_name(name);
-        let file = BufWriter::with_capacity(1 << 16, File::create(&draft).writing(path)?);
+        let file = BufWriter::with_capacity(1 << 16, fs_err::File::create(&draft)?);
         Ok(Self {
             file,
             draft,
@@ -246,21 +221,17 @@ impl WholeFile {
         })
     }
 
-    pub(crate) fn commit(mut self) -> Result<(), FileError> {
-        self.file
-            .flush()
-            .and_then(|()| fs::rename(&self.draft, &self.path))
-            .writing(&self.path)?;
+    pub(crate) fn commit(mut self) -> io::Result<()> {
+        self.file.flush()?;
+        fs_err::rename(&self.draft, &self.path)?;
         self.committed = true;
         Ok(())
     }
 
     /// As [`Self::commit`], for a file that could not be made again after a power cut.
-    pub(crate) fn commit_durably(mut self) -> Result<(), FileError> {
-        self.file
-            .flush()
-            .and_then(|()| self.file.get_ref().sync_data())
-            .writing(&self.path)?;
+    pub(crate) fn commit_durably(mut self) -> io::Result<()> {
+        self.file.flush()?;
+        self.file.get_ref().sync_data()?;
         self.commit()
     }
 }
@@ -278,7 +249,7 @@ impl Write for WholeFile {
 impl Drop for WholeFile {
     fn drop(&mut self) {
         if !self.committed {
-            let _ = fs::remove_file(&self.draft);
+            let _ = fs_err::remove_file(&self.draft);
         }
     }
 }

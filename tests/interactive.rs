@@ -327,7 +327,8 @@ fn runs_are_resumed_merged_and_compared_as_any_others() {
     dir.run(&format!("{run} -o whole --resume")).exits(1);
     assert_eq!(dir.results("whole"), whole);
 
-    dir.run("compare whole:four whole:good").says("2 won, 2 tied, 0 lost");
+    dir.run("compare whole:four whole:good")
+        .says("2 won, 2 tied, 0 lost");
 
     dir.write("game/judge", "exit 42");
     dir.run(&format!("{run} -o whole --resume"))

@@ -122,6 +122,10 @@ pub(super) struct Layout {
 }
 
 impl Layout {
+    pub(super) fn has_answers(&self) -> bool {
+        self.cases.iter().any(|case| case.answer.is_some())
+    }
+
     /// Any `*.txt` is a case too, unless it `needs_answers` and only other kinds of name have them.
     pub(super) fn read(folder: &Path, needs_answers: bool) -> Result<Self, DatasetError> {
         let entries = entries(folder)?;

@@ -21,7 +21,7 @@ pub(crate) use pinned::PinnedCase;
 pub(crate) use plan::{Plan, PlannedCase};
 pub(crate) use seeds::Seeds;
 pub(crate) use series::{Case, Series};
-pub(crate) use write::{Written, checked_answer, planted_answer, write_folder};
+pub(crate) use write::{Written, planted_answer, write_folder};
 
 use crate::model::Group;
 

@@ -162,9 +162,11 @@ impl Opener {
             |problem: &Arc<Problem>| problem.judge.takes_answer() && problem.reference.is_none();
         let needs_answers = self.problem.as_ref().is_none_or(needs_answers);
         let mut layouts = vec![(String::new(), Layout::read(folder, needs_answers)?)];
+        let mut inner_folders = files::list(folder)?;
+        inner_folders.retain(|path| path.is_dir());
         // A folder with no tests of its own may have a folder for each group.
         if layouts[0].1.cases.is_empty() {
-            for inner in files::list(folder)?.iter().filter(|path| path.is_dir()) {
+            for inner in &inner_folders {
                 let (group, mut layout) =
                     (files::name_of(inner), Layout::read(inner, needs_answers)?);
                 for case in &mut layout.cases {
@@ -172,6 +174,14 @@ impl Opener {
                 }
                 layouts.push((group, layout));
             }
+        } else {
+            let own = &mut layouts[0].1;
+            let inputs = || own.cases.iter().flat_map(|case| &case.input);
+            inner_folders.retain(|inner| {
+                let has_tests = || Layout::read(inner, true).is_ok_and(|it| it.has_answers());
+                has_tests() && !inputs().any(|input| input.starts_with(inner))
+            });
+            own.strays.append(&mut inner_folders);
         }
         let mut cases = layouts.iter().flat_map(|(_, layout)| &layout.cases);
         if cases.clone().next().is_none() {
