@@ -148,6 +148,15 @@ fn a_judge_that_fails_is_never_the_solvers_fault() {
 }
 
 #[test]
+fn a_judge_may_close_its_output_and_go_on_listening() {
+    let dir = doubling(&["1 2 3"]);
+    let judge = "cat $1; exec >&-; read words; [ \"$words\" = 3 ] && exit 42; exit 43";
+    dir.write("game/judge", judge);
+    let rows = grade(&dir, "", &["wc -w", "wc -l", "read line; read more"]);
+    assert_eq!(verdicts(&rows), "AC WA RE");
+}
+
+#[test]
 fn a_failure_keeps_the_dialogue() {
     let dir = doubling(&["2 3"]);
     let rows = grade(&dir, "", &[DOUBLER, "while read n; do echo 4; done"]);

@@ -225,6 +225,19 @@ fn a_case_may_give_arguments_and_files_to_submissions_and_validators() {
 }
 
 #[test]
+fn feedback_shows_no_case_that_has_opted_out_of_it() {
+    let dir = package(CURRENT, &[("secret/a/1", "open"), ("secret/b/1", "hidden")]);
+    dir.write("pack/data/secret/a/test_group.yaml", "full_feedback: true");
+    dir.write("pack/data/secret/b/test_group.yaml", "full_feedback: true");
+    dir.write("pack/data/secret/b/1.yaml", "full_feedback: false");
+    dir.run("run pack -s ada=true -o run").exits(1);
+    dir.run("report run --feedback back");
+    let feedback = dir.read("back/ada/feedback.txt");
+    assert!(feedback.contains("open\n"), "{feedback}");
+    assert!(!feedback.contains("hidden\n"), "{feedback}");
+}
+
+#[test]
 fn validators_get_each_input_byte_for_byte() {
     let dir = package("validation: custom", &[("secret/1", "a\r")]);
     dir.write(

@@ -105,12 +105,11 @@ impl Folder {
 
     /// Whether contestants may see its cases.
     pub(super) fn is_public(&self) -> bool {
-        let stated = self
-            .settings
-            .full_feedback
-            .as_ref()
-            .and_then(|value| value.as_bool());
-        self.is_sample() || stated == Some(true) && self.name != "data"
+        let is_shown = |settings: &GroupSettings| {
+            (settings.full_feedback.as_ref()).and_then(|value| value.as_bool()) == Some(true)
+        };
+        let is_stated = self.name != "data" && is_shown(&self.settings);
+        self.is_sample() || is_stated && self.all_cases().all(|case| is_shown(&case.settings))
     }
 
     /// An error in its settings.

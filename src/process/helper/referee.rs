@@ -1,10 +1,9 @@
 //! The two launchers of a dialogue, and how they tell who was first.
 //!
-//! A clock cannot tell: one program's end makes the other fail within microseconds. So each
-//! launcher holds on to its program's pipes, and the other program sees nothing of an end until
-//! that launcher lets go.
+//! A clock cannot tell: one program's end makes the other fail within microseconds. So the solver's
+//! launcher holds on to its pipes, and the judge sees nothing of its end until that lets go.
 //!
-//! - The judge's launcher sends a note of the judge's end before it lets go.
+//! - The judge's launcher sends notes of what the judge does, and of its end.
 //! - The launcher of a solver that has failed lets go only once the judge has ended or waits.
 //!
 //! So the judge was first if it came to its end on what the solver had written, without seeing the
@@ -54,19 +53,23 @@ impl Note {
 
 pub(super) struct JudgeSide {
     notes: File,
-    /// A wrapper has none: it makes the pipes itself.
-    pipes: Option<[OwnedFd; 2]>,
+    /// A wrapper has neither: it makes the pipes itself.
+    input: Option<OwnedFd>,
+    /// Until the first sample, so that a judge can close it to end the solver's input.
+    output: Option<OwnedFd>,
     patience: Duration,
 }
 
 impl JudgeSide {
     pub fn new(mut descriptors: Vec<OwnedFd>, patience: Duration) -> io::Result<Self> {
         let pipes = (descriptors.len() > 1).then(|| wire::exactly(descriptors.split_off(1)));
+        let [input, output] = pipes.transpose()?.map_or([None, None], |it| it.map(Some));
         let [notes] = wire::exactly(descriptors)?;
         rustix::io::ioctl_fionbio(&notes, true)?;
         Ok(Self {
             notes: notes.into(),
-            pipes: pipes.transpose()?,
+            input,
+            output,
             patience,
         })
     }
@@ -89,10 +92,11 @@ impl JudgeSide {
 
 impl Partner for JudgeSide {
     fn stdio(&self) -> Option<[BorrowedFd<'_>; 2]> {
-        Some(self.pipes.as_ref()?.each_ref().map(AsFd::as_fd))
+        Some([self.input.as_ref()?.as_fd(), self.output.as_ref()?.as_fd()])
     }
 
     fn excuses(&mut self, tree: &Tree, _is_busy: bool) -> bool {
+        self.output = None;
         self.send(match tree.activity() {
             Activity::Running => Note::Running,
             Activity::Listening => Note::Listening,
