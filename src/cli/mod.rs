@@ -6,6 +6,7 @@ mod compare;
 mod config;
 mod console;
 mod defaults;
+mod export;
 mod generate;
 mod hand_back;
 mod history;
@@ -91,6 +92,7 @@ enum Command {
     Check(check::Args),
     Validate(validate::Args),
     Verify(verify::Args),
+    Export(export::Args),
     Report(report::Args),
     Compare(compare::Args),
     History(history::Args),
@@ -139,6 +141,7 @@ pub fn main() -> ExitCode {
             Command::Check(args) => check::main(args, &console),
             Command::Validate(args) => validate::main(args, &console),
             Command::Verify(args) => verify::main(args, &console),
+            Command::Export(args) => export::main(args, &console),
             Command::Report(args) => report::main(args, &console),
             Command::Compare(args) => compare::main(args, &console),
             Command::History(args) => history::main(args, &console),

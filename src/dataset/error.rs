@@ -36,6 +36,8 @@ pub(crate) enum DatasetError {
     SameName { dataset: String, case: String },
     #[error("two different problems are both named `{0}`")]
     SameProblemName(String),
+    #[error("a package holds one problem: choose among {0} with --problem")]
+    SeveralProblems(String),
     #[error("that makes more than the limit of {MAX_CASES} cases")]
     TooManyCases,
     #[error("{}: line {line}: {message}", path.display())]

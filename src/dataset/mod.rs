@@ -1,6 +1,7 @@
 //! Datasets: specs, folders and packages, and the ordered list of cases that they make.
 
 mod error;
+mod export;
 mod groups;
 mod layout;
 mod listing;
@@ -15,6 +16,7 @@ mod write;
 use std::path::PathBuf;
 
 pub(crate) use error::DatasetError;
+pub(crate) use export::export;
 pub(crate) use layout::Answers;
 pub(crate) use open::Opener;
 pub(crate) use pinned::PinnedCase;

@@ -11,6 +11,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) use kattis::export;
 pub(crate) use registry::Registry;
 
 use crate::files;

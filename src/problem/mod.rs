@@ -45,10 +45,23 @@ pub(crate) struct Problem {
     pub(crate) drawer: Option<Drawer>,
     pub(crate) grader: Option<Box<dyn Grader>>,
     pub(crate) package: Option<Package>,
+    pub(crate) standalone: Option<Standalone>,
     /// The files that judging reads where they lie, and that must not change under a run.
     pub(crate) files: Vec<PathBuf>,
     /// What a user should know of how it is graded.
     pub(crate) warnings: Vec<String>,
+}
+
+/// A built-in problem as sources, for a machine that has no gradebench.
+#[derive(Clone, Copy)]
+pub(crate) struct Standalone {
+    /// The names and texts of a problem's folder with the same checker and validator.
+    pub(crate) files: &'static [(&'static str, &'static str)],
+    /// In C++.
+    pub(crate) solution: &'static str,
+    /// In LaTeX, and so is what a case scores, where that is more than a pass.
+    pub(crate) statement: &'static str,
+    pub(crate) scoring: &'static str,
 }
 
 /// How an input's bytes become what solvers are given.
@@ -149,6 +162,7 @@ impl Problem {
             drawer: None,
             grader: None,
             package: None,
+            standalone: None,
             files: Vec::new(),
             warnings: Vec::new(),
         }

@@ -1,6 +1,7 @@
 //! A package in the Kattis problem package format, legacy or 2025-09.
 
 mod data;
+pub(crate) mod export;
 mod grader;
 mod metadata;
 mod programs;

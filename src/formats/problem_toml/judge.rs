@@ -119,7 +119,7 @@ impl Reader<'_> {
         }
     }
 
-    fn flags(&self, written: Option<&Command>) -> Result<Vec<String>, TomlError> {
+    pub(super) fn flags(&self, written: Option<&Command>) -> Result<Vec<String>, TomlError> {
         written.map_or(Ok(Vec::new()), |flags| flags.args(self.file))
     }
 

@@ -4,6 +4,7 @@ mod build;
 mod definition;
 mod generator;
 mod judge;
+mod recipe;
 mod sources;
 
 use std::collections::BTreeSet;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(super) use definition::{FILE, SOLVER_LIMITS};
+pub(super) use recipe::{Judging, Recipe, Script, Word};
 
 use super::fingerprint;
 use super::protocol::{ProgramValidator, Protocol};

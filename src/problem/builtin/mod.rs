@@ -1,5 +1,5 @@
 //! The built-in problems. Each folder joins a checker, a generator and a solver from the three
-//! small crates, and holds the problem's flags and picture.
+//! small crates, and holds the problem's flags, picture and standalone form.
 
 pub(crate) mod cube;
 mod jigsaw;
@@ -7,6 +7,8 @@ mod parts;
 #[cfg(test)]
 mod picture_tests;
 mod stamps;
+#[cfg(test)]
+mod standalone_tests;
 
 use std::io::Write;
 
@@ -14,7 +16,7 @@ use gradebench_checkers::{self as checkers, Impossible};
 use gradebench_generators as generators;
 use gradebench_solvers as solvers;
 
-use super::{Flag, Flags, Problem, ProblemError};
+use super::{Flag, Flags, Problem, ProblemError, Standalone};
 use crate::model::{Control, Limits, Measures, Objective, Params, Progress};
 use crate::picture::Picture;
 
@@ -46,6 +48,7 @@ trait Builtin: Send + Sync + 'static {
     const MEASURES: &[&str] = &[];
     const LIMITS: Limits;
     const SLOW_LANGUAGE_FACTOR: u32 = 1;
+    const STANDALONE: Standalone;
     const FLAGS: &[Flag];
     const HAS_TABLES: bool = false;
     /// Parameters' values that are no quantity, each with what it means.
@@ -97,6 +100,15 @@ trait Builtin: Send + Sync + 'static {
     fn ladder() -> Vec<Params>;
 
     fn picture(instance: &Self::Instance, output: Option<&str>) -> Picture;
+}
+
+/// The folder of a standalone form whose checker and validator are `judge`.
+const fn judge_files(judge: &'static str) -> [(&'static str, &'static str); 3] {
+    [
+        ("problem.toml", include_str!("problem.toml")),
+        ("judge.h", include_str!("judge.h")),
+        ("judge.cpp", judge),
+    ]
 }
 
 fn params<const N: usize>(values: [(&str, u32); N]) -> Params {

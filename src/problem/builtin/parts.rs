@@ -45,6 +45,7 @@ pub(super) fn problem<P: Builtin>(builtin: P) -> Problem {
             ..Settings::default()
         }),
         reading: Reading::Parsed(Box::new(part())),
+        standalone: Some(P::STANDALONE),
         validators: vec![Box::new(part())],
         generator: Some(Box::new(part())),
         reference: Some(Reference::InProcess(Box::new(part()))),

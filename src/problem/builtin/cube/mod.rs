@@ -14,10 +14,10 @@ use gradebench_generators::cube::CubeGenerator;
 use gradebench_solvers::cube::{Prover, Solver, TableError};
 use gradebench_solvers::{Control, Progress};
 
-use super::{Builtin, params};
+use super::{Builtin, judge_files, params};
 use crate::model::{DEFAULT_OUTPUT, Limits, MIB, Measures, Objective, Params, Size};
 use crate::picture::Picture;
-use crate::problem::{Flag, Flags, ProblemError};
+use crate::problem::{Flag, Flags, ProblemError, Standalone};
 
 const DEFAULT_EFFORT: u64 = 10;
 
@@ -92,6 +92,12 @@ impl Builtin for Rubik {
         ),
         ("pieces", "2 3 6"),
     ];
+    const STANDALONE: Standalone = Standalone {
+        files: &judge_files(include_str!("standalone/judge.cpp")),
+        solution: include_str!("../../../../examples/jury/cube/accepted/two_phase.cpp"),
+        statement: include_str!("standalone/statement.tex"),
+        scoring: include_str!("standalone/scoring.tex"),
+    };
     const FLAGS: &[Flag] = &[EFFORT, OPTIMAL, TABLE_SIZE];
     const LABELS: &[(&str, &str, &str)] = &[("scramble", "0", "uniform")];
 

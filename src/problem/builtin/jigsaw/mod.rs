@@ -10,10 +10,10 @@ use gradebench_checkers::jigsaw::{Puzzle, write_answer};
 use gradebench_generators::jigsaw::JigsawGenerator;
 use gradebench_solvers::{Control, jigsaw};
 
-use super::{Builtin, params};
+use super::{Builtin, judge_files, params};
 use crate::model::{DEFAULT_OUTPUT, Limits, MIB, Measures, Params};
 use crate::picture::Picture;
-use crate::problem::{Flag, Flags, ProblemError};
+use crate::problem::{Flag, Flags, ProblemError, Standalone};
 
 const COUNT: Flag = Flag {
     answers: false,
@@ -42,6 +42,12 @@ impl Builtin for Jigsaw {
         ("defects", "2 6 12"),
         ("max_serial", "1000"),
     ];
+    const STANDALONE: Standalone = Standalone {
+        files: &judge_files(include_str!("standalone/judge.cpp")),
+        solution: include_str!("../../../../examples/jury/jigsaw/accepted/indexed.cpp"),
+        statement: include_str!("standalone/statement.tex"),
+        scoring: "",
+    };
     const FLAGS: &[Flag] = &[COUNT];
 
     fn size(puzzle: &Puzzle) -> Option<(&'static str, usize)> {

@@ -10,10 +10,10 @@ use gradebench_checkers::stamps::Boards;
 use gradebench_generators::stamps::StampsGenerator;
 use gradebench_solvers::{Control, stamps};
 
-use super::{Builtin, params};
+use super::{Builtin, judge_files, params};
 use crate::model::{DEFAULT_OUTPUT, Limits, MIB, Measures, Params};
 use crate::picture::Picture;
-use crate::problem::{Flag, Flags, ProblemError};
+use crate::problem::{Flag, Flags, ProblemError, Standalone};
 
 const METHOD: Flag = Flag::valued(
     "method",
@@ -51,6 +51,12 @@ impl Builtin for Stamps {
         ("n_min", "2"),
         ("k", "0"),
     ];
+    const STANDALONE: Standalone = Standalone {
+        files: &judge_files(include_str!("standalone/judge.cpp")),
+        solution: include_str!("../../../../examples/jury/stamps/accepted/linear.cpp"),
+        statement: include_str!("standalone/statement.tex"),
+        scoring: "",
+    };
     const FLAGS: &[Flag] = &[METHOD];
 
     fn size(boards: &Boards) -> Option<(&'static str, usize)> {

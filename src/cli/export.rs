@@ -1,0 +1,61 @@
+//! `gradebench export`
+
+use std::path::PathBuf;
+
+use super::{Console, Error, Status, again};
+use crate::dataset::{self, Opener, Plan};
+use crate::plain::counted;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// The legacy Kattis problem package format, which problemtools and DOMjudge load
+    Kattis,
+}
+
+/// Write a problem and its cases as a package for another judge
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gradebench export tour/cases.toml --format kattis --out package
+  gradebench export smoke --problem stamps --format kattis --out stamps.zip")]
+pub(super) struct Args {
+    /// smoke, standard, hard, a spec, or a folder of cases
+    dataset: String,
+    /// The package's format
+    #[arg(long, default_value = "kattis")]
+    format: Format,
+    /// The folder or .zip file to write, or one that export wrote, to refresh it
+    #[arg(long, short, value_name = "DIR|FILE.zip")]
+    out: PathBuf,
+    /// The jury's programs, in folders such as accepted and wrong_answer [default: the problem's submissions folder]
+    #[arg(long, value_name = "DIR")]
+    submissions: Option<PathBuf>,
+    /// Take only this problem's cases, or say what plain files are for
+    #[arg(long, short)]
+    problem: Option<String>,
+    /// A table that adds to the languages of submissions
+    #[arg(long, value_name = "FILE")]
+    languages: Option<PathBuf>,
+}
+
+pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+    let Format::Kattis = args.format;
+    let mut opener = Opener::new(args.problem.as_deref(), args.languages.as_deref())?;
+    let plan = Plan::new(vec![opener.open(&args.dataset)?])?;
+    for warning in plan.warnings() {
+        console.warn(warning);
+    }
+    console.defer_interrupts();
+    let submissions = console.control(super::start_workers(None, console)?, |control| {
+        let submissions = args.submissions.as_deref();
+        dataset::export(&plan, submissions, &args.out, &mut opener.registry, control)
+    })?;
+    let out = args.out.to_string_lossy();
+    console.note(format!(
+        "wrote {} and {} to {out}; grade them with: {}",
+        counted(plan.len(), "case"),
+        counted(submissions as u64, "submission"),
+        again(["verify", &out])
+    ));
+    Ok(Status::Accepted)
+}

@@ -1,0 +1,246 @@
+"""Makes a problem's checker and interactor a Kattis output validator.
+
+    adapter.py INPUT ANSWER FEEDBACK_DIR/ [points P] < OUTPUT
+
+adapter.json, beside this file, names the programs and their protocols, and says how a case scores.
+"""
+
+from __future__ import annotations
+
+import codecs
+import json
+import math
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+ACCEPT, REJECT, JUDGE_ERROR = 42, 43, 1
+HERE = Path(__file__).resolve().parent
+SETTINGS = json.loads((HERE / "adapter.json").read_text(encoding="utf-8"))
+NUMBER = re.compile(rb"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+# testlib's exit codes, with how their messages start.
+TESTLIB = {
+    0: "ok",
+    1: "wrong answer",
+    2: "wrong output format",
+    3: "FAIL",
+    4: "wrong output format",
+    7: "points",
+    8: "unexpected eof",
+}
+
+
+class JudgeError(Exception):
+    """One of the problem's programs failed."""
+
+
+class Judgement(NamedTuple):
+    verdict: str  # "accepted", "partial" or "rejected"
+    message: str
+    score: float | None = None
+    multiplier: float | None = None
+
+
+def clean(output: bytes) -> bytes:
+    """Text with Unix line ends, no byte-order mark and not in UTF-16. Binary data stays."""
+    text = output
+    if output.startswith(codecs.BOM_UTF8):
+        text = output[len(codecs.BOM_UTF8) :]
+    elif output.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = output.decode("utf-16", "replace").encode()
+    is_utf8 = text.decode(errors="ignore").encode() == text
+    if b"\0" in text or (not is_utf8 and re.search(rb"[\x00-\x08\x0e-\x1f]", text)):
+        return output
+    if b"\r" not in text:
+        return text
+    *lines, last = text.split(b"\n")
+    return b"\n".join([*(line.rstrip(b"\r") for line in lines), last])
+
+
+def read_score(text: str) -> float:
+    try:
+        score = float(text)
+    except ValueError:
+        score = math.nan
+    if not 0 <= score < math.inf:
+        raise JudgeError(f"the score `{text}` is not a finite number, 0 or more")
+    return abs(score)
+
+
+def read_testlib(code: int, said: str) -> Judgement:
+    """The exit code alone will not do: an interpreter that dies exits with 1 too."""
+    if not said and code in (0, 1, 2):
+        return Judgement("rejected" if code else "accepted", said)
+    for line in said.split("\n"):
+        partial = re.match(r"partially correct \((\d+)\)", line)
+        if partial and code in (int(partial[1]) % 256, (int(partial[1]) + 50) % 256):
+            return Judgement("partial", said, float(partial[1]))
+        if code not in TESTLIB:
+            continue
+        found = re.match(TESTLIB[code] + r"(?![^\W_]):*\s*(\S*)", line, re.IGNORECASE)
+        if not found:
+            continue
+        if TESTLIB[code] == "FAIL":
+            break
+        if TESTLIB[code] != "points":
+            return Judgement("rejected" if code else "accepted", said)
+        score = read_score(found[1])
+        if score > 0 and SETTINGS["objective"] == "pass-fail":
+            raise JudgeError(f"a score, and the problem has no objective: {said}")
+        return Judgement("accepted" if score > 0 else "rejected", said, score)
+    raise JudgeError(f"exit code {code}: {said}")
+
+
+def read_score_line(code: int, said: str, pattern: str | None) -> Judgement:
+    if code != 0:
+        raise JudgeError(f"exit code {code}: {said}")
+    # The last one counts, as a complaint before it may quote the solver.
+    for line in reversed(said.split("\n")):
+        found = re.search(pattern or r"^\s*Score\s*=(.*)", line.rstrip("\r"))
+        if found and found[1] is not None:
+            score = read_score(found[1])
+            return Judgement("accepted" if score > 0 else "rejected", said, score)
+    raise JudgeError(f"no line with a score: {said}")
+
+
+def read_kattis(code: int, said: str, feedback: Path) -> Judgement:
+    def take(name: str) -> str | None:
+        path = feedback / name
+        if not path.is_file():
+            return None
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        path.unlink()
+        return text.strip()
+
+    message = take("judgemessage.txt") or said
+    stated = [take("score.txt"), take("score_multiplier.txt")]
+    if code == REJECT:
+        return Judgement("rejected", message)
+    if code != ACCEPT:
+        raise JudgeError(f"exit code {code}: {message}")
+    if None not in stated:
+        raise JudgeError("both score.txt and score_multiplier.txt were written")
+    score, multiplier = (None if text is None else read_score(text) for text in stated)
+    return Judgement("accepted", message, score, multiplier)
+
+
+def compare_tokens(answer: bytes, output: bytes, flags: list[str]) -> Judgement:
+    """As the default validator, which a package cannot have beside an interactor."""
+    tolerances = {}
+    for flag, value in zip(flags, flags[1:]):
+        for kind in ("absolute", "relative"):
+            if flag in ("float_tolerance", f"float_{kind}_tolerance"):
+                tolerances[kind] = float(value)
+
+    def agree(wanted: bytes, found: bytes) -> bool:
+        if tolerances and NUMBER.fullmatch(wanted) and math.isfinite(float(wanted)):
+            relative = tolerances.get("relative", 0) * abs(float(wanted))
+            most = max(tolerances.get("absolute", 0), relative)
+            return bool(NUMBER.fullmatch(found)) and abs(float(found) - float(wanted)) <= most
+        return wanted == found or ("case_sensitive" not in flags and wanted.lower() == found.lower())
+
+    token = rb"\S+|\s+" if "space_change_sensitive" in flags else rb"\S+"
+    expected, given = re.findall(token, answer), re.findall(token, output)
+    if len(expected) == len(given) and all(map(agree, expected, given)):
+        return Judgement("accepted", "")
+    return Judgement("rejected", "the interactor's output differs from the answer")
+
+
+def call(role: str, case: list[Path], output: Path) -> Judgement:
+    """Runs the checker on `output`, or the interactor, which writes it."""
+    program: dict[str, Any] = SETTINGS[role]
+    given, answer, feedback = case
+    flags = program.get("flags", [])
+    if role == "checker" and "space_change_sensitive" not in flags:
+        output.write_bytes(clean(output.read_bytes()))
+    if program["protocol"] == "tokens":
+        return compare_tokens(answer.read_bytes(), output.read_bytes(), flags)
+    args = {
+        "testlib": [given, output, answer],
+        "score-line": [given, output],
+        "kattis": [given, answer, f"{feedback}/", *flags],
+    }[program["protocol"]]
+    words = program["command"]
+    command = [word["text"] if "text" in word else HERE / word["path"] for word in words]
+    # An interactor inherits the pipes to the solver. They stay open until this process ends, so
+    # a solver that dies at their end cannot be taken for the first to fail.
+    talks = role == "interactor"
+    with open(output if program["protocol"] == "kattis" else os.devnull, "rb") as stdin:
+        with tempfile.TemporaryFile() as log:
+            code = subprocess.call(
+                command + args,
+                stdin=None if talks else stdin,
+                stdout=None if talks else log,
+                stderr=log,
+                cwd=output.parent,
+                restore_signals=not talks,
+            )
+            log.seek(0)
+            said = log.read().decode(errors="replace").strip()
+    if program["protocol"] == "testlib":
+        return read_testlib(code, said)
+    if program["protocol"] == "kattis":
+        return read_kattis(code, said, feedback)
+    return read_score_line(code, said, program["pattern"])
+
+
+def judge(case: list[Path], output: Path) -> Judgement:
+    if SETTINGS["interactor"] is None:
+        output.write_bytes(sys.stdin.buffer.read())
+        return call("checker", case, output)
+    output.touch()
+    talked = call("interactor", case, output)
+    if talked.verdict != "accepted" or SETTINGS["checker"] is None:
+        return talked
+    checked = call("checker", case, output)
+    has_score = (talked.score, talked.multiplier) != (None, None)
+    return talked if checked.verdict == "accepted" and has_score else checked
+
+
+def score_of(judgement: Judgement) -> float:
+    full: float | None = SETTINGS["full_score"]
+    multiplier = 1 if judgement.multiplier is None else judgement.multiplier
+    if judgement.score is not None:
+        return judgement.score
+    if full is None or multiplier > 1:
+        raise JudgeError("accepted without a score that the case can have")
+    return multiplier * full
+
+
+def report(judgement: Judgement, feedback: Path, flags: list[str]) -> int:
+    """Kattis has no partial verdict: an answer that earns something is accepted."""
+    scoring, objective = SETTINGS["scoring"], SETTINGS["objective"]
+    if judgement.verdict == "rejected":
+        return REJECT
+    if judgement.verdict == "partial" and (scoring == "pass" or objective == "min"):
+        return REJECT
+    if scoring == "pass":
+        return ACCEPT
+    score, full = score_of(judgement), SETTINGS["full_score"]
+    if scoring == "share":
+        over, under = (full, score) if objective == "min" else (score, full)
+        score = float(flags[flags.index("points") + 1]) * (over / under if over < under else 1)
+    (feedback / "score.txt").write_text(f"{score!r}\n")
+    return ACCEPT
+
+
+def main() -> int:
+    case = [Path(arg).absolute() for arg in sys.argv[1:4]]
+    feedback = case[2]
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            judgement = judge(case, Path(scratch) / "output")
+        message, code = judgement.message, report(judgement, feedback, sys.argv[4:])
+    except (JudgeError, OSError, re.error) as error:
+        message, code = f"the problem's own program failed: {error}", JUDGE_ERROR
+    (feedback / "judgemessage.txt").write_text(message + "\n", encoding="utf-8")
+    return code
+
+
+if __name__ == "__main__":
+    sys.exit(main())
