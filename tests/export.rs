@@ -5,11 +5,15 @@ mod common;
 use std::collections::BTreeMap;
 use std::fs;
 
-use common::{TestDir, project_file};
+use common::{TestDir, column, project_file};
 
-const DOUBLE: &str = "print(2 * int(input()))\n";
-const WRONG_FROM_10: &str = "n = int(input())\nprint(2 * n if n < 10 else n)\n";
-const WRONG_ON_1: &str = "n = int(input())\nprint(2 * n if n > 1 else 1)\n";
+/// Each with what it prints for `n`.
+const SUBMISSIONS: [(&str, &str); 4] = [
+    ("wrong_answer/from10.sh", "n < 10 ? 2 * n : n"),
+    ("wrong_answer/junk.sh", "0"),
+    ("wrong_answer/on1.sh", "n > 1 ? 2 * n : 1"),
+    ("accepted/right.sh", "2 * n"),
+];
 
 const TOKENS: &str = "checker = { protocol = 'tokens' }";
 const SUBTASKS: &str = "
@@ -40,22 +44,21 @@ const NO_POINTS: &str = "[[group]]\nname = 'all'\nproblem = '.'\nfiles = ['in/*.
 /// In `p`: the problem of doubling a number, judged as `judge` says.
 fn doubling(judge: &str, spec: &str) -> TestDir {
     let dir = TestDir::new();
-    let programs =
-        "validator = { command = 'sh valid.sh' }\nreference = { command = 'python3 ref.py' }";
+    let programs = "validator = { command = 'sh valid.sh' }\nreference = { command = 'sh ref.sh' }";
     dir.write(
         "p/problem.toml",
         format!("name = 'double'\n{programs}\n{judge}\n"),
     );
     dir.write("p/valid.sh", "read n; [ $n -le ${1:-99} ] || exit 3\n");
-    dir.write("p/ref.py", "n = int(input())\nprint(n + n)\n");
+    dir.write("p/ref.sh", "read n; echo $((n + n))\n");
     dir.write("p/cases.toml", spec);
     for (name, number) in [(0, 3), (1, 1), (2, 2), (10, 10), (11, 11)] {
         dir.write(&format!("p/in/{name}.in"), format!("{number}\n"));
     }
-    dir.write("p/submissions/accepted/right.py", DOUBLE);
-    dir.write("p/submissions/wrong_answer/from10.py", WRONG_FROM_10);
-    dir.write("p/submissions/wrong_answer/on1.py", WRONG_ON_1);
-    dir.write("p/submissions/wrong_answer/junk.py", "print(-1)\n");
+    for (name, answer) in SUBMISSIONS {
+        let script = format!("#!/bin/sh\nread n\necho $(({answer}))\n");
+        dir.write(&format!("p/submissions/{name}"), script);
+    }
     dir
 }
 
@@ -112,11 +115,13 @@ fn groups_samples_and_submissions_take_their_places() {
     assert_eq!(
         listing(&dir, "package/submissions"),
         [
-            "accepted/ref.py",
-            "accepted/right.py",
-            "partially_accepted/from10.py",
-            "partially_accepted/on1.py",
-            "wrong_answer/junk.py"
+            "accepted/reference/build",
+            "accepted/reference/ref.sh",
+            "accepted/reference/run",
+            "accepted/right.sh",
+            "partially_accepted/from10.sh",
+            "partially_accepted/on1.sh",
+            "wrong_answer/junk.sh"
         ]
     );
     let inputs = |folder: &str| {
@@ -135,23 +140,13 @@ fn groups_samples_and_submissions_take_their_places() {
     dir.run("validate package").exits(1).says("big.in");
 }
 
-/// The start of a checker that gives the output itself as the score, if it is positive.
-const READ: &str = "import sys\nfrom pathlib import Path\n";
+/// Checkers that give the output itself as the score, and reject 0.
 const SCORERS: [(&str, &str); 3] = [
-    (
-        "score-line",
-        "print('Score =', max(0, int(Path(sys.argv[2]).read_text())))",
-    ),
-    (
-        "testlib",
-        "n = int(Path(sys.argv[2]).read_text())\n\
-         print(f'points {n}' if n > 0 else 'wrong answer', file=sys.stderr)\n\
-         sys.exit(7 if n > 0 else 1)",
-    ),
+    ("score-line", "read n <$2; echo Score = $n"),
+    ("testlib", "read n <$2; echo points $n >&2; exit 7"),
     (
         "kattis",
-        "n = int(input())\nPath(sys.argv[3], 'score.txt').write_text(str(n))\n\
-         sys.exit(42 if n > 0 else 43)",
+        "read n; echo $n >$3/score.txt; exit $((n ? 42 : 43))",
     ),
 ];
 
@@ -160,10 +155,10 @@ fn a_full_score_gives_shares_of_the_points_under_each_protocol() {
     for (protocol, checker) in SCORERS {
         let judge = format!(
             "objective = 'max'\n\
-             checker = {{ command = 'python3 check.py', protocol = '{protocol}', full_score = 16 }}"
+             checker = {{ command = 'sh check.sh', protocol = '{protocol}', full_score = 16 }}"
         );
         let dir = doubling(&judge, SUBTASKS);
-        dir.write("p/check.py", format!("{READ}{checker}\n"));
+        dir.write("p/check.sh", checker);
         // The small cases score 2 and 4 of 16, or 1 and 4; the first is the worst of the large too.
         let (right, on1) = (30.0 * 3.0 + 70.0 * 2.0, 30.0 * 2.5 + 70.0);
         both_give(&dir, [right / 16.0, 0.0, on1 / 16.0, right / 16.0]);
@@ -173,9 +168,9 @@ fn a_full_score_gives_shares_of_the_points_under_each_protocol() {
 #[test]
 fn where_lower_is_better_a_share_is_the_full_score_over_the_score() {
     let judge = "objective = 'min'\n\
-                 checker = { command = 'python3 check.py', protocol = 'score-line', full_score = 2 }";
+                 checker = { command = 'sh check.sh', protocol = 'score-line', full_score = 2 }";
     let dir = doubling(judge, SUBTASKS);
-    dir.write("p/check.py", format!("{READ}{}\n", SCORERS[0].1));
+    dir.write("p/check.sh", SCORERS[0].1);
     let (small, large) = (30.0 * 0.75, 70.0 * 2.0);
     let right = small + large / 22.0;
     both_give(&dir, [small + large / 11.0, 0.0, right, right]);
@@ -184,9 +179,9 @@ fn where_lower_is_better_a_share_is_the_full_score_over_the_score() {
 #[test]
 fn without_points_the_scores_add_up() {
     let judge = "objective = 'max'\n\
-                 checker = { command = 'python3 check.py', protocol = 'score-line' }";
+                 checker = { command = 'sh check.sh', protocol = 'score-line' }";
     let dir = doubling(judge, NO_POINTS);
-    dir.write("p/check.py", format!("{READ}{}\n", SCORERS[0].1));
+    dir.write("p/check.sh", SCORERS[0].1);
     dir.run("export p/cases.toml --out package").exits(0);
     let scores = standing(&dir, "package", "points");
     let scores = Vec::from_iter(scores.iter().map(|score| score.parse::<f64>().unwrap()));
@@ -195,23 +190,47 @@ fn without_points_the_scores_add_up() {
 
 #[test]
 fn interactors_talk_through_the_package() {
-    let ask = "n = int(Path(sys.argv[1]).read_text())\nprint(n, flush=True)\nsaid = input()\n";
+    let ask = "read n <$1; echo $n; read said\n";
     let judges = [
-        ("kattis", "", "sys.exit(42 if int(said) == 2 * n else 43)"),
-        ("testlib", "", "sys.exit(int(said) != 2 * n)"),
-        ("testlib", TOKENS, "Path(sys.argv[2]).write_text(said)"),
+        ("kattis", "", "exit $((said == 2 * n ? 42 : 43))"),
+        ("testlib", "", "exit $((said != 2 * n))"),
+        ("testlib", TOKENS, "echo $said >$2"),
     ];
     for (protocol, checker, verdict) in judges {
         let judge = format!(
-            "interactor = {{ command = 'python3 talk.py', protocol = '{protocol}' }}\n{checker}"
+            "interactor = {{ command = 'sh talk.sh', protocol = '{protocol}' }}\n{checker}"
         );
         let dir = doubling(&judge, SUBTASKS);
-        dir.write("p/talk.py", format!("{READ}{ask}{verdict}\n"));
+        dir.write("p/talk.sh", format!("{ask}{verdict}\n"));
         for (name, answer) in [(0, 6), (1, 2), (2, 4), (10, 20), (11, 22)] {
             dir.write(&format!("p/in/{name}.ans"), format!("{answer}\n"));
         }
         both_give(&dir, [30.0, 0.0, 15.0, 100.0]);
     }
+}
+
+#[test]
+fn an_interactor_may_close_its_output_and_is_first_when_it_rejects() {
+    let judge = "interactor = { command = 'sh talk.sh', protocol = 'testlib' }";
+    let dir = doubling(judge, &NO_POINTS.replace("in/*", "in/1"));
+    let talk =
+        "cat $1; read said; [ $said = ready ] || exit 1; exec >&-; read said; [ $said = done ]";
+    dir.write("p/talk.sh", talk);
+    dir.write("p/ref.sh", "echo ready; cat >/dev/null; echo done");
+    dir.write(
+        "jury/crashes_after.sh",
+        "#!/bin/sh\necho no; cat >/dev/null; exit 1",
+    );
+    dir.run("export p/cases.toml --submissions jury --out package")
+        .exits(0);
+    dir.run("run package --submissions package/submissions --out run")
+        .exits(1);
+    let rows = dir.results("run");
+    assert_eq!(
+        column(&rows, "solver"),
+        ["accepted/reference", "wrong_answer/crashes_after"]
+    );
+    assert_eq!(column(&rows, "verdict"), ["AC", "WA"]);
 }
 
 #[test]

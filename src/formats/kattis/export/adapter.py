@@ -8,6 +8,7 @@ adapter.json, beside this file, names the programs and their protocols, and says
 from __future__ import annotations
 
 import codecs
+import contextlib
 import json
 import math
 import os
@@ -16,9 +17,12 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 ACCEPT, REJECT, JUDGE_ERROR = 42, 43, 1
+STDOUT = 1
+# How long an interactor that is ending may take to do so, once its output is closed.
+EXIT_SECONDS = 0.1
 HERE = Path(__file__).resolve().parent
 SETTINGS = json.loads((HERE / "adapter.json").read_text(encoding="utf-8"))
 NUMBER = re.compile(rb"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -132,23 +136,48 @@ def read_kattis(code: int, said: str, feedback: Path) -> Judgement:
 def compare_tokens(answer: bytes, output: bytes, flags: list[str]) -> Judgement:
     """As the default validator, which a package cannot have beside an interactor."""
     tolerances = {}
-    for flag, value in zip(flags, flags[1:]):
+    for at, flag in enumerate(flags):
         for kind in ("absolute", "relative"):
             if flag in ("float_tolerance", f"float_{kind}_tolerance"):
-                tolerances[kind] = float(value)
+                tolerances[kind] = float(flags[at + 1])
 
     def agree(wanted: bytes, found: bytes) -> bool:
         if tolerances and NUMBER.fullmatch(wanted) and math.isfinite(float(wanted)):
             relative = tolerances.get("relative", 0) * abs(float(wanted))
             most = max(tolerances.get("absolute", 0), relative)
-            return bool(NUMBER.fullmatch(found)) and abs(float(found) - float(wanted)) <= most
-        return wanted == found or ("case_sensitive" not in flags and wanted.lower() == found.lower())
+            return (
+                bool(NUMBER.fullmatch(found))
+                and abs(float(found) - float(wanted)) <= most
+            )
+        return wanted == found or (
+            "case_sensitive" not in flags and wanted.lower() == found.lower()
+        )
 
     token = rb"\S+|\s+" if "space_change_sensitive" in flags else rb"\S+"
     expected, given = re.findall(token, answer), re.findall(token, output)
     if len(expected) == len(given) and all(map(agree, expected, given)):
         return Judgement("accepted", "")
     return Judgement("rejected", "the interactor's output differs from the answer")
+
+
+def converse(command: list[Any], log: IO[bytes], folder: Path) -> int:
+    """Runs an interactor, and passes on what it says.
+
+    Judges blame the side that ends first. So the solver must not see the end of its input before
+    this process ends, unless the interactor has closed its output and goes on.
+    """
+    ours, theirs = os.pipe()
+    interactor = subprocess.Popen(command, stdout=theirs, stderr=log, cwd=folder)
+    os.close(theirs)
+    while said := os.read(ours, 1 << 16):
+        with contextlib.suppress(BrokenPipeError):
+            while said:
+                said = said[os.write(STDOUT, said) :]
+    try:
+        return interactor.wait(EXIT_SECONDS)
+    except subprocess.TimeoutExpired:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), STDOUT)
+        return interactor.wait()
 
 
 def call(role: str, case: list[Path], output: Path) -> Judgement:
@@ -166,22 +195,19 @@ def call(role: str, case: list[Path], output: Path) -> Judgement:
         "kattis": [given, answer, f"{feedback}/", *flags],
     }[program["protocol"]]
     words = program["command"]
-    command = [word["text"] if "text" in word else HERE / word["path"] for word in words]
-    # An interactor inherits the pipes to the solver. They stay open until this process ends, so
-    # a solver that dies at their end cannot be taken for the first to fail.
-    talks = role == "interactor"
-    with open(output if program["protocol"] == "kattis" else os.devnull, "rb") as stdin:
-        with tempfile.TemporaryFile() as log:
+    command = [
+        word["text"] if "text" in word else HERE / word["path"] for word in words
+    ]
+    stdin = output if program["protocol"] == "kattis" else Path(os.devnull)
+    with tempfile.TemporaryFile() as log, stdin.open("rb") as source:
+        if role == "interactor":
+            code = converse(command + args, log, output.parent)
+        else:
             code = subprocess.call(
-                command + args,
-                stdin=None if talks else stdin,
-                stdout=None if talks else log,
-                stderr=log,
-                cwd=output.parent,
-                restore_signals=not talks,
+                command + args, stdin=source, stdout=log, stderr=log, cwd=output.parent
             )
-            log.seek(0)
-            said = log.read().decode(errors="replace").strip()
+        log.seek(0)
+        said = log.read().decode(errors="replace").strip()
     if program["protocol"] == "testlib":
         return read_testlib(code, said)
     if program["protocol"] == "kattis":
@@ -224,7 +250,9 @@ def report(judgement: Judgement, feedback: Path, flags: list[str]) -> int:
     score, full = score_of(judgement), SETTINGS["full_score"]
     if scoring == "share":
         over, under = (full, score) if objective == "min" else (score, full)
-        score = float(flags[flags.index("points") + 1]) * (over / under if over < under else 1)
+        score = float(flags[flags.index("points") + 1]) * (
+            over / under if over < under else 1
+        )
     (feedback / "score.txt").write_text(f"{score!r}\n")
     return ACCEPT
 
