@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{DatasetError, Plan, PlannedCase, checked_answer, planted_answer};
+use super::write::checked_answer;
+use super::{DatasetError, Plan, PlannedCase, planted_answer};
 use crate::formats::Registry;
 use crate::formats::export::{self, Case, CaseFiles, Contents};
 use crate::model::Control;

@@ -258,7 +258,7 @@ pub(crate) fn planted_answer(series: &Series, case: &Case) -> Option<Vec<u8>> {
 }
 
 /// The case's own answer, or else the planted one, or else the reference solver's.
-fn checked_answer(
+pub(super) fn checked_answer(
     series: &Series,
     case: &Case,
     instance: &Instance<'_>,

@@ -9,7 +9,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::{copy_file, is_executable, refusal, within};
-use crate::files::{self, About};
+use crate::files;
 use crate::model::{Control, Digest};
 use crate::problem::ProblemError;
 use crate::{archive, plain};
@@ -68,7 +68,7 @@ impl<'a> Destination<'a> {
     ) -> Result<(), ProblemError> {
         match self {
             Self::Folder(out, earlier) => refresh(out, earlier, package, control),
-            Self::Zip(out) => Ok(files::write(out, &zip(package).writing(out)?)?),
+            Self::Zip(out) => Ok(files::write(out, &zip(package)?)?),
         }
     }
 }
@@ -136,7 +136,7 @@ fn refresh(
 fn entries(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     let mut entries = Vec::new();
     for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
-        let entry = entry.reading(folder)?;
+        let entry = entry?;
         if !entry.file_type().is_dir() {
             let name = within(entry.path(), folder).to_string_lossy().into_owned();
             entries.push((name, entry.into_path()));
