@@ -244,6 +244,20 @@ fn a_hunt_keeps_to_what_the_validator_and_the_accepted_allow() {
 }
 
 #[test]
+fn a_hunt_prefers_a_case_that_upsets_no_other_expectation() {
+    let dir = doubling();
+    submit(
+        &dir,
+        "wrong_answer/large",
+        &format!("[ $n -ge 4 ] || {DOUBLE}"),
+    );
+    submit(&dir, "wrong_answer/frail", "[ $n != 4 ] && echo 0");
+    dir.run("verify p/cases.toml --hunt 2min --add")
+        .exits(0)
+        .says("params = { n = 5 }");
+}
+
+#[test]
 fn a_pinned_seed_may_share_its_parameters_with_counted_cases() {
     let dir = doubling();
     let pinned = "[[group]]\nname = 'small'\nproblem = '.'\nparams = { n = 2 }\nseeds = [7]\n";

@@ -56,6 +56,12 @@ impl Expectation {
         is_failure && self.is_partial() || self.failures().any(|failure| failure == verdict)
     }
 
+    /// Whether any case may have this verdict.
+    pub(crate) fn permits(&self, verdict: Verdict) -> bool {
+        let mut general = self.requirements.iter().filter(|it| it.scope.is_none());
+        general.all(|it| it.permitted.is_empty() || it.permitted.contains(&verdict))
+    }
+
     /// Whether some requirement is about a part of the cases.
     pub(crate) fn names_cases(&self) -> bool {
         self.requirements.iter().any(|it| it.scope.is_some())

@@ -46,6 +46,8 @@ struct Found {
     point: Point,
     verdict: Verdict,
     bytes: usize,
+    /// Whether it makes another submission fail otherwise than is expected of that.
+    upsets_others: bool,
     /// The target's count of tries at the time.
     at: u64,
 }
@@ -112,10 +114,19 @@ impl Jury {
     }
 }
 
+impl Found {
+    /// The less, the better.
+    fn cost(&self) -> (bool, usize) {
+        (self.upsets_others, self.bytes)
+    }
+}
+
 impl Target<'_> {
     fn is_open(&self) -> bool {
         self.found.as_ref().is_none_or(|found| {
-            found.verdict != Verdict::TimeLimit && self.tried - found.at < SHRINK_TRIES
+            // A smaller input would take a slow submission less long.
+            let may_improve = found.verdict != Verdict::TimeLimit || found.upsets_others;
+            may_improve && self.tried - found.at < SHRINK_TRIES
         })
     }
 
@@ -127,9 +138,8 @@ impl Target<'_> {
         let start = match (&self.found, known) {
             (Some(found), _) if random.random_bool(0.7) => &found.point.params,
             // One that is partly right may be so by its time.
-            (None, _)
-                if self.expected.is_too_slow()
-                    || self.expected.is_partial() && self.tried % 4 == 0 =>
+            _ if self.expected.is_too_slow()
+                || self.expected.is_partial() && self.tried.is_multiple_of(4) =>
             {
                 return self.climb.next(space, random);
             }
@@ -159,37 +169,50 @@ impl Hunt<'_> {
         };
         let point = target.next(&self.space, random);
         let (solver, expected) = (target.solver, target.expected);
-        let smallest = target.found.as_ref().map(|found| found.bytes);
+        let best = target.found.as_ref().map(Found::cost);
+        let tried = target.tried;
         drop(state);
 
         let start = Instant::now();
         let instance = self.space.load(&point)?;
-        let instance = instance.filter(|it| smallest.is_none_or(|bytes| it.text().len() < bytes));
-        let mut outcome = None;
-        if let Some(instance) = instance {
+        let could_win = |it: &Instance<'_>| best.is_none_or(|best| (false, it.text().len()) < best);
+        let (mut passed_in, mut found) = (None, None);
+        if let Some(instance) = instance.filter(could_win) {
             let (verdict, time) = self.attempt(solver, &instance, TIME_MARGIN)?;
-            let is_caught = expected.is_shown_by(verdict) && self.others_pass(&instance, &point)?;
-            let is_passed = verdict == Verdict::Accepted;
-            outcome = (is_caught || is_passed).then_some((verdict, time, instance.text().len()));
+            passed_in = (verdict == Verdict::Accepted).then_some(time);
+            if expected.is_shown_by(verdict) && self.accepted_pass(&instance, &point)? {
+                found = Some(Found {
+                    point: point.clone(),
+                    verdict,
+                    bytes: instance.text().len(),
+                    upsets_others: self.upsets_others(solver, &instance)?,
+                    at: tried,
+                });
+            }
         }
 
         let target = &mut crate::lock(&self.targets).0[place];
         target.spent += start.elapsed();
-        match outcome {
-            Some((Verdict::Accepted, time, _)) => target.climb.see(point, time),
-            Some((verdict, _, bytes))
-                if target.found.as_ref().is_none_or(|it| bytes < it.bytes) =>
-            {
-                target.found = Some(Found {
-                    point,
-                    verdict,
-                    bytes,
-                    at: target.tried,
-                });
-            }
-            _ => {}
+        if let Some(time) = passed_in {
+            target.climb.see(point, time);
         }
+        let known = target.found.take().into_iter();
+        target.found = known.chain(found).min_by_key(Found::cost);
         Ok(true)
+    }
+
+    fn upsets_others(&self, caught: &Solver, instance: &Instance<'_>) -> Result<bool, RunError> {
+        for (_, solver, expected) in self.jury.submissions() {
+            let is_other = solver.name() != caught.name() && expected.must_fail();
+            // To time out is the dearest failure to wait for, and theirs to have.
+            if is_other && !expected.permits(Verdict::TimeLimit) {
+                let (verdict, _) = self.attempt(solver, instance, 1.0 / TIME_MARGIN)?;
+                if !expected.permits(verdict) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// With `stretch` times the time limit.
@@ -209,7 +232,7 @@ impl Hunt<'_> {
 
     /// Whether the accepted submissions all pass it with time to spare. Without any, the
     /// reference solver stands in.
-    fn others_pass(&self, instance: &Instance<'_>, point: &Point) -> Result<bool, RunError> {
+    fn accepted_pass(&self, instance: &Instance<'_>, point: &Point) -> Result<bool, RunError> {
         let accepted = self.jury.submissions().filter(|(.., it)| it.is_accepted());
         let mut accepted = Vec::from_iter(accepted.map(|(_, solver, _)| solver));
         let reference = Solver::builtin();

@@ -17,6 +17,8 @@ const STRETCH: u32 = 4;
 const ACCEPTED_MARGIN: f64 = 2.0;
 /// and the fastest too-slow time is this many times it.
 const TOO_SLOW_MARGIN: f64 = 1.5;
+/// Below this, starting a program would decide its verdict.
+const LEAST_MS: f64 = 100.0;
 
 /// Where a language gets a multiple of the limit, its times are divided by that.
 #[derive(Default, Clone, Serialize)]
@@ -156,7 +158,7 @@ fn propose(accepted: f64, too_slow: Option<f64>) -> Option<f64> {
     let round = [1000.0, 500.0, 100.0]
         .map(|step| (accepted * ACCEPTED_MARGIN / step).ceil().max(1.0) * step);
     let mut safe = round.into_iter();
-    let between = (accepted * too_slow).sqrt().round();
+    let between = (accepted * too_slow).sqrt().round().max(LEAST_MS);
     safe.find(|limit| limit * TOO_SLOW_MARGIN <= too_slow)
         .or((accepted < between && between < too_slow).then_some(between))
 }
@@ -168,4 +170,5 @@ fn a_proposed_limit_lies_between_the_two_kinds() {
     assert_eq!(propose(120.0, Some(900.0)), Some(500.0));
     assert_eq!(propose(400.0, Some(900.0)), Some(600.0));
     assert_eq!(propose(400.0, Some(300.0)), None);
+    assert_eq!(propose(3.0, Some(80.0)), None);
 }
