@@ -10,11 +10,6 @@ pub(super) type Answer = Result<(Verdict, f64), Box<dyn Error + Send + Sync>>;
 /// Runs a problem's grader with these arguments on the verdicts and scores of a group's members.
 pub(crate) type Grader<'a> = &'a dyn Fn(&ProblemInfo, &[String], &[(Verdict, f64)]) -> Answer;
 
-/// A [`Grader`] for where only the answers that a run has kept may be used.
-pub(crate) fn no_grader(_: &ProblemInfo, _: &[String], _: &[(Verdict, f64)]) -> Answer {
-    Err("the run has not kept its grader's answer; `gradebench report` asks for it".into())
-}
-
 /// A grader that is asked each question once, in this report or an earlier one.
 pub(super) struct CachedGrader<'a> {
     pub(super) grader: Grader<'a>,

@@ -1,7 +1,6 @@
 //! From rows to totals, points and ranks; and to comparisons, races and history.
 //!
-//! [`standings`] scores a stored run. A caller that reads the rows anyway gives each case to a
-//! [`Tally`] instead. Either gives [`Standings`]:
+//! A [`Tally`] takes a run's cases one by one, and gives its [`Standings`]:
 //!
 //! - [`Standings::leaderboard`]: each solver's rank, verdict and points on each problem.
 //! - [`Standings::groups`] and [`Standings::totals`]: the same for each group and solver.
@@ -28,13 +27,13 @@ mod tree;
 #[cfg(test)]
 mod tree_tests;
 
-pub(crate) use grader::{Grader, no_grader};
+pub(crate) use grader::Grader;
 pub(crate) use standings::{GroupInfo, Placing, Standings};
 pub(crate) use tally::Tally;
 pub(crate) use totals::{Mean, Totals};
 pub(crate) use tree::{Marks, Needs, Tree};
 
-use crate::results::{Cases, ResultsError, Run};
+use crate::results::ResultsError;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ScoreError {
@@ -48,14 +47,4 @@ pub(crate) enum ScoreError {
         group: String,
         cause: Box<dyn std::error::Error + Send + Sync>,
     },
-}
-
-/// Scores a stored run. `grader` is asked only for what the run has not kept.
-pub(crate) fn standings(run: &Run, grader: Grader<'_>) -> Result<Standings, ScoreError> {
-    let mut tally = Tally::new(&run.manifest);
-    Cases::of(std::slice::from_ref(run))?.try_for_each(|case| {
-        tally.add(case);
-        Ok::<_, ScoreError>(())
-    })?;
-    tally.finish(grader)
 }

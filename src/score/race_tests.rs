@@ -1,4 +1,4 @@
-//! Seeded races. The ignored test runs them at full size, for the figures in the manual:
+//! Seeded races. The ignored test runs more, and prints the figures in the manual:
 //! `cargo test --release --lib race_figures -- --ignored --nocapture`.
 
 use std::f64::consts::{PI, TAU};
@@ -95,8 +95,8 @@ fn parabola(races: usize, best: usize) -> (f64, usize) {
 #[test]
 fn equal_solvers_are_seldom_dropped() {
     for (name, objective, draw) in NOISES {
-        let drops = false_drops(200, 2, objective, draw);
-        assert!(drops <= 10, "{name}: {drops}");
+        let drops = false_drops(1000, 2, objective, draw);
+        assert!(drops <= 50, "{name}: {drops}");
     }
     let (_, objective, draw) = NOISES[0];
     assert!(false_drops(40, 8, objective, draw) <= 2);
@@ -104,8 +104,8 @@ fn equal_solvers_are_seldom_dropped() {
 
 #[test]
 fn a_grid_costs_a_fraction_and_keeps_its_best() {
-    let (share, survivals) = parabola(10, 10);
-    assert!(share <= 0.3 && survivals == 10, "{share} {survivals}");
+    let (share, survivals) = parabola(100, 10);
+    assert!(share <= 0.3 && survivals >= 99, "{share} {survivals}");
 }
 
 #[test]
