@@ -134,10 +134,10 @@ fn groups_samples_and_submissions_take_their_places() {
     assert_eq!(inputs("secret/2-large").len(), "1\n2\n10\n11\n".len());
     assert_eq!(dir.read("package/.timelimit"), "2\n");
 
-    dir.run("validate package").exits(0);
+    dir.run("validate package package").exits(0);
     dir.write("package/data/secret/1-small/big.in", "10\n");
     dir.write("package/data/secret/1-small/big.ans", "20\n");
-    dir.run("validate package").exits(1).says("big.in");
+    dir.run("validate package package").exits(1).says("big.in");
 }
 
 /// Checkers that give the output itself as the score, and reject 0.

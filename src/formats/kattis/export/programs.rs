@@ -63,7 +63,8 @@ pub(super) fn write(
     let (settings, adapter) = (format!("{settings:#}\n"), include_bytes!("adapter.py"));
     files::write(&folder.path.join(SETTINGS), settings.as_bytes())?;
     files::write(&folder.path.join(ADAPTER), adapter)?;
-    folder.write(&format!("exec python3 \"$here/{ADAPTER}\" \"$@\""))?;
+    // `-I` keeps the problem's own modules from hiding the standard ones.
+    folder.write(&format!("exec python3 -I -S \"$here/{ADAPTER}\" \"$@\""))?;
     let interactive = interactor.map_or("", |_| " interactive");
     Ok(format!("custom{interactive}{scores}"))
 }
