@@ -284,6 +284,6 @@ mod tests {
             .unwrap()
             .write_all(b"half")
             .unwrap();
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
     }
 }
