@@ -89,7 +89,7 @@ impl Package {
                     }
                     own.clone()
                 }
-                None => submission.clone().in_package(languages, &self.hints)?,
+                None => submission.clone().handed_in(languages, &self.hints)?,
             };
             adopted.name.clone_from(&submission.name);
             adopted.id.clone_from(&submission.id);

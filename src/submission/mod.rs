@@ -57,6 +57,8 @@ pub(crate) struct Submission {
     files: Vec<SourceFile>,
     /// Those of its package, if it is built as a package's program.
     constants: Option<BTreeMap<String, String>>,
+    /// The files in which no constant is put.
+    verbatim: Vec<PathBuf>,
     /// Keeps the files that were unpacked for it.
     _unpacked: Option<Arc<Scratch>>,
 }
@@ -109,6 +111,7 @@ impl Submission {
             kind: Kind::Scripted,
             files,
             constants: None,
+            verbatim: Vec::new(),
             _unpacked: None,
         };
         submission.with_kind(kind)

@@ -50,6 +50,19 @@ pub(crate) fn at_with(
 }
 
 impl Submission {
+    /// As [`Self::in_package`], for one that is not the package's own. Constants are for a jury's
+    /// code: in a contestant's, `{{n}}` may be a nested list.
+    pub fn handed_in(
+        mut self,
+        languages: &Languages,
+        hints: &Hints,
+    ) -> Result<Self, SubmissionError> {
+        if !self.source.parent().is_some_and(find::is_verdict) {
+            self.verbatim = self.files();
+        }
+        self.in_package(languages, hints)
+    }
+
     /// The same submission, to be built as the judges of a package would.
     pub fn in_package(
         mut self,

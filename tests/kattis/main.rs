@@ -173,9 +173,11 @@ fn any_folder_of_submissions_gets_includes_constants_and_language_rules() {
     dir.write("pack/include/c/driver.c", driver);
     dir.write("pack/include/default/table.txt", "{{N.half}}");
     dir.write(
-        "class/driven.c",
+        "class/accepted/driven.c",
         "double solve(void) { return {{N}} / {{F}}; }",
     );
+    let nested = "double solve(void) { double N = 1.5, all[1][1] = {{N}}; return **all; }";
+    dir.write("class/nested.c", nested);
     dir.write("class/foreign.cpp", "int main() {}");
     dir.write(
         "class/long.py",
@@ -183,7 +185,7 @@ fn any_folder_of_submissions_gets_includes_constants_and_language_rules() {
     );
     dir.write("class/reads.py", "print(open('table.txt').read())");
     dir.run("run pack --submissions class -o run").exits(1);
-    assert_eq!(results(&dir, "verdict"), "AC CE CE AC");
+    assert_eq!(results(&dir, "verdict"), "AC CE CE AC AC");
     assert!(results(&dir, "message").contains("the problem allows c, python3"));
 }
 
