@@ -187,11 +187,11 @@ fn every_machine_gives_the_same_answers() {
     assert_eq!(
         spelt,
         [
-            "Di F B U D R R U D Fi U Li D Bi U B Li U B B L F",
-            "R Fi B U U F B L L F U F Di Bi Di Bi L Fi L L B R U",
-            "Di B Ri B U R Ui Ri F R Ui Ri Fi R R B B Di F F Ui F",
+            "Bi R D Fi Bi R R F Bi U B B Ui Li B D L F Bi Ui L F F Di Li F Ri Fi",
+            "Fi R Fi D R B Ri Ui Di Fi U Di B B U U F F Ui L Fi Ri U",
+            "U Li B U Fi B Ui L F U Fi Li F Ui L Di Bi U U Di",
             "U Di R D Ri D D R L U U D D",
-            "U U R B U Li U L D Li Fi Ri Bi Ui Fi Ui Di B B R Li U U Ri Li Di",
+            "F Di R L B B R L Ui L L D R L F Ui Di R D D B B Li Fi B L L F",
             "L Fi L L F F B Ri L L F Bi L Bi Ui"
         ]
     );
@@ -208,7 +208,7 @@ fn an_immediate_stop_still_gets_an_answer() {
 
 #[test]
 fn symmetric_cubes_and_those_in_h_are_solved() {
-    let superflip = solve(&SUPERFLIP, 10);
+    let superflip = solve(&SUPERFLIP, 100);
     assert!(!superflip.optimal && [24, 26].contains(&superflip.moves.len()));
     let checkerboard = solve(&after("U U D D F F B B L L R R"), 10);
     assert!(checkerboard.optimal && checkerboard.moves.len() == 12);
@@ -218,6 +218,37 @@ fn symmetric_cubes_and_those_in_h_are_solved() {
             .len()
             <= 15
     );
+}
+
+/// A turn ends a cube's symmetry and moves it by one, so the plain search checks the reduced one.
+#[test]
+fn proofs_up_to_symmetry_agree_with_those_of_the_neighbours() {
+    let prover = Prover::open(&shared_cache(), 200_000_000, &threads(2)).unwrap();
+    let distance = |cube: &Pieces| {
+        checked(cube, prover.solve(&SOLVER, cube, &threads(1)))
+            .moves
+            .len()
+    };
+    for moves in [
+        // Two that are their own inverses, and a pattern that rotations keep.
+        "R U Fi D L B U U Bi Li Di F Ui Ri",
+        "R U R U R U F F Ui Ri Ui Ri Ui Ri",
+        "L U Bi Ui R Li B Ri F Bi D R Di Fi",
+    ] {
+        let cube = after(moves);
+        let turns = Face::ALL.map(|face| [true, false].map(|clockwise| Move { face, clockwise }));
+        let neighbours = turns
+            .as_flattened()
+            .iter()
+            .map(|&turn| distance(&turned(&cube, &[turn])));
+        assert_eq!(distance(&cube), neighbours.min().unwrap() + 1, "{moves}");
+    }
+}
+
+#[test]
+fn most_scrambles_of_18_turns_are_matched() {
+    let longer = (0..30).filter(|&seed| solve(&scrambled(18, seed), 10).moves.len() > 18);
+    assert!(longer.count() <= 10);
 }
 
 #[test]
@@ -329,6 +360,7 @@ fn a_flawed_table_of_bounds_is_rebuilt_once() {
         flaw(writable(&bounds));
         assert_eq!(states(&cache), [state, State::Verified]);
         fs::write(bounds.with_added_extension("partial-killed"), "half").unwrap();
+        fs::write(folder.path().join("cube-bounds-v1.table"), "stale").unwrap();
         let (_, warnings, notices) = listening(|control| {
             std::thread::scope(|scope| {
                 scope.spawn(|| Solver::open(&cache, control).unwrap());

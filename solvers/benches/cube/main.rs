@@ -1,9 +1,11 @@
 //! The cube's solver and prover, alone or beside their peers. Prints Markdown tables.
 
+mod baseline;
 mod known;
 mod lengths;
 mod peers;
 mod plot;
+mod reads;
 
 use std::error::Error;
 use std::fs;
@@ -37,6 +39,10 @@ enum Part {
     Optimal,
     /// Answers against published distances; needs --known
     Known,
+    /// Random reads a second from memory of the tables' sizes, beside the searches' lookups
+    Reads,
+    /// Two builds, taking turns; needs --baseline and --gradebench
+    Baseline,
 }
 
 /// Paths should be absolute, since cargo runs this in the crate's folder.
@@ -69,7 +75,7 @@ struct Options {
     /// rob-twophase, built with -DQT; its table lies beside it
     #[arg(long)]
     rob_twophase: Option<PathBuf>,
-    /// Cubes in `optimal`
+    /// Uniform cubes to prove, in `optimal` and `baseline`
     #[arg(long, default_value_t = 10)]
     optimal_cubes: usize,
     /// The limit on the prover's table
@@ -81,6 +87,21 @@ struct Options {
     /// The gradebench binary
     #[arg(long)]
     gradebench: Option<PathBuf>,
+    /// An earlier gradebench binary to compare that with
+    #[arg(long)]
+    baseline: Option<PathBuf>,
+    /// The earlier binary's folder of cached tables
+    #[arg(long, default_value = concat!(env!("CARGO_TARGET_TMPDIR"), "/cube-tables-baseline"))]
+    baseline_cache: PathBuf,
+    /// The efforts in `baseline`
+    #[arg(long, value_delimiter = ',', default_value = "10,100,1000")]
+    efforts: Vec<u64>,
+    /// The cubes for each of those
+    #[arg(long, value_delimiter = ',', default_value = "1000,400,100")]
+    effort_cubes: Vec<usize>,
+    /// Scrambled cubes in `baseline`
+    #[arg(long, default_value_t = 300)]
+    scrambles: usize,
     /// A table with a header and the tab-separated columns source, name, scramble and distance
     #[arg(long)]
     known: Option<PathBuf>,
@@ -128,6 +149,8 @@ fn main() -> Fallible {
             Part::Fresh => fresh(&options)?,
             Part::Optimal => optimal(&options)?,
             Part::Known => known::run(&options)?,
+            Part::Reads => reads::run(&options)?,
+            Part::Baseline => baseline::run(&options)?,
         }
     }
     Ok(())
@@ -152,7 +175,12 @@ fn timed<T>(job: impl FnOnce() -> T) -> (T, f64) {
 }
 
 fn uniform_cubes(count: usize) -> Fallible<Vec<Cube>> {
-    let generator = CubeGenerator::new(&Params::new())?;
+    scrambled_cubes(0, count)
+}
+
+fn scrambled_cubes(turns: usize, count: usize) -> Fallible<Vec<Cube>> {
+    let generator =
+        CubeGenerator::new(&Params::from([("scramble".to_owned(), turns.to_string())]))?;
     (0..count as u64)
         .map(|seed| Ok(Cube::parse(&generator.generate(seed))?))
         .collect()

@@ -2,7 +2,7 @@
 
 /// The table lookups in one unit of effort, which is meant to be about a
 /// millisecond of a current core. Changing it changes the solver's answers.
-const LOOKUPS_PER_EFFORT: u64 = 50_000;
+pub const LOOKUPS_PER_EFFORT: u64 = 50_000;
 
 /// The lookups that a search has made, and may still make.
 pub struct Meter<'a> {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use gradebench_checkers::cube::Pieces;
 
-use super::exact::{self, Bounds, Outcome, Root};
+use super::exact::{self, Bounds, Node, Outcome, Stabiliser};
 use super::group::Cubies;
 use super::job::Job;
 use super::meter::Meter;
@@ -14,18 +14,19 @@ use super::store::{Cache, Check, TableError};
 use super::{Solution, Solver};
 use crate::{Control, Unsolved};
 
-/// Shorter lengths are exhausted too soon to be worth sharing out.
-const SHARED_FROM: usize = 13;
+/// The roots are shared out in about this many parts.
+const PARTS: usize = 256;
 
 /// The effort to spend on finding a solution of `length` turns before exhausting
 /// that length: a fraction of what exhausting costs, which grows ninefold a turn.
+/// Symmetry makes exhausting cheaper, and this with it.
 fn effort_before(length: usize) -> u64 {
     match length {
         ..=12 => 0,
         13..=18 => 3,
-        19 => 150,
-        20 => 1500,
-        21 => 15_000,
+        19 => 100,
+        20 => 700,
+        21 => 7000,
         _ => 30_000,
     }
 }
@@ -67,8 +68,9 @@ impl Prover {
     ) -> Result<Solution, Unsolved> {
         let cube = Cubies::legal(pieces)?;
         let mut bracket = solver.bracket(cube, cube.parity(), 0, control)?;
+        let stabiliser = Stabiliser::of(cube);
         while !bracket.is_closed() {
-            let effort = effort_before(bracket.floor);
+            let effort = effort_before(bracket.floor) / stabiliser.order();
             if effort > 0 {
                 let found = solver.bracket(cube, bracket.floor, effort, control)?;
                 if found.best.len() < bracket.best.len() {
@@ -78,7 +80,12 @@ impl Prover {
                     break;
                 }
             }
-            match self.exhaust(solver, cube, bracket.floor, control) {
+            match self.exhaust(
+                solver,
+                stabiliser.roots(bracket.floor),
+                bracket.floor,
+                control,
+            ) {
                 Outcome::Found(best) => bracket = Bracket::exact(best),
                 Outcome::Exhausted => bracket.floor += 2,
                 Outcome::Unfinished => break,
@@ -87,40 +94,65 @@ impl Prover {
         Ok(bracket.into_solution(cube))
     }
 
+    /// The table reads that it takes to try `length` turns, or one more if parity asks, for benchmarks.
+    #[doc(hidden)]
+    pub fn lookups_to_exhaust(
+        &self,
+        solver: &Solver,
+        pieces: &Pieces,
+        length: usize,
+    ) -> Result<u64, Unsolved> {
+        let cube = Cubies::legal(pieces)?;
+        let length = length + (length + cube.parity()) % 2;
+        let meter = &mut Meter::new(u64::MAX, &|| false);
+        exact::Search {
+            tables: &self.tables(solver),
+            roots: Stabiliser::of(cube).roots(length),
+            length,
+            meter,
+        }
+        .finish(solver.processor);
+        Ok(meter.spent())
+    }
+
+    /// Strongest first.
+    fn tables<'a>(&'a self, solver: &'a Solver) -> Vec<&'a Bounds> {
+        self.bounds.iter().chain([&solver.bounds]).collect()
+    }
+
     fn exhaust(
         &self,
         solver: &Solver,
-        cube: Cubies,
+        roots: &[Node],
         length: usize,
         control: &Control<'_>,
     ) -> Outcome {
-        let tables: Vec<&Bounds> = self.bounds.iter().chain([&solver.bounds]).collect();
-        let search = |root, stop: &dyn Fn() -> bool| {
+        let tables = self.tables(solver);
+        let search = |roots, stop: &dyn Fn() -> bool| {
             let meter = &mut Meter::new(u64::MAX, stop);
             exact::Search {
                 tables: &tables,
-                root,
+                roots,
                 length,
                 meter,
             }
             .finish(solver.processor)
         };
-        if length < SHARED_FROM {
-            return search(Root::whole(cube), control.stop);
+        if roots.len() == 1 {
+            return search(roots, control.stop);
         }
 
-        // The first root that has a solution wins, whichever thread finishes first.
+        // The first part that has a solution wins, whichever thread finishes first.
         let (winner, solution) = (AtomicUsize::new(usize::MAX), Mutex::new(None));
         let unfinished = AtomicBool::new(false);
-        let roots = Root::parts(cube);
+        let parts = roots.chunks(roots.len().div_ceil(PARTS));
         let task = format!("looking for a solution of {length} turns");
-        let job = Job::new(control, &task, roots.len());
-        let open_roots = roots
-            .into_iter()
+        let job = Job::new(control, &task, parts.len());
+        let open_parts = parts
             .enumerate()
             .take_while(|&(index, _)| index < winner.load(Relaxed));
-        let ran = job.for_each(open_roots, |(index, root)| {
-            match search(root, &|| winner.load(Relaxed) < index || (control.stop)()) {
+        let ran = job.for_each(open_parts, |(index, part)| {
+            match search(part, &|| winner.load(Relaxed) < index || (control.stop)()) {
                 Outcome::Found(turns) => {
                     let mut solution = solution.lock().unwrap_or_else(PoisonError::into_inner);
                     if index < winner.fetch_min(index, Relaxed) {

@@ -4,20 +4,24 @@ use std::sync::OnceLock;
 
 use gradebench_checkers::cube::{Move, Pieces};
 
-use super::exact::{self, Bounds, Outcome, Root};
+use super::exact::{self, Bounds, Outcome, Stabiliser};
 use super::group::{Cubies, Processor, Turn};
-use super::meter::Meter;
+use super::meter::{self, Meter};
 use super::quick::{self, Ending, Tables};
 use super::store::{Cache, Check, Table, TableError};
 use crate::{Control, Progress, Unsolved};
 
 /// A cube this near to solved gets a shortest solution, whatever the effort.
 const ALWAYS_EXACT: usize = 8;
-/// Before each level of the quick search, the exact search looks this much deeper
-/// than the level's number, which costs a small share of the level.
-const ROUTINE_REACH: usize = 9;
-/// It looks this much deeper if that will prove the best solution shortest.
-const PROOF_REACH: usize = 11;
+/// Between rounds of the quick search, the exact search may spend the lookups so far over this.
+const ROUTINE_SHARE: u64 = 16;
+/// It may spend this many times as much, if that will prove the best solution shortest.
+const PROOF_FACTOR: u64 = 16;
+
+/// About how many lookups the exact search takes to exhaust `length`.
+fn exact_cost(length: usize) -> u64 {
+    9u64.pow(length.clamp(8, 26) as u32 - 8) / 2
+}
 
 /// A way to solve a cube.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -66,6 +70,10 @@ pub struct Solver {
 }
 
 impl Solver {
+    /// What a unit of effort buys, for benchmarks.
+    #[doc(hidden)]
+    pub const LOOKUPS_PER_EFFORT: u64 = meter::LOOKUPS_PER_EFFORT;
+
     /// Maps the tables in `cache`, first building any that are missing, short or stale.
     ///
     /// If they cannot be saved there, `control` gets a warning and they stay in memory.
@@ -134,8 +142,9 @@ impl Solver {
         effort: u64,
         control: &Control<'_>,
     ) -> Result<Bracket, Unsolved> {
+        let stabiliser = Stabiliser::of(cube);
         while floor <= ALWAYS_EXACT {
-            match self.exhaust(cube, floor, &mut Meter::new(u64::MAX, &|| false)) {
+            match self.exhaust(&stabiliser, floor, &mut Meter::new(u64::MAX, &|| false)) {
                 Outcome::Found(best) => return Ok(Bracket::exact(best)),
                 _ => floor += 2,
             }
@@ -148,9 +157,12 @@ impl Solver {
             };
             let search =
                 quick::Search::new(tables, self.spare.get().is_some(), self.processor, cube);
-            if let Some(bracket) =
-                self.alternate(cube, search, floor, &mut Meter::new(effort, control.stop))
-            {
+            if let Some(bracket) = self.alternate(
+                &stabiliser,
+                search,
+                floor,
+                &mut Meter::new(effort, control.stop),
+            ) {
                 return Ok(bracket);
             }
             self.spare.get_or_init(|| self.replacement(control));
@@ -161,22 +173,27 @@ impl Solver {
     /// effort. Gives up only if the quick search's table seems damaged.
     fn alternate(
         &self,
-        cube: Cubies,
+        stabiliser: &Stabiliser,
         mut search: quick::Search<'_>,
         mut floor: usize,
         meter: &mut Meter<'_>,
     ) -> Option<Bracket> {
-        for level in 0.. {
+        let cost = |length| exact_cost(length) / stabiliser.order();
+        loop {
             let best = search.best.as_ref().map_or(usize::MAX, Vec::len);
-            let proof_is_near = best <= level + PROOF_REACH + 2;
-            while floor < best && (proof_is_near || floor <= level + ROUTINE_REACH) {
-                match self.exhaust(cube, floor, meter) {
+            let spent = meter.spent();
+            let is_due = search.is_exhausted() || cost(best - 2) / PROOF_FACTOR <= spent;
+            while floor < best
+                && !meter.is_over()
+                && (is_due || cost(floor) <= spent / ROUTINE_SHARE)
+            {
+                match self.exhaust(stabiliser, floor, meter) {
                     Outcome::Found(best) => return Some(Bracket::exact(best)),
                     Outcome::Exhausted => floor += 2,
                     Outcome::Unfinished => break,
                 }
             }
-            if search.level(level, floor, meter) == Ending::Suspicious {
+            if search.round(floor, meter) == Ending::Suspicious {
                 return None;
             }
             if search
@@ -190,10 +207,10 @@ impl Solver {
         search.best.map(|best| Bracket { best, floor })
     }
 
-    fn exhaust(&self, cube: Cubies, length: usize, meter: &mut Meter<'_>) -> Outcome {
+    fn exhaust(&self, stabiliser: &Stabiliser, length: usize, meter: &mut Meter<'_>) -> Outcome {
         exact::Search {
             tables: &[&self.bounds],
-            root: Root::whole(cube),
+            roots: stabiliser.roots(length),
             length,
             meter,
         }

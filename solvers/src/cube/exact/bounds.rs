@@ -62,7 +62,7 @@ impl Bounds {
         }
     }
 
-    /// Finds and prefetches the entry of a cube, given its `inverse`, the `symmetries`
+    /// Finds the entry of a cube, given its `inverse`, the `symmetries`
     /// of an axis, and its `corners` with that axis upright.
     #[inline(always)]
     pub(super) fn locate(
@@ -76,11 +76,15 @@ impl Bounds {
             SliceEdges::of_inverse(symmetries[corners.symmetry()].rotate(vectors, inverse));
         let column = (edges as u64 * self.reciprocal) >> 32;
         let byte = corners.class() * self.row_bytes + column as usize;
-        prefetch(self.table.body().as_ptr().wrapping_add(byte));
         Entry {
             byte,
             digit: (edges as u64 - column * self.entries_per_byte) as u8,
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, entry: Entry) {
+        prefetch(self.table.body().as_ptr().wrapping_add(entry.byte));
     }
 
     #[inline(always)]
@@ -138,7 +142,7 @@ mod tests {
                     distance.min(ceiling)
                 };
                 for &cube in layer {
-                    let corners = *bounds.corners.member(Portable, cube);
+                    let corners = bounds.corners.member(Portable, cube);
                     let entry = bounds.locate(Portable, &SYMMETRIES[0], corners, cube.inverse());
                     assert_eq!(bounds.read(entry), expected);
                 }

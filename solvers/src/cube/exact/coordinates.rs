@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::cube::group::{Classes, Cubies, Member, Portable, Turns, Vectors};
+use crate::cube::group::{
+    Classes, Cubies, Member, Portable, SYMMETRIES, TWIST_IMAGES, Turns, Vectors,
+};
 
 /// What is known of the corners' places, besides their twists.
 #[derive(Debug, Clone, Copy)]
@@ -42,9 +44,15 @@ fn pattern(vectors: impl Vectors, cube: Cubies) -> usize {
 }
 
 /// The corners' coordinate: an arrangement and a twist.
+///
+/// A table of every value's class would crowd the processor's cache. So one symmetry takes the
+/// arrangement to the least of its images, and only those few arrangements' classes are read.
 pub struct Corners {
-    /// For each pattern.
-    arrangements: Box<[u16; 1 << 16]>,
+    /// For each pattern: sixteen times that least arrangement, and the symmetry that leads to it.
+    least_images: Box<[u16; 1 << 16]>,
+    twist_images: &'static [[u16; 16]],
+    /// The upright symmetry that does what two do in turn.
+    products: [[u8; 16]; 16],
     pub classes: Classes,
 }
 
@@ -64,26 +72,52 @@ impl Corners {
                 pending.extend(Turns::ALL.step_by(2).map(|turn| cube.then(turn.cube())));
             }
         }
+        let arrangement = |cube| arrangements[pattern(Portable, cube)];
         let classes = Classes::new(
             examples.len() * Cubies::TWISTS,
             |value| examples[value / Cubies::TWISTS].with_twist(value % Cubies::TWISTS),
-            |cube| coordinate(Portable, &arrangements, cube),
+            |cube| usize::from(arrangement(cube)) * Cubies::TWISTS + Portable.twist(cube),
         );
+        let upright = &SYMMETRIES[0];
+        let least_image = |&cube: &Cubies| {
+            let images = (0..).zip(upright);
+            let images =
+                images.map(|(index, symmetry)| arrangement(symmetry.apply(cube)) * 16 + index);
+            images.fold(u16::MAX, u16::min)
+        };
+        let least_images: Vec<u16> = examples.iter().map(least_image).collect();
+        for arrangement in arrangements.iter_mut() {
+            *arrangement = least_images[usize::from(*arrangement)];
+        }
+        let product = |first: usize, second: usize| {
+            let edges = |cube: Cubies| cube.quarters()[0];
+            let both = edges(upright[first].cube().then(upright[second].cube()));
+            let product = upright
+                .iter()
+                .position(|symmetry| edges(symmetry.cube()) == both);
+            product.expect("the upright symmetries are a group") as u8
+        };
         Self {
-            arrangements,
+            least_images: arrangements,
+            twist_images: &TWIST_IMAGES,
+            products: std::array::from_fn(|first| {
+                std::array::from_fn(|second| product(first, second))
+            }),
             classes,
         }
     }
 
     #[inline(always)]
-    pub fn member(&self, vectors: impl Vectors, cube: Cubies) -> &Member {
-        &self.classes.members[coordinate(vectors, &self.arrangements, cube)]
+    pub fn member(&self, vectors: impl Vectors, cube: Cubies) -> Member {
+        let least = usize::from(self.least_images[pattern(vectors, cube)]);
+        let (arrangement, first) = (least / 16, least % 16);
+        let twist = usize::from(self.twist_images[vectors.twist(cube)][first]);
+        let member = self.classes.members[arrangement * Cubies::TWISTS + twist];
+        Member::new(
+            member.class(),
+            usize::from(self.products[first][member.symmetry()]),
+        )
     }
-}
-
-#[inline(always)]
-fn coordinate(vectors: impl Vectors, arrangements: &[u16; 1 << 16], cube: Cubies) -> usize {
-    usize::from(arrangements[pattern(vectors, cube)]) * Cubies::TWISTS + vectors.twist(cube)
 }
 
 /// The rank of each choice of four different places, by their digits in base 12.

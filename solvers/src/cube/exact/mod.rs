@@ -9,13 +9,17 @@
 //! left, the solution cannot end on that axis, or K would be reached a turn
 //! sooner. That narrows the choice at both ends of the word, and the search
 //! extends whichever end has less choice. These ideas are from Tomas Rokicki's nxopt.
+//!
+//! A cube that is its own image, or its inverse's, is searched only up to that symmetry.
 
 mod bounds;
 mod build;
 mod coordinates;
+mod node;
 mod search;
 mod tier;
 
 pub(super) use bounds::Bounds;
-pub(super) use search::{Outcome, Root, Search};
+pub(super) use node::{Node, Stabiliser};
+pub(super) use search::{Outcome, Search};
 pub(super) use tier::{LARGE, SMALL, Tier};

@@ -69,11 +69,11 @@ impl Cubies {
     }
 
     pub fn inverse(self) -> Self {
-        let mut inverse = [0; 32];
-        for (start, sides) in [(0, 2), (CORNERS, 3)] {
-            for (place, byte) in (0..).zip(&self.0[start..start + 16]) {
-                let undone = (sides - (byte >> 4)) % sides;
-                inverse[start + usize::from(byte & 15)] = place | undone << 4;
+        let mut inverse = Self::SOLVED.0;
+        for (start, count, undone) in [(0, 12, [0, 0x10, 0, 0]), (CORNERS, 8, [0, 0x20, 0x10, 0])] {
+            for (place, &byte) in (0..).zip(&self.0[start..start + count]) {
+                inverse[start + usize::from(byte & 15)] =
+                    place | undone[usize::from(byte >> 4) % 4];
             }
         }
         Self(inverse)

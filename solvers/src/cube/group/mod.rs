@@ -6,6 +6,6 @@ mod turns;
 mod vector;
 
 pub(super) use cubies::Cubies;
-pub(super) use symmetry::{Classes, Member, SYMMETRIES, Symmetry};
-pub(super) use turns::{Turn, Turns, Walk, Word, Words, tidy};
+pub(super) use symmetry::{Classes, Member, SYMMETRIES, Symmetry, TWIST_IMAGES};
+pub(super) use turns::{Turn, Turns, Word, Words, tidy};
 pub(super) use vector::{Kernel, Portable, Processor, Vectors};

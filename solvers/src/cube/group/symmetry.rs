@@ -61,6 +61,17 @@ pub static SYMMETRIES: LazyLock<[[Symmetry; 16]; 3]> = LazyLock::new(|| {
     })
 });
 
+/// The twist of each image of each twist under the upright symmetries.
+pub static TWIST_IMAGES: LazyLock<Vec<[u16; 16]>> = LazyLock::new(|| {
+    let images = |twist| {
+        let cube = Cubies::SOLVED.with_twist(twist);
+        SYMMETRIES[0]
+            .each_ref()
+            .map(|symmetry| Portable.twist(symmetry.apply(cube)) as u16)
+    };
+    (0..Cubies::TWISTS).map(images).collect()
+});
+
 /// A way to turn or mirror the whole cube, which keeps its distance from solved.
 #[derive(Debug, Clone, Copy)]
 pub struct Symmetry {
@@ -70,6 +81,11 @@ pub struct Symmetry {
 }
 
 impl Symmetry {
+    /// What it does to the pieces.
+    pub fn cube(&self) -> Cubies {
+        self.cube
+    }
+
     pub fn apply(&self, cube: Cubies) -> Cubies {
         let image = self.rotate(Portable, cube);
         if self.mirrored {
@@ -90,15 +106,6 @@ impl Symmetry {
         let source = { Turns::ALL }.find(|source| self.apply(source.cube()) == turn.cube());
         source.expect("a symmetry permutes the turns")
     }
-
-    /// The least of the 48 images of `cube`.
-    pub fn least_image(cube: Cubies) -> Cubies {
-        let images = SYMMETRIES
-            .as_flattened()
-            .iter()
-            .map(|symmetry| symmetry.apply(cube));
-        images.fold(cube, Cubies::min)
-    }
 }
 
 /// A coordinate's class, and which upright symmetry takes it to the class's representative.
@@ -107,8 +114,10 @@ impl Symmetry {
 pub struct Member(u32);
 
 impl Member {
-    /// The first class's representative.
-    pub const FIRST: Self = Self(0);
+    #[inline(always)]
+    pub fn new(class: usize, symmetry: usize) -> Self {
+        Self((class * 16 + symmetry) as u32)
+    }
 
     #[inline(always)]
     pub fn class(self) -> usize {
@@ -147,9 +156,9 @@ impl Classes {
         for value in 0..count {
             if members[value] == UNSEEN {
                 let cube = cube_with(value);
-                for (index, inverse) in (0..).zip(&inverses) {
+                for (index, inverse) in inverses.iter().enumerate() {
                     members[coordinate(inverse.apply(cube))] =
-                        Member(representatives.len() as u32 * 16 + index);
+                        Member::new(representatives.len(), index);
                 }
                 representatives.push(cube);
             }
@@ -158,17 +167,6 @@ impl Classes {
             members,
             representatives,
         }
-    }
-
-    /// The twist of each image of each twist under the upright symmetries.
-    pub fn twist_images() -> Vec<[u16; 16]> {
-        let images = |twist| {
-            let cube = Cubies::SOLVED.with_twist(twist);
-            SYMMETRIES[0]
-                .each_ref()
-                .map(|symmetry| Portable.twist(symmetry.apply(cube)) as u16)
-        };
-        (0..Cubies::TWISTS).map(images).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use gradebench_checkers::cube::{Face, Move, Pieces};
 
-use super::{Cubies, Portable, Vectors};
+use super::Cubies;
 
 /// The faces in the solver's order, two to an axis.
 const FACES: [Face; 6] = [
@@ -69,6 +69,11 @@ static FOLLOWERS: [Turns; 256] = {
 pub struct Turn(u8);
 
 impl Turn {
+    #[inline(always)]
+    pub fn from_index(index: usize) -> Self {
+        Self(index as u8)
+    }
+
     #[inline(always)]
     pub fn index(self) -> usize {
         usize::from(self.0)
@@ -193,7 +198,7 @@ impl Word {
         match self.0 {
             0 => Turns(0b0101_0101_0000),
             0x1..=0xff => {
-                let last = Turn((self.0 as u8 - 1) % 16);
+                let last = self.last();
                 let spent = if self.0 < 0x10 {
                     0b11 << (2 * last.face())
                 } else if (self.0 / 16 - 1) / 4 == last.axis() as u64 {
@@ -205,6 +210,25 @@ impl Word {
             }
             _ => self.followers(),
         }
+    }
+
+    /// The last turn of a word that is not empty.
+    #[inline(always)]
+    pub fn last(self) -> Turn {
+        Turn((self.0 as u8).wrapping_sub(1) % 16)
+    }
+
+    /// Whether this canonical word ends with nothing of H, so that what undoes it is an exit or an exit's twin.
+    #[inline(always)]
+    pub fn undoes_an_exit(self) -> bool {
+        let (last, second, third) = (
+            self.last(),
+            Self(self.0 >> 4).last(),
+            Self(self.0 >> 8).last(),
+        );
+        // A word too short to have these gets turns on no axis.
+        let in_run = second.axis() == last.axis();
+        (1..3).contains(&last.axis()) & (second != last) & !(in_run & (third == second))
     }
 
     /// This word with its first turn the other way.
@@ -228,7 +252,7 @@ impl FromIterator<Turn> for Word {
     }
 }
 
-/// Which words a [`Walk`] goes through.
+/// A kind of word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Words {
     Canonical,
@@ -239,9 +263,13 @@ pub enum Words {
 impl Words {
     /// Every such word of `length` turns, with what it does.
     pub fn list(self, length: usize) -> Vec<(Word, Cubies)> {
-        let mut walk = Walk::new(self, length);
-        walk.start(Cubies::SOLVED);
-        std::iter::from_fn(|| walk.next(Portable)).collect()
+        let lengthened = |&(word, cube): &(Word, Cubies)| {
+            let followers = self.followers(word);
+            followers.map(move |turn| (word.then(turn), cube.then(turn.cube())))
+        };
+        (0..length).fold(vec![(Word::EMPTY, Cubies::SOLVED)], |words, _| {
+            words.iter().flat_map(lengthened).collect()
+        })
     }
 
     /// The canonical words of three turns, from which the tables spell longer ones.
@@ -255,70 +283,6 @@ impl Words {
         match self {
             Self::Canonical => word.followers(),
             Self::Exits => word.exit_followers(),
-        }
-    }
-}
-
-/// A depth-first walk through all words of one length.
-pub struct Walk {
-    words: Words,
-    length: usize,
-    /// For each turn of `word`, the cube before it and the turns still to try in its place.
-    trail: [(Cubies, Turns); Word::CAPACITY],
-    depth: usize,
-    word: Word,
-    cube: Cubies,
-    untried: Turns,
-}
-
-impl Walk {
-    pub fn new(words: Words, length: usize) -> Self {
-        Self {
-            words,
-            length,
-            trail: [(Cubies::SOLVED, Turns::default()); Word::CAPACITY],
-            depth: 0,
-            word: Word::EMPTY,
-            cube: Cubies::SOLVED,
-            untried: Turns::default(),
-        }
-    }
-
-    /// Begins the walk anew, from `cube`.
-    #[inline(always)]
-    pub fn start(&mut self, cube: Cubies) {
-        (self.cube, self.word, self.depth) = (cube, Word::EMPTY, 0);
-        // For the empty word, one token turn marks that it is still to come.
-        self.untried = if self.length == 0 {
-            Turns(1)
-        } else {
-            self.words.followers(Word::EMPTY)
-        };
-    }
-
-    /// The next word, and the cube after it.
-    #[inline(always)]
-    pub fn next(&mut self, vectors: impl Vectors) -> Option<(Word, Cubies)> {
-        loop {
-            let Some(turn) = self.untried.next() else {
-                self.depth = self.depth.checked_sub(1)?;
-                (self.cube, self.untried) = self.trail[self.depth];
-                self.word.0 >>= 4;
-                continue;
-            };
-            if self.length == 0 {
-                return Some((self.word, self.cube));
-            }
-            let (word, cube) = (
-                self.word.then(turn),
-                vectors.compose(self.cube, turn.cube()),
-            );
-            if self.depth + 1 == self.length {
-                return Some((word, cube));
-            }
-            self.trail[self.depth] = (self.cube, self.untried);
-            (self.word, self.cube, self.untried) = (word, cube, self.words.followers(word));
-            self.depth += 1;
         }
     }
 }
@@ -375,6 +339,23 @@ mod tests {
             words.len()
         });
         assert_eq!(counts, [1, 12, 114, 1068, 10_011, 93_840]);
+    }
+
+    #[test]
+    fn the_words_that_undo_an_exit_are_the_exits_and_their_twins() {
+        for length in 1..=4 {
+            let words = Words::Canonical.list(length).into_iter();
+            let undoers = words.filter(|(word, _)| word.undoes_an_exit());
+            let undone: HashSet<_> = undoers.map(|(_, cube)| cube.inverse()).collect();
+            let exits = Words::Exits.list(length).into_iter();
+            assert_eq!(
+                undone,
+                exits
+                    .flat_map(|(word, cube)| [cube, word.twin().cube()])
+                    .collect()
+            );
+        }
+        assert!(!Word::EMPTY.undoes_an_exit());
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! From a batch of cubes to the candidates among them, one table at a time.
 //!
 //! Each pass asks for the cache lines that the next will read, so that waits for
-//! memory overlap. What a lookup yields is unpredictable, so lists grow by
+//! memory overlap. For the large tables it does so in a loop of its own, since misses
+//! of a page's address overlap only if few instructions lie between them. What a lookup yields is unpredictable, so lists grow by
 //! writing always and counting only sometimes, with no branch.
 
 use super::coset::FlipSlice;
@@ -13,29 +14,40 @@ use crate::cube::group::{Cubies, Vectors, Word, Words};
 use crate::prefetch::prefetch;
 
 const NODES: usize = 256;
-/// Room for the heads or the tails of a batch, which average fewer than one a node.
-const FOUND: usize = 512;
-/// How many nodes are made while one waits for its class.
-const LAG: usize = 32;
+/// Room for the heads or the tails of a batch, which average about one a node.
+const FOUND: usize = 1024;
 
-/// How a node came about.
-#[derive(Clone, Copy, Default)]
-pub struct Origin {
-    pub pre_moves: Word,
+/// The filter for each depth of node.
+pub type Filters<'a> = [Filter<'a>; 16];
+
+/// A cube that is ten turns from the end of the first phase, if it has a head.
+#[derive(Clone, Copy)]
+pub struct Node {
+    /// The pre-moves, then a view of the cube, then the lead.
+    pub cube: Cubies,
+    pub undone_pre_moves: Word,
     pub lead: Word,
-    /// Which view of the cube stands between them.
     pub view: u8,
     /// The face of the first pre-move; see [`Batch::half_turns`].
     pub pre_face: u8,
+    /// How many turns the two words have.
+    pub depth: u8,
+    /// The greatest cost of a node on the way to it.
+    pub toll: u8,
 }
 
-/// A cube that is ten turns from the end of the first phase, if it has a head.
-#[derive(Clone, Copy, Default)]
-struct Node {
-    origin: Origin,
-    edges: u32,
-    twist: u16,
-    address: Address,
+impl Node {
+    pub fn root(cube: Cubies, view: u8) -> Self {
+        Self {
+            cube,
+            undone_pre_moves: Word::EMPTY,
+            lead: Word::EMPTY,
+            view,
+            pre_face: 0,
+            depth: 0,
+            toll: 0,
+        }
+    }
 }
 
 /// A node after one of its heads.
@@ -51,13 +63,14 @@ struct Middle {
 #[derive(Clone, Copy, Default)]
 struct Landing {
     keys: [Key; 4],
-    middle: u32,
     tail: u32,
+    middle: u16,
+    depth: u8,
 }
 
 /// A way into H that passed the filter.
 pub struct Candidate {
-    pub origin: Origin,
+    pub node: Node,
     pub head: Word,
     pub tail: u32,
     /// In the second and fourth the tail stands for its twin, and in the last two the pre-moves do.
@@ -65,25 +78,34 @@ pub struct Candidate {
 }
 
 /// Yields each set bit of each item's matches. An item with more goes to the back of the queue.
-struct Matches<'a> {
-    queue: &'a mut [(u32, u32); FOUND],
+pub struct Matches<'a, const ITEMS: usize> {
+    queue: &'a mut [(u32, u32); ITEMS],
     front: usize,
     back: usize,
 }
 
-impl Matches<'_> {
+impl<'a, const ITEMS: usize> Matches<'a, ITEMS> {
     #[inline(always)]
-    fn push(&mut self, item: usize, bits: u32) {
-        self.queue[self.back % FOUND] = (item as u32, bits);
+    pub fn new(queue: &'a mut [(u32, u32); ITEMS]) -> Self {
+        Self {
+            queue,
+            front: 0,
+            back: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, item: usize, bits: u32) {
+        self.queue[self.back % ITEMS] = (item as u32, bits);
         self.back += usize::from(bits != 0);
     }
 
     #[inline(always)]
-    fn pop(&mut self) -> Option<(usize, usize)> {
+    pub fn pop(&mut self) -> Option<(usize, usize)> {
         if self.front == self.back {
             return None;
         }
-        let (item, bits) = self.queue[self.front % FOUND];
+        let (item, bits) = self.queue[self.front % ITEMS];
         self.front += 1;
         self.push(item as usize, bits & (bits - 1));
         Some((item as usize, bits.trailing_zeros() as usize))
@@ -97,7 +119,9 @@ pub struct Batch<'a> {
     half_turns: [Cubies; 8],
     length: usize,
     nodes: [Node; NODES],
-    node_cubes: [Cubies; NODES],
+    /// Each node's edges and twist.
+    cosets: [(u32, u32); NODES],
+    addresses: [Address; NODES],
     middles: [Middle; FOUND],
     middle_cubes: [Cubies; FOUND],
     landings: [Landing; FOUND],
@@ -116,8 +140,9 @@ impl<'a> Batch<'a> {
             sections: tables.sections(),
             half_turns,
             length: 0,
-            nodes: [Node::default(); NODES],
-            node_cubes: [Cubies::SOLVED; NODES],
+            nodes: [Node::root(Cubies::SOLVED, 0); NODES],
+            cosets: [(0, 0); NODES],
+            addresses: [Address::default(); NODES],
             middles: [Middle::default(); FOUND],
             middle_cubes: [Cubies::SOLVED; FOUND],
             landings: [Landing::default(); FOUND],
@@ -125,31 +150,18 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// How many more nodes it can take.
     #[inline(always)]
-    pub fn is_full(&self) -> bool {
-        self.length == NODES
+    pub fn room(&self) -> usize {
+        NODES - self.length
     }
 
     #[inline(always)]
-    pub fn push(&mut self, vectors: impl Vectors, cube: Cubies, origin: Origin) {
-        let FlipSlice(edges) = FlipSlice::of(vectors, cube);
-        prefetch(self.sections.classes.as_ptr().wrapping_add(edges));
-        let node = &mut self.nodes[self.length % NODES];
-        (node.origin, node.edges, node.twist) = (origin, edges as u32, vectors.twist(cube) as u16);
-        self.node_cubes[self.length % NODES] = cube;
-        if let Some(earlier) = self.length.checked_sub(LAG) {
-            self.locate(earlier);
-        }
+    pub fn push(&mut self, vectors: impl Vectors, node: &Node) {
+        let FlipSlice(edges) = FlipSlice::of(vectors, node.cube);
+        self.cosets[self.length % NODES] = (edges as u32, vectors.twist(node.cube) as u32);
+        self.nodes[self.length % NODES] = *node;
         self.length += 1;
-    }
-
-    /// Asks for the line that holds a node's heads.
-    #[inline(always)]
-    fn locate(&mut self, index: usize) {
-        let node = &mut self.nodes[index % NODES];
-        let edges = self.sections.classes[node.edges as usize];
-        node.address = self.tables.frames.address(edges, usize::from(node.twist));
-        prefetch(&self.sections.heads[node.address.line as usize]);
     }
 
     /// Empties the batch into `candidates`, and returns the number of lookups made.
@@ -157,27 +169,29 @@ impl<'a> Batch<'a> {
     pub fn drain(
         &mut self,
         vectors: impl Vectors,
-        filter: Filter<'_>,
+        filters: &Filters<'_>,
         candidates: &mut Vec<Candidate>,
     ) -> usize {
         let nodes = std::mem::take(&mut self.length);
         let middles = self.apply_heads(vectors, nodes);
-        let landings = self.apply_tails(vectors, middles, filter);
-        for &Landing { keys, middle, tail } in &self.landings[..landings] {
-            let [first, second, third, fourth] = keys;
+        let landings = self.apply_tails(vectors, middles, filters);
+        for &Landing {
+            keys,
+            tail,
+            middle,
+            depth,
+        } in &self.landings[..landings]
+        {
+            let (filter, [first, second, third, fourth]) = (filters[usize::from(depth) % 16], keys);
             if filter.may_hold(first)
                 | filter.may_hold(second)
                 | filter.may_hold(third)
                 | filter.may_hold(fourth)
             {
-                let Middle { node, head, .. } = self.middles[middle as usize];
-                let (origin, head) = (
-                    self.nodes[usize::from(node)].origin,
-                    Words::triples()[usize::from(head)].0,
-                );
+                let Middle { node, head, .. } = self.middles[usize::from(middle)];
                 candidates.push(Candidate {
-                    origin,
-                    head,
+                    node: self.nodes[usize::from(node)],
+                    head: Words::triples()[usize::from(head)].0,
                     tail,
                     keys,
                 });
@@ -189,16 +203,18 @@ impl<'a> Batch<'a> {
     /// Makes the middles of that many nodes, and counts them.
     #[inline(always)]
     fn apply_heads(&mut self, vectors: impl Vectors, nodes: usize) -> usize {
-        for index in nodes.saturating_sub(LAG)..nodes {
-            self.locate(index);
-        }
         let (sections, frames) = (self.sections, &self.tables.frames);
-        let mut matches = Matches {
-            queue: &mut self.queue,
-            front: 0,
-            back: 0,
-        };
-        for (index, Node { address, .. }) in self.nodes[..nodes].iter().enumerate() {
+        for &(edges, _) in &self.cosets[..nodes] {
+            prefetch(sections.classes.as_ptr().wrapping_add(edges as usize));
+        }
+        for (&(edges, twist), address) in self.cosets[..nodes].iter().zip(&mut self.addresses) {
+            *address = frames.address(sections.classes[edges as usize], twist as usize);
+        }
+        for address in &self.addresses[..nodes] {
+            prefetch(sections.heads.as_ptr().wrapping_add(address.line as usize));
+        }
+        let mut matches = Matches::new(&mut self.queue);
+        for (index, address) in self.addresses[..nodes].iter().enumerate() {
             let line = &sections.heads[address.line as usize];
             matches.push(
                 index,
@@ -207,22 +223,23 @@ impl<'a> Batch<'a> {
         }
         let mut count = 0;
         while let Some((index, column)) = matches.pop() {
-            let Node {
-                origin, address, ..
-            } = &self.nodes[index % NODES];
-            let head = frames.head(*address, sections.heads[address.line as usize][column % 32]);
-            (self.middles[count].node, self.middles[count].head) = (index as u16, head.triple);
-            count =
-                (count + usize::from(origin.lead.followers().contains(head.first))).min(FOUND - 1);
+            let address = self.addresses[index % NODES];
+            let head = frames.head(address, sections.heads[address.line as usize][column % 32]);
+            let middle = &mut self.middles[count % FOUND];
+            (middle.node, middle.head) = (index as u16, head.triple);
+            let follows = self.nodes[index % NODES]
+                .lead
+                .followers()
+                .contains(head.first);
+            count = (count + usize::from(follows)).min(FOUND - 1);
         }
         let triples = Words::triples();
         for (middle, cube) in self.middles[..count].iter_mut().zip(&mut self.middle_cubes) {
             *cube = vectors.compose(
-                self.node_cubes[usize::from(middle.node) % NODES],
+                self.nodes[usize::from(middle.node) % NODES].cube,
                 triples[usize::from(middle.head)].1,
             );
             let (bucket, tag) = tails::address(vectors, *cube);
-            prefetch(&sections.tails[bucket]);
             (middle.bucket, middle.tag) = (bucket as u32, tag);
         }
         count
@@ -230,13 +247,17 @@ impl<'a> Batch<'a> {
 
     /// Makes the landings of that many middles, and counts them.
     #[inline(always)]
-    fn apply_tails(&mut self, vectors: impl Vectors, middles: usize, filter: Filter<'_>) -> usize {
+    fn apply_tails(
+        &mut self,
+        vectors: impl Vectors,
+        middles: usize,
+        filters: &Filters<'_>,
+    ) -> usize {
         let (buckets, spelling) = (self.sections.tails, &self.tables.spelling);
-        let mut matches = Matches {
-            queue: &mut self.queue,
-            front: 0,
-            back: 0,
-        };
+        for middle in &self.middles[..middles] {
+            prefetch(buckets.as_ptr().wrapping_add(middle.bucket as usize));
+        }
+        let mut matches = Matches::new(&mut self.queue);
         for (index, middle) in self.middles[..middles].iter().enumerate() {
             let bucket = &buckets[middle.bucket as usize];
             matches.push(index, vectors.tagged(bucket, tails::TAG_MASK, middle.tag));
@@ -246,17 +267,19 @@ impl<'a> Batch<'a> {
                 return count;
             };
             let middle = &self.middles[index % FOUND];
+            let node = &self.nodes[usize::from(middle.node) % NODES];
             let tail = buckets[middle.bucket as usize][column % 16];
             let landed = spelling.land(vectors, self.middle_cubes[index % FOUND], tail);
-            let pre_face = self.nodes[usize::from(middle.node) % NODES].origin.pre_face;
             let [first, second] = keys(vectors.permute(Cubies::SOLVED, landed));
             let [third, fourth] =
-                keys(vectors.permute(self.half_turns[usize::from(pre_face) % 8], landed));
+                keys(vectors.permute(self.half_turns[usize::from(node.pre_face) % 8], landed));
             *landing = Landing {
                 keys: [first, second, third, fourth],
-                middle: index as u32,
                 tail,
+                middle: index as u16,
+                depth: node.depth,
             };
+            let filter = filters[usize::from(node.depth) % 16];
             for key in landing.keys {
                 filter.prefetch(key);
             }

@@ -8,7 +8,9 @@ use std::collections::HashMap;
 
 use super::coset::FlipSlice;
 use super::tails::Starts;
-use crate::cube::group::{Classes, Cubies, Kernel, Member, SYMMETRIES, Turn, Vectors, Word, Words};
+use crate::cube::group::{
+    Cubies, Kernel, Member, SYMMETRIES, TWIST_IMAGES, Turn, Vectors, Word, Words,
+};
 use crate::prefetch::prefetch;
 
 pub const LENGTH: usize = 3;
@@ -44,7 +46,7 @@ pub struct Address {
 
 /// Translates between a cube and its class's representative.
 pub struct Frames {
-    twist_images: Vec<[u16; 16]>,
+    twist_images: &'static [[u16; 16]],
     heads: Vec<[Head; 16]>,
 }
 
@@ -77,7 +79,7 @@ impl Frames {
             }
         }
         Self {
-            twist_images: Classes::twist_images(),
+            twist_images: &TWIST_IMAGES,
             heads,
         }
     }

@@ -2,9 +2,9 @@
 //!
 //! If P·X·A lies in H, and the word h solves it, then A·h·P solves X. So a
 //! solution with a stretch of k turns that amounts to an element of H is found
-//! from its other turns alone, wherever the stretch lies. The search tries every
-//! pair (P, A) by rising total length, on the cube and its inverse and for the H
-//! of each axis.
+//! from its other turns alone, wherever the stretch lies. The search tries
+//! P and A on the cube and its inverse and for the H of each axis: first those that
+//! are short, and that leave many corners beside their edges ([`tree`], [`pairs`]).
 //!
 //! Only the pre-moves P and the *lead* of A are enumerated. A ends with ten turns
 //! that come from tables: a *head* of three ([`heads`]), which brings the cube
@@ -18,9 +18,11 @@ mod batch;
 mod coset;
 mod finishes;
 mod heads;
+mod pairs;
 mod search;
 mod tables;
 mod tails;
+mod tree;
 
 pub(super) use search::{Ending, Search};
 pub(super) use tables::{SPEC, Tables};

@@ -1,19 +1,24 @@
-//! The order in which the quick search tries pre-moves and leads, and what it does with a find.
+//! The quick search's rounds, and what it does with a find.
 
-use super::batch::{Batch, Candidate, Origin};
+use super::batch::{Batch, Candidate, Filters, Node};
 use super::finishes::{self, Filter, Key};
+use super::tree::{self, Tree};
 use super::{Tables, coset, heads, tails};
 use crate::cube::group::{
-    Cubies, Kernel, Processor, SYMMETRIES, Symmetry, Turn, Vectors, Walk, Word, Words, tidy,
+    Cubies, Kernel, Processor, SYMMETRIES, Symmetry, Turn, Vectors, Word, tidy,
 };
 use crate::cube::meter::Meter;
 
 /// What following up a candidate counts as, in lookups.
 const CANDIDATE_COST: usize = 12;
+/// What a word inside H counts as.
+const INSIDE_COST: usize = 2;
+/// How many visits to the tree's nodes count as one lookup.
+const VISITS_PER_LOOKUP: usize = 2;
 /// With a sound table, the first solution comes long before this many lookups.
 const PATIENCE: u64 = 2_000_000;
-/// By this level, a word inside H and its finish can be 24 turns long.
-const INSIDE_LEVELS: usize = 6;
+/// The longest word inside H. With its finish it makes 24 turns.
+const INSIDE_LENGTH: usize = 13;
 
 /// The cube or its inverse, with one of its axes upright.
 struct View {
@@ -22,7 +27,7 @@ struct View {
     inverted: bool,
 }
 
-/// Why a level of the search ended.
+/// Why a round of the search ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     /// It has nothing more to offer.
@@ -38,7 +43,15 @@ pub struct Search<'a> {
     tables: &'a Tables,
     processor: Processor,
     cube: Cubies,
-    views: Vec<View>,
+    views: [View; 6],
+    /// Which of them differ by more than a symmetry.
+    distinct: Vec<u8>,
+    /// How many rounds have begun.
+    rounds: i32,
+    /// The lookups in those rounds. Unlike the meter's count, it does not depend on the exact search.
+    lookups: u64,
+    /// The next length of words inside H.
+    inside: usize,
     /// Whether the table is known to be sound.
     trusted: bool,
     /// The shortest solution so far.
@@ -47,53 +60,76 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(tables: &'a Tables, trusted: bool, processor: Processor, cube: Cubies) -> Self {
-        let mut views: Vec<View> = Vec::new();
-        for (inverted, side) in [(false, cube), (true, cube.inverse())] {
-            for [symmetry, ..] in &*SYMMETRIES {
-                let cube = symmetry.apply(side);
-                // A symmetric cube looks the same from several sides.
-                let images = SYMMETRIES[0].each_ref().map(|upright| upright.apply(cube));
-                if !views.iter().any(|view| images.contains(&view.cube)) {
-                    views.push(View {
-                        cube,
-                        symmetry,
-                        inverted,
-                    });
-                }
+        let views: [View; 6] = std::array::from_fn(|view| {
+            let (symmetry, inverted) = (&SYMMETRIES[view % 3][0], view >= 3);
+            let cube = symmetry.apply(if inverted { cube.inverse() } else { cube });
+            View {
+                cube,
+                symmetry,
+                inverted,
             }
-        }
+        });
+        // A symmetric cube looks the same from several sides.
+        let is_new = |&view: &u8| {
+            let (earlier, cube) = (&views[..usize::from(view)], views[usize::from(view)].cube);
+            let mut images = SYMMETRIES[0].iter().map(|upright| upright.apply(cube));
+            !images.any(|image| earlier.iter().any(|view| view.cube == image))
+        };
+        let distinct = (0..6).filter(is_new).collect();
         Self {
             tables,
             processor,
             cube,
             views,
+            distinct,
+            rounds: 0,
+            lookups: 0,
+            inside: 0,
             trusted,
             best: None,
         }
     }
 
-    /// Tries all pre-moves and leads with `level` turns between them, unless it
-    /// finds a solution of `floor` turns, which is known to be the least possible.
-    pub fn level(&mut self, level: usize, floor: usize, meter: &mut Meter<'_>) -> Ending {
-        for view in 0..self.views.len() {
-            let View { cube, inverted, .. } = self.views[view];
-            if !inverted && level <= INSIDE_LEVELS && coset::is_in_h(cube) {
-                // Two more of H's turns multiply the words about as much as one more level does.
-                for length in [2 * level, 2 * level + 1] {
-                    self.stay_inside(view, Word::EMPTY, cube, length, meter);
+    /// Tries the likeliest nodes that are left, unless it finds a solution of `floor`
+    /// turns, which is known to be the least possible.
+    pub fn round(&mut self, floor: usize, meter: &mut Meter<'_>) -> Ending {
+        self.search_inside(meter);
+        let roots = self
+            .distinct
+            .iter()
+            .map(|&view| Node::root(self.views[usize::from(view)].cube, view));
+        let tree = Tree::new(self.tables.seams, roots, self.rounds);
+        self.rounds += 1;
+        self.processor.run(Round {
+            search: self,
+            tree,
+            floor,
+            meter,
+        })
+    }
+
+    /// Whether every node has been tried.
+    pub fn is_exhausted(&self) -> bool {
+        self.rounds >= tree::ROUNDS
+    }
+
+    /// Gives the views that are in H already a share of the work, with longer words as the rounds grow.
+    fn search_inside(&mut self, meter: &mut Meter<'_>) {
+        // Each turn in H multiplies the words by about three.
+        while self.inside <= INSIDE_LENGTH
+            && 3u64.pow(self.inside as u32) <= 1000 + self.lookups / 4
+        {
+            for view in self.distinct.clone().into_iter().map(usize::from) {
+                let View { cube, inverted, .. } = self.views[view];
+                if !inverted
+                    && coset::is_in_h(cube)
+                    && let Some(filter) = self.filter(self.inside)
+                {
+                    self.stay_inside(view, Word::EMPTY, cube, filter, meter);
                 }
             }
+            self.inside += 1;
         }
-        let processor = self.processor;
-        processor
-            .run(Level {
-                search: self,
-                level,
-                floor,
-                meter,
-            })
-            .err()
-            .unwrap_or(Ending::Exhausted)
     }
 
     /// The filter of the finishes that would improve on the best solution, after `first_phase` turns.
@@ -108,23 +144,20 @@ impl<'a> Search<'a> {
         Some(Filter::new(self.tables.sections().filters, bound))
     }
 
-    /// For a view that is in H already: lengthens `word` to `length` by H's own moves, and looks for a finish.
+    /// Lengthens `word` to the current length by H's own moves, and looks for a finish.
     fn stay_inside(
         &mut self,
         view: usize,
         word: Word,
         cube: Cubies,
-        length: usize,
+        filter: Filter<'_>,
         meter: &mut Meter<'_>,
     ) {
-        let Some(filter) = self.filter(length) else {
-            return;
-        };
-        if word.len() > length || (self.best.is_some() && meter.is_over()) {
+        if word.len() > self.inside || (self.best.is_some() && meter.is_over()) {
             return;
         }
-        meter.spend(1);
-        if word.len() < length {
+        meter.spend(INSIDE_COST);
+        if word.len() < self.inside {
             for turn in word
                 .followers()
                 .filter(|&turn| turn.axis() == 0 || turn.is_clockwise())
@@ -133,7 +166,7 @@ impl<'a> Search<'a> {
                 let (word, cube) = repeats.fold((word, cube), |(word, cube), turn| {
                     (word.then(turn), cube.then(turn.cube()))
                 });
-                self.stay_inside(view, word, cube, length, meter);
+                self.stay_inside(view, word, cube, filter, meter);
             }
         } else if filter.may_hold(Key::of(cube)) {
             for finish in finishes::find(self.tables.sections().finishes, Key::of(cube)) {
@@ -143,12 +176,12 @@ impl<'a> Search<'a> {
     }
 
     fn follow_up(&mut self, candidate: &Candidate, filter: Filter<'_>) {
-        let Origin {
-            pre_moves,
+        let Node {
+            undone_pre_moves,
             lead,
             view,
             ..
-        } = candidate.origin;
+        } = candidate.node;
         let passed = candidate
             .keys
             .into_iter()
@@ -161,6 +194,7 @@ impl<'a> Search<'a> {
                 };
                 let tail = [exit, exit.twin()][variant % 2].undone();
                 let first_phase = lead.turns().chain(candidate.head.turns()).chain(tail);
+                let pre_moves: Word = undone_pre_moves.undone().collect();
                 let pre_moves = [pre_moves, pre_moves.twin()][variant / 2].turns();
                 self.offer(
                     usize::from(view),
@@ -194,83 +228,63 @@ impl<'a> Search<'a> {
     }
 }
 
-struct Level<'a, 'tables, 'stop> {
+struct Round<'a, 'tables, 'stop> {
     search: &'a mut Search<'tables>,
-    level: usize,
+    tree: Tree,
     floor: usize,
     meter: &'a mut Meter<'stop>,
 }
 
-impl<'tables> Level<'_, 'tables, '_> {
-    /// The filter to go on with, or the reason not to.
-    fn filter(&self) -> Result<Filter<'tables>, Ending> {
+impl<'tables> Round<'_, 'tables, '_> {
+    /// The reason not to go on, if there is one.
+    fn ending(&self) -> Option<Ending> {
         let search = &self.search;
         match &search.best {
-            Some(best) if best.len() <= self.floor => return Err(Ending::Exhausted),
-            Some(_) if self.meter.is_over() => return Err(Ending::Spent),
-            None if !search.trusted && self.meter.spent() > PATIENCE => {
-                return Err(Ending::Suspicious);
-            }
-            _ => {}
+            Some(best) if best.len() <= self.floor => Some(Ending::Exhausted),
+            Some(_) if self.meter.is_over() => Some(Ending::Spent),
+            None if !search.trusted && search.lookups > PATIENCE => Some(Ending::Suspicious),
+            _ => None,
         }
-        search
-            .filter(self.level + heads::LENGTH + tails::LENGTH)
-            .ok_or(Ending::Exhausted)
     }
 
-    #[inline(always)]
-    fn drain(
-        &mut self,
-        vectors: impl Vectors,
-        batch: &mut Batch<'_>,
-        filter: Filter<'_>,
-    ) -> Result<Filter<'tables>, Ending> {
-        let mut candidates = Vec::new();
-        let lookups = batch.drain(vectors, filter, &mut candidates);
-        self.meter
-            .spend(lookups + CANDIDATE_COST * candidates.len());
-        for candidate in &candidates {
-            self.search.follow_up(candidate, filter);
-        }
-        self.filter()
+    /// The filter for each depth, and the greatest depth that can improve on the best solution.
+    fn filters(&self) -> (Filters<'tables>, usize) {
+        let filter = |depth| self.search.filter(depth + heads::LENGTH + tails::LENGTH);
+        let useful = (0..=tree::DEPTH).rfind(|&depth| filter(depth).is_some());
+        let narrowest = Filter::new(self.search.tables.sections().filters, 0);
+        (
+            std::array::from_fn(|depth| filter(depth).unwrap_or(narrowest)),
+            useful.unwrap_or(0),
+        )
     }
 }
 
-impl Kernel for Level<'_, '_, '_> {
-    type Output = Result<(), Ending>;
+impl Kernel for Round<'_, '_, '_> {
+    type Output = Ending;
 
     #[inline(always)]
-    fn run(mut self, vectors: impl Vectors) -> Self::Output {
-        let mut filter = self.filter()?;
+    fn run(mut self, vectors: impl Vectors) -> Ending {
         let mut batch = Batch::new(self.search.tables);
-        let views: Vec<Cubies> = self.search.views.iter().map(|view| view.cube).collect();
-        // With no pre-moves there is no twin to try, so that split pays least and comes last.
-        for pre_length in (1..=self.level).chain([0]) {
-            let mut all_pre_moves = Walk::new(Words::Exits, pre_length);
-            let mut leads = Walk::new(Words::Canonical, self.level - pre_length);
-            all_pre_moves.start(Cubies::SOLVED);
-            while let Some((pre_moves, before)) = all_pre_moves.next(vectors) {
-                let pre_face = pre_moves.turns().next().map_or(0, Turn::face) as u8;
-                for (view, &cube) in (0..).zip(&views) {
-                    leads.start(vectors.compose(before, cube));
-                    while let Some((lead, cube)) = leads.next(vectors) {
-                        batch.push(
-                            vectors,
-                            cube,
-                            Origin {
-                                pre_moves,
-                                lead,
-                                view,
-                                pre_face,
-                            },
-                        );
-                        if batch.is_full() {
-                            filter = self.drain(vectors, &mut batch, filter)?;
-                        }
-                    }
-                }
+        let (mut filters, mut deepest) = self.filters();
+        let mut candidates = Vec::new();
+        while !self.tree.is_done() {
+            if let Some(ending) = self.ending() {
+                return ending;
+            }
+            let visits = self.tree.fill(vectors, &mut batch, deepest);
+            let lookups = batch.drain(vectors, &filters, &mut candidates);
+            let lookups = lookups + visits / VISITS_PER_LOOKUP + CANDIDATE_COST * candidates.len();
+            self.meter.spend(lookups);
+            self.search.lookups += lookups as u64;
+            let before = self.search.best.as_ref().map(Vec::len);
+            for candidate in candidates.drain(..) {
+                self.search
+                    .follow_up(&candidate, filters[usize::from(candidate.node.depth)]);
+            }
+            if self.search.best.as_ref().map(Vec::len) != before {
+                (filters, deepest) = self.filters();
             }
         }
-        self.drain(vectors, &mut batch, filter).map(drop)
+        Ending::Exhausted
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::coset::FlipSlice;
+use super::pairs::Seams;
 use super::{finishes, heads, tails};
 use crate::Control;
 use crate::cube::group::{Cubies, Member, Processor};
@@ -32,6 +33,7 @@ pub struct Tables {
     pub table: Table,
     pub(super) frames: heads::Frames,
     pub(super) spelling: tails::Spelling,
+    pub(super) seams: Seams,
 }
 
 /// The table's parts.
@@ -50,6 +52,7 @@ impl Tables {
             table,
             frames: heads::Frames::new(),
             spelling: tails::Spelling::new(),
+            seams: Seams::new(),
         }
     }
 

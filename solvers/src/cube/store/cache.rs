@@ -145,7 +145,7 @@ impl Cache {
     }
 
     fn path(&self, spec: &Spec) -> PathBuf {
-        self.folder.join(file_name(spec))
+        self.folder.join(file_name(spec, VERSION))
     }
 
     /// Waits until no other process is building this table.
@@ -166,10 +166,11 @@ impl Cache {
         Ok(Lock { path, _file: file })
     }
 
-    /// Clears away what a killed builder left, and checks that the table will fit.
+    /// Clears away what a killed builder left and the table's earlier formats, and checks that it will fit.
     fn make_room(&self, spec: &Spec) -> Result<(), TableError> {
         for (path, kind) in self.own_files()? {
-            if kind == Kind::Partial && name_of(&path).starts_with(&file_name(spec)) {
+            let is_of = |version| name_of(&path).starts_with(&file_name(spec, version));
+            if (kind == Kind::Partial && is_of(VERSION)) || (0..VERSION).any(is_of) {
                 let _ = fs::remove_file(path);
             }
         }
@@ -180,7 +181,7 @@ impl Cache {
         let path = self.path(spec);
         let failed = TableError::at(&path);
         let mut partial = tempfile::Builder::new()
-            .prefix(&format!("{}.partial-", file_name(spec)))
+            .prefix(&format!("{}.partial-", file_name(spec, VERSION)))
             .permissions(Permissions::from_mode(0o666))
             .tempfile_in(&self.folder)
             .map_err(&failed)?;
@@ -272,8 +273,8 @@ fn load(
     })
 }
 
-fn file_name(spec: &Spec) -> String {
-    format!("cube-{}-v{VERSION}.table", spec.name)
+fn file_name(spec: &Spec, version: u32) -> String {
+    format!("cube-{}-v{version}.table", spec.name)
 }
 
 fn name_of(path: &Path) -> &str {

@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{Cubies, Kernel, MODULI, Vectors};
+use super::{Cubies, Kernel, Vectors};
 
 /// Proof that this processor has AVX2 and the bit instructions that came with it.
 #[derive(Clone, Copy)]
@@ -29,22 +29,36 @@ impl Avx2 {
     }
 }
 
-impl Vectors for Avx2 {
-    #[inline(always)]
-    fn compose(self, first: Cubies, second: Cubies) -> Cubies {
-        let moved = cast(self.permute(first, second));
-        // SAFETY: `self` proves that AVX2 is present.
-        unsafe {
-            let orientations = _mm256_and_si256(cast(second), _mm256_set1_epi8(0x30));
-            let sum = _mm256_add_epi8(moved, orientations);
-            cast(_mm256_min_epu8(sum, _mm256_sub_epi8(sum, cast(MODULI))))
+macro_rules! instructions {
+    ($($name:ident: $instruction:ident),*) => {$(
+        #[inline(always)]
+        fn $name(self, first: Cubies, second: Cubies) -> Cubies {
+            // SAFETY: `self` proves that AVX2 is present.
+            unsafe { cast($instruction(cast(first), cast(second))) }
         }
+    )*};
+}
+
+impl Vectors for Avx2 {
+    instructions! {
+        permute: _mm256_shuffle_epi8,
+        add: _mm256_add_epi8,
+        subtract: _mm256_sub_epi8,
+        and: _mm256_and_si256,
+        min: _mm256_min_epu8,
+        equal: _mm256_cmpeq_epi8
     }
 
     #[inline(always)]
-    fn permute(self, first: Cubies, second: Cubies) -> Cubies {
+    fn spread(self, cube: &Cubies) -> [Cubies; 2] {
+        let [edges, corners]: [__m128i; 2] = cast(*cube);
         // SAFETY: `self` proves that AVX2 is present.
-        unsafe { cast(_mm256_shuffle_epi8(cast(first), cast(second))) }
+        unsafe {
+            cast([
+                _mm256_broadcastsi128_si256(edges),
+                _mm256_broadcastsi128_si256(corners),
+            ])
+        }
     }
 
     #[inline(always)]

@@ -33,16 +33,40 @@ const TERNARY: [u16; 128] = {
 
 /// One way to do the operations on 32 bytes.
 pub trait Vectors: Copy + Sync {
-    /// `first`, then `second`.
-    fn compose(self, first: Cubies, second: Cubies) -> Cubies;
     /// As [`Self::compose`], but without the orientations of `second`.
     fn permute(self, first: Cubies, second: Cubies) -> Cubies;
+    // These five work byte by byte. Sums and differences wrap, and a byte that is equal gives 255.
+    fn add(self, first: Cubies, second: Cubies) -> Cubies;
+    fn subtract(self, first: Cubies, second: Cubies) -> Cubies;
+    fn and(self, first: Cubies, second: Cubies) -> Cubies;
+    fn min(self, first: Cubies, second: Cubies) -> Cubies;
+    fn equal(self, first: Cubies, second: Cubies) -> Cubies;
     /// Bit `BIT` of every byte: edges from bit 0 of the result, corners from bit 16.
     fn plane<const BIT: i32>(self, cube: Cubies) -> u32;
     /// Which of `values` lie in the `span` numbers from `low`.
     fn within(self, values: &[u16; 32], low: u16, span: u16) -> u32;
     /// Which of `values` have `tag` in the bits of `mask`.
     fn tagged(self, values: &[u32; 16], mask: u32, tag: u32) -> u32;
+
+    /// `first`, then `second`.
+    #[inline(always)]
+    fn compose(self, first: Cubies, second: Cubies) -> Cubies {
+        self.orient(self.permute(first, second), second, MODULI)
+    }
+
+    /// Adds the orientations of `turned` to those of `pieces`, and wraps them at `moduli`.
+    #[inline(always)]
+    fn orient(self, pieces: Cubies, turned: Cubies, moduli: Cubies) -> Cubies {
+        let sum = self.add(pieces, self.and(turned, Cubies([0x30; 32])));
+        self.min(sum, self.subtract(sum, moduli))
+    }
+
+    /// The edges in both halves, and the corners in both halves.
+    #[inline(always)]
+    fn spread(self, cube: &Cubies) -> [Cubies; 2] {
+        let [edges, corners]: [[u8; 16]; 2] = bytemuck::cast(*cube);
+        bytemuck::cast([edges, edges, corners, corners])
+    }
 
     /// The twists of the first seven corner places, as a number below [`Cubies::TWISTS`].
     #[inline(always)]
@@ -94,14 +118,22 @@ fn bits<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> u32 {
     from_last.fold(0, |bits, &value| bits << 1 | u32::from(test(value)))
 }
 
+macro_rules! bytewise {
+    ($($name:ident: $operation:expr),*) => {$(
+        #[inline(always)]
+        fn $name(self, first: Cubies, second: Cubies) -> Cubies {
+            Cubies(std::array::from_fn(|place| $operation(first.0[place], second.0[place])))
+        }
+    )*};
+}
+
 impl Vectors for Portable {
-    #[inline(always)]
-    fn compose(self, first: Cubies, second: Cubies) -> Cubies {
-        let moved = self.permute(first, second);
-        Cubies(std::array::from_fn(|place| {
-            let sum = moved.0[place].wrapping_add(second.0[place] & 0x30);
-            sum.min(sum.wrapping_sub(MODULI.0[place]))
-        }))
+    bytewise! {
+        add: u8::wrapping_add,
+        subtract: u8::wrapping_sub,
+        and: std::ops::BitAnd::bitand,
+        min: u8::min,
+        equal: |first, second| u8::from(first == second) * 255
     }
 
     #[inline(always)]
@@ -159,6 +191,11 @@ mod tests {
                     vectors.permute(first, second),
                     Portable.permute(first, second)
                 );
+                assert_eq!(
+                    bytewise(vectors, first, second),
+                    bytewise(Portable, first, second)
+                );
+                assert_eq!(vectors.spread(&first), Portable.spread(&first));
                 assert_eq!(planes(vectors, first), planes(Portable, first));
                 assert_eq!(vectors.twist(first), Portable.twist(first));
 
@@ -181,6 +218,16 @@ mod tests {
             }
             std::any::type_name_of_val(&vectors)
         }
+    }
+
+    fn bytewise(vectors: impl Vectors, first: Cubies, second: Cubies) -> [Cubies; 5] {
+        [
+            vectors.add(first, second),
+            vectors.subtract(first, second),
+            vectors.and(first, second),
+            vectors.min(first, second),
+            vectors.equal(first, second),
+        ]
     }
 
     fn planes(vectors: impl Vectors, cube: Cubies) -> [u32; 6] {

@@ -4,7 +4,7 @@ use std::arch::aarch64::*;
 
 use bytemuck::{Pod, cast};
 
-use super::{Cubies, MODULI, Vectors};
+use super::{Cubies, Vectors};
 
 /// Proof that this processor has NEON.
 #[derive(Clone, Copy)]
@@ -41,15 +41,24 @@ fn halves(cube: Cubies) -> [uint8x16_t; 2] {
     cast(cube)
 }
 
+macro_rules! instructions {
+    ($($name:ident: $instruction:ident),*) => {$(
+        #[inline(always)]
+        fn $name(self, first: Cubies, second: Cubies) -> Cubies {
+            let [first, second] = [first, second].map(halves);
+            // SAFETY: `self` proves that NEON is present.
+            cast([0, 1].map(|half| unsafe { $instruction(first[half], second[half]) }))
+        }
+    )*};
+}
+
 impl Vectors for Neon {
-    #[inline(always)]
-    fn compose(self, first: Cubies, second: Cubies) -> Cubies {
-        let [moved, second, moduli] = [self.permute(first, second), second, MODULI].map(halves);
-        // SAFETY: `self` proves that NEON is present.
-        cast([0, 1].map(|half| unsafe {
-            let sum = vaddq_u8(moved[half], vandq_u8(second[half], vdupq_n_u8(0x30)));
-            vminq_u8(sum, vsubq_u8(sum, moduli[half]))
-        }))
+    instructions! {
+        add: vaddq_u8,
+        subtract: vsubq_u8,
+        and: vandq_u8,
+        min: vminq_u8,
+        equal: vceqq_u8
     }
 
     #[inline(always)]
