@@ -8,7 +8,7 @@ use gradebench_checkers::jigsaw::{Edge, Piece, Puzzle, write_answer, write_input
 use gradebench_checkers::{Instance, Verdict};
 use gradebench_generators::Generator;
 use gradebench_generators::jigsaw::JigsawGenerator;
-use gradebench_solvers::jigsaw::{count, out_of_reach, solve};
+use gradebench_solvers::jigsaw::{count, is_slow, out_of_reach, solve};
 use gradebench_solvers::{Control, Progress, Unsolved};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -272,4 +272,14 @@ fn the_band_is_named() {
     assert_eq!(band(10), [8, 9, 10]);
     assert!(out_of_reach(16, 16, 17, 5), "Eternity II");
     assert!(!out_of_reach(1, 64, 9, 0));
+}
+
+#[test]
+fn the_edges_of_the_band_are_slow() {
+    let slow = |side| Vec::from_iter((1..=26).filter(|&letters| is_slow(side, side, letters, 0)));
+    assert_eq!(slow(7), []);
+    assert_eq!(slow(8), [7]);
+    assert_eq!(slow(9), [7, 8, 9]);
+    assert_eq!(slow(10), [8, 9, 10, 11]);
+    assert_eq!(slow(12), [8, 9, 10, 11, 12, 13, 14, 15]);
 }

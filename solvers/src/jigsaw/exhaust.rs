@@ -1,4 +1,4 @@
-//! The complete search: every branch of a [`Plan`], on as many threads as are allowed.
+//! The complete search: every job of a [`Schedule`], on as many threads as are allowed.
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
@@ -6,14 +6,13 @@ use gradebench_checkers::jigsaw::Piece;
 
 use super::backtrack::Backtracker;
 use super::meter::{Meter, Stopped};
+use super::order::Step;
 use super::plan::Plan;
+use super::schedule::Schedule;
 use super::sweep::{Sweep, sweep};
 use super::team::spread;
 use super::tiles::{TileId, Tiles};
 use crate::{Control, Progress};
-
-/// The placements in a job that keeps the sweep's batches full.
-const JOB_SIZE: f64 = 3e5;
 
 /// An answer, or else the proof that there is none.
 pub(super) fn solve(
@@ -26,7 +25,7 @@ pub(super) fn solve(
         plan,
         control,
         "trying every arrangement",
-        |mut prefixes, sweep, meter| {
+        |steps, mut prefixes, sweep, meter| {
             if let Some(sweep) = sweep {
                 if sweep.solutions(prefixes, 1, meter)? == 0 {
                     return Ok(None);
@@ -41,8 +40,8 @@ pub(super) fn solve(
                 }
             }
             for prefix in prefixes {
-                if let Some(path) = Backtracker::new(tiles, &plan.steps, prefix).next(meter)? {
-                    return Ok(Some(tiles.assemble(&plan.steps, path)));
+                if let Some(path) = Backtracker::new(tiles, steps, prefix).next(meter)? {
+                    return Ok(Some(tiles.assemble(steps, path)));
                 }
             }
             Ok(None)
@@ -51,18 +50,19 @@ pub(super) fn solve(
 }
 
 /// Solutions are met one by one, so no search lives to overflow the count.
-pub(super) fn count(tiles: &Tiles, plan: &Plan, control: &Control) -> Result<u128, Stopped> {
+pub(super) fn count(tiles: &Tiles, mut plan: Plan, control: &Control) -> Result<u128, Stopped> {
+    plan.trees.truncate(1);
     let total = AtomicU64::new(0);
     each_job(
         tiles,
-        plan,
+        &plan,
         control,
         "counting assemblies",
-        |prefixes, sweep, meter| {
+        |steps, prefixes, sweep, meter| {
             let solutions = match sweep {
                 Some(sweep) => sweep.solutions(prefixes, u64::MAX, meter),
                 None => (prefixes.iter())
-                    .map(|prefix| Backtracker::new(tiles, &plan.steps, prefix).count(meter))
+                    .map(|prefix| Backtracker::new(tiles, steps, prefix).count(meter))
                     .sum(),
             };
             total.fetch_add(solutions?, Ordering::Relaxed);
@@ -71,7 +71,7 @@ pub(super) fn count(tiles: &Tiles, plan: &Plan, control: &Control) -> Result<u12
     )?;
     let total = u128::from(total.into_inner());
     // By symmetry, a corner piece with n copies starts n quarters of all solutions.
-    Ok(plan.corner.map_or(total, |corner| {
+    Ok(plan.trees[0].corner.map_or(total, |corner| {
         4 * total / u128::from(tiles.kinds[usize::from(tiles.get(corner).kind)].copies)
     }))
 }
@@ -82,33 +82,31 @@ fn each_job<T: Send + Sync>(
     control: &Control,
     task: &'static str,
     run: impl Fn(
+        &[Step],
         &[&[TileId]],
         &mut Option<Box<dyn Sweep + '_>>,
         &mut Meter,
     ) -> Result<Option<T>, Stopped>
     + Sync,
 ) -> Result<Option<T>, Stopped> {
-    let branches = plan.branches(tiles, &mut Meter::new(control.stop))?;
-    let job_length =
-        ((JOB_SIZE / plan.size * branches.len() as f64) as usize).clamp(1, branches.len().max(1));
+    let schedule = Schedule::new(tiles, plan, &mut Meter::new(control.stop))?;
     let taken = AtomicUsize::new(0);
     let finished = AtomicUsize::new(0);
     let progress = || Progress::Working {
         task,
-        done: Some(finished.load(Ordering::Relaxed) as f64 / branches.len().max(1) as f64),
+        done: Some(finished.load(Ordering::Relaxed) as f64 / schedule.len().max(1) as f64),
     };
     spread(control, progress, |meter| {
-        let mut sweep = sweep(tiles, &plan.steps);
-        loop {
-            let prefixes =
-                branches.ranked(taken.fetch_add(job_length, Ordering::Relaxed), job_length);
-            if prefixes.is_empty() {
-                return Ok(None);
-            }
-            if let Some(result) = run(&prefixes, &mut sweep, meter)? {
+        let mut sweeps = [None, None];
+        while let Some((tree, prefixes)) = schedule.job(taken.fetch_add(1, Ordering::Relaxed)) {
+            let tree = &plan.trees[tree];
+            let steps = plan.steps(tree);
+            let sweep = sweeps[tree.order].get_or_insert_with(|| sweep(tiles, steps));
+            if let Some(result) = run(steps, &prefixes, sweep, meter)? {
                 return Ok(Some(result));
             }
-            finished.fetch_add(prefixes.len(), Ordering::Relaxed);
+            finished.fetch_add(1, Ordering::Relaxed);
         }
+        Ok(None)
     })
 }

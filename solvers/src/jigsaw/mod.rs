@@ -20,6 +20,7 @@ mod order;
 mod packed;
 mod plan;
 mod reach;
+mod schedule;
 mod strategy;
 mod strip;
 mod sweep;
@@ -29,7 +30,7 @@ mod tests;
 mod tiles;
 mod trail;
 
-pub use reach::out_of_reach;
+pub use reach::{is_slow, out_of_reach};
 
 use std::fmt;
 
@@ -88,8 +89,8 @@ pub fn count(puzzle: &Puzzle, control: &Control) -> Result<Count, Unsolved> {
         Some(assemblies) => return Ok(Count(assemblies)),
         None => {}
     }
-    let plan = Plan::smallest(&tiles, meter)?;
-    Ok(Count(exhaust::count(&tiles, &plan, control)?))
+    let plan = Plan::new(&tiles, meter)?;
+    Ok(Count(exhaust::count(&tiles, plan, control)?))
 }
 
 /// For benchmarks: how many placements the complete search makes, line by

@@ -12,18 +12,49 @@ use super::tiles::{ALPHABET, LEFT, TOP};
 
 /// No board with so few cells is out of reach.
 const ALWAYS_SOLVED: usize = 56;
-/// The logarithm of the placements for each solution that count as too many.
-const LOG_LIMIT: f64 = 32.0;
-/// What a beam takes off that logarithm: a share of the solutions' own, up to a limit.
-const BEAM_GAIN: f64 = 0.08;
-const MOST_BEAM_GAIN: f64 = 22.0;
+/// What no known solver does in reasonable time.
+const REACH: Budget = Budget {
+    log_placements: 32.0,
+    beam_gain: 0.08,
+    most_beam_gain: 22.0,
+};
+/// What ours does in about a second, fitted to the benchmark's shares of solved boards.
+const SECOND: Budget = Budget {
+    log_placements: 22.0,
+    beam_gain: 0.15,
+    most_beam_gain: 9.0,
+};
 /// How many draws of the letters are averaged.
 const DRAWS: u32 = 8;
+
+struct Budget {
+    /// The logarithm of the placements for each solution.
+    log_placements: f64,
+    /// What a beam adds to that: a share of the solutions' own logarithm, up to a limit.
+    beam_gain: f64,
+    most_beam_gain: f64,
+}
 
 /// Whether boards generated with these parameters lie in the band that no known solver reaches.
 ///
 /// It errs towards silence: boards at the edge of the band, which may take minutes, are not named.
 pub fn out_of_reach(rows: usize, cols: usize, letters: usize, frame_letters: usize) -> bool {
+    exceeds(&REACH, rows, cols, letters, frame_letters)
+}
+
+/// Whether boards generated with these parameters often take [`solve`](super::solve) more than
+/// the contest's second. That covers the band that is [`out_of_reach`], and its edges.
+pub fn is_slow(rows: usize, cols: usize, letters: usize, frame_letters: usize) -> bool {
+    exceeds(&SECOND, rows, cols, letters, frame_letters)
+}
+
+fn exceeds(
+    budget: &Budget,
+    rows: usize,
+    cols: usize,
+    letters: usize,
+    frame_letters: usize,
+) -> bool {
     let size = Size {
         rows: rows.min(MAX_SIDE),
         cols: cols.min(MAX_SIDE),
@@ -55,7 +86,8 @@ pub fn out_of_reach(rows: usize, cols: usize, letters: usize, frame_letters: usi
     };
     let ((lines, solutions), (hooks, _)) = (by(Pattern::Lines), by(Pattern::Hooks));
     let surplus = solutions.max(0.0);
-    lines.min(hooks) - surplus > LOG_LIMIT + (surplus * BEAM_GAIN).min(MOST_BEAM_GAIN)
+    let gain = (surplus * budget.beam_gain).min(budget.most_beam_gain);
+    lines.min(hooks) - surplus > budget.log_placements + gain
 }
 
 /// The logarithms of how many boards the widest depth has, and the last.

@@ -49,9 +49,9 @@ pub(super) fn solve(tiles: &Tiles, control: &Control) -> Result<Outcome, Stopped
     {
         return Ok(outcome);
     }
-    let plan = Plan::smallest(tiles, &mut Meter::new(control.stop))?;
+    let plan = Plan::new(tiles, &mut Meter::new(control.stop))?;
     if log_solutions > 0.0 {
-        let budget = plan.size / log_solutions.exp() / PLACEMENTS_PER_BEAM_UNIT;
+        let budget = plan.trees[0].size / log_solutions.exp() / PLACEMENTS_PER_BEAM_UNIT;
         if let Some(outcome) =
             widen_beams(tiles, &census, budget.min(MOST_BEAM_WORK) as u64, control)?
         {

@@ -14,7 +14,7 @@
 use super::meter::{Meter, Stopped};
 use super::odds::scramble;
 use super::order::Step;
-use super::packed::{BATCH, Board, Index, Word};
+use super::packed::{BATCH, Index, Queue, Word};
 use super::tiles::{TileId, Tiles};
 
 /// How many placements cost about one unit of work.
@@ -47,16 +47,10 @@ pub(super) fn sweep<'a>(tiles: &'a Tiles<'a>, steps: &'a [Step]) -> Option<Box<d
     Batches::<u64>::boxed(tiles, steps).or_else(|| Batches::<u128>::boxed(tiles, steps))
 }
 
-/// The boards that wait at one step, each with an option.
-#[derive(Clone, Default)]
-struct Queue<W> {
-    /// Longer than `len`, so that children can be written before they are known to count.
-    boards: Vec<Board<W>>,
-    len: usize,
-}
-
 struct Batches<'a, W> {
     index: Index<'a, W>,
+    steps: usize,
+    /// One for each step, once solutions are sought.
     queues: Vec<Queue<W>>,
     placements: u64,
     solutions: u64,
@@ -66,27 +60,11 @@ impl<'a, W: Word> Batches<'a, W> {
     fn boxed(tiles: &'a Tiles<'a>, steps: &'a [Step]) -> Option<Box<dyn Sweep + 'a>> {
         Some(Box::new(Self {
             index: Index::new(tiles, steps)?,
-            queues: vec![Queue::default(); steps.len()],
+            steps: steps.len(),
+            queues: Vec::new(),
             placements: 0,
             solutions: 0,
         }))
-    }
-
-    /// Leaves the boards of `prefixes` as the only ones waiting, and says at which step.
-    fn start(&mut self, prefixes: &[&[TileId]]) -> usize {
-        let depth = prefixes.first().map_or(0, |prefix| prefix.len());
-        self.queues.iter_mut().for_each(|queue| queue.len = 0);
-        let boards = Vec::from_iter(
-            prefixes
-                .iter()
-                .filter_map(|prefix| self.index.board(prefix)),
-        );
-        self.queues[depth] = Queue {
-            len: boards.len(),
-            boards,
-        };
-        self.solutions = 0;
-        depth
     }
 
     /// Moves boards on from `depth` while at `least` so many wait, and then any full batch that they make.
@@ -104,32 +82,19 @@ impl<'a, W: Word> Batches<'a, W> {
             self.placements += solutions;
         }
         while self.queues[depth].len >= least && self.solutions < enough {
-            self.advance(depth, meter)?;
+            let (earlier, later) = self.queues.split_at_mut(depth + 1);
+            let placements = self
+                .index
+                .advance(depth, &mut earlier[depth], &mut later[0]);
+            self.charge(placements, meter)?;
             self.drain(depth + 1, BATCH, enough, meter)?;
         }
         Ok(())
     }
 
-    fn advance(&mut self, depth: usize, meter: &mut Meter) -> Result<(), Stopped> {
-        let (earlier, later) = self.queues.split_at_mut(depth + 1);
-        let (parents, children) = (&mut earlier[depth], &mut later[0]);
-        if children.boards.len() < children.len + 2 * BATCH {
-            children
-                .boards
-                .resize(children.len + 3 * BATCH, Board::default());
-        }
-        let first = parents.len.saturating_sub(BATCH);
-        let advanced = self.index.advance(
-            depth,
-            &mut parents.boards[first..parents.len],
-            children.boards[children.len..]
-                .first_chunk_mut()
-                .expect("room was just made"),
-        );
-        parents.len = first + advanced.parents_left;
-        children.len += advanced.children;
-        self.placements += advanced.placements;
-        meter.tick(1 + advanced.placements / PLACEMENTS_PER_UNIT)
+    fn charge(&mut self, placements: u64, meter: &mut Meter) -> Result<(), Stopped> {
+        self.placements += placements;
+        meter.tick(1 + placements / PLACEMENTS_PER_UNIT)
     }
 }
 
@@ -140,7 +105,17 @@ impl<W: Word> Sweep for Batches<'_, W> {
         enough: u64,
         meter: &mut Meter,
     ) -> Result<u64, Stopped> {
-        for depth in self.start(prefixes)..self.queues.len() {
+        self.queues.resize_with(self.steps, Queue::new);
+        self.queues.iter_mut().for_each(|queue| queue.len = 0);
+        self.solutions = 0;
+        let first = prefixes.first().map_or(0, |prefix| prefix.len());
+        for prefix in prefixes {
+            if let Some(board) = self.index.board(prefix).filter(|_| self.solutions < enough) {
+                self.queues[first].push(board);
+                self.drain(first, BATCH, enough, meter)?;
+            }
+        }
+        for depth in first..self.steps {
             self.drain(depth, 1, enough, meter)?;
         }
         Ok(self.solutions)
@@ -152,27 +127,28 @@ impl<W: Word> Sweep for Batches<'_, W> {
         samples: usize,
         meter: &mut Meter,
     ) -> Result<f64, Stopped> {
-        self.start(&[prefix]);
-        // Each waiting board stands for `weight` boards of the real tree.
+        let (mut parents, mut children) = (Queue::new(), Queue::new());
+        let (mut boards, mut next) = (Vec::from_iter(self.index.board(prefix)), Vec::new());
+        // Each of `boards` stands for `weight` boards of the real tree.
         let (mut size, mut weight) = (0.0, 1.0);
-        for depth in prefix.len()..self.queues.len() - 1 {
-            let before = self.placements;
-            while self.queues[depth].len > 0 {
-                self.advance(depth, meter)?;
+        for depth in prefix.len()..self.steps - 1 {
+            while parents.len + boards.len() > 0 {
+                let rest = boards.len().saturating_sub(BATCH - parents.len);
+                boards.drain(rest..).for_each(|board| parents.push(board));
+                let placements = self.index.advance(depth, &mut parents, &mut children);
+                self.charge(placements, meter)?;
+                size += weight * placements as f64;
+                next.extend(children.take());
             }
-            size += weight * (self.placements - before) as f64;
-            if depth + 2 < self.queues.len() {
-                // Hands the emptied queue's memory on.
-                self.queues.swap(depth, depth + 2);
-            }
-            let Queue { boards, len } = &mut self.queues[depth + 1];
-            if *len > samples {
+            std::mem::swap(&mut boards, &mut next);
+            let len = boards.len();
+            if len > samples {
                 for place in 0..samples {
-                    let draw = scramble((depth * samples + place) as u64) as usize % *len;
-                    boards[place] = boards[(place * *len + draw) / samples];
+                    let draw = scramble((depth * samples + place) as u64) as usize % len;
+                    boards[place] = boards[(place * len + draw) / samples];
                 }
-                weight *= *len as f64 / samples as f64;
-                *len = samples;
+                weight *= len as f64 / samples as f64;
+                boards.truncate(samples);
             }
         }
         Ok(size)

@@ -1,5 +1,7 @@
 //! The searches against each other. Through `solve` and `count`, easy boards never reach most of them.
 
+use std::collections::HashSet;
+
 use gradebench_checkers::jigsaw::{Piece, Puzzle, write_answer, write_input};
 use gradebench_checkers::{Instance, Verdict};
 use gradebench_generators::Generator;
@@ -10,6 +12,7 @@ use super::census::Census;
 use super::meter::Meter;
 use super::order::{Order, Pattern};
 use super::plan::Plan;
+use super::schedule::Schedule;
 use super::sweep::sweep;
 use super::tiles::Tiles;
 use super::{beam, exhaust, merge};
@@ -31,7 +34,7 @@ const BOARDS: [[usize; 3]; 12] = [
     [3, 40, 26],
 ];
 
-fn planted([rows, cols, letters]: [usize; 3], seed: u64) -> Puzzle {
+pub(super) fn planted([rows, cols, letters]: [usize; 3], seed: u64) -> Puzzle {
     let params = [("rows", rows), ("cols", cols), ("letters", letters)];
     let params = params.map(|(name, value)| (name.to_owned(), value.to_string()));
     Puzzle::parse(&JigsawGenerator::new(&params.into()).unwrap().generate(seed)).unwrap()
@@ -81,14 +84,14 @@ fn every_complete_search_counts_alike() {
         if let Some(merged) = merge::count(&tiles, &mut meter()).unwrap() {
             assert_eq!(merged, expected.into());
         }
-        let plan = Plan::smallest(&tiles, &mut meter()).unwrap();
-        assert_eq!(
-            exhaust::count(&tiles, &plan, &control).unwrap(),
-            expected.into()
-        );
+        let plan = Plan::new(&tiles, &mut meter()).unwrap();
         let answer = exhaust::solve(&tiles, &plan, &control).unwrap();
         assert_eq!(answer.is_some(), expected > 0);
         answer.inspect(|answer| assert_right(&puzzle, answer));
+        assert_eq!(
+            exhaust::count(&tiles, plan, &control).unwrap(),
+            expected.into()
+        );
     }
     assert!(impossible >= 4, "{impossible}");
 }
@@ -157,4 +160,30 @@ fn the_census_foretells_the_number_of_solutions() {
         let mean_error = (0..4).map(error).sum::<f64>() / 4.0;
         assert!(mean_error.abs() < 1.5, "{board:?}: {mean_error}");
     }
+}
+
+/// Without that, "no solution" would be no proof.
+#[test]
+fn a_schedule_of_several_trees_covers_one_whole() {
+    let mut mixed = 0;
+    for board in [[7, 7, 6], [6, 8, 6]] {
+        for puzzle in (0..3).map(|seed| planted(board, seed)) {
+            let tiles = Tiles::new(&puzzle);
+            let plan = Plan::new(&tiles, &mut meter()).unwrap();
+            let schedule = Schedule::new(&tiles, &plan, &mut meter()).unwrap();
+            let mut listed = vec![HashSet::new(); plan.trees.len()];
+            for (tree, prefixes) in (0..).map_while(|job| schedule.job(job)) {
+                listed[tree].extend(prefixes);
+            }
+            mixed += usize::from(listed.iter().filter(|all| !all.is_empty()).count() > 1);
+            assert!(plan.trees.iter().zip(listed).any(|(tree, listed)| {
+                listed.iter().next().is_some_and(|prefix| {
+                    let steps = &plan.steps(tree)[..prefix.len()];
+                    let mut all = Backtracker::new(&tiles, steps, tree.corner.as_slice());
+                    all.count(&mut meter()).unwrap() == listed.len() as u64
+                })
+            }));
+        }
+    }
+    assert!(mixed > 0);
 }

@@ -78,12 +78,17 @@ impl Builtin for Jigsaw {
 
     fn warning(generator: &JigsawGenerator) -> Option<String> {
         let (rows, cols, letters) = (generator.rows(), generator.cols(), generator.letters());
-        jigsaw::out_of_reach(rows, cols, letters, generator.frame_letters()).then(|| {
-            format!(
-                "{rows} x {cols} jigsaws with {letters} letters lie in the hard band, where no \
-                 known solver finishes in reasonable time; fewer or more letters make them easier"
-            )
-        })
+        let place = if jigsaw::out_of_reach(rows, cols, letters, generator.frame_letters()) {
+            "in the hard band, where no known solver finishes in reasonable time"
+        } else if jigsaw::is_slow(rows, cols, letters, generator.frame_letters()) {
+            "at the edge of the hard band, where the built-in solver often needs more than a second"
+        } else {
+            return None;
+        };
+        Some(format!(
+            "{rows} x {cols} jigsaws with {letters} letters lie {place}; fewer or more letters make \
+             them easier"
+        ))
     }
 
     fn ladder() -> Vec<Params> {
