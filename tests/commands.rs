@@ -156,6 +156,9 @@ fn solve_takes_each_problems_own_flags() {
 #[test]
 fn the_hard_band_draws_a_warning_and_a_time_limit_ends_the_search() {
     let dir = TestDir::new();
+    dir.run("gen jigsaw letters=11")
+        .exits(0)
+        .says("more than a second");
     let board = dir
         .run("gen jigsaw letters=9")
         .exits(0)

@@ -17,12 +17,14 @@ const REACH: Budget = Budget {
     log_placements: 32.0,
     beam_gain: 0.08,
     most_beam_gain: 22.0,
+    size_toll: 0.0,
 };
 /// What ours does in about a second, fitted to the benchmark's shares of solved boards.
 const SECOND: Budget = Budget {
-    log_placements: 22.0,
+    log_placements: 21.0,
     beam_gain: 0.15,
-    most_beam_gain: 9.0,
+    most_beam_gain: 12.0,
+    size_toll: 2.0,
 };
 /// How many draws of the letters are averaged.
 const DRAWS: u32 = 8;
@@ -33,6 +35,8 @@ struct Budget {
     /// What a beam adds to that: a share of the solutions' own logarithm, up to a limit.
     beam_gain: f64,
     most_beam_gain: f64,
+    /// What it loses for each unit of the logarithm of the cells over 100, as placements get slower.
+    size_toll: f64,
 }
 
 /// Whether boards generated with these parameters lie in the band that no known solver reaches.
@@ -87,7 +91,8 @@ fn exceeds(
     let ((lines, solutions), (hooks, _)) = (by(Pattern::Lines), by(Pattern::Hooks));
     let surplus = solutions.max(0.0);
     let gain = (surplus * budget.beam_gain).min(budget.most_beam_gain);
-    lines.min(hooks) - surplus > budget.log_placements + gain
+    let toll = budget.size_toll * ((size.rows * size.cols) as f64 / 100.0).ln();
+    lines.min(hooks) - surplus > budget.log_placements + gain - toll
 }
 
 /// The logarithms of how many boards the widest depth has, and the last.

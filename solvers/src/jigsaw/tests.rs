@@ -179,7 +179,7 @@ fn a_schedule_of_several_trees_covers_one_whole() {
             assert!(plan.trees.iter().zip(listed).any(|(tree, listed)| {
                 listed.iter().next().is_some_and(|prefix| {
                     let steps = &plan.steps(tree)[..prefix.len()];
-                    let mut all = Backtracker::new(&tiles, steps, tree.corner.as_slice());
+                    let all = Backtracker::new(&tiles, steps, tree.corner.as_slice());
                     all.count(&mut meter()).unwrap() == listed.len() as u64
                 })
             }));
