@@ -1,6 +1,7 @@
-//! What gradebench adds to the cost of starting a solver, and whether its figures are right.
+//! What gradebench adds to the cost of starting a solver and of talking to one, and whether its
+//! figures are right.
 //!
-//! `cargo bench --bench spawn -- [--pahcer PATH] [--cases N] [--rounds N] [--part PART]`
+//! `cargo bench --bench spawn -- [--release PATH] [--pahcer PATH] [--part PART] ...`
 
 #[path = "../tests/common/mod.rs"]
 mod common;
@@ -9,33 +10,39 @@ mod programs;
 mod usage;
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-
 use std::{env, thread};
 
 use clap::{Parser, ValueEnum};
-use programs::{Desk, unruly};
-use usage::{measure, median};
+use common::BINARY;
+use programs::{TestDir, unruly};
+use usage::{Usage, measure, median};
 
 const WORKERS: usize = 2;
 
 #[derive(Parser)]
 struct Options {
+    /// An earlier release's binary, to be measured alongside.
+    #[arg(long)]
+    release: Option<PathBuf>,
     /// pahcer's binary, to be measured alongside.
     #[arg(long)]
     pahcer: Option<PathBuf>,
     #[arg(long, default_value_t = 1000)]
     cases: usize,
+    /// Between the judge and the solver of one dialogue.
+    #[arg(long, default_value_t = 100_000)]
+    exchanges: usize,
     /// The tools take turns this many times, and the median counts.
     #[arg(long, default_value_t = 7)]
     rounds: usize,
     /// Only this part.
     #[arg(long)]
     part: Option<Part>,
-    /// Be the bare loop, in the current folder.
+    /// Be the baseline of this part, in the current folder.
     #[arg(long, hide = true)]
-    bare: bool,
+    bare: Option<Part>,
     /// Passed by cargo.
     #[arg(long, hide = true)]
     bench: bool,
@@ -44,20 +51,79 @@ struct Options {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     Overhead,
+    Dialogue,
     Accuracy,
 }
 
 fn main() {
     let options = Options::parse();
-    if options.bare {
-        return bare_loop(options.cases);
+    match options.bare {
+        Some(Part::Dialogue) => return bare_pipes(),
+        Some(_) => return bare_loop(options.cases),
+        None => {}
     }
-    if options.part != Some(Part::Accuracy) {
+    let is_wanted = |part| options.part.is_none_or(|only| only == part);
+    if is_wanted(Part::Overhead) {
         overhead(&options);
     }
-    if options.part != Some(Part::Overhead) {
+    if is_wanted(Part::Dialogue) {
+        dialogue(&options);
+    }
+    if is_wanted(Part::Accuracy) {
         accuracy(options.rounds);
     }
+}
+
+/// A command that is measured, and its name.
+struct Tool {
+    name: &'static str,
+    program: PathBuf,
+    args: String,
+}
+
+impl Tool {
+    fn new(name: &'static str, program: impl AsRef<Path>, args: &str) -> Self {
+        Self {
+            name,
+            program: program.as_ref().canonicalize().unwrap(),
+            args: args.to_owned(),
+        }
+    }
+
+    fn measure(&self, dir: &TestDir) -> Usage {
+        let _ = fs::remove_dir_all(dir.path("run"));
+        let mut command = Command::new(&self.program);
+        command
+            .args(shlex::split(&self.args).unwrap())
+            .current_dir(dir.path(""));
+        command.env("TMPDIR", dir.path("tmp"));
+        measure(command)
+    }
+}
+
+/// Runs the tools in turns, and prints each one's medians beside the first's. Gives the CPU times.
+fn compare(title: &str, dir: &TestDir, tools: &[Tool], rounds: usize) -> Vec<f64> {
+    let mut samples = vec![Vec::new(); tools.len()];
+    for _ in 0..rounds {
+        for (tool, samples) in tools.iter().zip(&mut samples) {
+            samples.push(tool.measure(dir));
+        }
+    }
+    println!("| {title} | CPU (s) | wall (s) | CPU ÷ bare | wall ÷ bare |\n|---|--:|--:|--:|--:|");
+    let medians = |samples: &Vec<Usage>| {
+        (
+            median(samples, |used| used.cpu),
+            median(samples, |used| used.wall),
+        )
+    };
+    let medians = Vec::from_iter(samples.iter().map(medians));
+    let (bare_cpu, bare_wall) = medians[0];
+    for (Tool { name, .. }, (cpu, wall)) in tools.iter().zip(&medians) {
+        let (cpu_ratio, wall_ratio) = (cpu / bare_cpu, wall / bare_wall);
+        println!("| {name} | {cpu:.3} | {wall:.3} | {cpu_ratio:.2} | {wall_ratio:.2} |");
+    }
+    println!();
+    medians.into_iter().map(|(cpu, _)| cpu).collect()
 }
 
 fn input_name(case: usize) -> String {
@@ -97,71 +163,89 @@ fn pahcer_settings(cases: usize) -> String {
 }
 
 fn overhead(options: &Options) {
-    let desk = Desk::new();
-    desk.compile("trivial", "trivial", &["-O2"]);
-    fs::remove_file(desk.path("data/one.in")).unwrap();
+    let dir = TestDir::new();
+    dir.compile("trivial", "trivial", &["-O2"]);
+    fs::remove_file(dir.path("data/one.in")).unwrap();
     for case in 0..options.cases {
-        desk.write(&input_name(case), format!("1 1\n{} 0 0 0 0\n", case + 1));
+        dir.write(&input_name(case), format!("1 1\n{} 0 0 0 0\n", case + 1));
     }
-    desk.write("pahcer_config.toml", pahcer_settings(options.cases));
+    dir.write("pahcer_config.toml", pahcer_settings(options.cases));
 
-    let other = |program: PathBuf, arguments: &[&str]| {
-        let mut command = Command::new(program);
-        command.args(arguments).current_dir(desk.path(""));
-        command
-    };
-    let flags = format!("--solver ./trivial --jobs {WORKERS}");
-    let bare = || {
-        other(
+    let bare = format!("--bare overhead --cases {}", options.cases);
+    let plain = format!("run data --problem jigsaw --out run --solver ./trivial --jobs {WORKERS}");
+    let sandboxed = format!("{plain} --sandbox");
+    let mut tools = vec![
+        Tool::new(
+            "bare spawn-and-wait loop",
             env::current_exe().unwrap(),
-            &["--bare", "--cases", &options.cases.to_string()],
-        )
-    };
-    let plain = || desk.command(&flags);
-    let sandboxed = || desk.command(&format!("{flags} --sandbox"));
-    let pahcer = || {
-        other(
-            options.pahcer.as_ref().unwrap().canonicalize().unwrap(),
-            &["run"],
-        )
-    };
-    let mut tools: Vec<(&str, &dyn Fn() -> Command)> = vec![
-        ("bare spawn-and-wait loop", &bare),
-        ("gradebench", &plain),
-        ("gradebench --sandbox", &sandboxed),
+            &bare,
+        ),
+        Tool::new("gradebench", BINARY, &plain),
+        Tool::new("gradebench --sandbox", BINARY, &sandboxed),
     ];
-    if options.pahcer.is_some() {
-        tools.push(("pahcer (no limits, no checks)", &pahcer));
+    if let Some(release) = &options.release {
+        tools.push(Tool::new("the release", release, &plain));
+        tools.push(Tool::new("the release, --sandbox", release, &sandboxed));
     }
-
-    let mut samples = vec![Vec::new(); tools.len()];
-    for _ in 0..options.rounds {
-        for ((_, command), samples) in tools.iter().zip(&mut samples) {
-            samples.push(measure(command()));
-        }
+    if let Some(pahcer) = &options.pahcer {
+        tools.push(Tool::new("pahcer (no limits, no checks)", pahcer, "run"));
     }
-    println!(
-        "| {} cases on {WORKERS} workers | CPU (s) | wall (s) | CPU ÷ bare |\n|---|--:|--:|--:|",
-        options.cases
-    );
-    let bare_cpu = median(&samples[0], |used| used.cpu);
-    for ((name, _), samples) in tools.iter().zip(&samples) {
-        let (cpu, wall) = (
-            median(samples, |used| used.cpu),
-            median(samples, |used| used.wall),
+    let title = format!("{} cases on {WORKERS} workers", options.cases);
+    let cpu = compare(&title, &dir, &tools, options.rounds);
+    println!("CPU with --sandbox ÷ without: {:.2}", cpu[2] / cpu[1]);
+    if options.release.is_some() {
+        println!("The same for the release: {:.2}", cpu[4] / cpu[3]);
+        println!(
+            "CPU without --sandbox ÷ the release's: {:.2}",
+            cpu[1] / cpu[3]
         );
-        println!("| {name} | {cpu:.3} | {wall:.3} | {:.2} |", cpu / bare_cpu);
     }
     println!();
 }
 
+/// Joins the judge and the solver, and waits for both.
+fn bare_pipes() {
+    let mut judge = Command::new("./talker")
+        .args(["judge", "data/one.in"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let solver = Command::new("./talker")
+        .arg("right")
+        .stdin(judge.stdout.take().unwrap())
+        .stdout(judge.stdin.take().unwrap())
+        .status();
+    assert!(solver.unwrap().success());
+    assert_eq!(judge.wait().unwrap().code(), Some(42));
+}
+
+fn dialogue(options: &Options) {
+    let dir = TestDir::new();
+    dir.compile("talker", "talker", &["-O2"]);
+    dir.write("data/one.in", format!("{}\n", options.exchanges));
+    dir.write(
+        "problem.toml",
+        "name = 'next'\ninteractor = { command = './talker judge', protocol = 'kattis' }\n",
+    );
+    let run =
+        "run data --problem problem.toml --out run --time-limit 60s --solver './talker right'";
+    let tools = [
+        Tool::new("bare pipes", env::current_exe().unwrap(), "--bare dialogue"),
+        Tool::new("gradebench", BINARY, run),
+    ];
+    let title = format!("{} exchanges", options.exchanges);
+    compare(&title, &dir, &tools, options.rounds);
+    assert_eq!(dir.rows("run/results.csv")[0]["verdict"], "AC");
+}
+
 fn accuracy(rounds: usize) {
     const SOLVER: &str = "holds-and-computes";
-    let desk = Desk::with("unruly");
+    let dir = TestDir::with("unruly");
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for _ in 0..rounds {
-        let run = desk
-            .run(&(unruly(&[&format!("{SOLVER} 200")]) + "--time-limit 5s --memory-limit 1GiB"));
+        let run =
+            dir.run(&(unruly(&[&format!("{SOLVER} 200")]) + "--time-limit 5s --memory-limit 1GiB"));
         run.expect(SOLVER, "AC", &[]);
         ours.push([
             run.figure(SOLVER, "cpu_ms"),
@@ -170,9 +254,9 @@ fn accuracy(rounds: usize) {
 
         let mut time = Command::new("/usr/bin/time");
         time.args(["-f", "%U %S %M", "./unruly", SOLVER, "answer", "200"])
-            .current_dir(desk.path(""));
-        let words = String::from_utf8(time.output().unwrap().stderr).unwrap();
-        let figures: Vec<f64> = words
+            .current_dir(dir.path(""));
+        let stderr = String::from_utf8(time.output().unwrap().stderr).unwrap();
+        let figures: Vec<f64> = stderr
             .split_whitespace()
             .map(|word| word.parse().unwrap())
             .collect();

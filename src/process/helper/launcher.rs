@@ -19,15 +19,15 @@ use crate::process::wire::{self, Link, Reply, Report, Request, Role};
 /// The stack may take all of the memory limit, as at contests, within these bounds. It is also the
 /// address space that each thread reserves.
 const STACK_BYTES: (u64, u64) = (8 << 20, 1 << 30);
-/// The reasons for not starting a program that lie in the program. Any other lies in the machine.
-const PROGRAM_ERRORS: &[Errno] = &[
-    Errno::NOENT,
-    Errno::NOEXEC,
-    Errno::ACCESS,
-    Errno::NOTDIR,
-    Errno::ISDIR,
-    Errno::LOOP,
-    Errno::NAMETOOLONG,
+/// The reasons for not starting a program that lie in the machine. Any other lies in the program.
+const MACHINE_ERRORS: &[Errno] = &[
+    Errno::AGAIN,
+    Errno::NOMEM,
+    Errno::MFILE,
+    Errno::NFILE,
+    Errno::TXTBSY,
+    Errno::PERM,
+    Errno::INVAL,
 ];
 
 /// Serves the link until gradebench closes it.
@@ -162,7 +162,7 @@ impl<'a> Launcher<'a> {
             Err(error) => {
                 let message = format!("{}: {error}", request.executable.display());
                 let errno = Errno::from_io_error(&error);
-                if errno.is_some_and(|errno| PROGRAM_ERRORS.contains(&errno)) && folder.is_dir() {
+                if errno.is_some_and(|errno| !MACHINE_ERRORS.contains(&errno)) && folder.is_dir() {
                     Ok(Report {
                         fault: Some(Fault::NotStarted(message)),
                         ..Report::default()

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 const HEAD_BYTES: usize = 8 << 10;
 const TAIL_BYTES: usize = 16 << 10;
 const DATA_MARK: &[u8] = b"[DATA]";
-/// Of more, the last are kept: a later value replaces an earlier one.
+/// Each has a name of its own, as a later value replaces an earlier one. Of more, the last are kept.
 const MAX_DATA_LINES: usize = 256;
 /// A longer line is dropped, since a part of it could be a wrong value.
 const MAX_DATA_LINE_BYTES: usize = 256;
@@ -64,10 +64,13 @@ impl StderrLog {
 
     fn end_line(&mut self) {
         if self.line.starts_with(DATA_MARK) && self.line.len() <= MAX_DATA_LINE_BYTES {
+            let line = String::from_utf8_lossy(self.line.trim_ascii_end());
+            let name = line.split('=').next();
+            self.data_lines
+                .retain(|kept| kept.split('=').next() != name);
             if self.data_lines.len() == MAX_DATA_LINES {
                 self.data_lines.pop_front();
             }
-            let line = String::from_utf8_lossy(self.line.trim_ascii_end());
             self.data_lines.push_back(line.into_owned());
         }
         self.line.clear();
@@ -83,6 +86,14 @@ impl StderrLog {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_that_is_repeated_displaces_no_other() {
+        let mut log = StderrLog::default();
+        log.push(b"[DATA] n = 5\n");
+        (0..1000).for_each(|step| log.push(format!("[DATA] step = {step}\n").as_bytes()));
+        assert_eq!(log.finish().1, ["[DATA] n = 5", "[DATA] step = 999"]);
+    }
 
     #[test]
     fn both_ends_and_the_data_lines_are_kept_however_the_stream_is_cut() {
