@@ -21,8 +21,6 @@
 //! | `client`, `scratch`, `program`, `snapshot`, `sandbox`, `job`, `machine` | what a job is made of |
 //! | `diagnosis`, `launch`, `single`, `dialogue` | running jobs |
 
-#![allow(dead_code, unused_imports, reason = "not all is wired yet")]
-
 mod client;
 mod diagnosis;
 mod dialogue;

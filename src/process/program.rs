@@ -44,11 +44,6 @@ impl Program {
         Self::from_args(args, base)
     }
 
-    /// The earlier name of [`Self::from_args`].
-    pub fn from_words(args: Vec<String>, base: &Path) -> Result<Self, CommandError> {
-        Self::from_args(args, base)
-    }
-
     /// Makes each argument that names an existing path absolute, from `base`, and finds the program.
     pub fn from_args(args: Vec<String>, base: &Path) -> Result<Self, CommandError> {
         let mut args = args.into_iter();
