@@ -40,6 +40,25 @@ fn a_detached_child_delays_nothing() {
 }
 
 #[test]
+fn an_orphan_with_an_environment_of_its_own_is_limited_and_ended() {
+    let dir = TestDir::with("unruly");
+    let orphan = r#"(env -i TMPDIR="$TMPDIR" "$@" &)"#;
+    dir.write("leaves.sh", format!("{orphan}; sleep 0.2; tail -n 1"));
+    dir.write("stays.sh", format!("{orphan}; sleep 120"));
+    let output = dir
+        .command(
+            "--time-limit 5s --memory-limit 64MiB \
+             --solver 'leaves=sh leaves.sh ./unruly sleeps answer' \
+             --solver 'stays=sh stays.sh ./unruly children-hold answer 100'",
+        )
+        .output();
+    wait_until("nothing is left", || dir.leftovers().is_empty());
+    let run = dir.finish(output.unwrap());
+    run.expect("leaves", "AC", &[]);
+    run.expect("stays", "MLE", &[]);
+}
+
+#[test]
 fn each_case_starts_in_an_empty_folder() {
     let dir = TestDir::with("unruly");
     dir.write("data/two.in", INPUT);

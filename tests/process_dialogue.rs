@@ -76,15 +76,13 @@ fn whoever_fails_first_decides() {
 
 #[test]
 fn a_rejected_solver_is_not_waited_for() {
-    // It sleeps for two minutes and then exits with 0, so a `WA` alone would show nothing.
-    let start = std::time::Instant::now();
+    // If it wakes, it leaves a file among the scratch folders, which `expect` would find.
     expect(
         KATTIS,
         &["3"],
         "--time-limit 1h",
         &[("wrong-then-sleeps", "WA", "")],
     );
-    assert!(start.elapsed().as_secs() < 120);
 }
 
 #[test]

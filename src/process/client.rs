@@ -72,6 +72,8 @@ pub(crate) fn with_room<T>(mut write: impl FnMut() -> io::Result<T>) -> io::Resu
 pub(super) fn start_launcher() -> io::Result<Link> {
     let keeper = Keeper::get()?;
     let (link, theirs) = Link::pair(&keeper.root)?;
+    // macOS may shut a socket down if its only descriptor is on its way to another process.
+    let _held = theirs.socket.try_clone()?;
     let sent = Order::Launch(theirs).send(&keeper.socket);
     let reply = sent.and_then(|()| wire::receive::<Reply<()>>(&link.incoming));
     let reply = reply.map_err(|error| format!("{} is gone ({error})", wire::KEEPER_NAME));

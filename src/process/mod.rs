@@ -61,4 +61,3 @@ pub(crate) use sandbox::Sandbox;
 pub(crate) use scratch::Scratch;
 pub(crate) use single::{run, run_merged};
 pub(crate) use snapshot::Snapshot;
-pub(crate) use wire::Side;

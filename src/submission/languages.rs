@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,6 +23,8 @@ const PLACEHOLDERS: &[&str] = &[
     "class",
     "interpreter",
 ];
+/// From the first that knows `gnu++23`.
+const GCC_VERSIONS: Range<u32> = 11..30;
 
 /// How code is built and run.
 #[derive(Debug, Deserialize)]
@@ -183,10 +186,11 @@ pub(crate) struct Languages(Vec<Arc<Language>>);
 impl Languages {
     /// The built-in table, and the user's, whose names and extensions win.
     pub fn load(extra: Option<&Path>) -> Result<Self, SubmissionError> {
-        let mut built_in = parse(
-            "languages.toml".into(),
-            include_str!("languages.toml").into(),
-        )?;
+        let mut table = include_str!("languages.toml").to_owned();
+        if cfg!(target_os = "macos") {
+            table = with_newest_gcc(table, |name| which::which(name).is_ok());
+        }
+        let mut built_in = parse("languages.toml".into(), table)?;
         let mut users = Vec::new();
         if let Some(path) = extra {
             users = parse(path.display().to_string(), files::read_text(path)?)?;
@@ -225,8 +229,37 @@ impl Languages {
     }
 }
 
+/// On macOS `c++` and `g++` are Clang, which lacks the `<bits/stdc++.h>` of contest code. Homebrew
+/// and MacPorts install GCC under names with its version.
+fn with_newest_gcc(table: String, is_installed: impl Fn(&str) -> bool) -> String {
+    let names = |version| [format!("g++-{version}"), format!("g++-mp-{version}")];
+    let mut newest_first = GCC_VERSIONS.rev().flat_map(names);
+    match newest_first.find(|name| is_installed(name)) {
+        Some(gcc) => table.replace("= \"c++ ", &format!("= \"{gcc} ")),
+        None => table,
+    }
+}
+
 fn parse(name: String, text: String) -> Result<Vec<Language>, TomlError> {
     let table: BTreeMap<String, Language> = TomlFile { name, text }.parse()?;
     let named = |(name, language)| Language { name, ..language };
     Ok(table.into_iter().map(named).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_newest_gcc_builds_every_standard() {
+        let table = include_str!("languages.toml");
+        assert_eq!(with_newest_gcc(table.into(), |_| false), table);
+        let table = with_newest_gcc(table.into(), |name| ["g++-12", "g++-15"].contains(&name));
+        for language in parse(String::new(), table).unwrap() {
+            for command in language.version.iter().chain(&language.build) {
+                let is_cpp = language.name.starts_with("cpp");
+                assert_eq!(command.text.starts_with("g++-15 "), is_cpp, "{command:?}");
+            }
+        }
+    }
 }

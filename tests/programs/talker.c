@@ -58,7 +58,7 @@ int main(int count, char **args) {
         else say(number + (strncmp(behaviour, "wrong", 5) ? 1 : 2));
         if (is("wrong-then-crashes")) abort();
         if (is("wrong-then-writes")) for (;;) say(0);
-        if (is("wrong-then-sleeps")) sleep(120);
+        if (is("wrong-then-sleeps")) sleep(120), fopen("../../awake", "w");
     }
     if (is("wrong-then-asserts") || is("crashes-at-the-end")) abort();
     if (is("talks-on")) usleep(50000), flood(stdout, 1 << 18);

@@ -179,10 +179,8 @@ impl<'a> Watch<'a> {
         }
         let wall = self.started.elapsed();
         let status = self.status;
-        if children_left {
-            let _ = rustix::process::kill_process_group(program, Signal::KILL);
-        }
         if children_left || Tree::LOSES_ORPHANS {
+            let _ = rustix::process::kill_process_group(program, Signal::KILL);
             tree.kill(|reaped| self.count(&reaped));
             streams.collect()?;
         }

@@ -3,7 +3,7 @@
 use std::ffi::c_long;
 
 use procfs::process::{self, FDTarget, Io, Process, SmapsRollup, Syscall};
-use procfs::{FromBufRead, FromRead, ProcError};
+use procfs::{FromRead, ProcError};
 use rustix::process::Pid;
 
 use crate::process::posix::Activity;

@@ -1,7 +1,8 @@
 //! Finds, measures and ends the processes of a job.
 //!
 //! POSIX gives an orphan to the system's first process, so parents alone do not lead to it. Each
-//! program therefore gets a variable in its environment, which its descendants inherit.
+//! program therefore gets a process group and a variable in its environment, and a descendant that
+//! has kept either is found.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -124,7 +125,10 @@ impl Tree {
             Some(own) => (own.keeper, own.launcher) == (mark.keeper, mark.launcher),
             None => mark.keeper == own_id && !self.spared.contains(&mark.launcher),
         });
-        (is_descendant || is_marked) && !self.spared.contains(&(process.pid().as_u32() as i32))
+        // macOS hides the environment of its own programs, such as `sh`.
+        let is_in_group = || self.members.contains_key(&group_leader(process));
+        (is_descendant || is_marked || is_in_group())
+            && !self.spared.contains(&(process.pid().as_u32() as i32))
     }
 
     /// Reads processes again, and drops the members that are gone.
@@ -216,4 +220,11 @@ impl Tree {
         };
         posix::reap_all(strike, count);
     }
+}
+
+/// No process's id, if that cannot be told. rustix would not take the 0 of the kernel's own threads.
+fn group_leader(process: &Process) -> sysinfo::Pid {
+    // SAFETY: `getpgid` takes any number, and gives -1 for one that is no process.
+    let leader = unsafe { libc::getpgid(process.pid().as_u32() as i32) };
+    sysinfo::Pid::from_u32(leader as u32)
 }
