@@ -228,8 +228,7 @@ fn dialogue(options: &Options) {
         "problem.toml",
         "name = 'next'\ninteractor = { command = './talker judge', protocol = 'kattis' }\n",
     );
-    let run =
-        "run data --problem problem.toml --out run --time-limit 60s --solver './talker right'";
+    let run = "run data --problem . --out run --time-limit 60s --solver './talker right'";
     let tools = [
         Tool::new("bare pipes", env::current_exe().unwrap(), "--bare dialogue"),
         Tool::new("gradebench", BINARY, run),

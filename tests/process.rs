@@ -39,7 +39,7 @@ fn time_is_limited_over_the_whole_tree() {
     ];
     let run = TestDir::with("unruly").run(&(unruly(&behaviours) + "--time-limit 200ms"));
     for solver in ["computes", "child-computes", "unwaited-children-compute"] {
-        run.expect(solver, "TLE", &["200ms", "--time-limit"]);
+        run.expect(solver, "TLE", &["200ms", "; raise it with --time-limit"]);
     }
     for solver in ["sleeps", "stops"] {
         run.expect(solver, "TLE", &["waiting", "wall-clock", "--time-limit"]);

@@ -33,9 +33,7 @@ fn expect(interactor: &str, inputs: &[&str], flags: &str, expected: &[(&str, &st
     for (number, input) in inputs.iter().enumerate() {
         dir.write(&format!("games/{number}.in"), input);
     }
-    let mut command = (*dir).command(&format!(
-        "run games --problem problem.toml --out run {flags}"
-    ));
+    let mut command = (*dir).command(&format!("run games --problem . --out run {flags}"));
     for (behaviour, ..) in expected {
         command.args(["--solver", &format!("{behaviour}=./talker {behaviour}")]);
     }

@@ -120,3 +120,14 @@ fn a_fork_that_fails_for_a_moment_changes_no_verdict() {
     // The machine can start processes, so the failure is the solver's own.
     run.expect("always", "RE", &["code 2"]);
 }
+
+#[test]
+fn a_dead_orphan_that_nobody_waits_for_costs_the_next_solver_nothing() {
+    // Orphans now come to this process, which leaves them listed as a container's first one may.
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid())).unwrap();
+    let solvers = unruly(&["child-computes 99999", "sleeps"]);
+    let run = TestDir::with("unruly").run(&(solvers + "--time-limit 300ms --jobs 1"));
+    run.expect("child-computes", "TLE", &["CPU time"]);
+    run.expect("sleeps", "TLE", &["wall-clock"]);
+    assert!(run.figure("sleeps", "cpu_ms") < 300.0);
+}

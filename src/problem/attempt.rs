@@ -255,7 +255,7 @@ fn over_limit(verdict: Verdict, message: String, flag: Option<&str>) -> Judgemen
     match flag {
         Some(flag) => Judgement {
             feedback: Some(message.clone()),
-            ..Judgement::new(verdict, format!("{message}; {flag} raises it"))
+            ..Judgement::new(verdict, format!("{message}; raise it with {flag}"))
         },
         None => Judgement::new(verdict, message),
     }

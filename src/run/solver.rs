@@ -318,7 +318,7 @@ impl Solver {
                 );
                 if size > limit.0 {
                     let message = format!(
-                        "the file has {size} bytes, over the limit of {limit}; --output-limit raises it"
+                        "the file has {size} bytes, over the limit of {limit}; raise it with --output-limit"
                     );
                     return not_run(Verdict::OutputLimit, &message);
                 }

@@ -121,7 +121,9 @@ impl Tree {
         let is_descendant = process.parent().is_some_and(|parent| {
             parent.as_u32() as i32 == own_id || self.members.contains_key(&parent)
         });
-        let is_marked = Mark::of(process).is_some_and(|mark| match self.mark {
+        // An earlier job's orphan has the same mark, and may be listed long after its death.
+        let mark = Mark::of(process).filter(|_| is_alive(process));
+        let is_marked = mark.is_some_and(|mark| match self.mark {
             Some(own) => (own.keeper, own.launcher) == (mark.keeper, mark.launcher),
             None => mark.keeper == own_id && !self.spared.contains(&mark.launcher),
         });
@@ -215,11 +217,15 @@ impl Tree {
     pub fn kill(&mut self, count: impl FnMut(Reaped)) {
         let strike = |_| {
             self.signal_all();
-            // A dead orphan stays listed until the system's first process waits for it.
-            (self.processes()).any(|process| process.status() != ProcessStatus::Zombie)
+            self.processes().any(is_alive)
         };
         posix::reap_all(strike, count);
     }
+}
+
+/// A dead orphan stays listed until the system's first process waits for it.
+fn is_alive(process: &Process) -> bool {
+    process.status() != ProcessStatus::Zombie
 }
 
 /// No process's id, if that cannot be told. rustix would not take the 0 of the kernel's own threads.
