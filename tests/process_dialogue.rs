@@ -86,7 +86,7 @@ fn a_rejected_solver_is_not_waited_for() {
 #[test]
 fn the_solvers_limits_are_its_own() {
     let expected = [
-        ("loops", "TLE", "CPU time"),
+        ("loops", "TLE", "300ms"),
         ("never-flushes", "TLE", "flush"),
         ("floods", "OLE", ""),
         ("writes-elsewhere", "AC", ""),

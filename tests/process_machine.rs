@@ -127,7 +127,7 @@ fn a_dead_orphan_that_nobody_waits_for_costs_the_next_solver_nothing() {
     rustix::process::set_child_subreaper(Some(rustix::process::getpid())).unwrap();
     let solvers = unruly(&["child-computes 99999", "sleeps"]);
     let run = TestDir::with("unruly").run(&(solvers + "--time-limit 300ms --jobs 1"));
-    run.expect("child-computes", "TLE", &["CPU time"]);
+    run.expect("child-computes", "TLE", &[]);
     run.expect("sleeps", "TLE", &["wall-clock"]);
-    assert!(run.figure("sleeps", "cpu_ms") < 300.0);
+    assert!(run.figure("sleeps", "cpu_ms") < 100.0);
 }

@@ -26,8 +26,9 @@ use crate::process::fault::{Fault, wall_cutoff};
 use crate::process::posix::{self, Activity};
 use crate::process::wire::{self, Course, Report, Side};
 
-/// How many notes in a row show that the judge waits. The first may be older than the solver's end.
-const IDLE_NOTES: u32 = 2;
+/// How many notes in a row show that the judge waits. The first may be older than the solver's end,
+/// and the next may be of a judge that has just exited.
+const IDLE_NOTES: u32 = 3;
 const RELAY_POLL: Duration = Duration::from_micros(200);
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -292,6 +293,10 @@ impl SolverSide {
     fn let_judge_catch_up(&mut self) -> io::Result<()> {
         // One that polls without rest would never be seen to wait.
         let (start, patience) = (Instant::now(), wall_cutoff(self.limits.time));
+        // Notes that have piled up may be from before the judge got that output.
+        while posix::wait_readable([self.judge.source()], Some(Duration::ZERO))? == [true] {
+            self.judge.read_notes()?;
+        }
         self.judge.idle_notes = 0;
         while !self.judge.has_ended() && self.judge.idle_notes < IDLE_NOTES {
             let Some(left) = patience.checked_sub(start.elapsed()) else {

@@ -178,7 +178,8 @@ impl Tree {
     pub fn activity(&self) -> Activity {
         // The status is that of the first thread alone.
         let is_running = |process: &Process| {
-            process.status() == ProcessStatus::Run || process.cpu_usage() > 50.0
+            use ProcessStatus::{Run, UninterruptibleDiskSleep};
+            matches!(process.status(), Run | UninterruptibleDiskSleep) || process.cpu_usage() > 50.0
         };
         if self.processes().any(is_running) {
             Activity::Running
