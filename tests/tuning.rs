@@ -405,6 +405,10 @@ fn a_race_against_a_stored_run_stops_a_worse_version_early() {
         .says("best on 30 of 30 cases");
     assert!(!better.stdout.contains("As B"));
     assert_eq!(dir.history("dropped_after"), json!([null, 16, null]));
+    // A larger run is no rival on cases that it lacks.
+    dir.version("late", "n", "--case '001*' --case '002*'");
+    dir.version("early", "95 + n", "--race --against best --case '000*'")
+        .says(":better by 5");
     dir.write("points/check.sh", "echo Score = 1");
     dir.version("next", "n", "--race --against best")
         .exits(2)

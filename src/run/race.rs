@@ -4,7 +4,7 @@
 //! planned order. So what is run and decided follows from the results alone.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::slice;
 
 use rand::SeedableRng;
@@ -14,7 +14,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{Config, Grading, Next, Policy, RunError};
 use crate::dataset::Plan;
 use crate::model::{Measure, Objective};
-use crate::results::{Cases, Manifest, RaceResult, Row, Run};
+use crate::results::{Cases, DEFAULT_ROOT, Manifest, RaceResult, Row, Run};
 use crate::score::history::{self, History, HistoryError, same_judge};
 use crate::score::paired::Outcome;
 use crate::score::race::{MAX_SOLVERS, Race, next_look};
@@ -50,7 +50,10 @@ impl Baseline {
             || out.is_some_and(|out| history::same_run(name.as_ref(), out));
         let name = earlier.as_deref().filter(|_| has_moved).unwrap_or(name);
 
-        let (path, solver) = history::locate(name)?;
+        let (path, solver) = match history::means_best(name.as_ref()) {
+            true => best_on(plan, out)?,
+            false => history::locate(name)?,
+        };
         let run = Run::open(&path)?;
         let versions = History::default().admit(&run)?;
         let solver = versions.iter().position(|version| match &solver {
@@ -86,6 +89,18 @@ impl Baseline {
         let name = format!("{}:{}", path.display(), versions[solver].solver);
         Ok(Self { name, outcomes })
     }
+}
+
+/// The best version on the cases of `plan`, or failing that on any.
+fn best_on(plan: &Plan, out: Option<&Path>) -> Result<(PathBuf, Option<String>), HistoryError> {
+    let history = History::under(Path::new(DEFAULT_ROOT), out)?;
+    let problems = plan.problems();
+    let best = history.best_on(|problem, case| {
+        problems.iter().any(|is| same_judge(problem, &is.info))
+            && plan.find_anywhere(case).next().is_some()
+    });
+    let best = best.or(history.best()).ok_or(HistoryError::Empty)?;
+    Ok((best.run.clone(), Some(best.solver.clone())))
 }
 
 /// Refuses a race that could decide nothing, unless it was narrowed to look at a part.

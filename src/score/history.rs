@@ -43,8 +43,9 @@ pub(crate) struct History {
 }
 
 /// The best score ever on one input.
-#[derive(Clone, Copy)]
 struct Record {
+    /// The name under which it was first met.
+    case: Box<str>,
     edition: u32,
     objective: Objective,
     score: Option<f64>,
@@ -202,6 +203,16 @@ impl History {
         Some(&self.versions[best])
     }
 
+    /// The same for a run that has not begun, whose cases are so far known only by name.
+    pub(crate) fn best_on(&self, has: impl Fn(&ProblemInfo, &str) -> bool) -> Option<&Version> {
+        let records = self.records.iter();
+        let has = Vec::from_iter(
+            records.map(|record| has(&self.editions[record.edition as usize], &record.case)),
+        );
+        let best = self.best_of(&self.versions, |input| has[input as usize])?;
+        Some(&self.versions[best])
+    }
+
     /// The best version on all inputs, under each problem's latest judge.
     pub(crate) fn best(&self) -> Option<&Version> {
         self.versions.iter().find(|version| version.best)
@@ -263,6 +274,7 @@ impl History {
                 let objective = self.editions[edition as usize].objective;
                 let input = *self.inputs.entry((edition, key)).or_insert_with(|| {
                     self.records.push(Record {
+                        case: row.case.into(),
                         edition,
                         objective,
                         score: None,
