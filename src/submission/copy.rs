@@ -92,7 +92,8 @@ impl Submission {
                 _ => layout.data.push(name.clone()),
             }
             if let Some(constants) = self.constants.as_ref().filter(|all| !all.is_empty())
- && !self.verbatim.contains(&file.path) {
+                && !self.verbatim.contains(&file.path)
+            {
                 bytes = with_constants(bytes, constants);
             }
             write(&folder.join(name), &bytes)?;
