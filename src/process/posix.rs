@@ -73,6 +73,7 @@ pub(super) enum Activity {
     /// Blocked on a pipe.
     Listening,
     /// Blocked on anything else, such as a timer or a child.
+    #[cfg_attr(not(linux_backend), expect(dead_code, reason = "only Linux tells"))]
     Asleep,
 }
 
