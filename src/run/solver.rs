@@ -163,13 +163,6 @@ impl Solver {
         &self.info.name
     }
 
-    pub(crate) fn submission(&self) -> Option<&Submission> {
-        match &self.kind {
-            Kind::Submission(submission, _) => Some(submission),
-            _ => None,
-        }
-    }
-
     pub(super) fn builtin_flags(&self) -> Option<&Flags> {
         match &self.kind {
             Kind::Builtin(flags) => Some(flags),
