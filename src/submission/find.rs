@@ -69,7 +69,7 @@ pub(super) fn among(
 }
 
 /// One file or folder as a program.
-pub(super) fn at(path: &Path, languages: &Languages) -> Result<Submission, SubmissionError> {
+pub(crate) fn at(path: &Path, languages: &Languages) -> Result<Submission, SubmissionError> {
     let submission = match fs_err::metadata(path)?.is_dir() {
         true => of_folder(path, languages, true)?,
         false => of_file(path, languages),

@@ -25,7 +25,7 @@ pub(crate) use build::{Built, NotBuilt};
 pub(crate) use class::class;
 pub(crate) use copy::with_constants;
 pub(crate) use diagnostics::CompileError;
-pub(crate) use find::find;
+pub(crate) use find::{at, find};
 pub(crate) use languages::Languages;
 pub(crate) use package::{Hints, at_with};
 pub(crate) use roster::{CourseSite, Roster, RosterError};
