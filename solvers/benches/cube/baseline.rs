@@ -125,7 +125,7 @@ pub fn run(options: &Options) -> Fallible {
             cache: &options.cache,
         },
     ];
-    let optimal = format!("--optimal --table-size {}", options.table_size.0);
+    let optimal = format!("--optimal --table-size {}B", options.table_size.0);
     // Builds any missing tables, and brings them into memory.
     for build in &builds {
         build.solve(&[Cube::solved()], &optimal)?;
