@@ -19,7 +19,7 @@ const PARTS: usize = 256;
 
 /// The effort to spend on finding a solution of `length` turns before exhausting
 /// that length: a fraction of what exhausting costs, which grows ninefold a turn.
-/// Symmetry makes exhausting cheaper, and this with it.
+/// A symmetric cube gets no less, since the quick search gains little from symmetry.
 fn effort_before(length: usize) -> u64 {
     match length {
         ..=12 => 0,
@@ -70,7 +70,7 @@ impl Prover {
         let mut bracket = solver.bracket(cube, cube.parity(), 0, control)?;
         let stabiliser = Stabiliser::of(cube);
         while !bracket.is_closed() {
-            let effort = effort_before(bracket.floor) / stabiliser.order();
+            let effort = effort_before(bracket.floor);
             if effort > 0 {
                 let found = solver.bracket(cube, bracket.floor, effort, control)?;
                 if found.best.len() < bracket.best.len() {
