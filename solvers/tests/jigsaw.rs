@@ -282,6 +282,6 @@ fn the_edges_of_the_band_are_slow() {
     assert_eq!(slow(9), [7, 8, 9]);
     assert_eq!(slow(10), [7, 8, 9, 10, 11]);
     assert_eq!(slow(12), Vec::from_iter(8..=16));
-    assert_eq!(slow(16), Vec::from_iter(8..=24));
+    assert_eq!(slow(16), Vec::from_iter(8..=25));
     assert_eq!(slow(30), Vec::from_iter(7..=26));
 }
