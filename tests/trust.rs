@@ -129,6 +129,18 @@ fn a_regrade_redoes_only_the_rows_of_a_mended_test() {
 }
 
 #[test]
+fn a_regrade_keeps_the_earlier_version_of_a_solver() {
+    let dir = TestDir::new();
+    numbers(&dir, 1);
+    for (script, code) in [("cat", 0), ("echo 0", 1)] {
+        dir.write("solve.sh", script);
+        dir.run("run tests -s 'sh solve.sh' -o run --regrade")
+            .exits(code);
+    }
+    assert_eq!(dir.read("run/earlier/1/sources/solve.sh"), "cat");
+}
+
+#[test]
 fn an_input_that_nothing_has_checked_is_not_called_valid() {
     let dir = TestDir::new();
     numbers(&dir, 1);

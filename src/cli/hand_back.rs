@@ -41,6 +41,13 @@ impl HandBack {
                     counted(written.not_kept, "failure")
                 ));
             }
+            if !written.stale.is_empty() {
+                console.warn(format!(
+                    "{} still has earlier feedback for names that the run does not have: {}",
+                    into.display(),
+                    crate::plain::some_of(&written.stale)
+                ));
+            }
             if !report.manifest.sandbox {
                 console.warn("without --sandbox, a program may have copied hidden tests into its own feedback");
             }

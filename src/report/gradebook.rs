@@ -82,8 +82,11 @@ pub(crate) fn write(
         }
     }
     let mut is_judged = vec![true; solvers.len()];
+    let mut is_missing = is_judged.clone();
     for placing in &report.standings.leaderboard {
         is_judged[placing.solver_number] &= placing.totals.count(Verdict::JudgeError) == 0;
+        is_missing[placing.solver_number] &=
+            placing.totals.count(Verdict::Missing) == placing.totals.cases;
     }
     let (mark, mut grades) = (sheet.decimal_mark(), 0);
     for (student, solver) in roster.students.iter().zip(work) {
@@ -98,7 +101,12 @@ pub(crate) fn write(
             continue;
         };
         let was = record.cell(sheet.column);
-        if number(&was).is_none() && was.contains(char::is_alphanumeric) {
+        // Work that is missing here may have been marked by hand.
+        let is_marked = match number(&was) {
+            Some(grade) => grade > 0.0 && is_missing[solver],
+            None => was.contains(char::is_alphanumeric),
+        };
+        if is_marked {
             marked.push(format!("{name} ({was})"));
             continue;
         }

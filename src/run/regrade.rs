@@ -22,13 +22,15 @@ pub(crate) fn earlier(folder: &RunFolder, number: u64) -> PathBuf {
     folder.path().join(EARLIER).join(number.to_string())
 }
 
-/// Copies the run's record, reports and failures into a folder of their own.
+/// Copies the run's record, reports and kept files into a folder of their own.
 pub(super) fn keep_earlier(folder: &RunFolder) -> io::Result<()> {
     fs_err::create_dir_all(folder.path().join(EARLIER))?;
     let draft = tempfile::tempdir_in(folder.path().join(EARLIER))?;
     let mut paths = files::list(folder.path())?;
     paths.retain(|path| path.is_file());
-    paths.extend(files::list_deep(&folder.path().join("failures"))?);
+    for kept in ["failures", "sources", "inputs", "outputs"] {
+        paths.extend(files::list_deep(&folder.path().join(kept))?);
+    }
     for path in paths {
         let copy = draft
             .path()

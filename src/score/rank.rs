@@ -85,11 +85,21 @@ impl<'a> Field<'a> {
         outcome.map(|outcome| rounded(outcome.score, DECIMALS))
     }
 
-    /// `is_whole` says that the run has all its cases.
+    /// `is_whole` says that the run has all its rows.
     pub(super) fn earned(&self, is_whole: bool) -> Earned {
+        let series = self.manifest.series.iter();
+        let series = series.filter(|series| series.problem == self.problem.name);
+        let cases: u64 = series.map(|series| series.cases).sum();
+        // To pass a case is worth the same, whatever the solvers that are still to come will do.
+        let is_settled = |solver: usize| {
+            is_whole
+                || self.problem.objective == Objective::PassFail
+                    && self.sums[solver].rows() == cases
+        };
+        let is_whole = (0..self.sums.len()).any(is_settled);
         let points = (0..self.sums.len()).map(|solver| match self.has_points {
             true => self.points(solver),
-            false => is_whole.then(|| rounded(self.sums[solver].relative, DECIMALS)),
+            false => is_settled(solver).then(|| rounded(self.sums[solver].relative, DECIMALS)),
         });
         Earned {
             points: points.collect(),

@@ -85,7 +85,7 @@ impl Submission {
                     layout.includes.extend(name.parent().map(Path::to_owned));
                 }
                 _ if source::shebang(&file.path).is_some() => {
-                    bytes = clean_script(clean_text(bytes, false));
+                    bytes = with_local_interpreter(clean_script(clean_text(bytes, false)));
                 }
                 _ if source::is_native(&file.path) || file.is_generated() || is_document(&name) => {
                 }
@@ -199,6 +199,19 @@ fn clean_script(bytes: Vec<u8>) -> Vec<u8> {
         true => bytes,
         false => CRLF.replace_all(&bytes, b"\n").into_owned(),
     }
+}
+
+/// A `#!` line may name a path on its author's machine, such as Homebrew's, for a program that is
+/// on our `PATH`.
+fn with_local_interpreter(script: Vec<u8>) -> Vec<u8> {
+    static INTERPRETER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\A#! *(/\S+)").unwrap());
+    let local = INTERPRETER.captures(&script).and_then(|found| {
+        let named = Path::new(str::from_utf8(&found[1]).ok()?);
+        let local = which::which(named.file_name().filter(|_| !named.exists())?).ok()?;
+        let rest = &script[found[0].len()..];
+        Some([b"#!", local.as_os_str().as_encoded_bytes(), rest].concat())
+    });
+    local.unwrap_or(script)
 }
 
 /// Replaces Kattis's `{{name}}` and `{{name.variant}}` in a text. One that is not defined stays.

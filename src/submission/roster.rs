@@ -37,7 +37,7 @@ const NOBODY: &[&str] = &[
 pub(crate) enum RosterError {
     #[error(transparent)]
     File(#[from] io::Error),
-    #[error("{} has no column of students: save it as CSV, with the heading `name` or `id`", .0.display())]
+    #[error("{} has no students: save it as CSV, with names under the heading `name` or `id`", .0.display())]
     NoStudents(PathBuf),
     #[error("{}: line {line}: {message}", path.display())]
     Line {
@@ -192,6 +192,19 @@ impl Roster {
             {
                 let message = format!("both `{other}` and `{name}` may be this student's work");
                 return Err(self.error(self.students[place].line, message));
+            }
+        }
+        // The student would get nothing for what may well be their work.
+        for (&(name, id), _) in authors.iter().zip(&places).filter(|(_, it)| it.is_none()) {
+            let place = by_id
+                .get(&id)
+                .filter(|it| id.is_some() && !owners.contains_key(it));
+            if let Some(student) = place.map(|&place| &self.students[place]) {
+                let message = format!(
+                    "`{}` has the ID of the work by `{name}`: if it is theirs, give both one name",
+                    student.name
+                );
+                return Err(self.error(student.line, message));
             }
         }
         if owners.len() < authors.len() {

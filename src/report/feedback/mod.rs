@@ -5,6 +5,7 @@
 
 mod public;
 
+use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 use std::slice;
@@ -42,6 +43,8 @@ pub(crate) struct Written {
     pub(crate) public_cases: u64,
     /// Failures on public cases whose files the run did not keep.
     pub(crate) not_kept: u64,
+    /// The folders of earlier feedback whose student is not in the run.
+    pub(crate) stale: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -76,6 +79,7 @@ pub(crate) fn write(
         students: run.manifest.solvers.len() as u64,
         public_cases: 0,
         not_kept: 0,
+        stale: stale(into, &run),
     };
     // For each solver: a row's place, and its case's number among the hidden ones if it is one.
     let mut rows = vec![Vec::new(); run.manifest.solvers.len()];
@@ -141,6 +145,15 @@ pub(crate) fn write(
         }
     }
     Ok(written)
+}
+
+fn stale(into: &Path, run: &Run) -> Vec<String> {
+    let solvers = run.manifest.solvers.iter();
+    let current = HashSet::<_>::from_iter(solvers.map(|solver| escape_name(&solver.name)));
+    let folders = files::list(into).unwrap_or_default().into_iter();
+    let folders = folders.filter(|folder| folder.join("feedback.txt").exists());
+    let names = folders.map(|folder| files::name_of(&folder));
+    names.filter(|name| !current.contains(name)).collect()
 }
 
 fn case_line(run: &Run, placed: &PlacedRow, hidden: Option<u64>) -> CaseLine {
