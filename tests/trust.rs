@@ -84,7 +84,7 @@ fn a_judge_error_is_tried_again_on_resuming() {
 
 #[test]
 fn a_file_that_changes_under_a_run_stops_it_and_spoils_no_row() {
-    for changed in ["p/check.sh", "solve.sh"] {
+    for changed in ["p/check.sh", "solve.sh", "tests/3.in", "tests/3.ans"] {
         let dir = TestDir::new();
         numbers(&dir, 5);
         dir.write("p/problem.toml", SCORED);
@@ -93,7 +93,8 @@ fn a_file_that_changes_under_a_run_stops_it_and_spoils_no_row() {
         dir.write("solve.sh", format!("read n; [ $n != 3 ] || {edit}\n"));
         dir.run("run tests -p p -s 'sh solve.sh' -j 1 -o run")
             .exits(2)
-            .says("changed during the run");
+            .says("changed during the run")
+            .says("-o run --regrade");
         assert_eq!(column(&dir.results("run"), "score"), ["1", "1"]);
     }
 }

@@ -139,6 +139,12 @@ fn bad_inputs_and_answers_are_faults_and_duplicates_are_listed() {
         verify(&dir, "set -p p", 0)["duplicates"],
         json!([["a", "b"]])
     );
+    dir.write("set/c.ans", "11\n");
+    dir.run("verify set -p p")
+        .exits(1)
+        .says("c: its answer and the reference solver's differ");
+    dir.write("set/c.ans", "");
+    dir.run("verify set").says("the answer is empty for c");
     dir.write("set/c.in", "101\n");
     dir.run("verify set -p p").exits(1).says("c: INVALID");
 
@@ -307,4 +313,21 @@ fn the_slowest_input_lies_beyond_the_defaults() {
         .says("TLE")
         .says("the slowest among");
     assert!((12..=100).contains(&dir.read("found/input.in").trim().parse::<u32>().unwrap()));
+}
+
+#[test]
+fn a_climb_crosses_inputs_whose_times_are_all_alike() {
+    let dir = doubling();
+    dir.write(
+        "p/validate.sh",
+        "read n; [ $n -ge 1 -a $n -le 20000 ] || exit 3",
+    );
+    submit(
+        &dir,
+        "slow",
+        &format!("[ $n -ge 15000 ] && {SPIN}; {DOUBLE}"),
+    );
+    dir.run("stress p -s p/submissions/slow --slowest --for 2min")
+        .exits(1)
+        .says("TLE");
 }

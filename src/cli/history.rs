@@ -10,7 +10,10 @@ use crate::score::history::History;
 /// List the runs under reports/ as versions, each against the best ever on each input
 #[derive(clap::Args)]
 #[command(after_help = "\
-It also draws them in reports/history.html. To take a run out of the history, delete its folder.")]
+It also draws them in reports/history.html. To take a run out of the history, delete its folder.
+
+Example:
+  gradebench history --json")]
 pub(super) struct Args {
     /// Print the list as JSON, and write no page
     #[arg(long)]

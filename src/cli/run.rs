@@ -118,10 +118,12 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
             console.control(jobs, |control| ledger.complete(control, &progress))
         }
     };
+    let has_changed = matches!(graded, Err(RunError::ChangedMeanwhile(_)));
+    let go_on = format!("to go on: {}", resume_command(&args, &folder, has_changed));
     // Reports from an earlier sitting must not be left to contradict the rows.
     if config.no_reports && !crate::report::exist_in(folder.path()) {
         if graded.is_err() {
-            console.note(format!("to go on: {}", resume_command(&args, &folder)));
+            console.note(go_on);
         }
         graded?;
         progress.finish()?;
@@ -146,7 +148,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         .as_ref()
         .is_ok_and(|report| report.manifest.complete)
     {
-        console.note(format!("to go on: {}", resume_command(&args, &folder)));
+        console.note(go_on);
     }
     let report = outcome?;
     progress.finish()?;
@@ -274,7 +276,7 @@ fn print_moves(
 }
 
 /// The command as it was typed, with what it needs to go on.
-fn resume_command(args: &Args, folder: &RunFolder) -> String {
+fn resume_command(args: &Args, folder: &RunFolder, has_changed: bool) -> String {
     let mut command = crate::command_line();
     let end = command
         .iter()
@@ -284,7 +286,10 @@ fn resume_command(args: &Args, folder: &RunFolder) -> String {
         .out
         .is_none()
         .then(|| ["--out".to_owned(), folder.path().display().to_string()]);
-    let resume = (!args.resume && !args.regrade).then(|| "--resume".to_owned());
+    let resume = match has_changed && args.slurm.is_none() {
+        true => (!args.regrade).then(|| "--regrade".to_owned()),
+        false => (!args.resume && !args.regrade).then(|| "--resume".to_owned()),
+    };
     command.splice(end..end, out.into_iter().flatten().chain(resume));
     crate::plain::shell_command(command)
 }

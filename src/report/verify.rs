@@ -12,12 +12,11 @@ use crate::run::verify::{Checked, Findings, TimeLimit};
 const MOST_LISTED: usize = 10;
 
 pub(crate) fn text(findings: &Findings) -> String {
-    let mut text = format!(
-        "{}: {}, {} with an answer that the checker accepts\n\n",
-        findings.problem,
-        counted(findings.cases, "case"),
-        findings.answers,
-    );
+    let mut text = format!("{}: {}", findings.problem, counted(findings.cases, "case"));
+    text += &match findings.answers {
+        0 => "\n\n".to_owned(),
+        count => format!(", {count} with an answer that the checker accepts\n\n"),
+    };
     let header = [
         "submission",
         "expected",

@@ -173,6 +173,8 @@ struct OpenCase<'a> {
     input_alias: Option<[u8; 32]>,
     measures: Measures,
     grounds: Grounds,
+    /// Its input and answer, which are read at different moments.
+    watch: Watch,
 }
 
 impl Workers<'_> {
@@ -214,6 +216,7 @@ impl Workers<'_> {
     fn grade(&self, position: u64, solvers: &[usize]) -> Result<(), RunError> {
         let sharing = self.machine.read().unwrap_or_else(PoisonError::into_inner);
         let planned = &self.grading.plan.case(position);
+        let watch = Watch::unread(planned.case.input.iter().chain(&planned.case.answer));
         let grounds = self.fingerprints.of_case(planned);
         let (instance, refusal) = match planned.series.load(&planned.case) {
             Ok(instance) => {
@@ -233,6 +236,7 @@ impl Workers<'_> {
             input_alias: instance.and_then(Instance::former_hash).map(Into::into),
             measures: instance.map(Instance::measures).unwrap_or_default(),
             grounds,
+            watch,
         };
         drop(sharing);
         match (instance, refusal) {
@@ -321,6 +325,7 @@ impl Workers<'_> {
             return Err(RunError::Interrupted);
         }
         self.watches[planned.series.problem.name()].check()?;
+        case.watch.check()?;
         // The files go first: a row that is in the journal is never done again.
         self.keeper
             .keep(planned, case.instance, solver, judgement.verdict, trace)?;

@@ -12,7 +12,7 @@ use crate::model::Digest;
 type Stamp = Option<(u64, u64, i64, i64)>;
 
 #[derive(Default)]
-pub(super) struct Watch(Vec<(PathBuf, Digest, Mutex<Stamp>)>);
+pub(super) struct Watch(Vec<(PathBuf, Option<Digest>, Mutex<Stamp>)>);
 
 fn stamp(path: &Path) -> Stamp {
     let file = path.metadata().ok()?;
@@ -23,9 +23,17 @@ impl Watch {
     pub(super) fn of<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         let watched = paths.into_iter().map(|path| {
             let stamp = stamp(path);
-            (path.clone(), files::digest(path), stamp.into())
+            (path.clone(), Some(files::digest(path)), stamp.into())
         });
         Self(watched.collect())
+    }
+
+    /// For files that are watched too briefly to be worth reading: any write is a change.
+    pub(super) fn unread<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        let watched = paths.into_iter();
+        Self(Vec::from_iter(
+            watched.map(|path| (path.clone(), None, stamp(path).into())),
+        ))
     }
 
     /// Fails if a file has other content than it had. Saving it unchanged is no matter.
@@ -33,7 +41,7 @@ impl Watch {
         for (path, digest, known) in &self.0 {
             let now = stamp(path);
             if *crate::lock(known) != now {
-                if files::digest(path) != *digest {
+                if Some(files::digest(path)) != *digest {
                     return Err(RunError::ChangedMeanwhile(path.clone()));
                 }
                 *crate::lock(known) = now;

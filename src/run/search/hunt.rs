@@ -179,7 +179,7 @@ impl Hunt<'_> {
         let (mut passed_in, mut found) = (None, None);
         if let Some(instance) = instance.filter(could_win) {
             let (verdict, time) = self.attempt(solver, &instance, TIME_MARGIN)?;
-            passed_in = (verdict == Verdict::Accepted).then_some(time);
+            passed_in = (verdict == Verdict::Accepted).then_some((instance.text().len(), time));
             if expected.is_shown_by(verdict) && self.accepted_pass(&instance, &point)? {
                 found = Some(Found {
                     point: point.clone(),
@@ -193,8 +193,8 @@ impl Hunt<'_> {
 
         let target = &mut crate::lock(&self.targets).0[place];
         target.spent += start.elapsed();
-        if let Some(time) = passed_in {
-            target.climb.see(point, time);
+        if let Some((bytes, time)) = passed_in {
+            target.climb.see(point, bytes, time);
         }
         let known = target.found.take().into_iter();
         target.found = known.chain(found).min_by_key(Found::cost);

@@ -78,7 +78,9 @@ impl<'a> Space<'a> {
         let count = *[0, 1, 1, 1, 2, 2, 3].choose(random).unwrap_or(&1);
         for (name, values) in self.values.iter().choose_multiple(random, count) {
             let now = point.params.get(name).filter(|_| random.random_bool(0.5));
-            let value = now.and_then(|now| self.scaled(now, values, random));
+            let value = now.and_then(|now| {
+                self.scaled(now, &[2.0, 1.25, 1.0, -1.0, 0.8, 0.5], values, random)
+            });
             let value = value.or_else(|| values.choose(random).cloned());
             point
                 .params
@@ -87,23 +89,39 @@ impl<'a> Space<'a> {
         point
     }
 
-    /// A number near `now`. With no validator to say what is allowed, it stays among known values.
-    fn scaled(&self, now: &str, known: &[String], random: &mut impl Rng) -> Option<String> {
+    /// Greater values for some parameters, and another seed.
+    pub(super) fn grown(&self, params: &Params, random: &mut impl Rng) -> Point {
+        let mut point = self.at(params, random);
+        let count = random.random_range(1..=self.values.len().max(1));
+        for (name, values) in self.values.iter().choose_multiple(random, count) {
+            if let Some(now) = point.params.get_mut(name)
+                && let Some(more) = self.scaled(now, &[10.0, 4.0, 2.0, 1.25, 1.05], values, random)
+            {
+                *now = more;
+            }
+        }
+        point
+    }
+
+    /// `now` times one of `factors`, where 1 and -1 stand for a step up and down. With no validator
+    /// to say what is allowed, it stays among the `known` values.
+    fn scaled(
+        &self,
+        now: &str,
+        factors: &[f64],
+        known: &[String],
+        random: &mut impl Rng,
+    ) -> Option<String> {
         let number: f64 = now.parse().ok()?;
         let step = if now.parse::<i128>().is_ok() {
             1.0
         } else {
             0.0
         };
-        let near = [
-            number * 2.0,
-            number * 1.25,
-            number + step,
-            number - step,
-            number * 0.8,
-            number / 2.0,
-        ];
-        let mut next = *near.choose(random)?;
+        let mut next = match *factors.choose(random)? {
+            sign if sign.abs() == 1.0 => number + sign * step,
+            factor => number * factor,
+        };
         if self.problem.validators.is_empty() {
             let known = || known.iter().filter_map(|value| value.parse::<f64>().ok());
             next = next.clamp(known().reduce(f64::min)?, known().reduce(f64::max)?);

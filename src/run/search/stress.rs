@@ -115,7 +115,7 @@ impl Stress<'_> {
             let tried = instance.map(|it| self.attempt(0, &point.params, &it, control));
             let (findings, climb, _) = &mut *crate::lock(&state);
             if let Some(new) = tried.map(|it| findings.count(it)).transpose()?.flatten() {
-                climb.see(point, new.trace.cpu.unwrap_or_default());
+                climb.see(point, new.input.len(), new.trace.cpu.unwrap_or_default());
                 let slowness = |input: &StressInput| (input.is_too_slow(), input.trace.cpu);
                 if findings.found.as_ref().map(slowness) < Some(slowness(&new)) {
                     findings.found = Some(new);

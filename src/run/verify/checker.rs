@@ -90,12 +90,13 @@ pub(super) fn probe(
         }
     }
     let is_scored = jury.problem().info.objective != Objective::PassFail;
+    let mut first_crash = None;
     for (damage, judged) in DAMAGES.iter().zip(judged) {
         let with = |verdict| judged.iter().filter(move |(_, it)| it.verdict == verdict);
         if let Some((case, crash)) = with(Verdict::JudgeError).next() {
-            let message = plain::brief(&crash.message, 300);
+            let message = plain::brief(&plain::excerpt(&crash.message, 150), 400);
             let fault = format!("{case}: given {}, {message}", damage.name);
-            findings.faults.push(fault);
+            first_crash.get_or_insert(fault);
         }
         let accepted = Vec::from_iter(with(Verdict::Accepted).map(|(case, _)| case));
         let cases = plain::some_of(&accepted);
@@ -109,5 +110,6 @@ pub(super) fn probe(
             _ => findings.faults.push(finding),
         }
     }
+    findings.faults.extend(first_crash);
     Ok(())
 }

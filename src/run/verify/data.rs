@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::matrix::Matrix;
 use super::{Findings, Jury};
 use crate::dataset::{PlannedCase, planted_answer};
-use crate::model::{Control, Digest, Judgement, Verdict};
+use crate::model::{Control, Digest, Judgement, Requirement, Verdict};
 use crate::plain;
 use crate::problem::{Conditions, Flags, Instance, ProblemError, Solver};
 use crate::run::RunError;
@@ -20,6 +20,8 @@ struct Inspected {
     fault: Option<String>,
     /// Whether its answer is rejected, and yet serves the checker.
     is_hint: bool,
+    /// Whether the checker compares with its answer, and that is empty.
+    is_blank: bool,
 }
 
 /// Gives the positions of the cases that have a right answer.
@@ -50,11 +52,12 @@ pub(super) fn check(
     let inspected = inspected.collect::<Result<Vec<_>, _>>()?;
 
     let (mut answered, mut hints, mut files) = (Vec::new(), Vec::new(), HashSet::new());
-    let mut by_input = BTreeMap::<_, Vec<_>>::new();
+    let (mut blanks, mut by_input) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     for (position, found) in (0..).zip(inspected) {
         let case = plan.case(position).case;
         answered.extend(found.is_answered.then_some(position));
         hints.extend(found.is_hint.then(|| case.name.clone()));
+        blanks.extend(found.is_blank.then(|| case.name.clone()));
         let fault = found.fault.map(|fault| format!("{}: {fault}", case.name));
         findings.faults.extend(fault);
         // One file in several groups is one case.
@@ -69,6 +72,13 @@ pub(super) fn check(
     findings.duplicates = by_input.into_values().filter(|it| it.len() > 1).collect();
     findings.duplicates.sort();
     findings.answers = answered.len() as u64;
+    // Where all are empty, the checker does without them.
+    if (1..answered.len()).contains(&blanks.len()) {
+        let names = plain::some_of(&blanks);
+        findings
+            .warnings
+            .push(format!("the answer is empty for {names}"));
+    }
     if !hints.is_empty() {
         findings.warnings.push(format!(
             "the checker needs only a hint, and does not accept as an output the answers of {}",
@@ -101,10 +111,24 @@ fn inspect(
         input: Some(blake3::hash(instance.text()).into()),
         ..Inspected::default()
     };
-    let Some((judgement, _)) = judged_answer(jury, planned, &instance, control)? else {
+    let Some((judgement, answer)) = judged_answer(jury, planned, &instance, control)? else {
         return Ok(found);
     };
     found.is_answered = judgement.is_accepted();
+    let is_compared = instance.problem.judge.takes_answer() && planned.case.answer.is_some();
+    found.is_blank = is_compared && answer.trim_ascii().is_empty();
+    // An answer that is compared with itself passes, however wrong it is.
+    if found.is_answered && is_compared && instance.problem.reference.is_some() {
+        let (own, _) = by_reference(jury, planned, &instance, control)?;
+        if Requirement::WRONG.contains(&own.verdict) {
+            let cause = plain::brief(&own.message, 300);
+            found.fault = Some(format!(
+                "its answer and the reference solver's differ: {cause}"
+            ));
+            found.is_answered = false;
+            return Ok(found);
+        }
+    }
     // A package's formats let an answer be anything that helps its checker, except for a sample.
     let may_be_hint =
         instance.problem.package.is_some() && !planned.case.name.starts_with("sample");
@@ -137,13 +161,21 @@ pub(super) fn judged_answer(
         Some(planted) => planted,
         None if case.answer.is_some() || is_compared => instance.answer_under(control)?.to_vec(),
         None if problem.reference.is_some() => {
-            let conditions = Conditions::new(jury.grading.limits(planned.series, true), control);
-            let (judgement, trace) =
-                instance.attempt(Solver::Reference(&Flags::default()), conditions)?;
-            let judgement = instance.settings.worth.apply(judgement);
-            return Ok(Some((judgement, trace.output.unwrap_or_default())));
+            return by_reference(jury, planned, instance, control).map(Some);
         }
         None => return Ok(None),
     };
     Ok(Some((instance.check(&answer)?, answer)))
+}
+
+fn by_reference(
+    jury: &Jury,
+    planned: &PlannedCase<'_>,
+    instance: &Instance<'_>,
+    control: &Control<'_>,
+) -> Result<(Judgement, Vec<u8>), ProblemError> {
+    let conditions = Conditions::new(jury.grading.limits(planned.series, true), control);
+    let (judgement, trace) = instance.attempt(Solver::Reference(&Flags::default()), conditions)?;
+    let judgement = instance.settings.worth.apply(judgement);
+    Ok((judgement, trace.output.unwrap_or_default()))
 }

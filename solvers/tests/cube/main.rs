@@ -1,9 +1,9 @@
 //! The cube's solver and prover, against breadth-first search and the checker's stickers.
 
+mod tables;
+
 use std::collections::HashSet;
-use std::fs;
-use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex};
 
@@ -11,10 +11,9 @@ use gradebench_checkers::Instance;
 use gradebench_checkers::cube::{Cube, Face, Move, Pieces, read_moves};
 use gradebench_generators::cube::CubeGenerator;
 use gradebench_generators::{Generator, Params};
-use gradebench_solvers::cube::{Cache, Prover, Solution, Solver, State, TableError};
+use gradebench_solvers::cube::{Cache, Prover, Solution, Solver};
 use gradebench_solvers::{Control, Progress, Unsolved};
 use rand::{RngCore, SeedableRng};
-use tempfile::TempDir;
 
 static SOLVER: LazyLock<Solver> =
     LazyLock::new(|| Solver::open(&shared_cache(), &threads(2)).unwrap());
@@ -297,162 +296,4 @@ fn provers_agree_whatever_their_table_and_threads() {
         assert!(shortest.len() <= moves.split(' ').count());
         assert_eq!(prove(&with, &cube, 3), shortest);
     }
-}
-
-/// A cache of one's own with the solver's tables, and the paths of the bounds and the search table.
-fn private_cache() -> (TempDir, Cache, [PathBuf; 2]) {
-    LazyLock::force(&SOLVER);
-    let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let paths = ["bounds", "search"].map(|name| {
-        let name = format!("cube-{name}-v2.table");
-        let copy = folder.path().join(&name);
-        fs::copy(
-            Path::new(env!("CARGO_TARGET_TMPDIR"))
-                .join("cube-tables")
-                .join(name),
-            &copy,
-        )
-        .unwrap();
-        copy
-    });
-    let cache = Cache::new(folder.path().to_owned());
-    (folder, cache, paths)
-}
-
-fn writable(path: &Path) -> fs::File {
-    fs::File::options().write(true).open(path).unwrap()
-}
-
-fn states(cache: &Cache) -> Vec<State> {
-    cache
-        .verify(&threads(1))
-        .unwrap()
-        .iter()
-        .map(|file| file.state)
-        .collect()
-}
-
-#[test]
-fn a_change_to_the_tables_comes_with_a_new_version() {
-    let (_folder, _, paths) = private_cache();
-    let checksums = paths.map(|path| {
-        let mut checksum = [0; 4];
-        fs::File::open(path)
-            .unwrap()
-            .read_exact_at(&mut checksum, 20)
-            .unwrap();
-        u32::from_le_bytes(checksum)
-    });
-    assert_eq!(checksums, [0x1634_dd6f, 0x25be_167a]);
-}
-
-#[test]
-fn a_flawed_table_of_bounds_is_rebuilt_once() {
-    let (folder, cache, [bounds, _]) = private_cache();
-    let flaws: [(State, fn(fs::File)); 3] = [
-        (State::Incomplete, |file| file.set_len(5000).unwrap()),
-        (State::Stale, |file| file.write_all_at(&[99], 16).unwrap()),
-        (State::Damaged, |file| {
-            file.write_all_at(&[255], 1_000_000).unwrap()
-        }),
-    ];
-    for (state, flaw) in flaws {
-        flaw(writable(&bounds));
-        assert_eq!(states(&cache), [state, State::Verified]);
-        fs::write(bounds.with_added_extension("partial-killed"), "half").unwrap();
-        fs::write(folder.path().join("cube-bounds-v1.table"), "stale").unwrap();
-        let (_, warnings, notices) = listening(|control| {
-            std::thread::scope(|scope| {
-                scope.spawn(|| Solver::open(&cache, control).unwrap());
-                Solver::open(&cache, control).unwrap();
-            })
-        });
-        assert_eq!(
-            (warnings.len(), notices.len()),
-            (1, 1),
-            "{warnings:?} {notices:?}"
-        );
-        assert_eq!(states(&cache), [State::Verified; 2]);
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
-    }
-}
-
-#[test]
-fn a_damaged_search_table_gives_right_answers_and_is_repaired() {
-    let (_folder, cache, [_, search]) = private_cache();
-    let (file, length) = (writable(&search), fs::metadata(&search).unwrap().len());
-    let mut noise = vec![0; 1 << 20];
-    rand_chacha::ChaCha8Rng::seed_from_u64(1).fill_bytes(&mut noise);
-    let overwrite = |stride| {
-        for offset in (4096..length - noise.len() as u64).step_by(stride * noise.len()) {
-            file.write_all_at(&noise, offset).unwrap();
-        }
-        let solver = Solver::open(&cache, &threads(1)).unwrap();
-        let solve_all = |control: &Control<'_>| {
-            for cube in (0..5).map(uniform) {
-                assert!(!checked(&cube, solver.solve(&cube, 1, control)).optimal);
-            }
-        };
-        listening(solve_all).1
-    };
-    overwrite(7);
-    let warnings = overwrite(1);
-    assert!(matches!(&warnings[..], [only] if only.contains("gradebench tables build")));
-
-    assert!(cache.list().unwrap().iter().all(|file| file.is_sound()));
-    assert_eq!(states(&cache), [State::Verified, State::Damaged]);
-    Solver::repair(&cache, &threads(2)).unwrap();
-    assert_eq!(states(&cache), [State::Verified; 2]);
-}
-
-#[test]
-fn a_table_that_cannot_be_saved_stays_in_memory() {
-    let (_folder, cache, [bounds, _]) = private_cache();
-    // Unlike permissions, a folder in the file's place hinders root too.
-    fs::remove_file(&bounds).unwrap();
-    fs::create_dir(&bounds).unwrap();
-    let (solver, warnings, _) = listening(|control| Solver::open(&cache, control).unwrap());
-    assert!(
-        warnings
-            .iter()
-            .any(|warning| warning.contains("stays in memory"))
-    );
-    assert_eq!(
-        solver.solve(&uniform(0), 1, &threads(1)).unwrap(),
-        solve(&uniform(0), 1)
-    );
-    assert!(matches!(
-        Solver::repair(&cache, &threads(2)),
-        Err(TableError::Io { .. })
-    ));
-}
-
-#[test]
-fn a_stopped_build_leaves_nothing() {
-    let folder = TempDir::new().unwrap();
-    let polls = AtomicUsize::new(0);
-    let stop = || polls.fetch_add(1, Relaxed) >= 100;
-    let mut control = Control::default();
-    control.stop = &stop;
-    let prover = Prover::open(&Cache::new(folder.path().to_owned()), 200_000_000, &control);
-    assert!(matches!(prover, Err(TableError::Stopped)));
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
-}
-
-#[test]
-fn removing_takes_only_the_caches_own_files() {
-    let folder = TempDir::new().unwrap();
-    let cache = Cache::new(folder.path().to_owned());
-    for name in [
-        "cube-search-v0.table",
-        "cube-search-v0.table.partial-x",
-        "cube-notes.table",
-        "cube-search-v0.table.bak",
-    ] {
-        fs::write(folder.path().join(name), "12345").unwrap();
-    }
-    assert_eq!(states(&cache), [State::Stale, State::Incomplete]);
-    assert_eq!(cache.remove().unwrap(), 10);
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
-    assert_eq!(Cache::new(folder.path().join("none")).remove().unwrap(), 0);
 }
