@@ -312,5 +312,5 @@ fn a_mistake_in_the_definition_names_its_line() {
     }
     dir.run("check . in out")
         .exits(2)
-        .says("holds neither problem.toml nor problem.yaml");
+        .says("holds none of problem.toml");
 }

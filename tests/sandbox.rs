@@ -37,14 +37,14 @@ fn absolute(dir: &TestDir, name: &str) -> String {
 #[test]
 fn other_files_can_be_neither_seen_nor_changed() {
     let dir = TestDir::with("prying");
-    for name in ["private", "emptied", "removed"] {
+    for name in ["private", "emptied", "removed", "data/.notes"] {
         dir.write(name, "text");
     }
     let deeds = [
         ("read", "data/one.in"),
         ("list", "data"),
-        ("write", "data/one.in"),
-        ("link", "data/one.in"),
+        ("write", "data/.notes"),
+        ("link", "data/.notes"),
         ("symlink", "data/one.in"),
         ("list", "run"),
         ("write", "run/forged"),
