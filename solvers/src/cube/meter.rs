@@ -1,7 +1,7 @@
 //! Counting work, so that an effort means the same search on every machine.
 
-/// The table lookups in one unit of effort, which is meant to be about a
-/// millisecond of a current core. Changing it changes the solver's answers.
+/// The table lookups in one unit of effort, which takes a current core one to three
+/// milliseconds. Changing it changes the solver's answers.
 pub const LOOKUPS_PER_EFFORT: u64 = 50_000;
 
 /// The lookups that a search has made, and may still make.

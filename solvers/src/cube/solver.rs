@@ -117,7 +117,7 @@ impl Solver {
         self.tables.table.warm();
     }
 
-    /// The shortest solution found with `effort`, in units of about a millisecond of one core.
+    /// The shortest solution found with `effort`, in units of a few milliseconds of one core.
     ///
     /// The same cube and effort give the same solution everywhere, unless `control`
     /// stops the search, and more effort never gives a longer one. There is a
