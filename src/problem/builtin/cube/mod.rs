@@ -24,7 +24,7 @@ const DEFAULT_EFFORT: u64 = 10;
 const EFFORT: Flag = Flag::valued(
     "effort",
     "E",
-    "Cube: a fixed amount of search, about this many milliseconds of one core [default: 10]",
+    "Cube: a fixed amount of search, each unit a few milliseconds of one core [default: 10]",
 );
 const OPTIMAL: Flag = Flag::switch(
     "optimal",
