@@ -165,7 +165,11 @@ int main(int count, char **arguments) {
     else if (is("stores")) {
         for (int round = 0; round < 10; round++, usleep(10000)) if (!store(amount)) return 1;
     }
-    else if (is("fills-disk")) store(1 << 20), usleep(300000);
+    else if (is("fills-disk")) {
+        /* It also takes the room that a neighbour gives back, and so never gets to answer. */
+        for (int file = creat("stored", 0600);;)
+            if (write(file, block, 1024) < 0) usleep(1000);
+    }
     else if (is("kills-parent-once")) {
         if (access(detail, F_OK)) touch(detail), kill(getppid(), SIGKILL), linger();
     }
