@@ -2,15 +2,15 @@
 //!
 //! Each pass asks for the cache lines that the next will read, so that waits for
 //! memory overlap. For the large tables it does so in a loop of its own, since misses
-//! of a page's address overlap only if few instructions lie between them. What a lookup yields is unpredictable, so lists grow by
-//! writing always and counting only sometimes, with no branch.
+//! of a page's address overlap only if few instructions lie between them. What a lookup
+//! yields is unpredictable, so lists grow by writing always and counting only sometimes.
 
 use super::coset::FlipSlice;
 use super::finishes::{Filter, Key};
 use super::heads::{self, Address};
 use super::tables::{Sections, Tables};
 use super::tails;
-use crate::cube::group::{Cubies, Vectors, Word, Words};
+use crate::cube::group::{Cubies, Member, Vectors, Word, Words};
 use crate::prefetch::prefetch;
 
 const NODES: usize = 256;
@@ -121,6 +121,7 @@ pub struct Batch<'a> {
     nodes: [Node; NODES],
     /// Each node's edges and twist.
     cosets: [(u32, u32); NODES],
+    members: [Member; NODES],
     addresses: [Address; NODES],
     middles: [Middle; FOUND],
     middle_cubes: [Cubies; FOUND],
@@ -142,6 +143,7 @@ impl<'a> Batch<'a> {
             length: 0,
             nodes: [Node::root(Cubies::SOLVED, 0); NODES],
             cosets: [(0, 0); NODES],
+            members: [Member::new(0, 0); NODES],
             addresses: [Address::default(); NODES],
             middles: [Middle::default(); FOUND],
             middle_cubes: [Cubies::SOLVED; FOUND],
@@ -156,12 +158,11 @@ impl<'a> Batch<'a> {
         NODES - self.length
     }
 
+    /// Takes `node` if it is `wanted`. There must be room for it either way.
     #[inline(always)]
-    pub fn push(&mut self, vectors: impl Vectors, node: &Node) {
-        let FlipSlice(edges) = FlipSlice::of(vectors, node.cube);
-        self.cosets[self.length % NODES] = (edges as u32, vectors.twist(node.cube) as u32);
+    pub fn offer(&mut self, node: &Node, wanted: bool) {
         self.nodes[self.length % NODES] = *node;
-        self.length += 1;
+        self.length += usize::from(wanted);
     }
 
     /// Empties the batch into `candidates`, and returns the number of lookups made.
@@ -204,11 +205,18 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     fn apply_heads(&mut self, vectors: impl Vectors, nodes: usize) -> usize {
         let (sections, frames) = (self.sections, &self.tables.frames);
-        for &(edges, _) in &self.cosets[..nodes] {
-            prefetch(sections.classes.as_ptr().wrapping_add(edges as usize));
+        for (node, coset) in self.nodes[..nodes].iter().zip(&mut self.cosets) {
+            let FlipSlice(edges) = FlipSlice::of(vectors, node.cube);
+            *coset = (edges as u32, vectors.twist(node.cube) as u32);
+            prefetch(sections.classes.as_ptr().wrapping_add(edges));
         }
-        for (&(edges, twist), address) in self.cosets[..nodes].iter().zip(&mut self.addresses) {
-            *address = frames.address(sections.classes[edges as usize], twist as usize);
+        // A processor may drop a prefetch, so the reads too go in a loop of their own.
+        for (&(edges, _), member) in self.cosets[..nodes].iter().zip(&mut self.members) {
+            *member = sections.classes[edges as usize];
+        }
+        let cosets = self.members[..nodes].iter().zip(&self.cosets);
+        for ((&member, &(_, twist)), address) in cosets.zip(&mut self.addresses) {
+            *address = frames.address(member, twist as usize);
         }
         for address in &self.addresses[..nodes] {
             prefetch(sections.heads.as_ptr().wrapping_add(address.line as usize));

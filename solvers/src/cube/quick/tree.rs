@@ -84,9 +84,7 @@ impl Tree {
             let toll = i32::from(node.toll).max(own);
             let is_bare = node.pre_face == 0;
             let cost = toll.max(own + BARE * i32::from(is_bare));
-            if (limit - STEP < cost) & (cost <= limit) {
-                batch.push(vectors, node);
-            }
+            batch.offer(node, (limit - STEP < cost) & (cost <= limit));
 
             // What a turn has to add to the pairs' worth, for the child to be within the limit.
             let gain = (TURN * (depth + 1) + FULL_WORTH - worth - limit).max(-FULL_WORTH);
