@@ -13,10 +13,12 @@ use super::trail::{Link, Trail};
 const MEMORY: usize = 14 << 20;
 /// What a board takes beside its row: its score, its children, its fingerprints and its trail.
 const OVERHEAD: usize = 160;
+/// A beam has its full width once only so many pieces are expected to fit an inner cell.
+const SCANT_CHOICE: f64 = 1.25;
 /// How many placements are listed before they are scored.
 const BATCH: usize = 1024;
 /// Tiles are listed this many at a time, so that how many fit is seldom a branch.
-const BURST: usize = 8;
+const BURST: usize = 12;
 /// How finely scores are told apart when the best are picked.
 const GRADES: usize = 1024;
 
@@ -45,7 +47,7 @@ fn tapered(width: f64, census: &Census, steps: &[Step]) -> Vec<usize> {
     let mut inner_left = steps.iter().filter(|step| step.is_inner()).count();
     let after = |step: &Step| {
         inner_left -= usize::from(step.is_inner());
-        let choice = (inner_left as f64 * chance_to_fit / 2.0).max(1.0);
+        let choice = (inner_left as f64 * chance_to_fit / SCANT_CHOICE).max(1.0);
         (width / (choice * choice)).max(width.sqrt()) as usize
     };
     steps.iter().map(after).collect()

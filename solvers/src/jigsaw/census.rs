@@ -7,7 +7,7 @@ use super::tiles::{ALPHABET, FRAME, Letter, Tiles};
 pub(super) type ByLetter = [u16; ALPHABET];
 
 /// What an edge can be joined to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     /// Any edge of an inner piece.
     Inner,

@@ -14,6 +14,9 @@ use super::team::spread;
 use super::tiles::{TileId, Tiles};
 use crate::{Control, Progress};
 
+/// A tree of fewer placements is gone through before a cache of the ring's gaps would pay.
+const LARGE_TREE: f64 = 1e7;
+
 /// An answer, or else the proof that there is none.
 pub(super) fn solve(
     tiles: &Tiles,
@@ -101,7 +104,13 @@ fn each_job<T: Send + Sync>(
         while let Some((tree, prefixes)) = schedule.job(taken.fetch_add(1, Ordering::Relaxed)) {
             let tree = &plan.trees[tree];
             let steps = plan.steps(tree);
-            let sweep = sweeps[tree.order].get_or_insert_with(|| sweep(tiles, steps));
+            let sweep = sweeps[tree.order].get_or_insert_with(|| {
+                let mut sweep = sweep(tiles, steps)?;
+                if tree.size >= LARGE_TREE {
+                    sweep.watch_ring();
+                }
+                Some(sweep)
+            });
             if let Some(result) = run(steps, &prefixes, sweep, meter)? {
                 return Ok(Some(result));
             }

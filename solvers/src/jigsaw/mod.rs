@@ -20,6 +20,7 @@ mod order;
 mod packed;
 mod plan;
 mod reach;
+mod ring;
 mod schedule;
 mod strategy;
 mod strip;
@@ -29,6 +30,7 @@ mod team;
 mod tests;
 mod tiles;
 mod trail;
+mod watch;
 
 pub use reach::{is_slow, out_of_reach};
 

@@ -177,7 +177,7 @@ impl Placer<'_> {
     }
 
     /// How the score changes with a tile that fits and has a copy left.
-    #[inline]
+    #[inline(always)]
     pub(super) fn gain<T: Tally>(&self, row: &[T], tile: TileId) -> Score {
         let draw = &self.draws[usize::from(tile)];
         let logs = |at: usize, taken: u8| &self.logs[row[at].into().saturating_sub(taken.into())];

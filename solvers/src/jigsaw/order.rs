@@ -6,7 +6,7 @@
 use super::tiles::{BOTTOM, LEFT, RIGHT, TOP, shelf_index};
 
 /// How many lines [`Pattern::Turn`] leaves to be filled across.
-const TURNED_LINES: usize = 4;
+const TURNED_LINES: usize = 5;
 
 /// A board's size.
 #[derive(Debug, Clone, Copy)]

@@ -28,7 +28,7 @@ const GROWTH: f64 = 1.6;
 const GROWING_BEAMS: u64 = 24;
 /// After so many beams, backtracking gets a part of the work so far.
 const BEAMS_PER_PROOF: u64 = 4;
-const PROOF_SHARE: u64 = 8;
+const PROOF_SHARE: u64 = 32;
 
 /// An answer, or nothing if it is proved that there is none.
 type Outcome = Option<Vec<Piece>>;

@@ -6,7 +6,7 @@
 //! AND gives the options for its next cell. Every board of a batch takes its
 //! first option, and boards with none are dropped without a branch on each.
 //! Batches go depth first, so memory stays small, and the tree is the
-//! backtracker's own.
+//! backtracker's own, less what a [`Watch`] cuts off.
 //!
 //! A board does not remember how it was filled. The sweep says only how many
 //! solutions lie below a prefix, and the backtracker fetches one.
@@ -16,6 +16,7 @@ use super::odds::scramble;
 use super::order::Step;
 use super::packed::{BATCH, Index, Queue, Word};
 use super::tiles::{TileId, Tiles};
+use super::watch::Watch;
 
 /// How many placements cost about one unit of work.
 const PLACEMENTS_PER_UNIT: u64 = 4;
@@ -38,6 +39,9 @@ pub(super) trait Sweep {
         meter: &mut Meter,
     ) -> Result<f64, Stopped>;
 
+    /// From now on, drops boards whose ring cannot close, where that pays.
+    fn watch_ring(&mut self);
+
     /// How many placements it has made.
     fn placements(&self) -> u64;
 }
@@ -49,7 +53,9 @@ pub(super) fn sweep<'a>(tiles: &'a Tiles<'a>, steps: &'a [Step]) -> Option<Box<d
 
 struct Batches<'a, W> {
     index: Index<'a, W>,
-    steps: usize,
+    tiles: &'a Tiles<'a>,
+    steps: &'a [Step],
+    watch: Option<Watch>,
     /// One for each step, once solutions are sought.
     queues: Vec<Queue<W>>,
     placements: u64,
@@ -60,7 +66,9 @@ impl<'a, W: Word> Batches<'a, W> {
     fn boxed(tiles: &'a Tiles<'a>, steps: &'a [Step]) -> Option<Box<dyn Sweep + 'a>> {
         Some(Box::new(Self {
             index: Index::new(tiles, steps)?,
-            steps: steps.len(),
+            tiles,
+            steps,
+            watch: None,
             queues: Vec::new(),
             placements: 0,
             solutions: 0,
@@ -83,9 +91,12 @@ impl<'a, W: Word> Batches<'a, W> {
         }
         while self.queues[depth].len >= least && self.solutions < enough {
             let (earlier, later) = self.queues.split_at_mut(depth + 1);
-            let placements = self
-                .index
-                .advance(depth, &mut earlier[depth], &mut later[0]);
+            let (parents, children) = (&mut earlier[depth], &mut later[0]);
+            let first_new = children.len;
+            let placements = self.index.advance(depth, parents, children);
+            if let Some(watch) = &mut self.watch {
+                watch.prune(&self.index, depth + 1, children, first_new);
+            }
             self.charge(placements, meter)?;
             self.drain(depth + 1, BATCH, enough, meter)?;
         }
@@ -105,7 +116,7 @@ impl<W: Word> Sweep for Batches<'_, W> {
         enough: u64,
         meter: &mut Meter,
     ) -> Result<u64, Stopped> {
-        self.queues.resize_with(self.steps, Queue::new);
+        self.queues.resize_with(self.steps.len(), Queue::new);
         self.queues.iter_mut().for_each(|queue| queue.len = 0);
         self.solutions = 0;
         let first = prefixes.first().map_or(0, |prefix| prefix.len());
@@ -115,7 +126,7 @@ impl<W: Word> Sweep for Batches<'_, W> {
                 self.drain(first, BATCH, enough, meter)?;
             }
         }
-        for depth in first..self.steps {
+        for depth in first..self.steps.len() {
             self.drain(depth, 1, enough, meter)?;
         }
         Ok(self.solutions)
@@ -131,7 +142,7 @@ impl<W: Word> Sweep for Batches<'_, W> {
         let (mut boards, mut next) = (Vec::from_iter(self.index.board(prefix)), Vec::new());
         // Each of `boards` stands for `weight` boards of the real tree.
         let (mut size, mut weight) = (0.0, 1.0);
-        for depth in prefix.len()..self.steps - 1 {
+        for depth in prefix.len()..self.steps.len() - 1 {
             while parents.len + boards.len() > 0 {
                 let rest = boards.len().saturating_sub(BATCH - parents.len);
                 boards.drain(rest..).for_each(|board| parents.push(board));
@@ -152,6 +163,10 @@ impl<W: Word> Sweep for Batches<'_, W> {
             }
         }
         Ok(size)
+    }
+
+    fn watch_ring(&mut self) {
+        self.watch = Watch::new(self.tiles, self.steps);
     }
 
     fn placements(&self) -> u64 {

@@ -10,11 +10,13 @@ use gradebench_generators::jigsaw::JigsawGenerator;
 use super::backtrack::Backtracker;
 use super::census::Census;
 use super::meter::Meter;
-use super::order::{Order, Pattern};
+use super::order::{Order, Pattern, Step, Zone, slot_count};
+use super::packed::Index;
 use super::plan::Plan;
+use super::ring::Ring;
 use super::schedule::Schedule;
 use super::sweep::sweep;
-use super::tiles::Tiles;
+use super::tiles::{BOTTOM, FRAME, LEFT, Letter, RIGHT, TOP, Tiles};
 use super::{beam, exhaust, merge};
 use crate::Control;
 
@@ -66,6 +68,15 @@ fn backtracked(tiles: &Tiles) -> u64 {
         .unwrap()
 }
 
+/// Line by line along the shorter side, and across it.
+fn both_ways(tiles: &Tiles) -> [Vec<Step>; 2] {
+    let order = |crosswise| Order {
+        crosswise,
+        ..Order::LINES
+    };
+    [false, true].map(|crosswise| order(crosswise).steps(tiles.size()))
+}
+
 fn assert_right(puzzle: &Puzzle, answer: &[Piece]) {
     assert_eq!(
         puzzle.check(&write_answer(answer)).verdict,
@@ -100,12 +111,7 @@ fn every_complete_search_counts_alike() {
 fn the_sweep_makes_the_backtrackers_placements_along_rows_and_columns() {
     for puzzle in [[5, 5, 4], [4, 6, 4], [6, 4, 5], [11, 11, 26]].map(|board| planted(board, 1)) {
         let tiles = Tiles::new(&puzzle);
-        for crosswise in [false, true] {
-            let steps = Order {
-                crosswise,
-                ..Order::LINES
-            }
-            .steps(tiles.size());
+        for steps in both_ways(&tiles) {
             let mut placements = meter();
             let solutions = Backtracker::new(&tiles, &steps, &[])
                 .count(&mut placements)
@@ -121,6 +127,100 @@ fn the_sweep_makes_the_backtrackers_placements_along_rows_and_columns() {
             assert!((0.7..1.4).contains(&ratio), "{ratio}");
         }
     }
+}
+
+#[test]
+fn watching_the_ring_saves_placements_and_loses_no_solution() {
+    let wider = [[6, 6, 5], [5, 7, 5], [7, 5, 5], [3, 12, 5]].map(|board| planted(board, 2));
+    let mut placements = [0; 2];
+    for puzzle in puzzles().chain(wider) {
+        let tiles = Tiles::new(&puzzle);
+        let expected = backtracked(&tiles);
+        // Long lines make a vast tree.
+        let ways = if puzzle.cols() > 2 * puzzle.rows() {
+            1
+        } else {
+            2
+        };
+        for steps in both_ways(&tiles).into_iter().take(ways) {
+            for (watches, total) in [false, true].into_iter().zip(&mut placements) {
+                let Some(mut sweep) = sweep(&tiles, &steps) else {
+                    continue;
+                };
+                if watches {
+                    sweep.watch_ring();
+                }
+                let solutions = sweep.solutions(&[&[]], u64::MAX, &mut meter());
+                assert_eq!(solutions.unwrap(), expected);
+                *total += sweep.placements();
+            }
+        }
+    }
+    assert!(placements[1] < placements[0] * 9 / 10, "{placements:?}");
+}
+
+/// Whether the frame's `steps` can be filled with the `copies` left, minding only the seams between them.
+fn ring_closes(tiles: &Tiles, steps: &[&Step], copies: &mut [u16], letters: &[Letter]) -> bool {
+    let Some((step, rest)) = steps.split_first() else {
+        return true;
+    };
+    tiles.all.iter().any(|tile| {
+        let fits = |side: usize| match step.seams[side] {
+            None => tile.edges[side] == FRAME,
+            Some(Zone::Ring) if side == TOP || side == LEFT => {
+                tile.edges[side] == letters[step.slot(side)]
+            }
+            Some(_) => tile.edges[side] != FRAME,
+        };
+        let kind = usize::from(tile.kind);
+        if copies[kind] == 0 || !(0..4).all(fits) {
+            return false;
+        }
+        let mut letters = letters.to_vec();
+        for side in [RIGHT, BOTTOM] {
+            letters[step.slot(side)] = tile.edges[side];
+        }
+        copies[kind] -= 1;
+        let closes = ring_closes(tiles, rest, copies, &letters);
+        copies[kind] += 1;
+        closes
+    })
+}
+
+#[test]
+fn a_gap_closes_just_when_trying_every_frame_piece_closes_it() {
+    let mut answers = [0; 2];
+    for puzzle in [[5, 5, 3], [5, 5, 4], [4, 6, 4], [6, 4, 5]].map(|board| planted(board, 3)) {
+        let tiles = Tiles::new(&puzzle);
+        for steps in both_ways(&tiles) {
+            let index = Index::<u64>::new(&tiles, &steps).unwrap();
+            let mut ring = Ring::new(&tiles, &steps).unwrap();
+            let asks = |&depth: &usize| steps[depth].is_inner() && !steps[depth - 1].is_inner();
+            for depth in (1..steps.len()).filter(asks) {
+                let frame = Vec::from_iter(steps[depth..].iter().filter(|step| !step.is_inner()));
+                let mut prefixes = Backtracker::new(&tiles, &steps[..depth], &[]);
+                for _ in 0..100 {
+                    let Some(prefix) = prefixes.next(&mut meter()).unwrap() else {
+                        break;
+                    };
+                    let mut copies = Vec::from_iter(tiles.kinds.iter().map(|kind| kind.copies));
+                    let mut letters = vec![FRAME; slot_count(&steps)];
+                    for (step, &tile) in steps.iter().zip(prefix) {
+                        copies[usize::from(tiles.get(tile).kind)] -= 1;
+                        for side in [RIGHT, BOTTOM] {
+                            letters[step.slot(side)] = tiles.get(tile).edges[side];
+                        }
+                    }
+                    if let Some(board) = index.board(prefix) {
+                        let closes = ring_closes(&tiles, &frame, &mut copies, &letters);
+                        assert_eq!(ring.may_close(index.gap(board), frame.len()), closes);
+                        answers[usize::from(closes)] += 1;
+                    }
+                }
+            }
+        }
+    }
+    assert!(answers.iter().all(|&count| count > 100), "{answers:?}");
 }
 
 #[test]

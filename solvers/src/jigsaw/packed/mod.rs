@@ -10,6 +10,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 use bytemuck::NoUninit;
 
 use super::order::Step;
+use super::ring::Gap;
 use super::tiles::{ALPHABET, Letter, SHELVES, TOP, Tile, TileId, Tiles};
 
 /// How many boards move on together.
@@ -118,6 +119,18 @@ impl<W: Word> Queue<W> {
         (0..std::mem::take(&mut self.len)).map(|place| self.get(place))
     }
 
+    /// Keeps of the boards from `first` on those that pass `test`, without a branch on each.
+    #[inline]
+    pub(super) fn retain_from(&mut self, first: usize, mut test: impl FnMut(Board<W>) -> bool) {
+        let mut kept = first;
+        for place in first..self.len.min(CAPACITY) {
+            let board = self.get(place);
+            self.set(kept, board);
+            kept += usize::from(test(board));
+        }
+        self.len = kept;
+    }
+
     #[inline]
     fn get(&self, place: usize) -> Board<W> {
         let [options, frontier, this_sort, other_sort] = &self.fields;
@@ -162,6 +175,8 @@ pub(super) struct Index<'a, W> {
     tiles: &'a Tiles<'a>,
     steps: &'a [Step],
     by_columns: bool,
+    /// How many cells a line has.
+    line: u32,
     inner_pieces: u16,
     /// Multiplies a bottom letter into the far end of the frontier.
     far_end: W,
@@ -199,6 +214,7 @@ impl<'a, W: Word> Index<'a, W> {
             tiles,
             steps,
             by_columns,
+            line,
             inner_pieces: inner as u16,
             far_end: W::from(1) << (line * LETTER_BITS),
             pieces: vec![[W::default(); KEYS]; SHELVES],
@@ -280,6 +296,20 @@ impl<'a, W: Word> Index<'a, W> {
             W::place::<true>(&placing, parents, children);
         }
         placements as u64
+    }
+
+    /// The gap in the ring of a board that waits at the second cell of a line, an inner one.
+    #[inline]
+    pub(super) fn gap(&self, board: Board<W>) -> Gap {
+        let bottoms = key(board.frontier >> ((self.line - 1) * LETTER_BITS));
+        let [this_start, last_end] =
+            [bottoms / ALPHABET, bottoms % ALPHABET].map(|at| at as Letter);
+        let ends = if self.by_columns {
+            [this_start, last_end]
+        } else {
+            [last_end, this_start]
+        };
+        Gap::new(board.other_sort.into() as u64, ends)
     }
 
     fn placing(&self, depth: usize) -> Placing<'_, W> {
