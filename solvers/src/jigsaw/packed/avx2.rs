@@ -53,17 +53,15 @@ pub(super) fn place<const SORT_CHANGES: bool>(
     let has = |words, bit| _mm256_cmpeq_epi64(and(words, all(bit)), all(bit));
     let far_end = all(placing.far_end.trailing_zeros() as u8);
     let (mut kept, mut made) = (batch.start, children.len);
-    let looked_up = faces
-        .as_chunks::<LANES>()
-        .0
-        .iter()
-        .zip(fitting.as_chunks::<LANES>().0);
-    for (place, (&faces, &fitting)) in batch.clone().step_by(LANES).zip(looked_up) {
+    let (faces, fitting) = (faces.as_chunks::<LANES>().0, fitting.as_chunks::<LANES>().0);
+    // Zipped iterators compile to a markedly slower loop.
+    for vector in 0..batch.len().min(BATCH).div_ceil(LANES) {
+        let place = batch.start + vector * LANES;
         let filled = (1 << (batch.end - place).min(LANES)) - 1;
         let load =
             |field: usize| pod_read_unaligned(cast_slice(&parents.fields[field][place..][..LANES]));
         let (options, frontier, this_sort, other_sort) = (load(0), load(1), load(2), load(3));
-        let faces = _mm256_cvtepu32_epi64(cast(faces));
+        let faces = _mm256_cvtepu32_epi64(cast(faces[vector]));
         let right = and(faces, all(u8::MAX));
         let bottom = and(_mm256_srli_epi64::<8>(faces), all(u8::MAX));
         let (flips, twice) = (
@@ -84,7 +82,7 @@ pub(super) fn place<const SORT_CHANGES: bool>(
         let tops = _mm256_srli_epi64::<{ 2 * LETTER_BITS as i32 }>(frontier);
         let ends = or(right, _mm256_sllv_epi64(bottom, far_end));
         let frontier = or(_mm256_slli_epi64::<{ LETTER_BITS as i32 }>(tops), ends);
-        let options = and(sorts[0], cast(fitting));
+        let options = and(sorts[0], cast(fitting[vector]));
         made += store(
             children,
             made,
