@@ -255,6 +255,9 @@ fn patterns() -> Fallible<Vec<(String, Cube)>> {
 
 /// Each time includes verifying the table, so that is shown too: it is the time for the solved cube.
 fn proofs(builds: &[Build<'_>; 2], flags: &str, cubes: Vec<(String, Cube)>) -> Fallible {
+    if cubes.is_empty() {
+        return Ok(());
+    }
     heading(&[
         "`--optimal`",
         "distance",

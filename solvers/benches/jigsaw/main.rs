@@ -1,11 +1,13 @@
 //! The jigsaw solver's benchmarks, as Markdown tables. Every answer is checked.
 
+mod baseline;
 mod peer;
 mod plain;
 mod sat;
 mod trial;
 
 use std::error::Error;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -58,6 +60,18 @@ enum Part {
     Large,
     /// Boards from files
     Files { paths: Vec<PathBuf> },
+    /// Two builds of gradebench, taking turns on square boards and on files
+    Baseline {
+        /// The earlier binary
+        baseline: PathBuf,
+        /// The binary to compare with it
+        gradebench: PathBuf,
+        paths: Vec<PathBuf>,
+        #[arg(long, default_value_t = 10)]
+        side: usize,
+        #[arg(long, value_delimiter = ',')]
+        letters: Vec<usize>,
+    },
     /// Placements a second on one board
     Rate {
         /// [default: a generated 10 x 10 with 10 letters and 4 frame letters]
@@ -90,6 +104,27 @@ fn main() -> Result {
         Some(Part::Shapes { side }) => options.shapes(*side),
         Some(Part::Large) => options.large(),
         Some(Part::Files { paths }) => options.files(paths),
+        Some(Part::Baseline {
+            baseline,
+            gradebench,
+            paths,
+            side,
+            letters,
+        }) => {
+            let generated = letters.iter().map(|&letters| {
+                let board = Board::square(*side, letters);
+                let puzzles = options.seeds().map(|seed| board.puzzle(seed));
+                Ok((
+                    format!("{board}, {letters} letters"),
+                    puzzles.collect::<Result<_>>()?,
+                ))
+            });
+            let files = paths
+                .iter()
+                .map(|path| Ok((path.display().to_string(), vec![read(path)?])));
+            let sets: Vec<_> = generated.chain(files).collect::<Result<_>>()?;
+            baseline::compare([baseline, gradebench], &sets, options.limit())
+        }
         Some(Part::Rate { path, peer }) => {
             let generated = || {
                 Board {
@@ -128,9 +163,13 @@ impl Options {
         Duration::from_secs_f64(self.limit)
     }
 
+    fn seeds(&self) -> Range<u64> {
+        self.seed..self.seed + self.boards.unwrap_or(20)
+    }
+
     fn tally(&self, board: Board) -> Result<Tally> {
         let mut tally = Tally::default();
-        for seed in self.seed..self.seed + self.boards.unwrap_or(20) {
+        for seed in self.seeds() {
             tally.add(timed(
                 &ours(self.threads),
                 &board.puzzle(seed)?,

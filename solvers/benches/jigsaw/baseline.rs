@@ -1,0 +1,93 @@
+//! Two builds of `gradebench`, taking turns on the same boards, each on one core.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use gradebench_checkers::jigsaw::{Puzzle, write_input};
+use gradebench_checkers::{Instance, Verdict};
+
+use crate::trial::Tally;
+use crate::{Result, header};
+
+/// Prints a row for each set of boards. The `builds` are the baseline and the new one.
+pub fn compare(builds: [&Path; 2], sets: &[(String, Vec<Puzzle>)], limit: Duration) -> Result {
+    header(&[
+        "boards",
+        "baseline: solved",
+        "median ms",
+        "slowest ms",
+        "new: solved",
+        "median ms",
+        "slowest ms",
+        "solved by both",
+        "on those, times as fast (geometric mean)",
+        "standard error of its logarithm",
+    ]);
+    for (name, puzzles) in sets {
+        let (mut tallies, mut logs) = (<[Tally; 2]>::default(), Vec::new());
+        for puzzle in puzzles {
+            let times = [
+                solve(builds[0], puzzle, limit)?,
+                solve(builds[1], puzzle, limit)?,
+            ];
+            for (tally, time) in tallies.iter_mut().zip(times) {
+                tally.add(time);
+            }
+            if let [Some(old), Some(new)] = times {
+                logs.push(old.div_duration_f64(new).ln());
+            }
+        }
+        let [old, new] = tallies.map(|tally| format!("{tally} | {}", tally.times()));
+        println!(
+            "| {name} | {old} | {new} | {} | {} |",
+            logs.len(),
+            ratio(&logs)
+        );
+    }
+    Ok(())
+}
+
+/// Two cells, with a dash for what too few `logs` cannot give.
+fn ratio(logs: &[f64]) -> String {
+    let count = logs.len() as f64;
+    let mean = logs.iter().sum::<f64>() / count;
+    let squares: f64 = logs.iter().map(|log| (log - mean).powi(2)).sum();
+    let cells = [mean.exp(), (squares / (count - 1.0) / count).sqrt()];
+    let cell = |value: f64| match value.is_nan() {
+        true => "–".to_owned(),
+        false => format!("{value:.2}"),
+    };
+    cells.map(cell).join(" | ")
+}
+
+/// How long the whole command took, if its answer came within `limit`. A wrong one is an error.
+fn solve(program: &Path, puzzle: &Puzzle, limit: Duration) -> Result<Option<Duration>> {
+    let input = tempfile::NamedTempFile::new()?;
+    fs::write(
+        &input,
+        write_input(puzzle.rows(), puzzle.cols(), puzzle.pieces()),
+    )?;
+    let mut command = Command::new(program);
+    command.args(["solve", "jigsaw", "--jobs", "1", "--time-limit"]);
+    command
+        .arg(format!("{}ms", limit.as_millis()))
+        .arg(input.path());
+    let start = Instant::now();
+    let output = command.output()?;
+    let time = start.elapsed();
+    if time > limit {
+        return Ok(None);
+    }
+    let judgement = puzzle.check(str::from_utf8(&output.stdout)?);
+    match judgement.verdict {
+        Verdict::Accepted => Ok(Some(time)),
+        _ => Err(format!(
+            "{}\n{}",
+            judgement.message,
+            String::from_utf8_lossy(&output.stderr)
+        )
+        .into()),
+    }
+}
