@@ -171,6 +171,27 @@ fn the_hard_band_draws_a_warning_and_a_time_limit_ends_the_search() {
 }
 
 #[test]
+fn a_short_period_takes_a_jigsaw_out_of_the_hard_band() {
+    let dir = TestDir::new();
+    assert_eq!(dir.run("gen jigsaw letters=9 period=2").exits(0).stderr, "");
+    dir.run("gen jigsaw letters=9 period=8")
+        .exits(0)
+        .says("no known solver");
+}
+
+#[test]
+fn hard_jigsaws_in_plain_files_are_named() {
+    let dir = TestDir::new();
+    for (name, letters) in [("easy", 20), ("edge", 11), ("hopeless", 9)] {
+        let board = dir.run(&format!("gen jigsaw letters={letters}")).stdout;
+        dir.write(&format!("boards/{name}.in"), board);
+    }
+    dir.run("run boards --problem jigsaw --time-limit 20ms")
+        .says("more than a second: edge\n")
+        .says("in reasonable time: hopeless\n");
+}
+
+#[test]
 fn mistakes_in_parameters_are_named() {
     let dir = TestDir::new();
     dir.run("gen jigsaw row=3")

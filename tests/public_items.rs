@@ -22,7 +22,7 @@ use gradebench::generators::jigsaw::JigsawGenerator;
 use gradebench::generators::stamps::StampsGenerator;
 use gradebench::generators::{Generator, ParamError, Parameter, Params};
 use gradebench::solvers::cube::{Cache, Prover, Solution, Solver, State, TableError, TableFile};
-use gradebench::solvers::jigsaw::Count;
+use gradebench::solvers::jigsaw::{Count, Hardness};
 use gradebench::solvers::stamps::Method;
 use gradebench::solvers::{self, Control, Progress, Unsolved};
 
@@ -117,6 +117,9 @@ signatures! {
     solvers::jigsaw::count => fn(&Puzzle, &Control<'_>) -> Result<Count, Unsolved>;
     solvers::jigsaw::placements => fn(&Puzzle, &Control<'_>) -> Option<u64>;
     solvers::jigsaw::out_of_reach => fn(usize, usize, usize, usize) -> bool;
+    [Hardness::Easy, Hardness::Slow, Hardness::OutOfReach] => [Hardness; 3];
+    Hardness::of => fn(&Puzzle) -> Hardness;
+    Hardness::of_generated => fn(usize, usize, usize, usize) -> Hardness;
 
     [Method::Linear, Method::TwoSat] => [Method; 2];
     solvers::stamps::solve => fn(&Boards, Method, &Control<'_>) -> Result<String, Unsolved>;

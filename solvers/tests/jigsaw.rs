@@ -8,7 +8,7 @@ use gradebench_checkers::jigsaw::{Edge, Piece, Puzzle, write_answer, write_input
 use gradebench_checkers::{Instance, Verdict};
 use gradebench_generators::Generator;
 use gradebench_generators::jigsaw::JigsawGenerator;
-use gradebench_solvers::jigsaw::{count, is_slow, out_of_reach, solve};
+use gradebench_solvers::jigsaw::{Hardness, count, out_of_reach, solve};
 use gradebench_solvers::{Control, Progress, Unsolved};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -276,7 +276,11 @@ fn the_band_is_named() {
 
 #[test]
 fn the_edges_of_the_band_are_slow() {
-    let slow = |side| Vec::from_iter((1..=26).filter(|&letters| is_slow(side, side, letters, 0)));
+    let slow = |side| {
+        let is_slow =
+            |&letters: &_| Hardness::of_generated(side, side, letters, 0) > Hardness::Easy;
+        Vec::from_iter((1..=26).filter(is_slow))
+    };
     assert_eq!(slow(7), []);
     assert_eq!(slow(8), [7]);
     assert_eq!(slow(9), [7, 8, 9]);
@@ -284,4 +288,28 @@ fn the_edges_of_the_band_are_slow() {
     assert_eq!(slow(12), Vec::from_iter(8..=16));
     assert_eq!(slow(16), Vec::from_iter(8..=25));
     assert_eq!(slow(30), Vec::from_iter(7..=26));
+}
+
+#[test]
+fn a_board_is_as_hard_as_its_parameters_and_its_search_agrees() {
+    // Few frame letters make many pieces equal, whose exchanges are no further solutions.
+    for (board, hardness) in [
+        ([10, 10, 5, 0], Hardness::Easy),
+        ([10, 10, 16, 0], Hardness::Easy),
+        ([10, 10, 6, 1], Hardness::Easy),
+        ([10, 10, 10, 1], Hardness::Slow),
+        ([9, 9, 9, 2], Hardness::Slow),
+        ([10, 10, 9, 0], Hardness::OutOfReach),
+    ] {
+        let [rows, cols, letters, frame_letters] = board;
+        let expected = Hardness::of_generated(rows, cols, letters, frame_letters);
+        let puzzle = planted(board, 1);
+        assert_eq!(
+            [expected, Hardness::of(&puzzle)],
+            [hardness; 2],
+            "{board:?}"
+        );
+        let is_solved = solve_within(&puzzle, 100, 1).is_ok();
+        assert_eq!(is_solved, hardness == Hardness::Easy, "{board:?}");
+    }
 }

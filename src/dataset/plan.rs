@@ -1,6 +1,6 @@
 //! All the cases of a run, in order, without a list of them in memory.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::series::Cases;
@@ -144,7 +144,7 @@ impl Plan {
     }
 
     /// What the user should know of these cases and their problems, each thing once.
-    pub(crate) fn warnings(&self) -> Vec<&str> {
+    pub(crate) fn warnings(&self) -> Vec<String> {
         let of_datasets = self.datasets.iter().flat_map(|dataset| &dataset.warnings);
         let of_series = self
             .series()
@@ -157,9 +157,29 @@ impl Plan {
         of_datasets
             .chain(of_series)
             .chain(of_problems)
-            .map(String::as_str)
             .filter(|&text| seen.insert(text))
+            .cloned()
+            .chain(self.cautions())
             .collect()
+    }
+
+    /// The warnings of inputs that have no parameters to be judged by.
+    fn cautions(&self) -> impl Iterator<Item = String> {
+        /// More would delay the start of a long run.
+        const MOST_READ: usize = 2000;
+
+        let series = self.series().filter(|(_, series)| series.params.is_empty());
+        let series = series.filter_map(|(_, series)| Some((series, series.problem.caution?)));
+        let cases = series.flat_map(|(series, caution)| {
+            (series.stored_cases().iter()).map(move |case| (series, case, caution))
+        });
+        let mut names = BTreeMap::<_, Vec<_>>::new();
+        for (series, case, caution) in cases.take(MOST_READ) {
+            if let Some(kind) = series.load(case).ok().as_ref().and_then(caution) {
+                names.entry(kind).or_default().push(&case.name);
+            }
+        }
+        (names.into_iter()).map(|(kind, names)| format!("{kind}: {}", plain::some_of(&names)))
     }
 
     pub(crate) fn case(&self, position: u64) -> PlannedCase<'_> {

@@ -43,6 +43,7 @@ pub(crate) struct Problem {
     pub(crate) generator: Option<Box<dyn Generator>>,
     pub(crate) reference: Option<Reference>,
     pub(crate) drawer: Option<Drawer>,
+    pub(crate) caution: Option<Caution>,
     pub(crate) grader: Option<Box<dyn Grader>>,
     pub(crate) package: Option<Package>,
     pub(crate) standalone: Option<Standalone>,
@@ -51,6 +52,9 @@ pub(crate) struct Problem {
     /// What a user should know of how it is graded.
     pub(crate) warnings: Vec<String>,
 }
+
+/// Names the kind of an input, in the plural, if a user should be warned of it.
+pub(crate) type Caution = fn(&Instance<'_>) -> Option<String>;
 
 /// A built-in problem as sources, for a machine that has no gradebench.
 #[derive(Clone, Copy)]
@@ -160,6 +164,7 @@ impl Problem {
             generator: None,
             reference: None,
             drawer: None,
+            caution: None,
             grader: None,
             package: None,
             standalone: None,

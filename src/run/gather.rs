@@ -23,7 +23,7 @@ impl Config {
         control: &Control<'_>,
     ) -> Result<Grading, RunError> {
         let (plan, languages) = self.plan()?;
-        let mut warnings = Vec::from_iter(plan.warnings().into_iter().map(String::from));
+        let mut warnings = plan.warnings();
         warnings.iter().for_each(|warning| control.warn(warning));
         let solvers = self.solvers(&plan, &languages, &mut |warning| {
             control.warn(&warning);

@@ -32,7 +32,7 @@ mod tiles;
 mod trail;
 mod watch;
 
-pub use reach::{is_slow, out_of_reach};
+pub use reach::{Hardness, out_of_reach};
 
 use std::fmt;
 

@@ -16,7 +16,7 @@ use gradebench_checkers::{self as checkers, Impossible};
 use gradebench_generators as generators;
 use gradebench_solvers as solvers;
 
-use super::{Flag, Flags, Problem, ProblemError, Standalone};
+use super::{Caution, Flag, Flags, Problem, ProblemError, Standalone};
 use crate::model::{Control, Limits, Measures, Objective, Params, Progress};
 use crate::picture::Picture;
 
@@ -51,6 +51,7 @@ trait Builtin: Send + Sync + 'static {
     const STANDALONE: Standalone;
     const FLAGS: &[Flag];
     const HAS_TABLES: bool = false;
+    const CAUTION: Option<Caution> = None;
     /// Parameters' values that are no quantity, each with what it means.
     const LABELS: &[(&str, &str, &str)] = &[];
     /// Parameters' values for a search to try beside those of the ladder, with spaces between.

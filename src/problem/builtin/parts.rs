@@ -49,6 +49,7 @@ pub(super) fn problem<P: Builtin>(builtin: P) -> Problem {
         validators: vec![Box::new(part())],
         generator: Some(Box::new(part())),
         reference: Some(Reference::InProcess(Box::new(part()))),
+        caution: P::CAUTION,
         drawer: Some(|instance, output| {
             P::picture(instance.parsed(), output.map(decode).as_deref())
         }),

@@ -106,7 +106,7 @@ impl Jury {
         control: &Control<'_>,
     ) -> Result<Self, RunError> {
         let (plan, languages) = config.plan()?;
-        let mut warnings = Vec::from_iter(plan.warnings().into_iter().map(String::from));
+        let mut warnings = plan.warnings();
         let mut config = config.clone();
         let jury = match (&config.submissions, &plan.problems()[0].package) {
             (None, Some(package)) => package.submissions.clone(),

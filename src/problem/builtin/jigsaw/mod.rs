@@ -5,15 +5,17 @@ mod picture;
 use std::io::Write;
 use std::time::Duration;
 
-use gradebench_checkers::Impossible;
 use gradebench_checkers::jigsaw::{Puzzle, write_answer};
+use gradebench_checkers::{Impossible, Instance};
+use gradebench_generators::Generator;
 use gradebench_generators::jigsaw::JigsawGenerator;
-use gradebench_solvers::{Control, jigsaw};
+use gradebench_solvers::Control;
+use gradebench_solvers::jigsaw::{self, Hardness};
 
 use super::{Builtin, judge_files, params};
 use crate::model::{DEFAULT_OUTPUT, Limits, MIB, Measures, Params};
 use crate::picture::Picture;
-use crate::problem::{Flag, Flags, ProblemError, Standalone};
+use crate::problem::{Caution, Flag, Flags, ProblemError, Standalone};
 
 const COUNT: Flag = Flag {
     answers: false,
@@ -49,6 +51,10 @@ impl Builtin for Jigsaw {
         scoring: "",
     };
     const FLAGS: &[Flag] = &[COUNT];
+    const CAUTION: Option<Caution> = Some(|instance| {
+        let place = place(Hardness::of(instance.parsed()))?;
+        Some(format!("jigsaws that lie {place}"))
+    });
 
     fn size(puzzle: &Puzzle) -> Option<(&'static str, usize)> {
         Some(("the longer side", puzzle.rows().max(puzzle.cols())))
@@ -78,16 +84,14 @@ impl Builtin for Jigsaw {
 
     fn warning(generator: &JigsawGenerator) -> Option<String> {
         let (rows, cols, letters) = (generator.rows(), generator.cols(), generator.letters());
-        let place = if jigsaw::out_of_reach(rows, cols, letters, generator.frame_letters()) {
-            "in the hard band, where no known solver finishes in reasonable time"
-        } else if jigsaw::is_slow(rows, cols, letters, generator.frame_letters()) {
-            "at the edge of the hard band, where the built-in solver often needs more than a second"
-        } else {
-            return None;
+        let hardness = match generator.period() {
+            None => Hardness::of_generated(rows, cols, letters, generator.frame_letters()),
+            Some(_) => sampled_hardness(generator)?,
         };
         Some(format!(
-            "{rows} x {cols} jigsaws with {letters} letters lie {place}; fewer or more letters make \
-             them easier"
+            "{rows} x {cols} jigsaws with {letters} letters lie {}; fewer or more letters make \
+             them easier",
+            place(hardness)?
         ))
     }
 
@@ -111,5 +115,25 @@ impl Builtin for Jigsaw {
 
     fn picture(puzzle: &Puzzle, output: Option<&str>) -> Picture {
         Picture::jigsaw(puzzle, output)
+    }
+}
+
+/// Periodic boards differ widely, so this is the hardness that a quarter of a sample reach.
+fn sampled_hardness(generator: &JigsawGenerator) -> Option<Hardness> {
+    let boards = (0..8).flat_map(|seed| Puzzle::parse(&generator.generate(seed)));
+    let mut sample = Vec::from_iter(boards.map(|puzzle| Hardness::of(&puzzle)));
+    sample.sort();
+    sample.get(6).copied()
+}
+
+fn place(hardness: Hardness) -> Option<&'static str> {
+    match hardness {
+        Hardness::Easy => None,
+        Hardness::Slow => Some(
+            "at the edge of the hard band, where the built-in solver often needs more than a second",
+        ),
+        Hardness::OutOfReach => {
+            Some("in the hard band, where no known solver finishes in reasonable time")
+        }
     }
 }
