@@ -19,14 +19,14 @@ const PARTS: usize = 256;
 
 /// The effort to spend on finding a solution of `length` turns before exhausting
 /// that length: a fraction of what exhausting costs, which grows ninefold a turn.
+/// The fraction is largest at 21, where nearly every cube left has a solution to find.
 /// A symmetric cube gets no less, since the quick search gains little from symmetry.
 fn effort_before(length: usize) -> u64 {
     match length {
         ..=12 => 0,
         13..=18 => 3,
         19 => 100,
-        20 => 700,
-        21 => 7000,
+        20 => 2000,
         _ => 30_000,
     }
 }
