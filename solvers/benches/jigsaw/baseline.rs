@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use gradebench_checkers::jigsaw::{Puzzle, write_input};
+use gradebench_checkers::jigsaw::Puzzle;
 use gradebench_checkers::{Instance, Verdict};
 
 use crate::trial::Tally;
@@ -65,10 +65,7 @@ fn ratio(logs: &[f64]) -> String {
 /// How long the whole command took, if its answer came within `limit`. A wrong one is an error.
 fn solve(program: &Path, puzzle: &Puzzle, limit: Duration) -> Result<Option<Duration>> {
     let input = tempfile::NamedTempFile::new()?;
-    fs::write(
-        &input,
-        write_input(puzzle.rows(), puzzle.cols(), puzzle.pieces()),
-    )?;
+    fs::write(&input, puzzle.to_text())?;
     let mut command = Command::new(program);
     command.args(["solve", "jigsaw", "--jobs", "1", "--time-limit"]);
     command
