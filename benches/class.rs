@@ -5,7 +5,8 @@
 //! Each student has a different C++ program in a Moodle download. Each round starts with an empty
 //! cache of builds.
 
-#[path = "../tests/common/mod.rs"]
+#[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
+#[path = "../tests/cli/common.rs"]
 mod common;
 mod usage;
 

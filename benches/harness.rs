@@ -5,10 +5,10 @@
 #![allow(dead_code, reason = "only a part of the library's files is used")]
 
 // The journal is private to the library, so its source is compiled in here.
+#[path = "../src/model/fingerprints.rs"]
+mod fingerprints;
 #[path = "../src/results/format1.rs"]
 mod format1;
-#[path = "../src/model/grounds.rs"]
-mod grounds;
 #[path = "../src/results/journal.rs"]
 mod journal;
 #[path = "../src/results/row.rs"]
@@ -16,10 +16,11 @@ mod row;
 #[path = "../src/model/verdict.rs"]
 mod verdict;
 mod model {
-    pub(crate) use crate::{grounds::Grounds, verdict::Verdict};
+    pub(crate) use crate::{fingerprints::Fingerprints, verdict::Verdict};
 }
 
-#[path = "../tests/common/mod.rs"]
+#[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
+#[path = "../tests/cli/common.rs"]
 mod common;
 mod usage;
 

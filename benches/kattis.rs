@@ -5,7 +5,8 @@
 //! Both tools do the same work on one worker, from an empty cache: they compile the package's
 //! programs, validate each input, and judge the submissions.
 
-#[path = "../tests/common/mod.rs"]
+#[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
+#[path = "../tests/cli/common.rs"]
 mod common;
 mod usage;
 

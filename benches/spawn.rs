@@ -3,9 +3,11 @@
 //!
 //! `cargo bench --bench spawn -- [--release PATH] [--pahcer PATH] [--part PART] ...`
 
-#[path = "../tests/common/mod.rs"]
+#[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
+#[path = "../tests/cli/common.rs"]
 mod common;
-#[path = "../tests/programs/mod.rs"]
+#[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
+#[path = "../tests/cli/programs.rs"]
 mod programs;
 mod usage;
 

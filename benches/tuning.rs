@@ -2,7 +2,8 @@
 //!
 //! `cargo bench --bench tuning -- [--runs N] [--cases N]`
 
-#[path = "../tests/common/mod.rs"]
+#[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
+#[path = "../tests/cli/common.rs"]
 mod common;
 mod usage;
 

@@ -21,7 +21,10 @@
 mod archive;
 mod cache;
 mod cli;
+mod course;
 mod dataset;
+mod executor;
+mod export;
 mod files;
 mod formats;
 mod model;
@@ -33,10 +36,12 @@ mod report;
 mod results;
 mod run;
 mod score;
+mod slurm;
 mod submission;
 mod table;
 mod template;
 mod toml_file;
+mod verify;
 
 pub use cli::main;
 pub use gradebench_checkers as checkers;

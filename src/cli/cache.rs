@@ -3,13 +3,13 @@
 use bytesize::ByteSize;
 
 use super::{Console, Error, Status};
+use crate::cache::{BUILDS, MAX_BYTES, OUTPUTS};
 use crate::plain::counted;
-use crate::submission::cache;
 
-/// Show or clear the cached builds
+/// Show or clear the cached builds, generated inputs and reference answers
 #[derive(clap::Args)]
 #[command(after_help = "\
-Builds are kept in ~/.cache/gradebench/builds, or under the folder that GRADEBENCH_CACHE names.
+They are kept in ~/.cache/gradebench, or under the folder that GRADEBENCH_CACHE names.
 The cube's tables have a command of their own, `tables`.
 
 Examples:
@@ -22,23 +22,25 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Count the builds (the default)
+    /// Count them (the default)
     Show,
-    /// Delete the builds
+    /// Delete them
     Clear,
 }
 
 pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
-    if matches!(args.action, Some(Action::Clear)) {
-        cache::clear()?;
+    for (store, kind) in [(BUILDS, "build"), (OUTPUTS, "output")] {
+        if matches!(args.action, Some(Action::Clear)) {
+            store.clear()?;
+        }
+        let sizes = store.sizes();
+        console.say(format!(
+            "{}: {}, {} of at most {}",
+            store.folder().display(),
+            counted(sizes.len() as u64, kind),
+            ByteSize(sizes.iter().sum()),
+            ByteSize(MAX_BYTES)
+        ))?;
     }
-    let sizes = cache::sizes();
-    console.say(format!(
-        "{}: {}, {} of at most {}",
-        crate::cache::builds().display(),
-        counted(sizes.len() as u64, "build"),
-        ByteSize(sizes.iter().sum()),
-        ByteSize(cache::MAX_BYTES),
-    ))?;
     Ok(Status::accepted_if(true))
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::instance::{self, PROBLEM_HELP};
 use super::{Console, Error, Status, protocol};
+use crate::executor::Confinement;
 use crate::formats::protocol::Protocol;
 use crate::model::{Judgement, Verdict};
 use crate::plain;
@@ -39,22 +40,28 @@ pub(super) struct Args {
     appes: Option<String>,
 }
 
-pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+pub(super) fn main(
+    args: Args,
+    confinement: Confinement,
+    console: &Console,
+) -> Result<Status, Error> {
     let paths = Vec::from_iter(args.input.into_iter().chain(args.output).chain(args.rest));
     let (input, output) = match (args.judge.protocol, &paths[..]) {
         (Some(Protocol::Testlib), _) => {
             return Ok(protocol::check_testlib(
-                &args.problem,
+                (&args.problem, confinement),
                 &paths,
                 args.appes.is_some(),
                 console,
             ));
         }
-        (Some(Protocol::Kattis), _) => return protocol::check_kattis(&args.problem, &paths),
+        (Some(Protocol::Kattis), _) => {
+            return protocol::check_kattis((&args.problem, confinement), &paths);
+        }
         (None, [input, output]) => (input, output),
         (None, _) => return Err("expected INPUT and OUTPUT".into()),
     };
-    let problem = instance::open_problem(&args.problem)?;
+    let problem = instance::open_problem(&args.problem, confinement)?;
     let judged = instance::judge_files(&problem, input, output, None);
     let status = match &judged {
         Ok(judgement) if judgement.verdict == Verdict::JudgeError => Status::NotDone,

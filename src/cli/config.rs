@@ -54,9 +54,12 @@ pub(super) struct ConfigArgs {
     only: Vec<String>,
     #[command(flatten)]
     limits: LimitArgs,
-    /// Keep solvers from the network and from all files but their own and the system's
+    /// Confine the commands of --solver too, as submissions are
     #[arg(long, help_heading = "Limits")]
     sandbox: bool,
+    /// Run submissions unconfined: they can then read and change all your files
+    #[arg(long, conflicts_with = "sandbox", help_heading = "Limits")]
+    no_sandbox: bool,
     /// Keep every answer, its standard error and the checker's picture, under outputs/
     #[arg(long, help_heading = "Reports")]
     keep_outputs: bool,
@@ -124,6 +127,7 @@ impl From<ConfigArgs> for Config {
             memory_limit: limits.memory,
             output_limit: limits.output,
             sandbox: args.sandbox,
+            no_sandbox: args.no_sandbox,
             keep_outputs: args.keep_outputs,
             lazy: args.lazy,
             note: args.note,

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use super::{Console, Error, Status, again};
-use crate::dataset::{self, Opener, Plan};
+use crate::dataset::{Opener, Plan};
+use crate::executor::Confinement;
+use crate::formats::Registry;
 use crate::plain::counted;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -38,9 +40,16 @@ pub(super) struct Args {
     languages: Option<PathBuf>,
 }
 
-pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+pub(super) fn main(
+    args: Args,
+    confinement: Confinement,
+    console: &Console,
+) -> Result<Status, Error> {
     let Format::Kattis = args.format;
-    let mut opener = Opener::new(args.problem.as_deref(), args.languages.as_deref())?;
+    let mut opener = Opener::new(
+        args.problem.as_deref(),
+        Registry::new(args.languages.as_deref(), confinement)?,
+    )?;
     let plan = Plan::new(vec![opener.open(&args.dataset)?])?;
     for warning in plan.warnings() {
         console.warn(warning);
@@ -48,7 +57,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     console.defer_interrupts();
     let submissions = console.control(super::start_workers(None, console)?, |control| {
         let submissions = args.submissions.as_deref();
-        dataset::export(&plan, submissions, &args.out, &mut opener.registry, control)
+        crate::export::export(&plan, submissions, &args.out, &mut opener.registry, control)
     })?;
     let out = args.out.to_string_lossy();
     console.note(format!(

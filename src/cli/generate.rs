@@ -7,6 +7,7 @@ use super::{Console, Error, Status, again, instance};
 use crate::dataset::{
     self, Dataset, DatasetError, MAX_CASES, Opener, Plan, SEED_BOUND, Series, Written,
 };
+use crate::executor::Confinement;
 use crate::formats::Registry;
 use crate::plain::{self, counted};
 use crate::problem::builtin;
@@ -51,8 +52,12 @@ fn help() -> String {
     )
 }
 
-pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
-    let mut opener = Opener::new(args.problem.as_deref(), None)?;
+pub(super) fn main(
+    args: Args,
+    confinement: Confinement,
+    console: &Console,
+) -> Result<Status, Error> {
+    let mut opener = Opener::new(args.problem.as_deref(), Registry::new(None, confinement)?)?;
     let (registry, here) = (&mut opener.registry, Path::new(""));
     let params = instance::params(&args.params)?;
     let seed = args.seed.unwrap_or(DEFAULT_SEED);

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use super::{Console, Error};
+use crate::course::{feedback, gradebook};
 use crate::plain::counted;
-use crate::report::{Report, feedback, gradebook};
+use crate::report::Report;
 use crate::results::RunFolder;
 use crate::submission::Roster;
 

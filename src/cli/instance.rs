@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::Error;
 use crate::dataset::Answers;
+use crate::executor::Confinement;
 use crate::files::{self, Source};
 use crate::formats::Registry;
 use crate::model::{Judgement, Params};
@@ -15,8 +16,11 @@ use crate::problem::{Input, Instance, Problem, ProblemError};
 
 pub(super) const PROBLEM_HELP: &str = "jigsaw, stamps, cube, or the folder of your own problem";
 
-pub(super) fn open_problem(name: &str) -> Result<Arc<Problem>, ProblemError> {
-    Registry::new(None)?.open(name, Path::new(""))
+pub(super) fn open_problem(
+    name: &str,
+    confinement: Confinement,
+) -> Result<Arc<Problem>, ProblemError> {
+    Registry::new(None, confinement)?.open(name, Path::new(""))
 }
 
 pub(super) fn is_stdin(path: &Path) -> bool {

@@ -29,6 +29,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::executor::Confinement;
 use console::Console;
 
 /// Why a job could not be done. The library's errors are typed; here they are only printed.
@@ -82,6 +83,9 @@ Exit codes: 0, all accepted; 1, something was not; 2, the job could not be done;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Run submissions unconfined: they can then read and change all your files
+    #[arg(long, global = true, help_heading = "Limits")]
+    no_sandbox: bool,
 }
 
 #[derive(Subcommand)]
@@ -124,29 +128,33 @@ pub fn main() -> ExitCode {
             return Status::NotDone.code().into();
         }
     };
-    let command = match Cli::try_parse_from(args) {
-        Ok(cli) => cli.command,
+    let Cli {
+        command,
+        no_sandbox,
+    } = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
         Err(error) if error.use_stderr() && protocol::is_testlib(&crate::command_line()) => {
             return protocol::testlib_failure(error, &console).code().into();
         }
         Err(error) => error.exit(),
     };
+    let confinement = Confinement::from_flags(false, no_sandbox);
     let outcome = console
         .catch_interrupts()
         .map_err(Error::from)
         .and_then(|()| match command {
             Command::Run(args) => run::main(*args, &console),
-            Command::Gen(args) => generate::main(args, &console),
-            Command::Solve(args) => solve::main(args, &console),
-            Command::Check(args) => check::main(args, &console),
-            Command::Validate(args) => validate::main(args, &console),
-            Command::Verify(args) => verify::main(args, &console),
-            Command::Export(args) => export::main(args, &console),
+            Command::Gen(args) => generate::main(args, confinement, &console),
+            Command::Solve(args) => solve::main(args, confinement, &console),
+            Command::Check(args) => check::main(args, confinement, &console),
+            Command::Validate(args) => validate::main(args, confinement, &console),
+            Command::Verify(args) => verify::main(args, confinement, &console),
+            Command::Export(args) => export::main(args, confinement, &console),
             Command::Report(args) => report::main(args, &console),
             Command::Compare(args) => compare::main(args, &console),
             Command::History(args) => history::main(args, &console),
-            Command::Show(args) => show::main(args, &console),
-            Command::Stress(args) => stress::main(args, &console),
+            Command::Show(args) => show::main(args, confinement, &console),
+            Command::Stress(args) => stress::main(args, confinement, &console),
             Command::Cache(args) => cache::main(args, &console),
             Command::Tables(args) => tables::main(args, &console),
             Command::Init(args) => init::main(args, &console),

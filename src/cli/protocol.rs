@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{Console, Error, Status, instance};
+use crate::executor::Confinement;
 use crate::formats::protocol::{Protocol, kattis, testlib};
 use crate::model::{Judgement, Objective, Verdict};
 use crate::problem::ProblemError;
@@ -50,12 +51,12 @@ fn foreign(code: i32) -> Status {
 
 /// Every failure of ours is a judge error.
 fn judge(
-    problem: &str,
+    (problem, confinement): (&str, Confinement),
     input: &Path,
     output: &Path,
     answer: Option<&Path>,
 ) -> (Judgement, Objective) {
-    let judged = instance::open_problem(problem).and_then(|problem| {
+    let judged = instance::open_problem(problem, confinement).and_then(|problem| {
         Ok((
             instance::judge_files(&problem, input, output, answer)?,
             problem.info.objective,
@@ -70,7 +71,7 @@ fn judge(
 }
 
 pub(super) fn check_testlib(
-    problem: &str,
+    problem: (&str, Confinement),
     paths: &[PathBuf],
     as_xml: bool,
     console: &Console,
@@ -99,7 +100,10 @@ pub(super) fn check_testlib(
 }
 
 /// To Kattis, any exit code but its own two is a judge error.
-pub(super) fn check_kattis(problem: &str, paths: &[PathBuf]) -> Result<Status, Error> {
+pub(super) fn check_kattis(
+    problem: (&str, Confinement),
+    paths: &[PathBuf],
+) -> Result<Status, Error> {
     let [input, answer, feedback, ..] = paths else {
         return Err("expected INPUT ANSWER FEEDBACK_DIR/, and the output on standard input".into());
     };

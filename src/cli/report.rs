@@ -114,7 +114,7 @@ fn reopen(
         Some(registry) => registry,
         None => {
             let config = Config::of(&Manifest::read(folder.path())?).unwrap_or_default();
-            registry.insert(Registry::new(config.languages.as_deref())?)
+            registry.insert(config.registry()?)
         }
     };
     let path = info

@@ -8,7 +8,8 @@ use super::tuning::{self, Progress};
 use super::{Console, Error, MOST_JOBS, Status, defaults, report, run_again};
 use crate::results::{self, Manifest, RunFolder, Shard};
 use crate::run::version::{self, Sources};
-use crate::run::{Config, Grading, Ledger, OnChange, RunError, regrade, slurm};
+use crate::run::{Config, Grading, OnChange, RunError, Runner, regrade};
+use crate::slurm;
 
 /// Solve and check every case with every solver, and write the reports
 #[derive(clap::Args)]
@@ -187,13 +188,13 @@ fn open<'a>(
     grading: &'a Grading,
     folder: &'a RunFolder,
     console: &Console,
-) -> Result<Ledger<'a>, Error> {
+) -> Result<Runner<'a>, Error> {
     let on_change = if args.regrade {
         OnChange::Regrade
     } else {
         OnChange::Refuse
     };
-    let ledger = Ledger::open(grading, folder, args.shard, on_change)?;
+    let ledger = Runner::open(grading, folder, args.shard, on_change)?;
     let (done, expected) = (ledger.rows_done, ledger.rows_expected);
     if args.regrade {
         console.note(format!("regrading: {done} of {expected} results stand"));

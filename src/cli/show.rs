@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Console, Error, Status, instance, show_case};
+use crate::executor::Confinement;
 use crate::files;
 use crate::problem::{Input, ProblemError};
 
@@ -30,7 +31,11 @@ pub(super) struct Args {
     out: Option<PathBuf>,
 }
 
-pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+pub(super) fn main(
+    args: Args,
+    confinement: Confinement,
+    console: &Console,
+) -> Result<Status, Error> {
     if show_case::is_run(&args.problem) {
         if instance::is_stdin(&args.input) || args.output.is_some() || args.out.is_some() {
             return Err("for a run, give only a case's name: show RUN CASE".into());
@@ -52,7 +57,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     if instance::is_stdin(&args.input) && args.output.as_deref().is_some_and(instance::is_stdin) {
         return Err("only one of the two files can be standard input".into());
     }
-    let problem = instance::open_problem(&args.problem)?;
+    let problem = instance::open_problem(&args.problem, confinement)?;
     let instance = instance::load(&problem, &args.input, Input::default())?;
     let output = args
         .output

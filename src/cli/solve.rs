@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::instance::{self, PROBLEM_HELP};
 use super::{Console, Error, Status};
+use crate::executor::Confinement;
 use crate::model::Control;
 use crate::problem::{Flag, Flags, Input, ProblemError, Reference};
 
@@ -60,8 +61,15 @@ impl clap::FromArgMatches for Flags {
     }
 }
 
-pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
-    let (problem, flags) = (instance::open_problem(&args.problem)?, &args.flags);
+pub(super) fn main(
+    args: Args,
+    confinement: Confinement,
+    console: &Console,
+) -> Result<Status, Error> {
+    let (problem, flags) = (
+        instance::open_problem(&args.problem, confinement)?,
+        &args.flags,
+    );
     flags.check(&[&problem])?;
     let (reference, limit) = (problem.reference()?, flags.time_limit()?);
     let instance = instance::load(&problem, &args.input, Input::default())?;

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use super::instance::{self, PROBLEM_HELP};
 use super::limits::LimitArgs;
 use super::{Console, Error, MOST_JOBS, Status, run_again};
+use crate::executor::{Confinement, Executor};
 use crate::files;
 use crate::model::{LimitChoices, Time, Verdict};
 use crate::plain::{self, counted};
-use crate::run::search::{Stress, StressInput};
 use crate::run::{Config, Solver};
+use crate::verify::search::{Stress, StressInput};
 
 /// An input with more lines than this is saved, but not printed.
 const MOST_LINES_SHOWN: usize = 20;
@@ -50,10 +51,15 @@ pub(super) struct Args {
     limits: LimitArgs,
 }
 
-pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
-    let problem = instance::open_problem(&args.problem)?;
+pub(super) fn main(
+    args: Args,
+    confinement: Confinement,
+    console: &Console,
+) -> Result<Status, Error> {
+    let problem = instance::open_problem(&args.problem, confinement)?;
     let stress = Stress {
         problem: &problem,
+        executor: &Executor::new(confinement),
         solver: &Solver::parse(&args.solver)?,
         fixed: &instance::params(&args.params)?,
         limits: LimitChoices::from(args.limits).over(problem.limits),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Console, Error, Status, instance, protocol};
 use crate::dataset::{Opener, Plan};
+use crate::executor::Confinement;
 use crate::formats::Registry;
 use crate::problem::{Input, Problem, ProblemError};
 use crate::{archive, files};
@@ -30,9 +31,15 @@ pub(super) struct Args {
     judge: protocol::Options,
 }
 
-pub(super) fn main(mut args: Args, console: &Console) -> Result<Status, Error> {
+pub(super) fn main(
+    mut args: Args,
+    confinement: Confinement,
+    console: &Console,
+) -> Result<Status, Error> {
     let subject = Path::new(&args.subject);
-    let is_problem = Registry::new(None)?.builtin(&args.subject).is_some()
+    let is_problem = Registry::new(None, confinement)?
+        .builtin(&args.subject)
+        .is_some()
         || Registry::is_problem(subject)
         || archive::is_archive(subject);
     let mut tally = Tally {
@@ -41,21 +48,25 @@ pub(super) fn main(mut args: Args, console: &Console) -> Result<Status, Error> {
         all_judged: true,
     };
     if !is_problem && args.inputs.is_empty() && args.judge.protocol.is_none() {
-        tally.dataset(&mut Opener::new(None, None)?, &args.subject, args.strict)?;
+        tally.dataset(
+            &mut Opener::new(None, Registry::new(None, confinement)?)?,
+            &args.subject,
+            args.strict,
+        )?;
         return Ok(tally.status());
     }
     if args.inputs.is_empty() {
         args.inputs.push("-".into());
     }
     if args.judge.protocol.is_some() {
-        let validated = instance::open_problem(&args.subject).and_then(|problem| {
+        let validated = instance::open_problem(&args.subject, confinement).and_then(|problem| {
             args.inputs
                 .iter()
                 .try_for_each(|path| validate_file(&problem, path, args.strict))
         });
         return Ok(protocol::validation(&args.judge, validated, console));
     }
-    let mut opener = Opener::new(Some(&args.subject), None)?;
+    let mut opener = Opener::new(Some(&args.subject), Registry::new(None, confinement)?)?;
     let problem = opener.registry.open(&args.subject, Path::new(""))?;
     problem
         .warnings

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use super::limits::LimitArgs;
 use super::{Console, Error, MOST_JOBS, Status, report};
 use crate::dataset::PinnedCase;
+use crate::executor::Confinement;
 use crate::files;
 use crate::model::Time;
 use crate::plain::{self, counted};
-use crate::report::verify;
 use crate::results::RunFolder;
-use crate::run::search::Catch;
-use crate::run::verify::{Findings, Jury};
-use crate::run::{Config, Ledger, Observer, OnChange, RunError};
+use crate::run::{Config, Observer, OnChange, RunError, Runner};
+use crate::verify::report as verify;
+use crate::verify::search::Catch;
+use crate::verify::{Findings, Jury};
 
 /// Check that a dataset is valid, and that each of a jury's submissions earns what it should
 #[derive(clap::Args)]
@@ -56,8 +57,8 @@ pub(super) struct Args {
     jobs: Option<u16>,
     #[command(flatten)]
     limits: LimitArgs,
-    /// Keep submissions from the network and from all files but their own and the system's
-    #[arg(long, help_heading = "Limits")]
+    /// Confine the submissions, as is the default
+    #[arg(long, conflicts_with = "no_sandbox", help_heading = "Limits")]
     sandbox: bool,
 }
 
@@ -72,7 +73,11 @@ struct Job<'a> {
     console: &'a Console,
 }
 
-pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
+pub(super) fn main(
+    args: Args,
+    confinement: Confinement,
+    console: &Console,
+) -> Result<Status, Error> {
     let spec = Path::new(&args.dataset);
     if args.add && !(spec.is_file() && files::has_extension(spec, "toml")) {
         return Err("--add needs a spec's file, to which it appends".into());
@@ -88,6 +93,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         only: args.only.clone(),
         languages: args.languages.clone(),
         sandbox: args.sandbox,
+        no_sandbox: confinement == Confinement::None,
         ..Config::default()
     };
     let jobs = super::start_workers(args.jobs, console)?;
@@ -173,7 +179,7 @@ impl Job<'_> {
                 .take()
                 .map_or_else(|| RunFolder::create(out), Ok)?;
             let folder = &*self.folder.insert(folder);
-            let ledger = Ledger::open(&jury.grading, folder, None, OnChange::Regrade)?;
+            let ledger = Runner::open(&jury.grading, folder, None, OnChange::Regrade)?;
             match console.control(jobs, |control| ledger.complete(control, console)) {
                 // The findings name them.
                 Ok(()) | Err(RunError::Unavailable(_)) => {}

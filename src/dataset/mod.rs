@@ -1,7 +1,6 @@
 //! Datasets: specs, folders and packages, and the ordered list of cases that they make.
 
 mod error;
-mod export;
 mod groups;
 mod layout;
 mod listing;
@@ -16,14 +15,13 @@ mod write;
 use std::path::PathBuf;
 
 pub(crate) use error::DatasetError;
-pub(crate) use export::export;
 pub(crate) use layout::Answers;
 pub(crate) use open::Opener;
 pub(crate) use pinned::PinnedCase;
 pub(crate) use plan::{Plan, PlannedCase};
 pub(crate) use seeds::Seeds;
 pub(crate) use series::{Case, Series};
-pub(crate) use write::{Written, planted_answer, write_folder};
+pub(crate) use write::{Written, checked_answer, planted_answer, write_folder};
 
 use crate::model::Group;
 

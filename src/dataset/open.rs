@@ -31,11 +31,7 @@ pub(crate) struct Opener {
 }
 
 impl Opener {
-    pub(crate) fn new(
-        problem: Option<&str>,
-        languages: Option<&Path>,
-    ) -> Result<Self, DatasetError> {
-        let mut registry = Registry::new(languages)?;
+    pub(crate) fn new(problem: Option<&str>, mut registry: Registry) -> Result<Self, DatasetError> {
         let problem = problem
             .map(|name| registry.open(name, Path::new("")))
             .transpose()?;

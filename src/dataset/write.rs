@@ -209,7 +209,7 @@ impl<'a> Folder<'a> {
 
 /// The record for a folder that has a listing and none: the files that its seeds make again.
 fn recognise(folder: &Path) -> Option<BTreeMap<String, Digest>> {
-    let dataset = listing::read(folder, &mut Registry::new(None).ok()?).ok()?;
+    let dataset = listing::read(folder, &mut Registry::new(None, Default::default()).ok()?).ok()?;
     let mut ours = Vec::new();
     for series in &dataset.series {
         for case in series.stored_cases() {
@@ -258,7 +258,7 @@ pub(crate) fn planted_answer(series: &Series, case: &Case) -> Option<Vec<u8>> {
 }
 
 /// The case's own answer, or else the planted one, or else the reference solver's.
-pub(super) fn checked_answer(
+pub(crate) fn checked_answer(
     series: &Series,
     case: &Case,
     instance: &Instance<'_>,

@@ -1,9 +1,9 @@
 //! Other people's formats, each read into a [`Problem`](crate::problem::Problem).
 
 pub(crate) mod expectation;
-mod kattis;
+pub(crate) mod kattis;
 mod polygon;
-mod problem_toml;
+pub(crate) mod problem_toml;
 pub(crate) mod protocol;
 mod registry;
 
@@ -11,7 +11,6 @@ use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub(crate) use kattis::export;
 pub(crate) use registry::Registry;
 
 use crate::files;

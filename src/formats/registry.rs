@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::protocol::Tokens;
 use super::{kattis, mistake, polygon, problem_toml};
+use crate::executor::{Confinement, Executor};
 use crate::model::{Digest, ProblemInfo};
 use crate::problem::judge::Batch;
 use crate::problem::{Problem, ProblemError, builtin};
@@ -13,7 +14,7 @@ use crate::process::Scratch;
 use crate::submission::Languages;
 use crate::{archive, files};
 
-type Open = fn(&Path, &Languages) -> Result<Problem, ProblemError>;
+type Open = fn(&Path, &Languages, &Executor) -> Result<Problem, ProblemError>;
 
 /// The file that shows each format, and its reader, which is given an absolute path.
 const FORMATS: [(&str, Open); 3] = [
@@ -30,16 +31,21 @@ pub(crate) struct Registry {
     unpacked: HashMap<PathBuf, PathBuf>,
     /// What packages' programs are built by.
     pub(crate) languages: Languages,
+    pub(crate) executor: Executor,
 }
 
 impl Registry {
     /// `languages` adds to the built-in table.
-    pub(crate) fn new(languages: Option<&Path>) -> Result<Self, ProblemError> {
+    pub(crate) fn new(
+        languages: Option<&Path>,
+        confinement: Confinement,
+    ) -> Result<Self, ProblemError> {
         Ok(Self {
             builtin: builtin::all().into_iter().map(Arc::new).collect(),
             opened: HashMap::new(),
             unpacked: HashMap::new(),
             languages: Languages::load(languages)?,
+            executor: Executor::new(confinement),
         })
     }
 
@@ -81,7 +87,8 @@ impl Registry {
                 format!("this is no problem: it holds none of {files}"),
             )
         })?;
-        let mut problem = open(&folder, &self.languages)?;
+        self.executor.hide([path.clone()]);
+        let mut problem = open(&folder, &self.languages, &self.executor)?;
         problem.info.path = Some(path.clone());
         Ok(self.opened.entry(path).or_insert(Arc::new(problem)).clone())
     }

@@ -13,7 +13,7 @@ pub(crate) type Measures = Vec<(Cow<'static, str>, String)>;
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Judgement {
     pub(crate) verdict: Verdict,
-    /// The score that the checker stated, until [`Worth::apply`] has settled it.
+    /// The score that the checker stated, until [`ScoreRule::apply`] has settled it.
     pub(crate) score: Option<f64>,
     /// In place of a score, a share of the case's full score.
     pub(crate) multiplier: Option<f64>,
@@ -63,7 +63,7 @@ impl fmt::Display for Judgement {
 
 /// What a case is worth.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub(crate) struct Worth {
+pub(crate) struct ScoreRule {
     pub(crate) objective: Objective,
     /// The score of an answer that is accepted without one.
     pub(crate) full: Option<f64>,
@@ -79,7 +79,7 @@ pub(crate) enum Stated {
     Ignored,
 }
 
-impl Default for Worth {
+impl Default for ScoreRule {
     /// Pass or fail.
     fn default() -> Self {
         Self {
@@ -90,7 +90,7 @@ impl Default for Worth {
     }
 }
 
-impl Worth {
+impl ScoreRule {
     /// `judgement` with its final score. A score that the case cannot have is a judge error.
     pub(crate) fn apply(self, judgement: Judgement) -> Judgement {
         match self.score(&judgement) {

@@ -2,7 +2,7 @@
 
 mod control;
 mod expectation;
-mod grounds;
+mod fingerprints;
 mod group;
 mod judgement;
 mod limits;
@@ -11,9 +11,9 @@ mod verdict;
 
 pub(crate) use control::{Control, Progress};
 pub(crate) use expectation::{Expectation, Requirement};
-pub(crate) use grounds::{Digest, Grounds};
+pub(crate) use fingerprints::{Digest, Fingerprints};
 pub(crate) use group::{Aggregate, Group, Member, Rule, VerdictRule};
-pub(crate) use judgement::{Judgement, Measures, Stated, Worth};
+pub(crate) use judgement::{Judgement, Measures, ScoreRule, Stated};
 pub(crate) use limits::{DEFAULT_OUTPUT, LimitChoices, Limits, MIB, Size, Time};
 pub(crate) use problem::{Measure, Objective, ProblemInfo};
 pub(crate) use verdict::Verdict;

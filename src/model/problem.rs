@@ -38,7 +38,7 @@ pub(crate) struct ProblemInfo {
     /// For a problem in a folder, a hash of the files that define it. Runs of format 1 are
     /// checked against this, so what it covers cannot change.
     pub(crate) fingerprint: Option<String>,
-    /// [`Grounds::judge`](super::Grounds::judge), less what one case adds. Format 1 has none.
+    /// [`Fingerprints::judge`](super::Fingerprints::judge), less what one case adds. Format 1 has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) judge: Option<Digest>,
     /// The folder or archive that it was read from.

@@ -1,15 +1,16 @@
 //! One solver in a judge's hands, and what it leaves behind.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+
 use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 use signal_hook::consts::{SIGKILL, SIGTERM};
 
 use super::{Flags, InProcess, Instance, ProblemError, Reference, reference};
+use crate::executor::{self, Executable};
 use crate::model::{Control, Judgement, Limits, Measures, Progress, Time, Verdict};
-use crate::process::{self, Fault, Job, Outcome, Program, Sandbox};
+use crate::process::{Fault, Job, Outcome};
 
 /// A scheduler or a shutdown signals a job's processes one by one. A solver that is reached
 /// first must not be blamed, so its verdict waits this long for our own signal.
@@ -20,13 +21,8 @@ const MAX_DATA_BYTES: usize = 100;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Solver<'a> {
-    Program {
-        program: &'a Program,
-        sandbox: Option<&'a Sandbox>,
-        /// Put in its working folder.
-        files: &'a [PathBuf],
-    },
-    /// The problem's own, which is as trusted as its checker.
+    Program(&'a Executable),
+    /// The problem's own.
     Reference(&'a Flags),
     /// An output that was handed in.
     Output(&'a [u8]),
@@ -103,7 +99,7 @@ impl<'a> Attempt<'a> {
             }
             _ => {
                 let outcome = self.with_job(instance, |job| {
-                    Ok(process::run(&Job {
+                    Ok(executor::run(&Job {
                         stdin: input,
                         ..*job
                     })?)
@@ -120,21 +116,11 @@ impl<'a> Attempt<'a> {
         start: impl FnOnce(&Job<'_>) -> Result<T, ProblemError>,
     ) -> Result<T, ProblemError> {
         let mut limits = self.conditions.limits;
-        let own_files;
-        let (program, sandbox, files) = match (self.solver, &instance.problem.reference) {
-            (
-                Solver::Program {
-                    program,
-                    sandbox,
-                    files,
-                },
-                _,
-            ) => (program, sandbox, files),
+        let executable = match (self.solver, &instance.problem.reference) {
+            (Solver::Program(executable), _) => executable,
             (Solver::Reference(flags), Some(Reference::Program { tool, .. })) => {
                 limits.time = self.time_limit(flags)?;
-                let tool = reference::built(tool)?;
-                own_files = tool.working_files();
-                (&tool.program, None, &own_files[..])
+                &reference::built(tool)?.executable
             }
             _ => {
                 let message = format!(
@@ -145,18 +131,12 @@ impl<'a> Attempt<'a> {
             }
         };
         let settings = &instance.settings;
-        let with_args = (!settings.solver_args.is_empty()).then(|| {
-            let mut program = program.clone();
-            program
-                .argv
-                .extend(settings.solver_args.iter().map(Into::into));
-            program
-        });
-        let files = &[files, &settings.files].concat();
+        let with_args =
+            (!settings.solver_args.is_empty()).then(|| executable.with(&settings.solver_args));
+        let files = &[executable.working_files(), settings.files.clone()].concat();
         start(&Job {
-            sandbox,
             files,
-            ..Job::new(with_args.as_ref().unwrap_or(program), limits)
+            ..with_args.as_ref().unwrap_or(executable).job(limits)
         })
     }
 

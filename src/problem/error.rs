@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use gradebench_generators::ParamError;
 
+use crate::executor::ToolError;
 use crate::model::{Judgement, Verdict};
 use crate::process::ProcessError;
-use crate::submission::SubmissionError;
+use crate::submission::{NotBuilt, SubmissionError};
 use crate::toml_file::TomlError;
 
 #[derive(Debug, thiserror::Error)]
@@ -55,6 +56,22 @@ pub(crate) enum ProblemError {
     Process(#[from] ProcessError),
     #[error(transparent)]
     File(#[from] io::Error),
+}
+
+impl From<ToolError> for ProblemError {
+    fn from(error: ToolError) -> Self {
+        match error {
+            ToolError::NotBuilt { path, cause } => {
+                let message = cause.to_string();
+                match cause {
+                    NotBuilt::Unavailable(_) => Self::Unavailable { path, message },
+                    _ => Self::Build { path, message },
+                }
+            }
+            ToolError::Failed(message) => Self::Judge(message),
+            ToolError::Process(error) => error.into(),
+        }
+    }
 }
 
 impl ProblemError {

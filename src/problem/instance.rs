@@ -4,17 +4,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{
-    Attempt, Conditions, Flags, Parsed, Problem, ProblemError, Reading, Solver, Trace, text,
-};
+use super::{Attempt, Conditions, Parsed, Problem, ProblemError, Reading, Solver, Trace, text};
+use crate::executor;
 use crate::files::{self, Source};
-use crate::model::{Control, Digest, Judgement, Measures, Worth};
+use crate::model::{Control, Digest, Judgement, Measures, ScoreRule};
 use crate::picture::Picture;
 
 /// What may differ from one case of a problem to the next.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Settings {
-    pub(crate) worth: Worth,
+    pub(crate) score_rule: ScoreRule,
     pub(crate) validator_args: Vec<String>,
     /// In place of `validator_args`, for the validators of these names.
     pub(crate) named_validator_args: BTreeMap<String, Vec<String>>,
@@ -37,7 +36,7 @@ impl Settings {
 
     pub(crate) fn digest(&self) -> Digest {
         let validators = (&self.validator_args, &self.named_validator_args);
-        Digest::of(&(self.attempt_digest(), self.worth, validators))
+        Digest::of(&(self.attempt_digest(), self.score_rule, validators))
     }
 }
 
@@ -140,6 +139,11 @@ impl Instance<'_> {
         })
     }
 
+    /// All that a tool's work on this input depends on, besides the tool.
+    pub(crate) fn cache_key(&self) -> ([u8; 32], Digest) {
+        (blake3::hash(self.text()).into(), self.settings.digest())
+    }
+
     /// The hash that runs of format 1 hold for this input, where that is not of [`Self::text`].
     pub(crate) fn former_hash(&self) -> Option<blake3::Hash> {
         let former = match &self.problem.reading {
@@ -229,28 +233,34 @@ impl Instance<'_> {
     }
 
     fn find_answer(&self, control: &Control<'_>) -> Result<Vec<u8>, ProblemError> {
-        let mut solved = Vec::new();
         match (&self.answer_file, &self.problem.reference) {
-            (Some(file), _) => return Ok(files::read(file)?),
-            (None, Some(reference)) if self.problem.judge.require_batch().is_ok() => {
-                reference.solve(self, &Flags::default(), control, &mut solved)?;
+            (Some(file), _) => Ok(files::read(file)?),
+            (None, Some(reference)) if self.problem.judge.as_batch().is_some() => {
+                reference.answer(self, control)
             }
-            (None, _) => {}
+            (None, _) => Ok(Vec::new()),
         }
-        Ok(solved)
     }
 
-    /// Has the judge try `solver`. The score is as the checker stated it: see [`Worth::apply`].
+    /// Has the judge try `solver`. The score is as the checker stated it: see [`ScoreRule::apply`].
     pub(crate) fn attempt(
         &self,
         solver: Solver<'_>,
         conditions: Conditions<'_>,
     ) -> Result<(Judgement, Trace), ProblemError> {
-        let mut attempt = Attempt::new(solver, conditions);
-        let judged = self.problem.judge.judge(self, &mut attempt);
-        let mut judgement = judged.or_else(ProblemError::into_judgement)?;
-        judgement.measures.append(&mut attempt.trace.measures);
-        Ok((judgement, attempt.trace))
+        let once = || {
+            let mut attempt = Attempt::new(solver, conditions);
+            let judged = self.problem.judge.judge(self, &mut attempt);
+            let mut judgement = judged.or_else(ProblemError::into_judgement)?;
+            judgement.measures.append(&mut attempt.trace.measures);
+            Ok((judgement, attempt.trace))
+        };
+        match solver {
+            Solver::Output(_) => once(),
+            _ => executor::timed(once, |tried| {
+                tried.as_ref().is_ok_and(|(_, trace)| trace.narrow_miss)
+            }),
+        }
     }
 
     /// Judges and scores an output.
@@ -259,7 +269,7 @@ impl Instance<'_> {
             Solver::Output(output),
             Conditions::new(self.problem.limits, &Control::default()),
         )?;
-        Ok(self.settings.worth.apply(judgement))
+        Ok(self.settings.score_rule.apply(judgement))
     }
 
     /// As [`Self::check`] for a file of any size, unless the input itself is at fault.
@@ -270,6 +280,6 @@ impl Instance<'_> {
         let mut needed =
             validators.filter(|validator| !(is_accepted && validator.follows_from_acceptance()));
         needed.try_for_each(|validator| validator.validate(self))?;
-        Ok(self.settings.worth.apply(checked?))
+        Ok(self.settings.score_rule.apply(checked?))
     }
 }

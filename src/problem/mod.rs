@@ -9,7 +9,6 @@ pub(crate) mod judge;
 mod package;
 mod reference;
 pub(crate) mod text;
-pub(crate) mod tool;
 
 use std::any::Any;
 use std::collections::BTreeMap;

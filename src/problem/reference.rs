@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use super::tool::Tool;
 use super::{Flag, Flags, Instance, ProblemError};
+use crate::executor::Tool;
 use crate::model::{Control, Digest, Measures};
 use crate::process::Fault;
 
@@ -76,6 +76,23 @@ impl Reference {
         }
     }
 
+    /// Its answer with no flags. A program's is cached.
+    pub(super) fn answer(
+        &self,
+        instance: &Instance<'_>,
+        control: &Control<'_>,
+    ) -> Result<Vec<u8>, ProblemError> {
+        let solve = || {
+            let mut answer = Vec::new();
+            self.solve(instance, &Flags::default(), control, &mut answer)?;
+            Ok(answer)
+        };
+        match self {
+            Self::InProcess(_) => solve(),
+            Self::Program { tool, .. } => built(tool)?.once(&instance.cache_key(), solve),
+        }
+    }
+
     /// Writes its answer. A program takes its time limit from `flags`, and any other from `control`.
     pub(crate) fn solve(
         &self,
@@ -94,8 +111,12 @@ impl Reference {
             flags.time_limit()?,
         );
         tool.limits.time = limit.map_or(tool.limits.time, |time| time.0);
-        let files = [tool.working_files(), instance.settings.files.clone()].concat();
-        let outcome = tool.run(instance.text(), &files)?;
+        let files = [
+            tool.executable.working_files(),
+            instance.settings.files.clone(),
+        ]
+        .concat();
+        let outcome = tool.run(instance.text(), None, &files)?;
         if limit.is_some() && matches!(outcome.fault, Some(Fault::Time { .. } | Fault::Wall { .. }))
         {
             return Err(ProblemError::Stopped);

@@ -24,6 +24,8 @@ pub(crate) enum ProcessError {
     NoProcesses(io::Error),
     #[error("something keeps killing gb-launcher, the process that measures programs")]
     LauncherKilled,
+    #[error(transparent)]
+    Sandbox(#[from] SandboxError),
     #[error("cannot run other programs: {0}")]
     Io(#[from] io::Error),
 }
@@ -31,7 +33,10 @@ pub(crate) enum ProcessError {
 /// Why there can be no sandbox.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SandboxError {
-    #[error("--sandbox needs {needs}, which this machine lacks ({cause})")]
+    #[error(
+        "the sandbox needs {needs}, which this machine lacks ({cause}); \
+         if you trust the programs with all your files, add --no-sandbox"
+    )]
     Unsupported { needs: &'static str, cause: String },
     #[error("cannot set up the sandbox: {0}")]
     Io(#[from] io::Error),

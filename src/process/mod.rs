@@ -51,7 +51,7 @@ use portable as backend;
 pub(crate) use backend::BACKEND;
 pub(crate) use client::{interrupt, with_room};
 pub(crate) use dialogue::{Connector, Dialogue, Rules, run_pair, run_wrapped};
-pub(crate) use error::{ProcessError, SandboxError};
+pub(crate) use error::ProcessError;
 pub(crate) use fault::Fault;
 pub(crate) use helper::serve_if_launcher;
 pub(crate) use job::{Job, Outcome};

@@ -1,7 +1,7 @@
 //! Numbers as people read them.
 
 /// `value` to about `digits` significant digits, but never rounded within its whole part.
-pub(super) fn figure(value: f64, digits: i32) -> String {
+pub(crate) fn figure(value: f64, digits: i32) -> String {
     if value == 0.0 {
         return "0".to_owned();
     }

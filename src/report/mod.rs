@@ -2,15 +2,12 @@
 
 pub(crate) mod compare;
 mod csv;
-pub(crate) mod feedback;
-mod figure;
-pub(crate) mod gradebook;
+pub(crate) mod figure;
 pub(crate) mod history;
 mod html;
 pub(crate) mod jsonl;
 pub(crate) mod race;
 pub(crate) mod terminal;
-pub(crate) mod verify;
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;

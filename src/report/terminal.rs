@@ -129,7 +129,7 @@ fn totals_table<'a>(
 }
 
 /// A header and its rows, less the empty columns. Those of `numbers` are aligned to the right.
-pub(super) fn table(cells: &[Vec<String>], numbers: std::ops::Range<usize>) -> String {
+pub(crate) fn table(cells: &[Vec<String>], numbers: std::ops::Range<usize>) -> String {
     let is_used = |&at: &usize| cells[1..].iter().any(|row| !row[at].is_empty());
     let shown = Vec::from_iter((0..cells[0].len()).filter(is_used));
     if shown.len() < 2 {

@@ -34,7 +34,7 @@ pub(super) fn decode(body: &[u8]) -> Option<Row<'_>> {
         seed: old.seed,
         input_hash: old.input_hash,
         input_alias: None,
-        grounds: None,
+        fingerprints: None,
         files_digest: Some(old.files_digest),
         verdict: old.verdict,
         score: old.score,

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use super::journal::{HEADER, Reader, encode};
 use super::row::Head;
 use super::{Row, SeriesKey};
-use crate::model::{Digest, Grounds, Verdict};
+use crate::model::{Digest, Fingerprints, Verdict};
 
 /// What a [`Row`] borrows from.
 #[derive(Debug, Clone)]
@@ -17,7 +17,7 @@ struct Fields {
     feedback: Option<String>,
     numbers: [Option<u64>; 5],
     hashes: [Option<[u8; 32]>; 2],
-    grounds: Option<[u64; 5]>,
+    fingerprints: Option<[u64; 5]>,
     verdict: Verdict,
     score: Option<f64>,
     measures: Vec<(String, String)>,
@@ -33,9 +33,9 @@ impl Fields {
             seed,
             input_hash: self.hashes[0],
             input_alias: self.hashes[1],
-            grounds: self.grounds.map(|digests| {
+            fingerprints: self.fingerprints.map(|digests| {
                 let [input, answer, solver, judge, limits] = digests.map(Digest);
-                Grounds {
+                Fingerprints {
                     input,
                     answer,
                     solver,
@@ -74,15 +74,17 @@ fn rows() -> impl Strategy<Value = Vec<Fields>> {
         rest,
     )
         .prop_map(
-            |((texts, feedback, numbers, hashes, grounds), (verdict, score, measures))| Fields {
-                texts,
-                feedback,
-                numbers,
-                hashes,
-                grounds,
-                verdict,
-                score,
-                measures,
+            |((texts, feedback, numbers, hashes, fingerprints), (verdict, score, measures))| {
+                Fields {
+                    texts,
+                    feedback,
+                    numbers,
+                    hashes,
+                    fingerprints,
+                    verdict,
+                    score,
+                    measures,
+                }
             },
         );
     vec(fields, 1..8)

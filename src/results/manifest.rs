@@ -114,7 +114,7 @@ pub(crate) struct SolverInfo {
     pub(crate) command: String,
     /// Hashes of its program and sources, by file name.
     pub(crate) files: BTreeMap<String, String>,
-    /// [`Grounds::solver`](crate::model::Grounds::solver). Format 1 has none.
+    /// [`Fingerprints::solver`](crate::model::Fingerprints::solver). Format 1 has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) digest: Option<Digest>,
     /// The values that `--vary` put in its command.

@@ -3,7 +3,7 @@
 use minicbor::{Decode, Decoder, Encode};
 use serde::Deserialize;
 
-use crate::model::{Grounds, Verdict};
+use crate::model::{Fingerprints, Verdict};
 
 /// Names a series in any run that has it, wherever it stands in the dataset.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize, Encode, Decode)]
@@ -30,7 +30,7 @@ pub(crate) struct Row<'a> {
     pub(crate) input_alias: Option<[u8; 32]>,
     /// A row of format 1 has `files_digest` instead.
     #[n(6)]
-    pub(crate) grounds: Option<Grounds>,
+    pub(crate) fingerprints: Option<Fingerprints>,
     /// The input's, the answer's and a handed-in output's digests, folded into one.
     #[n(7)]
     pub(crate) files_digest: Option<u64>,

@@ -7,8 +7,11 @@ use serde_json::Value;
 
 use super::{Axis, Solver};
 use crate::dataset::Seeds;
+use crate::executor::Confinement;
+use crate::formats::Registry;
 use crate::model::{LimitChoices, Size, Time};
 use crate::plain;
+use crate::problem::ProblemError;
 use crate::results::Manifest;
 
 /// Each field is stored under the name of its flag, from which [`Self::args`] makes that flag again.
@@ -34,6 +37,7 @@ pub(crate) struct Config {
     pub(crate) memory_limit: Option<Size>,
     pub(crate) output_limit: Option<Size>,
     pub(crate) sandbox: bool,
+    pub(crate) no_sandbox: bool,
     pub(crate) keep_outputs: bool,
     pub(crate) lazy: bool,
     pub(crate) note: Option<String>,
@@ -53,6 +57,11 @@ impl Config {
     /// That of a stored run. A merge and a run of format 1 have none.
     pub(crate) fn of(manifest: &Manifest) -> Option<Self> {
         Self::deserialize(manifest.config.as_ref()?).ok()
+    }
+
+    pub(crate) fn registry(&self) -> Result<Registry, ProblemError> {
+        let confinement = Confinement::from_flags(self.sandbox, self.no_sandbox);
+        Registry::new(self.languages.as_deref(), confinement)
     }
 
     pub(crate) fn limits(&self) -> LimitChoices {

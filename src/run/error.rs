@@ -3,13 +3,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::slurm::SlurmError;
 use super::vary::VaryError;
 use crate::dataset::DatasetError;
 use crate::problem::ProblemError;
-use crate::process::{ProcessError, SandboxError};
+use crate::process::ProcessError;
 use crate::results::{Difference, ResultsError};
 use crate::score::history::HistoryError;
+use crate::slurm::SlurmError;
 use crate::submission::SubmissionError;
 
 #[derive(Debug, thiserror::Error)]
@@ -63,8 +63,7 @@ pub(crate) enum RunError {
     Problem(#[from] ProblemError),
     #[error(transparent)]
     Submission(#[from] SubmissionError),
-    #[error(transparent)]
-    Sandbox(#[from] SandboxError),
+
     #[error(transparent)]
     Process(#[from] ProcessError),
     #[error(transparent)]

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use super::race::{self, Baseline};
 use super::{Config, Grading, RunError, Solver, answers, timing};
 use crate::dataset::{Opener, Plan};
+use crate::executor::Executor;
+use crate::formats::Registry;
 use crate::model::Control;
 use crate::plain;
 use crate::problem::Problem;
-use crate::process::Sandbox;
 use crate::results::{DEFAULT_ROOT, Manifest};
 use crate::submission::{self, Found, Hints, Languages};
 
@@ -22,14 +23,14 @@ impl Config {
         out: Option<&Path>,
         control: &Control<'_>,
     ) -> Result<Grading, RunError> {
-        let (plan, languages) = self.plan()?;
+        let (plan, registry) = self.plan()?;
         let mut warnings = plan.warnings();
         warnings.iter().for_each(|warning| control.warn(warning));
-        let solvers = self.solvers(&plan, &languages, &mut |warning| {
+        let solvers = self.solvers(&plan, &registry.languages, &mut |warning| {
             control.warn(&warning);
             warnings.push(warning);
         })?;
-        let mut grading = self.grading(plan, solvers, out, control)?;
+        let mut grading = self.grading(plan, solvers, registry.executor, out, control)?;
         grading.warnings = warnings;
         if self.race {
             race::check(self, grading.solvers.len())?;
@@ -43,14 +44,21 @@ impl Config {
     }
 
     /// As [`Self::resolve`], with the cases and solvers at hand.
-    pub(super) fn grading(
+    pub(crate) fn grading(
         &self,
         mut plan: Plan,
         solvers: Vec<Solver>,
+        executor: Executor,
         out: Option<&Path>,
         control: &Control<'_>,
     ) -> Result<Grading, RunError> {
-        let secrets = self.sandbox.then(|| self.secrets(&plan, out));
+        let trusts = Vec::from_iter(solvers.iter().filter_map(Solver::trust));
+        if trusts.iter().any(|&trust| executor.confines(trust)) {
+            executor.hide(self.secrets(&plan, out));
+        }
+        trusts
+            .into_iter()
+            .try_for_each(|trust| executor.require(trust))?;
         if !self.cases.is_empty() {
             plan = plan.only(&self.cases)?;
         }
@@ -68,14 +76,14 @@ impl Config {
         let earlier = out.and_then(|out| Manifest::read(out).ok());
         let mut time_limits = HashMap::new();
         for problem in problems.into_iter().filter(|_| self.time_limit.is_none()) {
-            let derived = timing::derive(problem, earlier.as_ref(), control)?;
+            let derived = timing::derive(problem, &executor, earlier.as_ref(), control)?;
             time_limits.extend(derived.map(|limit| (problem.name().to_owned(), limit)));
         }
         Ok(Grading {
             config: self.clone(),
             plan,
             solvers,
-            sandbox: secrets.map(|secrets| Sandbox::new(&secrets)).transpose()?,
+            executor,
             time_limits,
             warnings: Vec::new(),
             too_slow: Vec::new(),
@@ -86,8 +94,8 @@ impl Config {
     }
 
     /// Every case of the datasets, and the languages that their programs were built by.
-    pub(crate) fn plan(&self) -> Result<(Plan, Languages), RunError> {
-        let mut opener = Opener::new(self.problem.as_deref(), self.languages.as_deref())?;
+    pub(crate) fn plan(&self) -> Result<(Plan, Registry), RunError> {
+        let mut opener = Opener::new(self.problem.as_deref(), self.registry()?)?;
         opener.tolerance = self.tolerance;
         let mut names = Vec::from_iter(self.datasets.iter().map(String::as_str));
         let datasets = match &self.seeds {
@@ -114,7 +122,7 @@ impl Config {
                 "--tolerance is for tests that have no problem; a problem's own checker decides",
             ));
         }
-        Ok((Plan::new(datasets)?, opener.registry.languages))
+        Ok((Plan::new(datasets)?, opener.registry))
     }
 
     fn solvers(
@@ -157,7 +165,7 @@ impl Config {
     }
 
     /// Those that `--only` names or, where none has the name, matches as a glob.
-    pub(super) fn chosen(&self, mut solvers: Vec<Solver>) -> Result<Vec<Solver>, RunError> {
+    pub(crate) fn chosen(&self, mut solvers: Vec<Solver>) -> Result<Vec<Solver>, RunError> {
         let names = Vec::from_iter(solvers.iter().map(|solver| solver.name().to_owned()));
         let mut chosen = HashSet::new();
         for wanted in &self.only {
@@ -219,7 +227,7 @@ impl Config {
 }
 
 /// A warning of the files that are no submission.
-pub(super) fn skipped(found: &Found) -> Option<String> {
+pub(crate) fn skipped(found: &Found) -> Option<String> {
     let names = Vec::from_iter(found.skipped.iter().map(|file| file.to_string_lossy()));
     let names = (!names.is_empty()).then(|| plain::some_of(&names))?;
     Some(format!(
@@ -228,7 +236,7 @@ pub(super) fn skipped(found: &Found) -> Option<String> {
 }
 
 /// Has submissions built as the plan's packages say. Each is built once, for all problems.
-pub(super) fn adopt(plan: &Plan, found: &mut Found, languages: &Languages) -> Result<(), RunError> {
+pub(crate) fn adopt(plan: &Plan, found: &mut Found, languages: &Languages) -> Result<(), RunError> {
     let problems = plan.problems();
     let packages = Vec::from_iter(
         problems

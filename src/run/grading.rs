@@ -10,9 +10,9 @@ use super::policy::InOrder;
 use super::race::{Baseline, Racing};
 use super::{Config, Policy, RunError, Solver};
 use crate::dataset::{Plan, PlannedCase, Series};
-use crate::model::{Control, Digest, Grounds, Judgement, Limits};
+use crate::executor::Executor;
+use crate::model::{Control, Digest, Fingerprints, Judgement, Limits};
 use crate::problem::{Conditions, Instance, Problem, Reference, Trace};
-use crate::process::Sandbox;
 use crate::results::{DatasetInfo, GroupTree, Manifest, Revision, SeriesInfo, Shard};
 use crate::{files, plain};
 
@@ -20,12 +20,12 @@ pub(crate) struct Grading {
     pub(crate) config: Config,
     pub(crate) plan: Plan,
     pub(crate) solvers: Vec<Solver>,
-    pub(super) sandbox: Option<Sandbox>,
+    pub(crate) executor: Executor,
     /// By problem, where it follows from the jury's submissions.
-    pub(super) time_limits: HashMap<String, Duration>,
-    pub(super) warnings: Vec<String>,
+    pub(crate) time_limits: HashMap<String, Duration>,
+    pub(crate) warnings: Vec<String>,
     /// The solvers that are meant to time out. After a few times, they are graded lazily.
-    pub(super) too_slow: Vec<usize>,
+    pub(crate) too_slow: Vec<usize>,
     pub(super) baseline: Option<Baseline>,
     pub(crate) revision: Option<Revision>,
     /// Whether the run is one version among others, whose accepted cases are worth a look too.
@@ -58,7 +58,7 @@ impl Grading {
     }
 
     /// Does all that must not count against the time of the solvers that `are_wanted`.
-    pub(super) fn prepare(
+    pub(crate) fn prepare(
         &self,
         are_wanted: &[bool],
         control: &Control<'_>,
@@ -70,11 +70,11 @@ impl Grading {
             .zip(are_wanted)
             .with_max_len(1)
             .filter(|(_, is_wanted)| **is_wanted);
-        wanted.try_for_each(|(solver, _)| solver.build(self.sandbox.as_ref(), control))
+        wanted.try_for_each(|(solver, _)| solver.build(&self.executor, control))
     }
 
     /// Fails if this machine lacks a tool for some solvers, which then have no rows.
-    pub(super) fn require_languages(&self) -> Result<(), RunError> {
+    pub(crate) fn require_languages(&self) -> Result<(), RunError> {
         let mut lacking: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for (solver, cause) in self
             .solvers
@@ -93,15 +93,21 @@ impl Grading {
     }
 
     /// Tries a solver on an input outside the run's rows.
-    pub(super) fn attempt(
+    pub(crate) fn attempt(
         &self,
         solver: &Solver,
         instance: &Instance<'_>,
         conditions: Conditions<'_>,
     ) -> Result<(Judgement, Trace), RunError> {
-        let (judgement, trace) =
-            solver.attempt(instance, None, self.sandbox.as_ref(), conditions)?;
-        Ok((instance.settings.worth.apply(judgement), trace))
+        let (judgement, trace) = solver.attempt(instance, None, conditions)?;
+        Ok((instance.settings.score_rule.apply(judgement), trace))
+    }
+
+    fn confines(&self, solver: &Solver) -> bool {
+        self.config.sandbox
+            || solver
+                .trust()
+                .is_some_and(|trust| self.executor.confines(trust))
     }
 
     fn problem_limits(&self, problem: &Problem) -> Limits {
@@ -169,7 +175,7 @@ impl Grading {
         manifest.expected_rows =
             shard.unwrap_or(Shard::WHOLE).share(self.plan.len()) * self.solvers.len() as u64;
         manifest.shard = shard;
-        manifest.sandbox = self.sandbox.is_some();
+        manifest.sandbox = self.solvers.iter().any(|solver| self.confines(solver));
         manifest.problems = problems
             .iter()
             .map(|problem| problem.info.clone())
@@ -190,16 +196,16 @@ impl Grading {
 }
 
 /// Works out what rows rest on, hashing only once what many share.
-pub(super) struct Fingerprints<'a> {
+pub(crate) struct Fingerprinter<'a> {
     grading: &'a Grading,
     /// By the address of a case's settings.
     settings: HashMap<usize, Digest>,
-    /// For each series, in a fast and in a slow language.
-    limits: Vec<[Digest; 2]>,
+    /// For each series, in a fast and in a slow language, without and with the sandbox.
+    limits: Vec<[[Digest; 2]; 2]>,
 }
 
-impl<'a> Fingerprints<'a> {
-    pub(super) fn new(grading: &'a Grading) -> Self {
+impl<'a> Fingerprinter<'a> {
+    pub(crate) fn new(grading: &'a Grading) -> Self {
         let (mut settings, mut limits) = (HashMap::new(), Vec::new());
         for (_, series) in grading.plan.series() {
             let own = series
@@ -211,11 +217,9 @@ impl<'a> Fingerprints<'a> {
                     .entry(Arc::as_ptr(one).addr())
                     .or_insert_with(|| Digest::of(&(series.problem.info.judge, one.digest())));
             }
-            limits.push(
-                [false, true].map(|slow| {
-                    Digest::of(&(grading.limits(series, slow), grading.config.sandbox))
-                }),
-            );
+            limits.push([false, true].map(|slow| {
+                [false, true].map(|confined| Digest::of(&(grading.limits(series, slow), confined)))
+            }));
         }
         Self {
             grading,
@@ -225,13 +229,16 @@ impl<'a> Fingerprints<'a> {
     }
 
     /// The parts that all solvers share.
-    pub(super) fn of_case(&self, PlannedCase { series, case, .. }: &PlannedCase<'_>) -> Grounds {
+    pub(crate) fn of_case(
+        &self,
+        PlannedCase { series, case, .. }: &PlannedCase<'_>,
+    ) -> Fingerprints {
         let problem = &series.problem;
         let answer = || match &case.answer {
             Some(answer) => Some(files::digest(answer)),
             None => problem.reference.as_ref().map(Reference::digest),
         };
-        Grounds {
+        Fingerprints {
             input: case.input.as_deref().map(files::digest).unwrap_or_default(),
             answer: problem
                 .judge
@@ -240,20 +247,21 @@ impl<'a> Fingerprints<'a> {
                 .flatten()
                 .unwrap_or_default(),
             judge: self.settings[&Arc::as_ptr(series.settings(case)).addr()],
-            ..Grounds::default()
+            ..Fingerprints::default()
         }
     }
 
-    pub(super) fn of_row(
+    pub(crate) fn of_row(
         &self,
         planned: &PlannedCase<'_>,
-        of_case: Grounds,
+        of_case: Fingerprints,
         solver: usize,
-    ) -> Grounds {
+    ) -> Fingerprints {
         let solver = &self.grading.solvers[solver];
-        Grounds {
+        Fingerprints {
             solver: solver.digest(planned),
-            limits: self.limits[planned.series_number][usize::from(solver.slow_language)],
+            limits: self.limits[planned.series_number][usize::from(solver.slow_language)]
+                [usize::from(self.grading.confines(solver))],
             ..of_case
         }
     }

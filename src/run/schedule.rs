@@ -6,21 +6,21 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Condvar, Mutex, PoisonError, RwLock};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::grading::Fingerprints;
+use super::duplicates::DuplicateCases;
+use super::grading::Fingerprinter;
 use super::keep::Keeper;
-use super::ledger::Done;
 use super::outputs::Outputs;
-use super::twins::Twins;
+use super::resume::Done;
 use super::watch::Watch;
-use super::{Grading, Ledger, Next, Policy, RunError};
+use super::{Grading, Next, Policy, RunError, Runner};
 use crate::dataset::PlannedCase;
-use crate::model::{Control, Grounds, Judgement, Measures, Verdict};
+use crate::model::{Control, Fingerprints, Judgement, Measures, Verdict};
 use crate::plain;
 use crate::problem::{Conditions, Instance, Trace};
 use crate::results::{Row, SeriesKey, journal};
@@ -37,7 +37,7 @@ pub(crate) trait Observer: Sync {
     fn row(&self, _planned: &PlannedCase<'_>, _row: &Row<'_>) {}
 }
 
-impl Ledger<'_> {
+impl Runner<'_> {
     /// Makes the rows that the policy wants and the run lacks.
     pub(crate) fn complete(
         self,
@@ -63,12 +63,12 @@ impl Ledger<'_> {
         let workers = Workers {
             grading,
             keys: manifest.series.iter().map(|series| series.key()).collect(),
-            fingerprints: self.fingerprints,
+            fingerprinter: self.fingerprinter,
             done: self.done,
             journal: self.journal,
             keeper: Keeper::new(grading, folder.path())?,
             outputs: Outputs::new(grading, folder.path())?,
-            twins: Twins::find(grading),
+            duplicates: DuplicateCases::find(grading),
             watches: problems
                 .map(|problem| (problem.name(), Watch::of(&problem.files)))
                 .collect(),
@@ -84,8 +84,6 @@ impl Ledger<'_> {
             }),
             news: Condvar::new(),
             rows: AtomicU64::new(self.rows_done),
-            is_crowded: rayon::current_num_threads() > 1 && rows_expected - self.rows_done > 1,
-            machine: RwLock::new(()),
         };
         let note_failure = |_: &RunError| failed.store(true, Ordering::Relaxed);
         observer.progress(self.rows_done, rows_expected);
@@ -138,12 +136,12 @@ struct Workers<'a> {
     grading: &'a Grading,
     /// For each series of the plan.
     keys: Vec<SeriesKey>,
-    fingerprints: Fingerprints<'a>,
+    fingerprinter: Fingerprinter<'a>,
     done: Done,
     journal: journal::Writer,
     keeper: Keeper<'a>,
     outputs: Outputs<'a>,
-    twins: Twins,
+    duplicates: DuplicateCases,
     /// By problem.
     watches: HashMap<&'a str, Watch>,
     control: &'a Control<'a>,
@@ -152,10 +150,6 @@ struct Workers<'a> {
     /// Wakes the workers that the policy has made wait.
     news: Condvar,
     rows: AtomicU64,
-    /// Whether an attempt may have had to share the machine.
-    is_crowded: bool,
-    /// Shared while working, and taken whole to run a solver alone.
-    machine: RwLock<()>,
 }
 
 struct Dispatch<'a> {
@@ -172,7 +166,7 @@ struct OpenCase<'a> {
     input_hash: Option<[u8; 32]>,
     input_alias: Option<[u8; 32]>,
     measures: Measures,
-    grounds: Grounds,
+    fingerprints: Fingerprints,
     /// Its input and answer, which are read at different moments.
     watch: Watch,
 }
@@ -214,10 +208,9 @@ impl Workers<'_> {
     }
 
     fn grade(&self, position: u64, solvers: &[usize]) -> Result<(), RunError> {
-        let sharing = self.machine.read().unwrap_or_else(PoisonError::into_inner);
         let planned = &self.grading.plan.case(position);
         let watch = Watch::unread(planned.case.input.iter().chain(&planned.case.answer));
-        let grounds = self.fingerprints.of_case(planned);
+        let fingerprints = self.fingerprinter.of_case(planned);
         let (instance, refusal) = match planned.series.load(&planned.case) {
             Ok(instance) => {
                 let refusal = instance.validate().err();
@@ -235,22 +228,22 @@ impl Workers<'_> {
             input_hash: instance.map(|instance| blake3::hash(instance.text()).into()),
             input_alias: instance.and_then(Instance::former_hash).map(Into::into),
             measures: instance.map(Instance::measures).unwrap_or_default(),
-            grounds,
+            fingerprints,
             watch,
         };
-        drop(sharing);
+
         match (instance, refusal) {
             // A worker with no case left takes over some of another's solvers.
             (Some(instance), None) => solvers.par_iter().with_max_len(1).try_for_each(|&solver| {
                 let attempt = || self.attempt(planned, instance, solver);
                 let (judgement, trace) = match self.grading.solvers[solver].hands_in() {
                     true => attempt()?,
-                    false => self.twins.once(position, solver, attempt)?,
+                    false => self.duplicates.once(position, solver, attempt)?,
                 };
                 self.record(
                     &case,
                     solver,
-                    instance.settings.worth.apply(judgement),
+                    instance.settings.score_rule.apply(judgement),
                     &trace,
                 )
             }),
@@ -274,30 +267,15 @@ impl Workers<'_> {
             self.grading.limits(planned.series, solver.slow_language),
             self.control,
         );
-        let attempt = |conditions| {
-            solver.attempt(
-                instance,
-                Some(planned),
-                self.grading.sandbox.as_ref(),
-                conditions,
-            )
-        };
-        let shared = |conditions| {
-            let _sharing = self.machine.read().unwrap_or_else(PoisonError::into_inner);
-            attempt(conditions)
-        };
-        let (mut judgement, mut trace) = shared(conditions)?;
-        if trace.narrow_miss && self.is_crowded {
-            let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
-            (judgement, trace) = attempt(conditions)?;
-        }
+        let attempt = |conditions| solver.attempt(instance, Some(planned), conditions);
+        let (judgement, mut trace) = attempt(conditions)?;
         // Writing a dialogue down would slow it, so a failed one is held again for its log.
         if trace.conversed
             && trace.log.is_none()
             && !judgement.is_accepted()
             && self.keeper.wants_log(number, judgement.verdict)
         {
-            let (again, logged) = shared(Conditions {
+            let (again, logged) = attempt(Conditions {
                 transcript: true,
                 ..conditions
             })?;
@@ -344,7 +322,10 @@ impl Workers<'_> {
             seed: planned.case.seed,
             input_hash: case.input_hash,
             input_alias: case.input_alias,
-            grounds: Some(self.fingerprints.of_row(planned, case.grounds, solver)),
+            fingerprints: Some(
+                self.fingerprinter
+                    .of_row(planned, case.fingerprints, solver),
+            ),
             files_digest: None,
             verdict: judgement.verdict,
             score: judgement.score,

@@ -7,11 +7,12 @@ use std::sync::OnceLock;
 use super::watch::Watch;
 use super::{Axis, RunError, vary};
 use crate::dataset::PlannedCase;
+use crate::executor::{Executable, Executor, Trust};
 use crate::model::{Control, Digest, Judgement, Size, Verdict};
 use crate::problem::{self, Conditions, Flags, Instance, Problem, Trace};
-use crate::process::{CommandError, Program, Sandbox, Snapshot};
+use crate::process::{CommandError, Program, Snapshot};
 use crate::results::SolverInfo;
-use crate::submission::{Built, NotBuilt, Submission};
+use crate::submission::{NotBuilt, Submission};
 use crate::{files, plain};
 
 const BUILTIN: &str = "builtin";
@@ -20,6 +21,7 @@ pub(crate) struct Solver {
     pub(crate) info: SolverInfo,
     pub(crate) slow_language: bool,
     kind: Kind,
+    built: OnceLock<Result<Executable, NotBuilt>>,
     /// The files that it is run or built from.
     watch: Watch,
 }
@@ -28,7 +30,7 @@ enum Kind {
     Builtin(Flags),
     /// A native program runs from a copy, so that it may be rebuilt meanwhile.
     Command(Program, Option<Snapshot>),
-    Submission(Box<Submission>, OnceLock<Result<Built, NotBuilt>>),
+    Submission(Box<Submission>),
     /// Output files, by the dataset and the name of their case.
     Answers(HashMap<(String, String), PathBuf>),
 }
@@ -45,6 +47,7 @@ impl Solver {
             info,
             slow_language: false,
             kind,
+            built: OnceLock::new(),
             watch: Watch::default(),
         }
     }
@@ -53,7 +56,7 @@ impl Solver {
         Self::new(BUILTIN, BUILTIN, Kind::Builtin(Flags::default()))
     }
 
-    pub(super) fn handed_in(name: &str, outputs: HashMap<(String, String), PathBuf>) -> Self {
+    pub(crate) fn handed_in(name: &str, outputs: HashMap<(String, String), PathBuf>) -> Self {
         Self::new(name, "handed-in answers", Kind::Answers(outputs))
     }
 
@@ -73,7 +76,7 @@ impl Solver {
     }
 
     /// One solver for each of the `arguments`, and for each point of the grid that it has a place for.
-    pub(super) fn varied(arguments: &[String], axes: &[Axis]) -> Result<Vec<Self>, RunError> {
+    pub(crate) fn varied(arguments: &[String], axes: &[Axis]) -> Result<Vec<Self>, RunError> {
         let named = arguments.iter().map(|argument| Self::named(argument));
         let variants = vary::grid(named.collect::<Result<Vec<_>, _>>()?, axes)?;
         let solvers = variants.into_iter().map(|variant| {
@@ -96,7 +99,7 @@ impl Solver {
         Ok((name, command))
     }
 
-    pub(super) fn command(name: &str, command: &str) -> Result<Self, RunError> {
+    pub(crate) fn command(name: &str, command: &str) -> Result<Self, RunError> {
         let refuse = |cause: String| RunError::Solver {
             solver: name.to_owned(),
             cause,
@@ -154,7 +157,8 @@ impl Solver {
         Self {
             info,
             slow_language: submission.slow_language,
-            kind: Kind::Submission(submission.into(), OnceLock::new()),
+            kind: Kind::Submission(submission.into()),
+            built: OnceLock::new(),
             watch,
         }
     }
@@ -163,7 +167,7 @@ impl Solver {
         &self.info.name
     }
 
-    pub(super) fn builtin_flags(&self) -> Option<&Flags> {
+    pub(crate) fn builtin_flags(&self) -> Option<&Flags> {
         match &self.kind {
             Kind::Builtin(flags) => Some(flags),
             _ => None,
@@ -172,17 +176,14 @@ impl Solver {
 
     /// What this machine lacks to build it, once that has been tried.
     pub(crate) fn unavailable(&self) -> Option<&str> {
-        match &self.kind {
-            Kind::Submission(_, built) => match built.get()? {
-                Err(NotBuilt::Unavailable(cause)) => Some(cause),
-                _ => None,
-            },
+        match self.built.get()? {
+            Err(NotBuilt::Unavailable(cause)) => Some(cause),
             _ => None,
         }
     }
 
     /// The file that it handed in for a case.
-    pub(super) fn output_file(&self, planned: &PlannedCase<'_>) -> Option<&Path> {
+    pub(crate) fn output_file(&self, planned: &PlannedCase<'_>) -> Option<&Path> {
         match &self.kind {
             Kind::Answers(files) => files
                 .get(&(planned.dataset.to_owned(), planned.case.name.clone()))
@@ -191,12 +192,12 @@ impl Solver {
         }
     }
 
-    pub(super) fn hands_in(&self) -> bool {
+    pub(crate) fn hands_in(&self) -> bool {
         matches!(self.kind, Kind::Answers(_))
     }
 
     /// Its part of a row's grounds.
-    pub(super) fn digest(&self, planned: &PlannedCase<'_>) -> Digest {
+    pub(crate) fn digest(&self, planned: &PlannedCase<'_>) -> Digest {
         let own = self.info.digest.unwrap_or_default();
         match (&self.kind, &planned.series.problem.reference) {
             (Kind::Answers(_), _) => self
@@ -234,28 +235,37 @@ impl Solver {
         }
     }
 
-    pub(crate) fn build(
-        &self,
-        sandbox: Option<&Sandbox>,
-        control: &Control<'_>,
-    ) -> Result<(), RunError> {
-        let Kind::Submission(submission, built) = &self.kind else {
-            return Ok(());
-        };
-        if built.get().is_none() {
-            control.working(format!("building {}", self.name()));
-            let outcome = submission.build(sandbox)?;
-            self.watch.check()?;
-            match &outcome {
-                Err(NotBuilt::Refused(error)) => control.warn(format!(
-                    "{} did not build: {}",
-                    self.name(),
-                    plain::brief(&error.summary, 120)
-                )),
-                Ok(_) | Err(NotBuilt::Missing(_) | NotBuilt::Unavailable(_)) => {}
-            }
-            let _ = built.set(outcome);
+    /// None unless it is a program.
+    pub(crate) fn trust(&self) -> Option<Trust> {
+        match self.kind {
+            Kind::Command(..) => Some(Trust::Own),
+            Kind::Submission(_) => Some(Trust::Untrusted),
+            _ => None,
         }
+    }
+
+    pub(crate) fn build(&self, executor: &Executor, control: &Control<'_>) -> Result<(), RunError> {
+        let built = match &self.kind {
+            _ if self.built.get().is_some() => return Ok(()),
+            Kind::Command(program, snapshot) => Ok(
+                executor.command(snapshot.as_ref().map_or(program, |it| &it.program).clone())?
+            ),
+            Kind::Submission(submission) => {
+                control.working(format!("building {}", self.name()));
+                let built = executor.build(submission)?;
+                self.watch.check()?;
+                built
+            }
+            _ => return Ok(()),
+        };
+        if let Err(NotBuilt::Refused(error)) = &built {
+            control.warn(format!(
+                "{} did not build: {}",
+                self.name(),
+                plain::brief(&error.summary, 120)
+            ));
+        }
+        let _ = self.built.set(built);
         Ok(())
     }
 
@@ -264,43 +274,27 @@ impl Solver {
         &self,
         instance: &Instance<'_>,
         planned: Option<&PlannedCase<'_>>,
-        sandbox: Option<&Sandbox>,
         conditions: Conditions<'_>,
     ) -> Result<(Judgement, Trace), RunError> {
         let not_run =
             |verdict, message: &str| Ok((Judgement::new(verdict, message), Trace::default()));
-        let (output, data_files);
+        let output;
         let solver = match &self.kind {
             Kind::Builtin(flags) => problem::Solver::Reference(flags),
-            Kind::Command(program, snapshot) => {
-                let program = snapshot
-                    .as_ref()
-                    .map_or(program, |snapshot| &snapshot.program);
-                problem::Solver::Program {
-                    program,
-                    sandbox,
-                    files: &[],
-                }
-            }
-            Kind::Submission(_, built) => match built.get().expect("it was built beforehand") {
-                Ok(built) => {
-                    data_files = built.working_files();
-                    problem::Solver::Program {
-                        program: &built.program,
-                        sandbox,
-                        files: &data_files,
+            Kind::Command(..) | Kind::Submission(_) => {
+                match self.built.get().expect("it was built beforehand") {
+                    Ok(built) => problem::Solver::Program(built),
+                    Err(NotBuilt::Refused(error)) => {
+                        let mut trace = Trace::default();
+                        trace.stderr = error.output.clone().into_bytes();
+                        return Ok((Judgement::new(Verdict::CompileError, &error.summary), trace));
+                    }
+                    Err(NotBuilt::Missing(reason)) => return not_run(Verdict::Missing, reason),
+                    Err(NotBuilt::Unavailable(cause)) => {
+                        return Err(RunError::Unavailable(cause.clone()));
                     }
                 }
-                Err(NotBuilt::Refused(error)) => {
-                    let mut trace = Trace::default();
-                    trace.stderr = error.output.clone().into_bytes();
-                    return Ok((Judgement::new(Verdict::CompileError, &error.summary), trace));
-                }
-                Err(NotBuilt::Missing(reason)) => return not_run(Verdict::Missing, reason),
-                Err(NotBuilt::Unavailable(cause)) => {
-                    return Err(RunError::Unavailable(cause.clone()));
-                }
-            },
+            }
             Kind::Answers(_) => {
                 let Some(file) = planned.and_then(|planned| self.output_file(planned)) else {
                     return not_run(Verdict::Missing, "no output file was handed in");

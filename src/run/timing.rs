@@ -7,6 +7,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::{Config, RunError, Solver};
+use crate::executor::Executor;
 use crate::model::{Control, Digest, Time, Verdict};
 use crate::problem::{Conditions, Input, Package, Problem, Timing};
 use crate::results::Manifest;
@@ -16,6 +17,7 @@ use crate::{cache, files};
 /// from an `earlier` part of the run, or else measured once for each state of the package.
 pub(super) fn derive(
     problem: &Problem,
+    executor: &Executor,
     earlier: Option<&Manifest>,
     control: &Control<'_>,
 ) -> Result<Option<Duration>, RunError> {
@@ -28,7 +30,7 @@ pub(super) fn derive(
     };
     let limit = match earlier.and_then(|earlier| derived_in(earlier, problem)) {
         Some(limit) => limit,
-        None => cached(problem, package, timing, control)?,
+        None => cached(problem, package, timing, executor, control)?,
     };
     let name = problem.name();
     control.notice(format!(
@@ -56,6 +58,7 @@ fn cached(
     problem: &Problem,
     package: &Package,
     timing: &Timing,
+    executor: &Executor,
     control: &Control<'_>,
 ) -> Result<Time, RunError> {
     let inputs = Vec::from_iter(package.cases.iter().map(|case| files::digest(&case.input)));
@@ -78,7 +81,7 @@ fn cached(
     {
         return Ok(limit);
     }
-    let limit = measure(problem, package, timing, control)?;
+    let limit = measure(problem, package, timing, executor, control)?;
     if let Err(error) =
         record.and_then(|mut record| record.set_len(0).and_then(|()| writeln!(record, "{limit}")))
     {
@@ -91,6 +94,7 @@ fn measure(
     problem: &Problem,
     package: &Package,
     timing: &Timing,
+    executor: &Executor,
     control: &Control<'_>,
 ) -> Result<Time, RunError> {
     let refusal = |cause: String| RunError::NoTimeLimit {
@@ -111,7 +115,7 @@ fn measure(
     solvers
         .par_iter()
         .with_max_len(1)
-        .try_for_each(|solver| solver.build(None, quiet))?;
+        .try_for_each(|solver| solver.build(executor, quiet))?;
     let times = package.cases.par_iter().with_max_len(1).map(|case| {
         let input = Input {
             answer: case.answer.as_deref(),
@@ -124,12 +128,8 @@ fn measure(
             if solver.unavailable().is_some() || !timed.cases.contains(&case.name) {
                 continue;
             }
-            let (judgement, trace) = solver.attempt(
-                &instance,
-                None,
-                None,
-                Conditions::new(problem.limits, control),
-            )?;
+            let (judgement, trace) =
+                solver.attempt(&instance, None, Conditions::new(problem.limits, control))?;
             if judgement.verdict == Verdict::TimeLimit {
                 return Err(refusal(format!(
                     "{} is too slow on {}",

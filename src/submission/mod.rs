@@ -1,7 +1,7 @@
 //! Finding other people's programs in a folder, and building them.
 
 mod build;
-pub(crate) mod cache;
+mod cache;
 mod class;
 mod copy;
 mod diagnostics;

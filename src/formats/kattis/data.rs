@@ -10,7 +10,7 @@ use super::settings::GroupSettings;
 use crate::files;
 use crate::problem::ProblemError;
 
-pub(super) const LEGACY_SETTINGS: &str = "testdata.yaml";
+pub(crate) const LEGACY_SETTINGS: &str = "testdata.yaml";
 const SETTINGS: &str = "test_group.yaml";
 
 pub(super) struct Data {

@@ -1,7 +1,7 @@
 //! A legacy package's own grader: `grader FLAGS < RESULTS`.
 
+use crate::executor::tool::Tool;
 use crate::model::Verdict;
-use crate::problem::tool::Tool;
 use crate::problem::{Grader, ProblemError, text};
 
 pub(super) struct CustomGrader(pub(super) Tool);

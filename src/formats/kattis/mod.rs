@@ -1,7 +1,6 @@
 //! A package in the Kattis problem package format, legacy or 2025-09.
 
-mod data;
-pub(crate) mod export;
+pub(crate) mod data;
 mod grader;
 mod metadata;
 mod programs;
@@ -16,8 +15,8 @@ use std::time::Duration;
 
 use super::protocol::Comparison;
 use super::{fingerprint, mistake, unsupported};
-use crate::model::{Aggregate, Digest, LimitChoices, ProblemInfo, Worth};
-use crate::problem::tool::Tool;
+use crate::executor::{Executor, ToolError};
+use crate::model::{Aggregate, Digest, LimitChoices, ProblemInfo, ScoreRule};
 use crate::problem::{
     Package, PackagedCase, Problem, ProblemError, Reading, Reference, Settings, Timing,
 };
@@ -30,12 +29,16 @@ use scoring::Scoring;
 use settings::{GroupSettings, ValidatorArgs};
 use submissions::Jury;
 
-pub(super) const FILE: &str = "problem.yaml";
+pub(crate) const FILE: &str = "problem.yaml";
 
 /// The most time that a package's own submission gets while there is no limit.
 const UNTIMED_LIMIT: Duration = Duration::from_mins(1);
 
-pub(super) fn open(folder: &Path, languages: &Languages) -> Result<Problem, ProblemError> {
+pub(crate) fn open(
+    folder: &Path,
+    languages: &Languages,
+    executor: &Executor,
+) -> Result<Problem, ProblemError> {
     let metadata = Metadata::read(folder)?;
     let time_limit = metadata.time_limit(folder)?;
     let data = Data::read(folder, &metadata)?;
@@ -86,19 +89,19 @@ pub(super) fn open(folder: &Path, languages: &Languages) -> Result<Problem, Prob
     programs.add_input_validators(&mut problem)?;
     problem.reading = Reading::Verbatim;
     problem.grader = grader;
-    problem.reference = reference(&jury, &metadata);
+    problem.reference = reference(&jury, &metadata, executor.clone());
     problem.warnings = warnings(folder, &metadata, &data);
     if !problem.skipped_validators.is_empty() {
         problem.warnings.extend(problem.unchecked());
     }
     // An input that is not the package's own is judged as a secret one.
-    let worth = cases
+    let score_rule = cases
         .last()
-        .map_or(Worth::default(), |case| case.settings.worth);
+        .map_or(ScoreRule::default(), |case| case.settings.score_rule);
     problem.settings = Arc::new(settings(
         data.secret(),
         &data.secret().settings,
-        worth,
+        score_rule,
         &checkers,
     )?);
     for files in cases.iter().flat_map(|case| &case.settings.files) {
@@ -129,7 +132,8 @@ fn cases(
     let mut cases = Vec::new();
     for folder in data.root.walk() {
         for case in &folder.cases {
-            let mut settings = settings(folder, &case.settings, scoring.worth(folder), checkers)?;
+            let mut settings =
+                settings(folder, &case.settings, scoring.score_rule(folder), checkers)?;
             settings.files.extend(case.files.clone());
             if checkers.is_empty() {
                 let flags = metadata
@@ -157,14 +161,14 @@ fn cases(
 fn settings(
     folder: &Folder,
     stated: &GroupSettings,
-    worth: Worth,
+    score_rule: ScoreRule,
     checkers: &[&PathBuf],
 ) -> Result<Settings, ProblemError> {
     let solver_args = stated.args.clone().unwrap_or_default().0;
     // An input validator gets the submission's arguments after its own.
     let with_solver_args = |args: &[String]| [args, &solver_args].concat();
     let mut settings = Settings {
-        worth,
+        score_rule,
         validator_args: solver_args.clone(),
         ..Settings::default()
     };
@@ -210,7 +214,7 @@ fn settings(
 }
 
 /// The first accepted submission that builds.
-fn reference(jury: &Jury, metadata: &Metadata) -> Option<Reference> {
+fn reference(jury: &Jury, metadata: &Metadata, executor: Executor) -> Option<Reference> {
     let all = jury.submissions.iter().map(|jury| &jury.submission);
     let is_accepted = |source: &&Submission| {
         source
@@ -223,12 +227,13 @@ fn reference(jury: &Jury, metadata: &Metadata) -> Option<Reference> {
     let limits = metadata.solver_limits(UNTIMED_LIMIT);
     (!accepted.is_empty()).then(|| {
         Reference::program(digest, move || {
-            let mut built = accepted
-                .iter()
-                .map(|source| Tool::build("the submission", source, limits));
-            built
-                .find_map(Result::ok)
-                .ok_or_else(|| "no accepted submission builds here".to_owned())
+            for source in &accepted {
+                match executor.tool("the submission", source, limits) {
+                    Err(ToolError::NotBuilt { .. }) => {}
+                    built => return built.map_err(|error| error.to_string()),
+                }
+            }
+            Err("no accepted submission builds here".to_owned())
         })
     })
 }

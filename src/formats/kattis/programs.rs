@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use super::grader::CustomGrader;
 use super::metadata::Metadata;
 use super::{FILE, mistake, unsupported};
+use crate::executor::tool::Tool;
 use crate::files;
 use crate::formats::protocol::kattis::{self, KattisChecker};
 use crate::formats::protocol::{ProgramValidator, Protocol, Tokens};
 use crate::model::Digest;
 use crate::problem::judge::Batch;
-use crate::problem::tool::Tool;
 use crate::problem::{Checker, Grader, Judge, Problem, ProblemError};
 use crate::submission::{self, Hints, Languages, Submission, SubmissionError};
 
@@ -97,7 +97,11 @@ impl<'a> Programs<'a> {
     ) -> Result<Tool, ProblemError> {
         let source = self.source(path)?;
         digests.push(source.digest());
-        Tool::build(role, &source, self.metadata.validation_limits())
+        Ok(Tool::build(
+            role,
+            &source,
+            self.metadata.validation_limits(),
+        )?)
     }
 
     pub(super) fn judge(&self, digests: &mut Vec<Digest>) -> Result<Box<dyn Judge>, ProblemError> {
@@ -133,7 +137,8 @@ impl<'a> Programs<'a> {
                 source => Some(source?),
             };
             let limits = self.metadata.validation_limits();
-            let tool = source.map(|source| Tool::build("the input validator", &source, limits));
+            let tool =
+                source.map(|source| Ok(Tool::build("the input validator", &source, limits)?));
             match tool {
                 None | Some(Err(ProblemError::Unavailable { .. })) => {
                     problem.skipped_validators.push(files::name_of(path));

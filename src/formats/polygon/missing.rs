@@ -10,14 +10,14 @@ use rayon::prelude::*;
 use super::descriptor::Test;
 use super::programs::Programs;
 use super::{FILE, mistake};
+use crate::executor::tool::Tool;
 use crate::files;
 use crate::formats::protocol::testlib;
 use crate::model::{Control, Digest, Judgement, Limits, MIB, ProblemInfo, Verdict};
-use crate::problem::tool::Tool;
 use crate::problem::{
     Checker, Conditions, Input, Instance, Problem, ProblemError, Solver, Trace, text,
 };
-use crate::process::{self, Job, Scratch};
+use crate::process::Scratch;
 
 /// For a generator, and for the main solution while it makes an answer.
 const LIMITS: Limits = Limits {
@@ -175,13 +175,9 @@ impl Maker<'_> {
         }
         calls.par_iter().try_for_each(|(args, tests)| {
             let (generator, folder) = (generators[&args[0]].with(&args[1..]), Scratch::new()?);
-            let job = Job {
-                folder: Some(folder.path()),
-                files: &generator.working_files(),
-                ..generator.job()
-            };
+            let files = generator.executable.working_files();
             let printed = generator
-                .product(process::run(&job)?)
+                .product(generator.run(&[], Some(folder.path()), &files)?)
                 .map_err(|error| self.failure(tests[0].0, error))?;
             for (test, files) in tests {
                 let input = match &test.from_file {
@@ -219,12 +215,16 @@ impl Maker<'_> {
                 "it has no answer, and the package has no main solution",
             )
         })?;
-        let main = Tool::build("the main solution", &self.programs.solution(main)?, LIMITS)?;
+        let main = self.programs.executor.tool(
+            "the main solution",
+            &self.programs.solution(main)?,
+            LIMITS,
+        )?;
         tests.par_iter().try_for_each(|(test, files)| {
             let input = text::clean_input(files::read(&files.input)?);
             let answer = match self.interactor {
                 Some(interactor) => interact(interactor, &main, input),
-                None => main.produce(&input),
+                None => main.produce(&input).map_err(Into::into),
             };
             Ok(files::write(
                 &files.answer,
@@ -242,11 +242,7 @@ fn interact(interactor: &Tool, main: &Tool, input: Vec<u8>) -> Result<Vec<u8>, P
         Some(Box::new(Recorder(Arc::clone(&output)))),
     );
     let problem = Problem::new(ProblemInfo::default(), LIMITS, judge);
-    let solver = Solver::Program {
-        program: &main.program,
-        sandbox: None,
-        files: &[],
-    };
+    let solver = Solver::Program(&main.executable);
     let (judgement, _) = problem
         .load(input, Input::default())?
         .attempt(solver, Conditions::new(LIMITS, &Control::default()))?;

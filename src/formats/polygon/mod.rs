@@ -12,10 +12,11 @@ use std::time::Duration;
 use super::protocol::testlib::{self, TestlibChecker};
 use super::protocol::{ProgramValidator, Protocol};
 use super::{fingerprint, mistake, unsupported};
+use crate::executor::Executor;
+use crate::executor::tool::JUDGING_LIMITS;
 use crate::files;
 use crate::model::{Digest, LimitChoices, Limits, ProblemInfo};
 use crate::problem::judge::Batch;
-use crate::problem::tool::{JUDGING_LIMITS, Tool};
 use crate::problem::{Checker, Package, PackagedCase, Problem, ProblemError, Reference, Settings};
 use crate::submission::{Hints, Languages};
 use descriptor::{Descriptor, Test};
@@ -28,7 +29,11 @@ const TOOL_LIMITS: Limits = Limits {
     ..JUDGING_LIMITS
 };
 
-pub(super) fn open(folder: &Path, languages: &Languages) -> Result<Problem, ProblemError> {
+pub(super) fn open(
+    folder: &Path,
+    languages: &Languages,
+    executor: &Executor,
+) -> Result<Problem, ProblemError> {
     let file = folder.join(FILE);
     let descriptor = Descriptor::read(folder)?;
     let groups = descriptor.tree(&file)?;
@@ -39,6 +44,7 @@ pub(super) fn open(folder: &Path, languages: &Languages) -> Result<Problem, Prob
     let programs = Programs {
         descriptor: &descriptor,
         languages,
+        executor,
         hints: &hints,
     };
     let submissions = programs.solutions()?;
@@ -98,8 +104,11 @@ pub(super) fn open(folder: &Path, languages: &Languages) -> Result<Problem, Prob
                 ..descriptor.limits
             },
         );
+        let executor = executor.clone();
         problem.reference = Some(Reference::program(main.digest(), move || {
-            Tool::build("the main solution", &main, limits).map_err(|error| error.to_string())
+            executor
+                .tool("the main solution", &main, limits)
+                .map_err(|error| error.to_string())
         }));
     }
 
@@ -119,7 +128,7 @@ pub(super) fn open(folder: &Path, languages: &Languages) -> Result<Problem, Prob
                 .flat_map(|group| ["--group".to_owned(), group]),
         );
         Arc::new(Settings {
-            worth: descriptor.worth(test.map_or(Some(1.0), |test| test.points)),
+            score_rule: descriptor.score_rule(test.map_or(Some(1.0), |test| test.points)),
             checker_args: if checker_asks {
                 args.clone()
             } else {

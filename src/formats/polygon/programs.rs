@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::descriptor::{Descriptor, Solution, Source};
+use crate::executor::{Executor, Tool};
 use crate::files;
 use crate::model::{Expectation, Limits, Requirement, Verdict};
-use crate::problem::tool::Tool;
 use crate::problem::{JurySubmission, ProblemError};
 use crate::submission::{self, Hints, Languages, Submission};
 
@@ -47,6 +47,7 @@ fn language(compiler: &str) -> &str {
 pub(super) struct Programs<'a> {
     pub(super) descriptor: &'a Descriptor,
     pub(super) languages: &'a Languages,
+    pub(super) executor: &'a Executor,
     /// For every solution, the jury's or not.
     pub(super) hints: &'a Hints,
 }
@@ -91,7 +92,7 @@ impl Programs<'_> {
         source: &Source,
         limits: Limits,
     ) -> Result<Tool, ProblemError> {
-        Tool::build(role, &self.source(source)?, limits)
+        Ok(Tool::build(role, &self.source(source)?, limits)?)
     }
 
     pub(super) fn solution(&self, solution: &Solution) -> Result<Submission, ProblemError> {

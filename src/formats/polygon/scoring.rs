@@ -6,7 +6,7 @@ use std::path::Path;
 use super::descriptor::{Descriptor, Test, TestGroup};
 use super::{mistake, unsupported};
 use crate::files;
-use crate::model::{Aggregate, Group, Member, Objective, Rule, Stated, Worth};
+use crate::model::{Aggregate, Group, Member, Objective, Rule, ScoreRule, Stated};
 use crate::problem::ProblemError;
 
 /// A test's full score where a checker's points are a percentage.
@@ -42,15 +42,15 @@ impl Descriptor {
     }
 
     /// What a test with these points is worth.
-    pub(super) fn worth(&self, points: Option<f64>) -> Worth {
+    pub(super) fn score_rule(&self, points: Option<f64>) -> ScoreRule {
         match (self.objective(), self.full_score()) {
-            (Objective::PassFail, _) => Worth::default(),
-            (objective, full @ Some(_)) => Worth {
+            (Objective::PassFail, _) => ScoreRule::default(),
+            (objective, full @ Some(_)) => ScoreRule {
                 objective,
                 full,
                 stated: Stated::Bounded,
             },
-            (objective, None) => Worth {
+            (objective, None) => ScoreRule {
                 objective,
                 full: points.or(Some(0.0)),
                 stated: Stated::Counts,

@@ -7,9 +7,10 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
+use crate::executor::Tool;
 use crate::model::{Limits, MIB};
 use crate::problem::ProblemError;
-use crate::process::{self, Job, Program};
+use crate::process::Program;
 use crate::{files, plain};
 
 const NOTE: &str = ".gradebench-build";
@@ -36,11 +37,8 @@ pub(super) fn ensure(
         return Ok(());
     }
     note.set_len(0)?;
-    let program = program()?;
-    let outcome = process::run_merged(&Job {
-        folder: Some(folder),
-        ..Job::new(&program, LIMITS)
-    })?;
+    let build = Tool::command("the build", program()?, LIMITS);
+    let outcome = build.run_merged(&[], Some(folder), &[])?;
     if let Some(fault) = outcome.fault {
         let output = String::from_utf8_lossy(&outcome.stdout);
         let message = format!(

@@ -11,9 +11,9 @@ use crate::formats::protocol::Protocol;
 use crate::model::{DEFAULT_OUTPUT, LimitChoices, Limits, MIB, Measure, Objective, Size, Time};
 use crate::toml_file::{TomlError, TomlFile};
 
-pub(in crate::formats) const FILE: &str = "problem.toml";
+pub(crate) const FILE: &str = "problem.toml";
 
-pub(in crate::formats) const SOLVER_LIMITS: Limits = Limits {
+pub(crate) const SOLVER_LIMITS: Limits = Limits {
     time: Duration::from_secs(2),
     memory: 1024 * MIB,
     output: DEFAULT_OUTPUT,

@@ -5,8 +5,8 @@ use std::sync::Mutex;
 
 use gradebench_generators::ParamError;
 
+use crate::executor::tool::Tool;
 use crate::model::Params;
-use crate::problem::tool::Tool;
 use crate::problem::{Generator, ProblemError, Resolved, text};
 use crate::template::Template;
 
@@ -43,13 +43,37 @@ impl CommandGenerator {
     /// Values go in after the command's paths were made absolute, so none is taken for a path.
     fn run(&self, params: &Params, seed: u64) -> Result<Vec<u8>, ProblemError> {
         let (mut tool, seed) = (self.tool.clone(), seed.to_string());
-        let args = tool.program.argv.iter_mut().zip(&self.args).skip(1);
+        let args = tool
+            .executable
+            .program
+            .argv
+            .iter_mut()
+            .zip(&self.args)
+            .skip(1);
         for (arg, template) in args.filter(|(_, template)| template.has_braces()) {
             *arg = template
                 .fill(|name| Some(params.get(name).unwrap_or(&seed)))
                 .into();
         }
         Ok(text::clean_input(tool.produce(&[])?))
+    }
+
+    fn run_audited(&self, params: &Params, seed: u64) -> Result<Vec<u8>, ProblemError> {
+        let input = self.run(params, seed)?;
+        let mut audit = crate::lock(&self.audit);
+        audit.calls += 1;
+        if audit.complaint.is_none() && audit.calls.is_power_of_two() {
+            let latest = (params.clone(), seed, blake3::hash(&input));
+            let (params, seed, hash) = audit.witness.replace(latest.clone()).unwrap_or(latest);
+            if blake3::hash(&self.run(&params, seed)?) != hash {
+                self.tool.forget();
+                audit.complaint = Some(format!(
+                    "the generator gave different text for the same seed, {seed}; \
+                     it must draw everything from {{seed}}"
+                ));
+            }
+        }
+        (audit.complaint.clone()).map_or(Ok(input), |message| Err(ProblemError::Judge(message)))
     }
 }
 
@@ -84,23 +108,8 @@ impl Generator for CommandGenerator {
     }
 
     fn generate(&self, params: &Params, seed: u64) -> Result<Vec<u8>, ProblemError> {
-        let input = self.run(params, seed)?;
-        let mut audit = crate::lock(&self.audit);
-        audit.calls += 1;
-        if audit.complaint.is_none() && audit.calls.is_power_of_two() {
-            let latest = (params.clone(), seed, blake3::hash(&input));
-            let (params, seed, hash) = audit.witness.replace(latest.clone()).unwrap_or(latest);
-            if blake3::hash(&self.run(&params, seed)?) != hash {
-                audit.complaint = Some(format!(
-                    "the generator gave different text for the same seed, {seed}; \
-                     it must draw everything from {{seed}}"
-                ));
-            }
-        }
-        audit
-            .complaint
-            .clone()
-            .map_or(Ok(input), |message| Err(ProblemError::Judge(message)))
+        let run = || self.run_audited(params, seed);
+        self.tool.once(&(params, seed), run)
     }
 
     /// All whole-number parameters grow together from 1, and each stops at its default.

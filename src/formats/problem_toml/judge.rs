@@ -7,6 +7,7 @@ use super::Reader;
 use super::definition::{
     CheckerProtocol, CheckerTable, Command, InteractorProtocol, InteractorTable, SOLVER_LIMITS,
 };
+use crate::executor::tool::JUDGING_LIMITS;
 use crate::formats::protocol::kattis::{self, KattisChecker};
 use crate::formats::protocol::score_line::{ScoreLineChecker, ScorePattern};
 use crate::formats::protocol::testlib::{self, TestlibChecker};
@@ -14,7 +15,6 @@ use crate::formats::protocol::wrapper::{self, Wrapper};
 use crate::formats::protocol::{CheckerProgram, Comparison, Tokens};
 use crate::model::{DEFAULT_OUTPUT, Limits};
 use crate::problem::judge::{Batch, Interactive};
-use crate::problem::tool::JUDGING_LIMITS;
 use crate::problem::{Checker, Judge};
 use crate::template::Template;
 use crate::toml_file::TomlError;

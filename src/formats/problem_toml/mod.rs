@@ -12,14 +12,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(super) use definition::{FILE, SOLVER_LIMITS};
-pub(super) use recipe::{Judging, Recipe, Script, Word};
+pub(crate) use definition::{FILE, SOLVER_LIMITS};
+pub(crate) use recipe::{Judging, Recipe, Script, Word};
 
 use super::fingerprint;
 use super::protocol::{ProgramValidator, Protocol};
+use crate::executor::Executor;
+use crate::executor::tool::{JUDGING_LIMITS, Tool};
 use crate::files;
-use crate::model::{Digest, Limits, MIB, Objective, Params, ProblemInfo, Stated, Worth};
-use crate::problem::tool::{JUDGING_LIMITS, Tool};
+use crate::model::{Digest, Limits, MIB, Objective, Params, ProblemInfo, ScoreRule, Stated};
 use crate::problem::{Problem, ProblemError, Reference, Settings};
 use crate::process::Program;
 use crate::submission::Languages;
@@ -40,7 +41,7 @@ struct Reader<'a> {
 }
 
 /// Reads the problem in `folder`, and builds it if that is due.
-pub(super) fn open(folder: &Path, _: &Languages) -> Result<Problem, ProblemError> {
+pub(super) fn open(folder: &Path, _: &Languages, _: &Executor) -> Result<Problem, ProblemError> {
     let file = &TomlFile::read(&folder.join(FILE))?;
     let definition: &Definition = &file.parse()?;
     let name = definition.name.get_ref().trim();
@@ -54,7 +55,7 @@ pub(super) fn open(folder: &Path, _: &Languages) -> Result<Problem, ProblemError
         file,
         definition,
     };
-    let worth = reader.worth()?;
+    let score_rule = reader.score_rule()?;
     let sources = reader.build()?;
     let named = reader.named()?;
     // What a build makes differs from machine to machine, and follows from its sources.
@@ -67,7 +68,7 @@ pub(super) fn open(folder: &Path, _: &Languages) -> Result<Problem, ProblemError
     )?);
     let info = ProblemInfo {
         name: name.to_owned(),
-        objective: worth.objective,
+        objective: score_rule.objective,
         fingerprint: Some(files::show_hash(fingerprint(folder, &sources)?)),
         judge: Some(digest),
         full_score: definition.full_score().map(|full| *full.get_ref()),
@@ -78,7 +79,7 @@ pub(super) fn open(folder: &Path, _: &Languages) -> Result<Problem, ProblemError
     let limits = definition.limits(SOLVER_LIMITS);
     let mut problem = Problem::new(info, limits, reader.judge()?);
     problem.settings = Arc::new(Settings {
-        worth,
+        score_rule,
         ..Settings::default()
     });
     problem.files = sources.union(&named).cloned().collect();
@@ -92,20 +93,24 @@ pub(super) fn open(folder: &Path, _: &Languages) -> Result<Problem, ProblemError
     };
     if let Some(table) = &definition.validator {
         problem.validators.push(Box::new(ProgramValidator {
-            tool: reader.tool(
-                "the validator",
-                &table.command,
-                table.limits(JUDGING_LIMITS),
-            )?,
+            tool: reader
+                .tool(
+                    "the validator",
+                    &table.command,
+                    table.limits(JUDGING_LIMITS),
+                )?
+                .cached_by(digest),
             protocol: table.protocol.unwrap_or(Protocol::Testlib),
             names: Vec::new(),
         }));
     }
     if let Some(table) = &definition.generator {
-        problem.generator = Some(Box::new(reader.generator(table, making)?));
+        problem.generator = Some(Box::new(reader.generator(table, making, digest)?));
     }
     if let Some(table) = &definition.reference {
-        let tool = reader.tool("the reference solver", &table.command, table.limits(making))?;
+        let tool = reader
+            .tool("the reference solver", &table.command, table.limits(making))?
+            .cached_by(digest);
         problem.reference = Some(Reference::program(digest, || Ok(tool)));
     }
     Ok(problem)
@@ -175,18 +180,13 @@ impl Reader<'_> {
 
     fn tool(&self, role: &str, command: &Command, limits: Limits) -> Result<Tool, TomlError> {
         let program = self.program(command, command.args(self.file)?)?;
-        Ok(Tool {
-            role: role.to_owned(),
-            program,
-            limits,
-            built: None,
-        })
+        Ok(Tool::command(role, program, limits))
     }
 
-    fn worth(&self) -> Result<Worth, TomlError> {
+    fn score_rule(&self) -> Result<ScoreRule, TomlError> {
         let objective = self.definition.objective.unwrap_or_default();
         let full = match self.definition.full_score() {
-            None if objective == Objective::PassFail => return Ok(Worth::default()),
+            None if objective == Objective::PassFail => return Ok(ScoreRule::default()),
             None => (objective == Objective::Max).then_some(FULL_SCORE),
             Some(full) if objective == Objective::PassFail => {
                 return Err(self
@@ -199,7 +199,7 @@ impl Reader<'_> {
             }
             Some(full) => Some(*full.get_ref()),
         };
-        Ok(Worth {
+        Ok(ScoreRule {
             objective,
             full,
             stated: Stated::Counts,
@@ -230,6 +230,7 @@ impl Reader<'_> {
         &self,
         table: &GeneratorTable,
         limits: Limits,
+        digest: Digest,
     ) -> Result<CommandGenerator, TomlError> {
         let mut defaults = Params::new();
         for (name, value) in &table.params {
@@ -264,6 +265,10 @@ impl Reader<'_> {
             return Err(table.command.error(self.file, what));
         }
         let tool = self.tool("the generator", &table.command, table.limits(limits))?;
-        Ok(CommandGenerator::new(tool, args, defaults))
+        Ok(CommandGenerator::new(
+            tool.cached_by(digest),
+            args,
+            defaults,
+        ))
     }
 }

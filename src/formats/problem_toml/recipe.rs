@@ -13,7 +13,7 @@ use crate::problem::ProblemError;
 use crate::toml_file::TomlFile;
 
 #[derive(Default)]
-pub(in crate::formats) struct Recipe {
+pub(crate) struct Recipe {
     /// What the scripts' paths start from.
     pub folder: PathBuf,
     /// It runs in that folder.
@@ -27,26 +27,26 @@ pub(in crate::formats) struct Recipe {
 }
 
 /// A command, and the files that it may need.
-pub(in crate::formats) struct Script {
+pub(crate) struct Script {
     pub words: Vec<Word>,
     pub files: BTreeSet<PathBuf>,
 }
 
-pub(in crate::formats) enum Word {
+pub(crate) enum Word {
     Text(String),
     /// Something in the problem's folder.
     Path(String),
 }
 
 /// A checker or an interactor.
-pub(in crate::formats) struct Judging {
+pub(crate) struct Judging {
     pub script: Script,
     pub convention: Convention,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "protocol", rename_all = "kebab-case")]
-pub(in crate::formats) enum Convention {
+pub(crate) enum Convention {
     Testlib,
     Kattis { flags: Vec<String> },
     ScoreLine { pattern: Option<String> },

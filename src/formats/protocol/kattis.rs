@@ -4,13 +4,13 @@
 use std::path::{Path, PathBuf};
 
 use super::{CheckerProgram, lay_out, read_score};
+use crate::executor::tool::{Reply, Tool, shortened};
 use crate::model::{Judgement, Objective, Verdict};
 use crate::problem::judge::{
     Conversation, Interactive, Interactor, MultiPass, PassChecker, Passes,
 };
-use crate::problem::tool::{Reply, Tool, shortened};
 use crate::problem::{Attempt, Checker, Instance, Judge, ProblemError, Trace};
-use crate::process::{self, Job, Rules, Scratch};
+use crate::process::{Job, Rules, Scratch};
 use crate::{files, plain};
 
 pub(crate) const ACCEPT: i32 = 42;
@@ -163,7 +163,7 @@ impl Call {
         )?;
         // The format requires the slash.
         let feedback = folder.path().join("feedback/");
-        process::with_room(|| fs_err::create_dir(&feedback))?;
+        crate::process::with_room(|| fs_err::create_dir(&feedback))?;
         let tool = tool
             .with(paths)
             .with([&feedback])
@@ -182,22 +182,18 @@ impl Call {
 
     fn converse(&self, solver: &Job<'_>, transcript: bool) -> Result<Conversation, ProblemError> {
         let folder = Some(self.folder.path());
-        let dialogue = process::run_pair(
-            solver,
-            &Job {
-                folder,
-                ..self.tool.job()
-            },
-            Rules {
-                accepting: &[ACCEPT],
-                transcript,
-            },
-        )?;
+        let rules = Rules {
+            accepting: &[ACCEPT],
+            transcript,
+        };
+        let dialogue = self.tool.converse(solver, self.folder.path(), rules)?;
         let reply = self
             .tool
             .reply(&dialogue.judge, &dialogue.judge.stderr, folder);
         Ok(Conversation {
-            judgement: reply.and_then(|reply| self.read(&reply)),
+            judgement: reply
+                .map_err(Into::into)
+                .and_then(|reply| self.read(&reply)),
             dialogue,
             output: Vec::new(),
         })

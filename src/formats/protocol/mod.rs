@@ -14,7 +14,7 @@ use serde::Deserialize;
 pub(crate) use tokens::{Comparison, Tokens};
 pub(crate) use validator::ProgramValidator;
 
-use crate::problem::tool::{Reply, Tool};
+use crate::executor::tool::{Reply, Tool};
 use crate::problem::{ProblemError, Trace, text};
 use crate::process::{self, Scratch};
 use crate::{files, plain};

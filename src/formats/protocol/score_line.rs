@@ -3,8 +3,8 @@
 use regex::Regex;
 
 use super::{CheckerProgram, read_score};
+use crate::executor::tool::{Reply, Tool, shortened};
 use crate::model::{Judgement, Verdict};
-use crate::problem::tool::{Reply, Tool, shortened};
 use crate::problem::{Checker, Instance, ProblemError, Trace};
 
 /// What a line with the score looks like: a regular expression with one group, or `Score = N`.

@@ -1,11 +1,11 @@
 //! testlib's `checker INPUT OUTPUT ANSWER`, both ways: understanding one, and answering as one.
 
 use super::{CheckerProgram, lay_out, read_score};
+use crate::executor::tool::{Reply, Tool, shortened};
 use crate::model::{Judgement, Objective, Verdict};
 use crate::problem::judge::{Batch, Conversation, Interactive, Interactor};
-use crate::problem::tool::{Reply, Tool, shortened};
 use crate::problem::{Checker, Instance, Judge, ProblemError, Trace};
-use crate::process::{self, Job, Rules, Scratch};
+use crate::process::{Job, Rules, Scratch};
 use crate::{files, plain};
 
 /// The exit code of a checker that has failed, and of a validator that refuses.
@@ -73,7 +73,7 @@ impl Checker for TestlibChecker {
         let reply = self
             .0
             .ask_about(&files, &instance.settings.checker_args, trace)?;
-        read(&self.0.tool, &reply, instance.settings.worth.objective)
+        read(&self.0.tool, &reply, instance.settings.score_rule.objective)
     }
 
     fn takes_answer(&self) -> bool {
@@ -113,17 +113,11 @@ impl Interactor for TestlibInteractor {
             accepting: &[OK.code, POINTS.code],
             transcript,
         };
-        let dialogue = process::run_pair(
-            solver,
-            &Job {
-                folder,
-                ..tool.job()
-            },
-            rules,
-        )?;
+        let dialogue = tool.converse(solver, scratch.path(), rules)?;
         let reply = tool.reply(&dialogue.judge, &dialogue.judge.stderr, folder);
-        let judgement =
-            reply.and_then(|reply| read(&tool, &reply, instance.settings.worth.objective));
+        let judgement = reply
+            .map_err(Into::into)
+            .and_then(|reply| read(&tool, &reply, instance.settings.score_rule.objective));
         Ok(Conversation {
             dialogue,
             judgement,
@@ -261,7 +255,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::problem::tool::JUDGING_LIMITS;
+    use crate::executor::tool::JUDGING_LIMITS;
     use crate::process::Program;
 
     fn understood(code: i32, message: &str) -> Judgement {
@@ -269,12 +263,7 @@ mod tests {
             argv: Vec::new(),
             files: Vec::new(),
         };
-        let tool = Tool {
-            role: String::new(),
-            program,
-            limits: JUDGING_LIMITS,
-            built: None,
-        };
+        let tool = Tool::command("", program, JUDGING_LIMITS);
         let reply = Reply {
             fault: None,
             code: Some(code),

@@ -5,9 +5,9 @@ use std::path::Path;
 use signal_hook::consts::SIGABRT;
 
 use super::{Protocol, kattis, testlib};
-use crate::problem::tool::{Tool, with_message};
+use crate::executor::tool::{Tool, with_message};
 use crate::problem::{Instance, ProblemError, Validator};
-use crate::process::{self, Fault, Job};
+use crate::process::Fault;
 
 /// A shell's exit codes for a program that it could not start or that was killed, but for an abort.
 fn is_shell_failure(code: i32) -> bool {
@@ -23,23 +23,26 @@ pub(crate) struct ProgramValidator {
 
 impl Validator for ProgramValidator {
     fn validate(&self, instance: &Instance<'_>) -> Result<(), ProblemError> {
+        let run = || self.run(instance).map(|()| Vec::new());
+        self.tool.once(&instance.cache_key(), run).map(drop)
+    }
+}
+
+impl ProgramValidator {
+    fn run(&self, instance: &Instance<'_>) -> Result<(), ProblemError> {
         let settings = &instance.settings;
         let named = self
             .names
             .iter()
             .find_map(|name| settings.named_validator_args.get(name));
         let tool = self.tool.with(named.unwrap_or(&settings.validator_args));
-        let folder = tool.built.as_ref().map(|built| built.folder.path());
+        let folder = tool.executable.home();
         let reply = if settings.files.is_empty() {
             tool.ask(instance.text(), folder)?
         } else {
             let own = Vec::from_iter(folder.map(Path::to_owned));
             let files = &[own, settings.files.clone()].concat();
-            let outcome = process::run_merged(&Job {
-                stdin: instance.text(),
-                files,
-                ..tool.job()
-            })?;
+            let outcome = tool.run_merged(instance.text(), None, files)?;
             tool.reply(&outcome, &outcome.stdout, None)?
         };
         let status = reply.exit_status();

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::lay_out;
 use super::score_line::ScorePattern;
+use crate::executor::tool::{Reply, Tool, shortened, with_message};
 use crate::model::{Judgement, Verdict};
 use crate::plain;
 use crate::problem::judge::{Conversation, Interactor};
-use crate::problem::tool::{Reply, Tool, shortened, with_message};
 use crate::problem::{Instance, ProblemError};
-use crate::process::{self, Connector, Dialogue, Job, Rules, Scratch};
+use crate::process::{Connector, Dialogue, Job, Rules, Scratch};
 use crate::template::Template;
 
 pub(crate) const SOLVER: &str = "solver";
@@ -93,6 +93,7 @@ impl Wrapper {
         let value = |name: &str| values[PLACEHOLDERS.iter().position(|&known| known == name)?];
         let mut tool = self.tool.clone();
         for (arg, template) in tool
+            .executable
             .program
             .argv
             .iter_mut()
@@ -106,20 +107,11 @@ impl Wrapper {
             }
             *arg = template.fill(value).into();
         }
-        let job = Job {
-            stdin: instance.text(),
-            folder: Some(folder.path()),
-            ..tool.job()
+        let rules = Rules {
+            accepting: &[0],
+            transcript,
         };
-        Ok(process::run_wrapped(
-            solver,
-            &job,
-            &connector,
-            Rules {
-                accepting: &[0],
-                transcript,
-            },
-        )?)
+        Ok(tool.wrap(solver, &connector, (instance.text(), folder.path()), rules)?)
     }
 }
 
@@ -149,6 +141,7 @@ impl Interactor for Wrapper {
         let judgement = self
             .tool
             .reply(&dialogue.judge, &said, None)
+            .map_err(Into::into)
             .and_then(|reply| match dialogue.solver_started {
                 true => self.read(&reply),
                 false => Err(self

@@ -10,7 +10,7 @@ use gradebench_generators::{Generator as _, Parameter};
 use super::{Builtin, steered};
 use crate::files::Source;
 use crate::model::{
-    Control, Judgement, Measures, Objective, Params, ProblemInfo, Stated, Verdict, Worth,
+    Control, Judgement, Measures, Objective, Params, ProblemInfo, ScoreRule, Stated, Verdict,
 };
 use crate::problem::judge::Batch;
 use crate::problem::{
@@ -33,7 +33,7 @@ pub(super) fn problem<P: Builtin>(builtin: P) -> Problem {
         let labels = info.param_labels.entry(name.to_owned()).or_default();
         labels.insert(value.to_owned(), label.to_owned());
     }
-    let worth = Worth {
+    let score_rule = ScoreRule {
         objective: P::OBJECTIVE,
         full: None,
         stated: Stated::Counts,
@@ -41,7 +41,7 @@ pub(super) fn problem<P: Builtin>(builtin: P) -> Problem {
     Problem {
         slow_language_factor: P::SLOW_LANGUAGE_FACTOR,
         settings: Arc::new(Settings {
-            worth,
+            score_rule,
             ..Settings::default()
         }),
         reading: Reading::Parsed(Box::new(part())),

@@ -35,7 +35,7 @@ impl Sandbox {
             .map(|path| resolve(path))
             .collect::<io::Result<Vec<_>>>()?;
         hidden.push(client::scratch_root()?.to_owned());
-        hidden.extend(resolve(&crate::cache::builds()));
+        hidden.extend(resolve(&crate::cache::folder()));
         hidden.sort();
         let mut sandbox = Self {
             hidden,

@@ -126,7 +126,7 @@ impl Comparison {
             if view.admits(rows) {
                 tallies.add(rows);
                 note_fall(&mut falls, rows, measure);
-                if let [Some(a), Some(b)] = rows.rows.map(|placed| placed.row.grounds) {
+                if let [Some(a), Some(b)] = rows.rows.map(|placed| placed.row.fingerprints) {
                     other_answers += u64::from(a.answer != b.answer);
                 }
             }

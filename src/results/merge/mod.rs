@@ -97,13 +97,16 @@ impl<'a> Merge<'a> {
                 let problem = self.runs.runs[placed.run].manifest.problem(&one.problem);
                 problem.and_then(|problem| problem.judge)
             };
-            let grounds = first.row.grounds.zip(second.row.grounds);
+            let fingerprints = first.row.fingerprints.zip(second.row.fingerprints);
             // A change to the whole problem has been named already.
-            let own_judge =
-                grounds.is_some_and(|(a, b)| a.judge != b.judge) && judge(first) == judge(second);
+            let own_judge = fingerprints.is_some_and(|(a, b)| a.judge != b.judge)
+                && judge(first) == judge(second);
             let differences = [
                 (one.limits != other.limits, "limits"),
-                (grounds.is_some_and(|(a, b)| a.answer != b.answer), "answer"),
+                (
+                    fingerprints.is_some_and(|(a, b)| a.answer != b.answer),
+                    "answer",
+                ),
                 (own_judge, "settings of the checker"),
             ];
             for (_, what) in differences.into_iter().filter(|&(differs, _)| differs) {

@@ -6,7 +6,7 @@ use super::super::data::{Data, Folder};
 use super::super::metadata::Metadata;
 use super::super::settings::Aggregation;
 use super::group_of;
-use crate::model::{Aggregate, Group, Member, Objective, Rule, Stated, Worth};
+use crate::model::{Aggregate, Group, Member, Objective, Rule, ScoreRule, Stated};
 use crate::problem::ProblemError;
 
 /// Sums of decimal scores are not exact.
@@ -15,12 +15,12 @@ const TOLERANCE: f64 = 1e-9;
 pub(super) fn tree(
     data: &Data,
     metadata: &Metadata,
-    worth: &mut HashMap<String, Worth>,
+    score_rules: &mut HashMap<String, ScoreRule>,
 ) -> Result<Group, ProblemError> {
     let mut builder = Builder {
         objective: metadata.objective(),
         earlier: Vec::new(),
-        worth,
+        score_rules,
     };
     if data.root.settings.has_current_rules() {
         return Err(data
@@ -47,7 +47,7 @@ struct Builder<'a> {
     objective: Objective,
     /// The groups so far, which are all that the next may require. So there is no cycle.
     earlier: Vec<String>,
-    worth: &'a mut HashMap<String, Worth>,
+    score_rules: &'a mut HashMap<String, ScoreRule>,
 }
 
 impl Builder<'_> {
@@ -139,9 +139,9 @@ impl Builder<'_> {
             Aggregation::PassFail => (share, Stated::Ignored),
         };
         for inner in folders {
-            self.worth.insert(
+            self.score_rules.insert(
                 inner.name.clone(),
-                Worth {
+                ScoreRule {
                     objective: self.objective,
                     full,
                     stated,

@@ -6,13 +6,13 @@ use super::super::data::{Data, Folder};
 use super::super::metadata::Metadata;
 use super::super::settings::GraderKind;
 use super::group_of;
-use crate::model::{Aggregate, Group, Member, Objective, Rule, Stated, VerdictRule, Worth};
+use crate::model::{Aggregate, Group, Member, Objective, Rule, ScoreRule, Stated, VerdictRule};
 
 pub(super) fn tree(
     data: &Data,
     metadata: &Metadata,
     validator_scores: bool,
-    worth: &mut HashMap<String, Worth>,
+    score_rules: &mut HashMap<String, ScoreRule>,
 ) -> Group {
     let settings = &data.root.settings;
     // A custom grader is given the flag, and the samples with it. The default one takes the last
@@ -27,7 +27,7 @@ pub(super) fn tree(
         metadata,
         validator_scores,
         ignores_sample,
-        worth,
+        score_rules,
     };
     let (mut root, _) = builder.group(&data.root);
     if let Some(rule) = &mut root.rule {
@@ -45,7 +45,7 @@ struct Builder<'a> {
     metadata: &'a Metadata,
     validator_scores: bool,
     ignores_sample: bool,
-    worth: &'a mut HashMap<String, Worth>,
+    score_rules: &'a mut HashMap<String, ScoreRule>,
 }
 
 impl Builder<'_> {
@@ -65,9 +65,9 @@ impl Builder<'_> {
             (false, false) => (accept_score, Stated::Ignored),
         };
         if objective != Objective::PassFail {
-            self.worth.insert(
+            self.score_rules.insert(
                 folder.name.clone(),
-                Worth {
+                ScoreRule {
                     objective,
                     full: Some(full),
                     stated,

@@ -7,13 +7,13 @@ use std::collections::HashMap;
 
 use super::data::{Data, Folder, LEGACY_SETTINGS};
 use super::metadata::Metadata;
-use crate::model::{Group, Member, Objective, Worth};
+use crate::model::{Group, Member, Objective, ScoreRule};
 use crate::problem::ProblemError;
 
 pub(super) struct Scoring {
     pub(super) root: Group,
     /// What each case of a folder is worth, by the folder's name.
-    worth: HashMap<String, Worth>,
+    score_rules: HashMap<String, ScoreRule>,
 }
 
 impl Scoring {
@@ -32,7 +32,7 @@ impl Scoring {
             .iter()
             .find(|folder| folder.settings.has_current_rules());
         let is_scoring = metadata.objective() != Objective::PassFail;
-        let mut worth = HashMap::new();
+        let mut score_rules = HashMap::new();
         let top = match current {
             Some(folder) if is_scoring && metadata.is_legacy() => {
                 return Err(folder
@@ -42,12 +42,12 @@ impl Scoring {
                 && !metadata.is_legacy()
                 && (current.is_some() || !has_legacy_files) =>
             {
-                current::tree(data, metadata, &mut worth)?
+                current::tree(data, metadata, &mut score_rules)?
             }
             _ => {
                 let validator_scores =
                     has_validator && (metadata.is("score") || !metadata.is_legacy());
-                legacy::tree(data, metadata, validator_scores, &mut worth)
+                legacy::tree(data, metadata, validator_scores, &mut score_rules)
             }
         };
         let root = match is_scoring {
@@ -58,11 +58,14 @@ impl Scoring {
                 ..Group::default()
             },
         };
-        Ok(Self { root, worth })
+        Ok(Self { root, score_rules })
     }
 
-    pub(super) fn worth(&self, folder: &Folder) -> Worth {
-        self.worth.get(&folder.name).copied().unwrap_or_default()
+    pub(super) fn score_rule(&self, folder: &Folder) -> ScoreRule {
+        self.score_rules
+            .get(&folder.name)
+            .copied()
+            .unwrap_or_default()
     }
 }
 

@@ -1,0 +1,175 @@
+//! What `report.html` says. `tests/browser` tests how it behaves.
+
+use crate::common::TestDir;
+use serde_json::Value;
+
+fn with_boards(count: u32) -> TestDir {
+    let dir = TestDir::new();
+    let params = "{ rows = 1, cols = [2, 3] }";
+    let spec =
+        format!("[[group]]\nname = 'g'\nproblem = 'jigsaw'\ncount = {count}\nparams = {params}");
+    dir.write("boards.toml", spec);
+    dir
+}
+
+/// The rows of the table of results: case, solver, verdict, score, relative score, CPU ms and more.
+fn table(page: &str) -> Vec<Vec<Value>> {
+    let (_, json) = page.split_once(r#"id="data">"#).unwrap();
+    let json = json.split_once("</script>").unwrap().0;
+    let data: Value = serde_json::from_str(json).unwrap();
+    let mut rows: Vec<Vec<Value>> = serde_json::from_value(data["rows"].clone()).unwrap();
+    for row in &mut rows {
+        row[0] = data["cases"][row[0].as_u64().unwrap() as usize][1].clone();
+    }
+    rows
+}
+
+#[test]
+fn the_same_run_gives_the_same_page() {
+    let dir = with_boards(3);
+    dir.run("run boards.toml --solver builtin --solver 'bad=echo 1' --out run")
+        .exits(1);
+    let page = dir.read("run/report.html");
+    for words in [
+        "<strong>6</strong> of 12 results",
+        "Accepted against cols",
+        "Time against cols",
+        "data:image/svg+xml",
+    ] {
+        assert!(page.contains(words), "{words}");
+    }
+    for words in ["against rows", "is partial", "is shard", "The other"] {
+        assert!(!page.contains(words), "{words}");
+    }
+    dir.write("run/report.html", "");
+    dir.run("report run").exits(1);
+    assert!(page == dir.read("run/report.html"));
+}
+
+#[test]
+fn shards_partial_runs_and_empty_runs_say_so() {
+    let dir = with_boards(1);
+    dir.run("run boards.toml --shard 1/3 --out first").exits(0);
+    assert!(dir.read("first/report.html").contains("This is shard 1"));
+    dir.run("report first --out merged").exits(1);
+    assert!(
+        dir.read("merged/report.html")
+            .contains("partial: it has 1 of 2 results")
+    );
+    dir.run("run boards.toml --shard 3/3 --out empty").exits(0);
+    assert!(
+        dir.read("empty/report.html")
+            .contains("There are no results")
+    );
+}
+
+#[test]
+fn a_merge_names_the_machine_of_each_part() {
+    let dir = with_boards(1);
+    for (shard, host) in [(1, "north"), (2, "south")] {
+        dir.run(&format!(
+            "run boards.toml --shard {shard}/2 --out part{shard}"
+        ))
+        .exits(0);
+        let path = format!("part{shard}/run.json");
+        let mut manifest: Value = serde_json::from_str(&dir.read(&path)).unwrap();
+        manifest["machine"]["host"] = host.into();
+        dir.write(&path, manifest.to_string());
+    }
+    dir.run("report part1 part2 --out whole").exits(0);
+    let page = dir.read("whole/report.html");
+    assert!(page.contains("part1: north") && page.contains("part2: south"));
+}
+
+#[test]
+fn where_lower_is_better_the_highest_score_is_the_worst() {
+    let dir = TestDir::new();
+    let checker = "checker = { command = 'sh check.sh', protocol = 'score-line' }";
+    dir.write(
+        "tour/problem.toml",
+        format!("name = 'tour'\nobjective = 'min'\n{checker}"),
+    );
+    dir.write("tour/check.sh", r#"echo "Score = $(cat "$2")""#);
+    for (case, score) in [("short", 5), ("wrong", 0), ("long", 70), ("fair", 20)] {
+        dir.write(&format!("cases/{case}.in"), case);
+        dir.write(&format!("answers/{case}.out"), score.to_string());
+    }
+    dir.run("run cases --problem tour --answers answers --out run")
+        .exits(1);
+    let page = dir.read("run/report.html");
+    let cases = Vec::from_iter(table(&page).into_iter().map(|row| row[0].clone()));
+    assert_eq!(cases, ["wrong", "long", "fair", "short"]);
+    assert!(page.contains("score (lower is better)") && !page.contains("against time"));
+}
+
+#[test]
+fn a_large_run_keeps_the_worst_of_every_solver() {
+    let dir = with_boards(3000);
+    dir.write("answers/absent/none.out", "");
+    dir.run("run boards.toml --solver builtin --answers answers --out run")
+        .exits(1);
+    let page = dir.read("run/report.html");
+    let rows = table(&page);
+    assert_eq!(rows.iter().position(|row| row[2] == "AC"), Some(5000));
+    assert!(page.contains("The other 2,000 are in"));
+    let results = dir.rows("run/results.csv");
+    let times = crate::common::column(&results, "cpu_ms").into_iter();
+    let slowest = times.filter_map(|ms| ms.parse().ok()).reduce(f64::max);
+    assert_eq!(rows[5000][5].as_f64(), slowest);
+}
+
+#[test]
+fn a_rare_verdict_stays_in_a_sample_of_failures() {
+    let dir = with_boards(3000);
+    dir.write("answers/late/g-cols3-rows1-3000.out", "?");
+    dir.run("run boards.toml --solver builtin --answers answers --out run")
+        .exits(1);
+    let rows = table(&dir.read("run/report.html"));
+    let rare = rows
+        .iter()
+        .filter(|row| row[2] != "AC" && row[2] != "MISSING");
+    assert_eq!(
+        Vec::from_iter(rare.map(|row| &row[0])),
+        ["g-cols3-rows1-3000"]
+    );
+}
+
+#[test]
+fn what_qualifies_a_rank_is_on_the_page() {
+    let dir = TestDir::new();
+    let checker = "checker = { command = 'sh check.sh', protocol = 'score-line' }";
+    dir.write(
+        "p/problem.toml",
+        format!("name = 'p'\nobjective = 'max'\n{checker}"),
+    );
+    dir.write(
+        "p/check.sh",
+        r#"grep -q 1 "$2" || kill -9 $$; echo 'Score = 1'"#,
+    );
+    dir.write("cases/a.in", "a");
+    dir.run("run cases --problem p --solver 'good=echo 1' --solver 'breaks=echo 2' --out run");
+    let mut manifest: Value = serde_json::from_str(&dir.read("run/run.json")).unwrap();
+    manifest["warnings"] = ["the clock was <fast>"].into();
+    manifest["solvers"][0]["dropped_after"] = 1.into();
+    dir.write("run/run.json", manifest.to_string());
+    dir.run("report run");
+    let page = dir.read("run/report.html");
+    for text in [
+        "The rank on p is provisional",
+        "the clock was &lt;fast&gt;",
+        "dropped after 1 case",
+    ] {
+        assert!(page.contains(text), "{text}");
+    }
+}
+
+#[test]
+fn long_text_cannot_push_the_page_past_its_size_limit() {
+    let dir = TestDir::new();
+    // Each of these signs takes six bytes on the page.
+    let names = (0..10_000).map(|case| format!("{}{case}", "<".repeat(90)));
+    names.for_each(|name| dir.write(&format!("cases/{name}.in"), "?"));
+    dir.run("run cases --problem jigsaw --out long").exits(1);
+    let page = dir.read("long/report.html");
+    assert!(page.len() < 5_000_000 && page.contains("The other 5,000 are in"));
+}

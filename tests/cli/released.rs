@@ -1,0 +1,193 @@
+//! What release 0.1.0 stored opens whole, resumes, merges and compares.
+//!
+//! `fixtures/0.1.0/` was made by that release's binary, and never changes. Each `run.json` there has
+//! the command that made its run. `runs/killed` was ended by SIGKILL.
+
+use crate::common::{Row, TestDir, column, project_file};
+
+const SOLVERS: &str = "-s builtin -s 'idle=sh idle.sh'";
+const OWN: &str =
+    "own.toml -s builtin --submissions class --languages languages.toml --answers handed-in";
+
+fn fixtures() -> TestDir {
+    let (dir, root) = (TestDir::new(), project_file("tests/fixtures/0.1.0"));
+    for entry in walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap) {
+        if entry.file_type().is_file() {
+            let name = entry.path().strip_prefix(&root).unwrap();
+            dir.write(name.to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+        }
+    }
+    dir
+}
+
+/// Asserts that `rows` has every column of `stored`, with the same values.
+#[track_caller]
+fn assert_keeps(rows: &[Row], stored: &[Row]) {
+    let mut rows = rows.to_vec();
+    (rows.iter_mut()).for_each(|row| row.retain(|name, _| stored[0].contains_key(name)));
+    assert_eq!(rows, stored);
+}
+
+/// What any release must give alike. A cube's input is laid out otherwise, and has another hash.
+fn outcomes(dir: &TestDir, run: &str) -> Vec<[String; 5]> {
+    let columns = ["case", "solver", "seed", "verdict", "score"];
+    let rows = dir.rows(&format!("{run}/results.csv"));
+    Vec::from_iter(rows.iter().map(|row| columns.map(|name| row[name].clone())))
+}
+
+#[test]
+fn stored_runs_give_their_reports_again() {
+    let dir = fixtures();
+    for (run, code) in [
+        ("complete", 1),
+        ("shard", 1),
+        ("own", 1),
+        ("package", 0),
+        ("merged", 1),
+    ] {
+        let files =
+            ["results", "summary", "leaderboard"].map(|name| format!("runs/{run}/{name}.csv"));
+        let stored = files
+            .each_ref()
+            .map(|file| (dir.read(file), dir.rows(file)));
+        files
+            .iter()
+            .for_each(|file| std::fs::remove_file(dir.path(file)).unwrap());
+        dir.run(&format!("report runs/{run}")).exits(code);
+        for (file, (text, rows)) in files.iter().zip(stored) {
+            assert_keeps(&dir.rows(file), &rows);
+            let header = text.lines().next().unwrap();
+            assert!(dir.read(file).starts_with(header), "{file}");
+        }
+        assert_eq!(dir.json(&format!("runs/{run}/run.json"))["complete"], true);
+    }
+}
+
+#[test]
+fn stored_datasets_and_problems_give_the_same_results() {
+    let dir = fixtures();
+    for (arguments, new, stored) in [
+        (
+            &*format!("spec.toml {SOLVERS}"),
+            "spec-run",
+            "runs/complete",
+        ),
+        (&format!("folder {SOLVERS}"), "folder-run", "runs/complete"),
+        (OWN, "own-run", "runs/own"),
+        ("package -s cat", "package-run", "runs/package"),
+    ] {
+        dir.run(&format!("run {arguments} --out {new}"));
+        assert_eq!(outcomes(&dir, new), outcomes(&dir, stored), "{arguments}");
+    }
+}
+
+#[test]
+fn a_finished_run_resumes_with_nothing_done_again() {
+    let dir = fixtures();
+    for (run, arguments, code) in [
+        ("complete", &*format!("spec.toml {SOLVERS}"), 1),
+        ("folder-shard", &format!("folder {SOLVERS} --shard 2/2"), 1),
+        ("own", OWN, 1),
+        ("package", "package -s cat", 0),
+    ] {
+        let results = format!("runs/{run}/results.csv");
+        let stored = dir.rows(&results);
+        dir.run(&format!("run {arguments} --out runs/{run} --resume"))
+            .exits(code);
+        assert_keeps(&dir.rows(&results), &stored);
+    }
+}
+
+#[test]
+fn a_killed_run_reports_and_resumes() {
+    let dir = fixtures();
+    dir.run("report runs/killed").exits(1).says("partial");
+    let done = dir.rows("runs/killed/results.csv");
+    assert_eq!(done[0]["problem"], "cube");
+    let resume = format!("run spec.toml {SOLVERS} --out runs/killed --resume");
+    let solver = dir.read("idle.sh");
+    dir.write("idle.sh", "echo 1");
+    dir.run(&resume).exits(2).says("idle.sh");
+    dir.write("idle.sh", solver);
+
+    dir.run(&resume).exits(1);
+    assert_keeps(&dir.rows("runs/killed/results.csv")[..done.len()], &done);
+    assert_eq!(
+        outcomes(&dir, "runs/killed"),
+        outcomes(&dir, "runs/complete")
+    );
+}
+
+#[test]
+fn a_stored_shard_merges_with_a_new_one() {
+    let dir = fixtures();
+    for (stored, new) in [
+        ("shard", "spec.toml --shard 2/2"),
+        ("folder-shard", "folder --shard 1/2"),
+    ] {
+        dir.run(&format!("run {new} {SOLVERS} --out new-{stored}"))
+            .exits(1);
+        dir.run(&format!(
+            "report runs/{stored} new-{stored} --out whole-{stored}"
+        ))
+        .exits(1)
+        .says("of 16 results accepted");
+        assert_eq!(
+            outcomes(&dir, &format!("whole-{stored}")),
+            outcomes(&dir, "runs/complete")
+        );
+    }
+}
+
+#[test]
+fn stored_cubes_pair_with_new_ones() {
+    let dir = fixtures();
+    for dataset in ["spec.toml", "folder"] {
+        dir.run(&format!("run {dataset} -s new=builtin --out new-{dataset}"))
+            .exits(0);
+        let merged = dir.run(&format!(
+            "report runs/complete new-{dataset} --out both-{dataset}"
+        ));
+        assert!(!merged.exits(1).stdout.contains("like for like"));
+        let rows = dir.rows(&format!("both-{dataset}/results.csv"));
+        assert_eq!(
+            column(&rows, "solver"),
+            ["builtin", "idle", "new"].repeat(8)
+        );
+        assert_eq!(column(&rows, "dataset"), ["spec"; 24]);
+
+        let compared = dir.run(&format!(
+            "compare runs/complete:builtin new-{dataset} --json"
+        ));
+        let compared: serde_json::Value = serde_json::from_str(&compared.stdout).unwrap();
+        let unpaired = compared["unpaired"].as_object().unwrap();
+        assert!(unpaired.values().all(|cases| *cases == 0), "{compared}");
+    }
+}
+
+#[test]
+fn a_later_format_is_refused_by_name_and_left_as_it_is() {
+    for (file, content) in [
+        ("run.json", r#"{"format_version": 99}"#),
+        ("journal.bin", "gradebench journal 99\nrows"),
+    ] {
+        let dir = fixtures();
+        dir.write(&format!("runs/complete/{file}"), content);
+        let files = || {
+            let names = ["run.json", "journal.bin", "results.csv"];
+            names.map(|name| std::fs::read(dir.path("runs/complete").join(name)).unwrap())
+        };
+        let before = files();
+        for command in [
+            "report runs/complete",
+            "report runs/complete runs/own --out merged",
+            "compare runs/complete",
+            &format!("run spec.toml {SOLVERS} --out runs/complete --resume"),
+        ] {
+            dir.run(command)
+                .exits(2)
+                .says(&format!("{file} has format 99, from a later release"));
+            assert_eq!(files(), before, "{command}");
+        }
+    }
+}
