@@ -1,10 +1,13 @@
 //! Reading and writing files, with errors that name them.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::model::Digest;
@@ -77,6 +80,15 @@ pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 pub(crate) fn read_text(path: &Path) -> io::Result<String> {
     Ok(gradebench_checkers::decode(&read(path)?).into_owned())
+}
+
+/// Text as an editor or a spreadsheet saved it, without its byte-order mark, and its encoding:
+/// UTF-8, UTF-16 or a code page.
+pub(crate) fn decode_text(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding) {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    (text, encoding)
 }
 
 /// What archivers, editors and file managers leave behind, and hidden files.

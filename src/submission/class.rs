@@ -72,7 +72,6 @@ pub(crate) fn class(
     }
     tell_namesakes_apart(&mut found.submissions);
     for submission in &mut found.submissions {
-        submission.notes.extend(submission.encoding_notes());
         submission._unpacked.clone_from(&unpacked.folder);
     }
     found.sort();

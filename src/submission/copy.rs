@@ -17,7 +17,7 @@ use regex::bytes::{Captures, Regex};
 use super::build::Failure;
 use super::languages::Language;
 use super::source;
-use super::{Code, Kind, Submission, find, java};
+use super::{Code, Submission, find, java};
 use crate::{files, process};
 
 const MAX_BYTES: u64 = 1 << 30;
@@ -101,31 +101,6 @@ impl Submission {
         Ok(layout)
     }
 
-    /// A note on each source in which decoding loses something.
-    pub(super) fn encoding_notes(&self) -> Vec<String> {
-        let Kind::Code(Code { language, .. }) = &self.kind else {
-            return Vec::new();
-        };
-        let sources = self
-            .files
-            .iter()
-            .filter(|file| language.is_source(&file.name));
-        let notes = sources
-            .filter(|file| !file.is_generated())
-            .filter_map(|file| {
-                let bytes = file.bytes();
-                let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-                let is_lossy = is_malformed && needs_decoding(&bytes, language.utf8);
-                let line = (text.lines()).position(|line| is_lossy && line.contains('\u{fffd}'))?;
-                Some(format!(
-                    "{}:{} is not UTF-8, so its accented letters are lost: save it as UTF-8",
-                    file.name.display(),
-                    line + 1,
-                ))
-            });
-        notes.collect()
-    }
-
     fn check_files(&self, confined: bool) -> Result<(), Failure> {
         let sizes = self.files.iter().flat_map(|file| file.path.metadata());
         if sizes.map(|file| file.len()).sum::<u64>() > MAX_BYTES {
@@ -185,7 +160,7 @@ fn needs_decoding(bytes: &[u8], utf8: bool) -> bool {
 
 fn clean_text(bytes: Vec<u8>, utf8: bool) -> Vec<u8> {
     match needs_decoding(&bytes, utf8) {
-        true => decode(&bytes).into_owned().into_bytes(),
+        true => files::decode_text(&bytes).0.into_owned().into_bytes(),
         false => bytes,
     }
 }

@@ -1,7 +1,7 @@
 //! How cases add up to points.
 
-use crate::common::{TestDir, column};
 use super::{CURRENT, RUN, package, results, script};
+use crate::common::{TestDir, column};
 
 #[test]
 fn cases_share_their_groups_score() {

@@ -1,7 +1,7 @@
 //! Where the time limit comes from.
 
-use crate::common::TestDir;
 use super::{CURRENT, package, script};
+use crate::common::TestDir;
 
 #[test]
 fn the_time_limit_is_the_stated_one_or_else_derived_once() {
