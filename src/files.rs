@@ -1,13 +1,14 @@
 //! Reading and writing files, with errors that name them.
 
 use std::borrow::Cow;
-use std::ffi::OsString;
+
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
+use tempfile::NamedTempFile;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::model::Digest;
@@ -165,14 +166,8 @@ pub(crate) fn hash(path: &Path) -> io::Result<blake3::Hash> {
 
 /// A short hash by which a change is noticed; the default for what is no readable file.
 pub(crate) fn digest(path: &Path) -> Digest {
-    let within_limit = path
-        .metadata()
-        .is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);
-    within_limit
-        .then(|| hash(path).ok())
-        .flatten()
-        .map(Digest::from)
-        .unwrap_or_default()
+    let hash = path.is_file().then(|| hash(path).ok()).flatten();
+    hash.map(Digest::from).unwrap_or_default()
 }
 
 /// Turns any name into one harmless part of a path; [`unescape_name`] undoes it.
@@ -209,60 +204,49 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// A file that takes its name only when it is committed.
 pub(crate) struct WholeFile {
-    file: BufWriter<fs_err::File>,
-    /// Always the same name, so that what a killed process left is overwritten.
-    draft: PathBuf,
+    draft: BufWriter<NamedTempFile>,
     path: PathBuf,
-    committed: bool,
 }
 
 impl WholeFile {
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
-        if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
+        let folder = path.parent().unwrap_or(path);
+        if !folder.exists() {
             fs_err::create_dir_all(folder)?;
         }
-        let mut name = OsString::from(".");
-        name.extend([path.file_name().unwrap_or_default(), ".draft".as_ref()]);
-        let draft = path.with_file_name(name);
-        let file = BufWriter::with_capacity(1 << 16, fs_err::File::create(&draft)?);
+        // Always the same name, so that a draft which a killed process left is overwritten.
+        let name = format!(".{}.draft", name_of(path));
+        let draft = (tempfile::Builder::new().prefix(&name).rand_bytes(0))
+            .make_in(folder, |path| Ok(fs_err::File::create(path)?.into()))?;
         Ok(Self {
-            file,
-            draft,
+            draft: BufWriter::with_capacity(1 << 16, draft),
             path: path.to_owned(),
-            committed: false,
         })
     }
 
-    pub(crate) fn commit(mut self) -> io::Result<()> {
-        self.file.flush()?;
-        fs_err::rename(&self.draft, &self.path)?;
-        self.committed = true;
-        Ok(())
+    pub(crate) fn commit(self) -> io::Result<()> {
+        let persisted = self.draft.into_inner()?.persist(&self.path);
+        let named = |cause| format!("cannot write {}: {cause}", self.path.display());
+        persisted
+            .map(drop)
+            .map_err(|it| io::Error::new(it.error.kind(), named(it.error)))
     }
 
     /// As [`Self::commit`], for a file that could not be made again after a power cut.
     pub(crate) fn commit_durably(mut self) -> io::Result<()> {
-        self.file.flush()?;
-        self.file.get_ref().sync_data()?;
+        self.flush()?;
+        self.draft.get_ref().as_file().sync_data()?;
         self.commit()
     }
 }
 
 impl Write for WholeFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
+        self.draft.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
-    }
-}
-
-impl Drop for WholeFile {
-    fn drop(&mut self) {
-        if !self.committed {
-            let _ = fs_err::remove_file(&self.draft);
-        }
+        self.draft.flush()
     }
 }
 

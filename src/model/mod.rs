@@ -15,7 +15,7 @@ pub(crate) use fingerprints::{Digest, Fingerprints};
 pub(crate) use group::{Aggregate, Group, Member, Rule, VerdictRule};
 pub(crate) use judgement::{Judgement, Measures, ScoreRule, Stated};
 pub(crate) use limits::{DEFAULT_OUTPUT, LimitChoices, Limits, MIB, Size, Time};
-pub(crate) use problem::{Measure, Objective, ProblemInfo};
+pub(crate) use problem::{Clock, Measure, Objective, ProblemInfo};
 pub(crate) use verdict::Verdict;
 
 /// A generator's parameters: values by name, as text. An empty value is one not given.

@@ -18,7 +18,7 @@ pub(crate) enum Objective {
 }
 
 /// What comparisons and races decide by.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Measure {
     #[default]
@@ -27,6 +27,17 @@ pub(crate) enum Measure {
     Relative,
     /// The score's logarithm.
     Log,
+    /// The time taken, and twice the time limit for a failure (PAR-2).
+    Time,
+}
+
+/// Which of a solver's two times is meant.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Clock {
+    #[default]
+    Cpu,
+    Wall,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -75,9 +75,10 @@ pub(crate) fn write(
         }
         Ok::<_, ScoreError>(())
     })?;
-    let loss = cases.losses.pop();
+    let (loss, lacks_attempts) = (cases.losses.pop(), cases.lacks_attempts);
     drop(cases);
     let mut standings = tally.finish(grader)?;
+    standings.complete &= !lacks_attempts;
     if !standings.complete {
         keep_fuller_reports(folder, standings.rows, loss.as_deref())?;
     }

@@ -18,11 +18,20 @@ pub(crate) struct PlacedRow<'a> {
     pub(crate) series: usize,
     pub(crate) solver: usize,
     pub(crate) row: Row<'a>,
+    /// What `row` sums up, in order. Empty unless there are several; see [`Self::each_attempt`].
+    pub(crate) attempts: Vec<Row<'a>>,
     /// By which [`Cases::fetch`] finds it again.
     pub(crate) place: u64,
 }
 
-impl PlacedRow<'_> {
+impl<'a> PlacedRow<'a> {
+    pub(crate) fn each_attempt(&self) -> &[Row<'a>] {
+        match self.attempts.is_empty() {
+            true => std::slice::from_ref(&self.row),
+            false => &self.attempts,
+        }
+    }
+
     pub(super) fn journal(&self) -> usize {
         (self.place >> OFFSET_BITS) as usize
     }
@@ -49,10 +58,14 @@ pub(crate) struct Cases<'a> {
     /// Each with the number of its run.
     journals: Vec<(usize, &'a Journal)>,
     index: Vec<Entry>,
+    /// By dataset and stem, its [`Entry::stem`]. Filled only where there are repeats.
+    stems: HashMap<(&'a str, &'a str), u32>,
     /// The names of the measures that solvers have printed, which no manifest lists.
     pub(crate) data: BTreeSet<&'a str>,
     /// For each journal that is absent or damaged: its name, and the remedy.
     pub(crate) losses: Vec<String>,
+    /// Whether a journal with repeats lacks some, as it may even where every row is there.
+    pub(crate) lacks_attempts: bool,
 }
 
 /// By dataset and stem: an id, and the rank of the first series that the stem occurs in.
@@ -64,8 +77,10 @@ impl<'a> Cases<'a> {
             runs,
             journals: Vec::new(),
             index: Vec::new(),
+            stems: HashMap::new(),
             data: BTreeSet::new(),
             losses: Vec::new(),
+            lacks_attempts: false,
         };
         let (mut series_ranks, mut stems) = (HashMap::new(), Stems::new());
         for (number, run) in runs.iter().enumerate() {
@@ -89,6 +104,9 @@ impl<'a> Cases<'a> {
         let mut places = vec![0; stems.len()];
         for (&(_, (id, _)), place) in stems.iter().zip(0..) {
             places[id as usize] = place;
+        }
+        if cases.has_repeats() {
+            cases.stems = stems.iter().map(|&(name, _)| name).zip(0..).collect();
         }
         for entry in &mut cases.index {
             entry.stem = places[entry.stem as usize];
@@ -151,10 +169,17 @@ impl<'a> Cases<'a> {
         journal.reader.release();
         let rows = (self.index.len() - rows_before) as u64;
         self.losses.extend(journal.loss(rows, has_gap));
+        self.lacks_attempts |= run.manifest.repeat > 1 && rows < journal.expected_records;
         Ok(())
     }
 
-    /// How many records there are in all.
+    /// Whether some row sums up several attempts.
+    pub(crate) fn has_repeats(&self) -> bool {
+        let expected = self.runs.iter().map(|run| run.manifest.expected_rows);
+        self.runs.iter().any(|run| run.manifest.repeat > 1) || self.rows() > expected.sum()
+    }
+
+    /// How many records there are in all: one for each attempt.
     pub(crate) fn rows(&self) -> u64 {
         self.index.len() as u64
     }
@@ -168,10 +193,10 @@ impl<'a> Cases<'a> {
     pub(super) fn record(&self, placed: &PlacedRow<'_>) -> Option<&'a [u8]> {
         let reader = &self.journals[placed.journal()].1.reader;
         let record = reader.record_at((placed.place & OFFSET_MASK) as usize);
-        record.filter(|_| placed.row.verdict != Verdict::Invalid)
+        record.filter(|_| placed.row.verdict != Verdict::Invalid && placed.attempts.is_empty())
     }
 
-    /// Where a journal has a row twice, the later stands.
+    /// Where a journal has an attempt twice, the later stands.
     pub(crate) fn try_for_each<E>(
         &self,
         mut visit: impl FnMut(&CaseRows<'a>) -> Result<(), E>,
@@ -185,13 +210,7 @@ impl<'a> Cases<'a> {
             .chunk_by(|a, b| (a.stem, a.number) == (b.stem, b.number));
         for (entries, seen) in alike.zip(1usize..) {
             rows.clear();
-            rows.extend(entries.iter().filter_map(|entry| self.fetch(entry.place)));
-            // `01` and `1` share an entry's key, and are told apart here.
-            let key = |placed: &PlacedRow<'a>| {
-                (placed.row.case, placed.run, placed.solver, placed.journal())
-            };
-            rows.sort_by_key(|placed| (key(placed), Reverse(placed.place)));
-            rows.dedup_by(|a, b| a.solver == b.solver && key(a) == key(b));
+            self.read(entries, &mut rows);
             for case in rows.chunk_by_mut(|a, b| a.row.case == b.row.case) {
                 share_invalidity(case);
                 visit(case)?;
@@ -203,7 +222,56 @@ impl<'a> Cases<'a> {
         Ok(())
     }
 
+    /// Reads the rows of `entries`, and sums up their attempts.
+    fn read(&self, entries: &[Entry], rows: &mut Vec<PlacedRow<'a>>) {
+        rows.extend(
+            entries
+                .iter()
+                .filter_map(|entry| self.fetch_attempt(entry.place)),
+        );
+        // `01` and `1` share an entry's key, and are told apart here.
+        let key =
+            |placed: &PlacedRow<'a>| (placed.row.case, placed.run, placed.solver, placed.journal());
+        rows.sort_by_key(|placed| (key(placed), placed.row.attempt, Reverse(placed.place)));
+        rows.dedup_by(|later, first| {
+            let is_same_row = later.solver == first.solver && key(later) == key(first);
+            let last = first.attempts.last().unwrap_or(&first.row);
+            if is_same_row && later.row.attempt != last.attempt {
+                if first.attempts.is_empty() {
+                    first.attempts.push(first.row.clone());
+                }
+                first.attempts.push(later.row.clone());
+            }
+            is_same_row
+        });
+        for placed in rows {
+            if let Some(row) = Row::summing_up(&placed.attempts) {
+                placed.row = row;
+            }
+        }
+    }
+
+    /// The row that has this [`PlacedRow::place`].
     pub(crate) fn fetch(&self, place: u64) -> Option<PlacedRow<'a>> {
+        let first = self.fetch_attempt(place)?;
+        if !self.has_repeats() {
+            return Some(first);
+        }
+        let (stem, number) = order::split(first.row.case);
+        let dataset = self.runs[first.run].manifest.series[first.series]
+            .dataset
+            .as_str();
+        let key = (*self.stems.get(&(dataset, stem))?, number);
+        let start = self
+            .index
+            .partition_point(|entry| (entry.stem, entry.number) < key);
+        let count = self.index[start..].partition_point(|entry| (entry.stem, entry.number) == key);
+        let mut rows = Vec::new();
+        self.read(&self.index[start..start + count], &mut rows);
+        rows.into_iter().find(|placed| placed.place == place)
+    }
+
+    fn fetch_attempt(&self, place: u64) -> Option<PlacedRow<'a>> {
         let (run, journal) = self.journals[(place >> OFFSET_BITS) as usize];
         let row = (journal.reader).row_at((place & OFFSET_MASK) as usize)?;
         let (series, solver) = self.runs[run].locate(row.series, row.solver)?;
@@ -212,6 +280,7 @@ impl<'a> Cases<'a> {
             series,
             solver,
             row,
+            attempts: Vec::new(),
             place,
         })
     }

@@ -43,6 +43,7 @@ pub(super) fn decode(body: &[u8]) -> Option<Row<'_>> {
         memory_kib: old.memory_kib,
         message: old.message,
         feedback: None,
+        attempt: None,
         measures: old.measures,
     })
 }

@@ -28,6 +28,7 @@ impl Fields {
         let [seed, files_digest, cpu_micros, wall_micros, memory_kib] = self.numbers;
         Row {
             series: SeriesKey(seed.unwrap_or(7).to_be_bytes()),
+            attempt: None,
             case: &self.texts[0],
             solver: &self.texts[1],
             seed,

@@ -8,12 +8,14 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::source::Source;
-use super::{ResultsError, SeriesKey, Shard};
+use super::{Noise, ResultsError, SeriesKey, Shard};
 use crate::files::{self, WholeFile};
-use crate::model::{Digest, Group, LimitChoices, Objective, Params, ProblemInfo, Verdict};
+use crate::model::{
+    Clock, Digest, Group, LimitChoices, Measure, Objective, Params, ProblemInfo, Verdict,
+};
 
 /// The version of the run folder's format.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 pub(super) const FILE: &str = "run.json";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -27,6 +29,16 @@ pub(crate) struct Manifest {
     pub(crate) complete: bool,
     /// How many rows make it complete.
     pub(crate) expected_rows: u64,
+    /// How many attempts each row sums up. In a merge of unlike runs, some rows have more.
+    #[serde(default = "once")]
+    pub(crate) repeat: u32,
+    /// What `--measure` chose, in place of each problem's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) measure: Option<Measure>,
+    #[serde(default)]
+    pub(crate) clock: Clock,
+    #[serde(default)]
+    pub(crate) noise: Noise,
     pub(crate) shard: Option<Shard>,
     pub(crate) sandbox: bool,
     pub(crate) datasets: Vec<DatasetInfo>,
@@ -67,6 +79,10 @@ pub(crate) struct Manifest {
     pub(crate) git: Option<Revision>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) race: Option<super::RaceResult>,
+}
+
+fn once() -> u32 {
+    1
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -129,6 +145,10 @@ pub(crate) struct SolverInfo {
     /// What was decided about a submission, such as which of two uploads counts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) notes: Vec<String>,
+    /// When the sitting began that added it to the run or graded it anew. Solvers that differ in
+    /// this did not take turns, so their times are as far apart as those of two runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) added: Option<String>,
     /// After how many cases a race dropped it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) dropped_after: Option<u64>,
@@ -254,6 +274,10 @@ impl Manifest {
             machine: Machine::this(),
             complete: false,
             expected_rows: 0,
+            repeat: 1,
+            measure: None,
+            clock: Clock::Cpu,
+            noise: Noise::default(),
             shard: None,
             sandbox: false,
             datasets: Vec::new(),

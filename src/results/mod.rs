@@ -3,6 +3,7 @@
 //! The journal and `run.json` are the record. Every report is made from them,
 //! and can be made again.
 
+mod attempts;
 mod cases;
 mod folder;
 mod format1;
@@ -21,6 +22,7 @@ mod stored;
 
 use std::path::PathBuf;
 
+pub(crate) use attempts::Noise;
 pub(crate) use cases::{CaseRows, Cases, PlacedRow};
 pub(crate) use folder::{
     DEFAULT_ROOT, INPUTS, OUTPUTS, RunFolder, failure_path, input_path, latest, output_path,

@@ -53,6 +53,9 @@ pub(crate) struct Row<'a> {
     /// Values by column name.
     #[b(15)]
     pub(crate) measures: Vec<(&'a str, &'a str)>,
+    /// The number of an attempt after the first. The journal has a record for each attempt.
+    #[n(16)]
+    pub(crate) attempt: Option<u32>,
 }
 
 impl Row<'_> {

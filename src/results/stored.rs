@@ -18,7 +18,8 @@ pub(crate) struct Run {
 pub(super) struct Journal {
     pub(super) folder: PathBuf,
     pub(super) reader: journal::Reader,
-    expected_rows: u64,
+    /// One for each attempt.
+    pub(super) expected_records: u64,
     was_complete: bool,
     is_merge: bool,
 }
@@ -53,7 +54,10 @@ impl Journal {
         Ok(Self {
             folder: folder.to_owned(),
             reader: journal::Reader::open(&RunFolder::journal_in(folder))?,
-            expected_rows: manifest.expected_rows.saturating_sub(manifest.left_out),
+            expected_records: manifest
+                .expected_rows
+                .saturating_sub(manifest.left_out)
+                .saturating_mul(manifest.repeat.into()),
             was_complete: manifest.complete,
             is_merge: manifest.is_merge(),
         })
@@ -61,7 +65,7 @@ impl Journal {
 
     /// What it has lost, if only `rows` are sound. A torn end is no loss: any kill leaves one.
     pub(super) fn loss(&self, rows: u64, has_gap: bool) -> Option<String> {
-        if rows >= self.expected_rows {
+        if rows >= self.expected_records {
             return None;
         }
         let path = RunFolder::journal_in(&self.folder);
@@ -70,7 +74,7 @@ impl Journal {
             true if has_gap || self.was_complete => {
                 format!(
                     "is damaged, and has {rows} of {} results",
-                    self.expected_rows
+                    self.expected_records
                 )
             }
             true => return None,

@@ -327,6 +327,7 @@ impl Workers<'_> {
                     .of_row(planned, case.fingerprints, solver),
             ),
             files_digest: None,
+            attempt: None,
             verdict: judgement.verdict,
             score: judgement.score,
             cpu_micros: trace.cpu.map(micros),

@@ -142,7 +142,7 @@ impl Pair {
         let scores = self.outcomes.map(|side| side.competing(self.objective));
         let [a, b] = scores.map(|score| score.or(failure));
         match measure {
-            Measure::Relative => Some(self.gain),
+            Measure::Relative | Measure::Time => Some(self.gain),
             Measure::Score => Some(b? - a?),
             Measure::Log => Some(b?.ln() - a?.ln()).filter(|log| log.is_finite()),
         }
@@ -222,7 +222,7 @@ impl Tally {
         let relative_score = self.relative.estimate();
         let deciding = match criterion.measure {
             Measure::Score => score,
-            Measure::Relative => relative_score,
+            Measure::Relative | Measure::Time => relative_score,
             Measure::Log => log_score,
         };
         Summary {
@@ -266,6 +266,7 @@ pub(crate) fn measure_name(measure: Measure) -> &'static str {
         Measure::Score => "score",
         Measure::Relative => "relative score",
         Measure::Log => "log score",
+        Measure::Time => "time",
     }
 }
 

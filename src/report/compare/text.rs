@@ -190,7 +190,7 @@ impl Comparison {
             };
             let summary = &part.summary;
             let unit = match summary.criterion.measure {
-                Measure::Score => "",
+                Measure::Score | Measure::Time => "",
                 Measure::Relative => " relative",
                 Measure::Log => " log",
             };

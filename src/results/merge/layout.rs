@@ -13,6 +13,11 @@ pub(super) fn union(all: &Runs) -> Result<Manifest, ResultsError> {
     merged.merged = true;
     merged.machine = all.runs[0].manifest.machine.clone();
     merged.sandbox = all.runs.iter().all(|run| run.manifest.sandbox);
+    let manifests = || all.runs.iter().map(|run| &run.manifest);
+    merged.repeat = manifests().map(|part| part.repeat).min().unwrap_or(1);
+    merged.measure = manifests().find_map(|part| part.measure);
+    merged.clock = all.runs[0].manifest.clock;
+    manifests().for_each(|part| merged.noise += part.noise);
     merged.solvers.clone_from(&all.solvers);
     merged.sources.clone_from(&all.sources);
     for source in &all.sources {

@@ -167,7 +167,21 @@ impl<'a> Merge<'a> {
                     == (placed.row.series, placed.row.case, placed.row.solver);
                 match self.cases.record(placed).filter(|_| is_same) {
                     Some(record) => records.extend_from_slice(record),
-                    None => journal::encode(&row, &mut records),
+                    None if placed.attempts.is_empty() => journal::encode(&row, &mut records),
+                    None => {
+                        for attempt in &placed.attempts {
+                            let (solver, series, case) = (row.solver, row.series, row.case);
+                            journal::encode(
+                                &Row {
+                                    solver,
+                                    series,
+                                    case,
+                                    ..attempt.clone()
+                                },
+                                &mut records,
+                            );
+                        }
+                    }
                 }
                 let from = RowName {
                     folder: self.cases.folder(placed),

@@ -40,6 +40,8 @@ impl Runs {
             if manifest.format_version > known.format_version {
                 std::mem::swap(known, &mut manifest);
             }
+            known.noise += manifest.noise;
+            known.repeat = known.repeat.min(manifest.repeat);
             known.warn(manifest.warnings);
             known.grader_answers.append(&mut manifest.grader_answers);
             journals.push(journal);
