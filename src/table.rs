@@ -1,5 +1,6 @@
 //! Tables as spreadsheets save them: with commas, semicolons or tabs, and perhaps under a title.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::plain;
@@ -25,47 +26,52 @@ pub(crate) struct Record {
 }
 
 impl Table {
-    /// The table below the first row that `is_header`, if one is. The separator is the one that
-    /// cuts that row into the most cells.
+    /// The table below the first row that `is_header`, if one is.
     pub(crate) fn parse(text: &str, is_header: impl Fn(&Record) -> bool) -> Option<Self> {
+        Self::parse_by(text, |row, _| usize::from(is_header(row)))
+    }
+
+    /// The table below the first of the rows that are most like a header. `likeness` is given a row
+    /// and a few below it, and is 0 for what is no header. Of separators that do equally well, the
+    /// one that cuts the header into the most cells is taken.
+    pub(crate) fn parse_by(
+        text: &str,
+        likeness: impl Fn(&Record, &[Record]) -> usize,
+    ) -> Option<Self> {
         let candidates = SEPARATORS.into_iter().rev().filter_map(|separator| {
-            let mut records = records(text, separator);
-            let header = records.by_ref().take(MAX_TITLE_ROWS + 1).find(&is_header)?;
-            Some((separator, header, records))
+            let top = Vec::from_iter(records(text, separator).take(MAX_TITLE_ROWS + 2));
+            let ranks = (0..top.len()).map(|at| (likeness(&top[at], &top[at + 1..]), Reverse(at)));
+            let (rank, Reverse(at)) = ranks.max().filter(|&(rank, _)| rank > 0)?;
+            Some(((rank, top[at].cells.len()), separator, at))
         });
-        let (separator, header, records) =
-            candidates.max_by_key(|(_, header, _)| header.cells.len())?;
+        let (_, separator, titles) = candidates.max_by_key(|&(rank, ..)| rank)?;
+        let mut records = records(text, separator).skip(titles);
         Some(Self {
             separator,
-            header,
+            header: records.next()?,
             records: records.collect(),
         })
     }
-}
 
-impl Table {
     /// Where a cell lies in the `text` that was parsed, with its quotation marks. For a cell that
     /// the record lacks, where the record ends.
     pub(crate) fn span(&self, text: &str, record: &Record, column: usize) -> Range<usize> {
-        let bytes = text.as_bytes();
-        let (mut start, mut cells, mut quoted) = (record.bytes.start, 0, false);
-        for at in record.bytes.clone() {
-            // A quotation mark counts at a cell's start, at its end, and doubled in between.
-            if bytes[at] == b'"' && (quoted || at == start || bytes[at - 1] == b'"') {
-                quoted = !quoted && bytes[start] == b'"';
-            } else if bytes[at] == self.separator && !quoted {
-                if cells == column {
-                    return start..at;
-                }
-                (start, cells) = (at + 1, cells + 1);
-            }
-        }
-        let end = record.bytes.end;
-        if cells == column {
-            start..end
-        } else {
-            end..end
-        }
+        let (bytes, Range { start, end }) = (text.as_bytes(), record.bytes.clone());
+        let separators = Vec::from_iter((start..end).filter(|&at| bytes[at] == self.separator));
+        // The reader gives no cell's position, so it is asked how many cells a row's start has.
+        let cells_through = |at: usize| {
+            let row = reader(&text[start..=at], self.separator).into_records();
+            row.flatten().map(|row| row.len()).sum::<usize>()
+        };
+        let separator_before = |column: usize| {
+            let earlier = separators.partition_point(|&at| cells_through(at) <= column);
+            separators.get(earlier).copied()
+        };
+        let first = match column {
+            0 => start,
+            _ => separator_before(column).map_or(end, |at| at + 1),
+        };
+        first..separator_before(column + 1).unwrap_or(end)
     }
 }
 
@@ -83,23 +89,30 @@ impl Record {
     }
 }
 
-fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder
+fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
-        .flexible(true);
-    let mut reader = builder.from_reader(text.as_bytes());
+        .flexible(true)
+        .from_reader(text.as_bytes())
+}
+
+fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> {
+    let mut reader = reader(text, separator);
+    let (mut line, mut counted) = (1, 0);
     let records = std::iter::from_fn(move || {
         let mut cells = csv::StringRecord::new();
-        let before = reader.position().clone();
+        let start = reader.position().byte() as usize;
         // Text in memory, with rows of any length, always reads.
         reader.read_record(&mut cells).ok().filter(|&more| more)?;
-        let (start, end) = (before.byte() as usize, reader.position().byte() as usize);
+        let end = reader.position().byte() as usize;
         let written = text[start..end].trim_start_matches(['\r', '\n']);
         let first = end - written.len();
+        // The reader's own count misses the lines that end in CR alone, as on an old Mac.
+        let passed = &text[std::mem::replace(&mut counted, first)..first];
+        line += (passed.matches(['\r', '\n']).count() - passed.matches("\r\n").count()) as u64;
         Some(Record {
-            line: before.line() + text[start..first].matches('\n').count() as u64,
+            line,
             bytes: first..first + written.trim_end_matches(['\r', '\n']).len(),
             cells,
         })
@@ -134,6 +147,7 @@ mod tests {
         let saved = [
             ("name,n\n\"a;b\",1\n", 2),
             ("Name;n\r\n\"a;b\";1\r\n;\r\n", 2),
+            ("name\tn\r\r\"a;b\"\t1\r", 3),
             ("sep=;\nWeek 1, group 2\n\n NAME \tn\n\na;b\t1", 6),
         ];
         for (text, line) in saved {
