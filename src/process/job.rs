@@ -19,6 +19,8 @@ pub(crate) struct Job<'a> {
     pub folder: Option<&'a Path>,
     /// Copied to where it runs before it starts. A folder stands for its contents.
     pub files: &'a [PathBuf],
+    /// The logical CPU to pin it to. The portable back end ignores it.
+    pub cpu: Option<usize>,
 }
 
 impl<'a> Job<'a> {
@@ -31,6 +33,7 @@ impl<'a> Job<'a> {
             sandbox: None,
             folder: None,
             files: &[],
+            cpu: None,
         }
     }
 }
@@ -51,5 +54,8 @@ pub(crate) struct Outcome {
     pub left_files: Vec<String>,
     pub cpu: Duration,
     pub wall: Duration,
+    /// How long its threads were ready to run but had no processor, summed over all that were
+    /// seen. It is part of `wall`, and zero on the portable back end.
+    pub waited: Duration,
     pub memory_kib: u64,
 }

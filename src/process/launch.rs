@@ -214,6 +214,7 @@ fn request(job: &Job, role: Role) -> io::Result<Request> {
         folder: job.folder.map(absolute).transpose()?,
         files: files.map(absolute).collect::<io::Result<_>>()?,
         limits: job.limits,
+        cpu: job.cpu,
         role,
     })
 }
@@ -253,6 +254,7 @@ fn interpret(request: &Request, mut report: Report, mut stdout: Vec<u8>) -> Fini
             left_files: report.left_files,
             cpu: report.cpu,
             wall: report.wall,
+            waited: report.waited,
             memory_kib: report.memory / 1024,
         },
         course: report.course,

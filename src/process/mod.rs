@@ -48,7 +48,7 @@ use linux as backend;
 #[cfg(not(linux_backend))]
 use portable as backend;
 
-pub(crate) use backend::BACKEND;
+pub(crate) use backend::{BACKEND, physical_cores};
 pub(crate) use client::{interrupt, with_room};
 pub(crate) use dialogue::{Connector, Dialogue, Rules, run_pair, run_wrapped};
 pub(crate) use error::ProcessError;

@@ -39,6 +39,7 @@ pub(super) struct Plan<'a> {
     pub folder: &'a Path,
     pub stdio: [BorrowedFd<'a>; 3],
     pub stack_bytes: u64,
+    pub cpu: Option<usize>,
     /// In a sandbox, what it may read and what it may write.
     pub sandbox: Option<(&'a Readable, &'a [&'a Path])>,
 }
@@ -177,14 +178,19 @@ pub(super) enum Waited {
     NoChildren,
 }
 
-/// Collects any one child that has ended, without blocking.
-pub(super) fn try_wait() -> Waited {
+/// Reaps `child`, or any one child, if it has ended.
+pub(super) fn try_wait(child: Option<Pid>) -> Waited {
     let mut status = 0;
     // SAFETY: `rusage` is plain numbers, and both pointers are to locals.
     let (pid, usage) = unsafe {
         let mut usage: libc::rusage = mem::zeroed();
         (
-            libc::wait4(-1, &mut status, libc::WNOHANG | ALL_CHILDREN, &mut usage),
+            libc::wait4(
+                child.map_or(-1, Pid::as_raw_pid),
+                &mut status,
+                libc::WNOHANG | ALL_CHILDREN,
+                &mut usage,
+            ),
             usage,
         )
     };
@@ -211,7 +217,7 @@ pub(super) fn reap_all(mut strike: impl FnMut(bool) -> bool, mut count: impl FnM
     let mut last_death = Instant::now();
     let mut pause = Duration::from_micros(100);
     while last_death.elapsed() < KILL_PATIENCE {
-        let has_children = match try_wait() {
+        let has_children = match try_wait(None) {
             Waited::Ended(reaped) => {
                 count(reaped);
                 last_death = Instant::now();

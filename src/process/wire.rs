@@ -38,6 +38,7 @@ pub(super) struct Request {
     pub folder: Option<OsString>,
     pub files: Vec<OsString>,
     pub limits: Limits,
+    pub cpu: Option<usize>,
     /// `None` outside a sandbox.
     pub readable: Option<Readable>,
     pub role: Role,
@@ -73,6 +74,7 @@ pub(super) struct Report {
     pub left_files: Vec<String>,
     pub cpu: Duration,
     pub wall: Duration,
+    pub waited: Duration,
     pub memory: u64,
     /// The scratch folder, if it was left on a full disk for gradebench to remove.
     pub abandoned: Option<OsString>,

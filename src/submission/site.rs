@@ -76,6 +76,7 @@ impl<'a> Site<'a> {
             sandbox: self.sandbox,
             folder: Some(self.path()),
             files: &[],
+            cpu: None,
         })?;
         let output = self.shorten(&String::from_utf8_lossy(&outcome.stdout));
         let Some(fault) = outcome.fault else {

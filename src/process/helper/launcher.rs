@@ -147,6 +147,7 @@ impl<'a> Launcher<'a> {
                 .chain(variables.iter().map(AsRef::as_ref))
                 .collect(),
             folder,
+            cpu: request.cpu,
             stdio: [stdin, stdout, stderr],
             stack_bytes: limits.memory.clamp(STACK_BYTES.0, STACK_BYTES.1),
             sandbox: request.readable.as_ref().map(|paths| (paths, writable)),

@@ -163,7 +163,7 @@ impl<'a> Watch<'a> {
             let [child_event, _, _, theirs @ ..] = posix::wait_readable(sources, Some(patience))?;
             if child_event {
                 events.clear();
-                children_left = self.reap(program);
+                children_left = self.reap(tree, program);
             }
             streams.collect()?;
             if !partner.attend(theirs)? {
@@ -184,6 +184,7 @@ impl<'a> Watch<'a> {
             tree.kill(|reaped| self.count(&reaped));
             streams.collect()?;
         }
+        let waited = tree.waited();
         tree.reset();
         self.settle_memory();
         sent = sent.max(partner.output_bytes(tree, streams.log.excerpt.length));
@@ -201,15 +202,16 @@ impl<'a> Watch<'a> {
             data_lines,
             cpu: self.cpu(),
             wall,
+            waited,
             memory: self.peak_memory,
             ..Report::default()
         })
     }
 
     /// Waits for the children that have ended, and tells whether any are left.
-    fn reap(&mut self, program: Pid) -> bool {
+    fn reap(&mut self, tree: &mut Tree, program: Pid) -> bool {
         loop {
-            match posix::try_wait() {
+            match tree.try_wait() {
                 Waited::Ended(reaped) => {
                     self.count(&reaped);
                     if reaped.pid == program {

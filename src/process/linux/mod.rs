@@ -12,8 +12,9 @@ mod spawn;
 mod traffic;
 mod tree;
 
+use std::collections::HashSet;
 use std::ffi::CStr;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixListener;
@@ -21,6 +22,7 @@ use std::path::{Path, PathBuf};
 
 use procfs::{CpuInfo, Current};
 use rustix::fs::{MemfdFlags, StatVfsMountFlags, memfd_create};
+use rustix::thread::{CpuSet, sched_getaffinity};
 
 use super::posix;
 
@@ -40,6 +42,18 @@ pub(super) fn own_executable() -> io::Result<PathBuf> {
 
 pub(super) fn cpu_model() -> Option<String> {
     Some(CpuInfo::current().ok()?.model_name(0)?.to_owned())
+}
+
+/// One logical CPU that we may use for each physical core, in ascending order.
+pub(crate) fn physical_cores() -> Vec<usize> {
+    let allowed = sched_getaffinity(None).unwrap_or_default();
+    let mut cores = HashSet::new();
+    let is_first_of_core = |cpu: &usize| {
+        let siblings = format!("/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list");
+        fs::read(siblings).map_or(true, |siblings| cores.insert(siblings))
+    };
+    let cpus = (0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu));
+    cpus.filter(is_first_of_core).collect()
 }
 
 /// The highest limit on open files that can be asked for under this hard one.

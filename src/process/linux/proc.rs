@@ -131,3 +131,16 @@ pub(super) fn activities(pid: Pid) -> Vec<Activity> {
         })
         .collect()
 }
+
+/// The nanoseconds for which a thread has been ready to run without a processor.
+pub(super) fn run_delay(thread: Pid) -> Option<u64> {
+    let text = std::fs::read_to_string(format!("/proc/{thread}/schedstat")).ok()?;
+    text.split(' ').nth(1)?.parse().ok()
+}
+
+pub(super) fn threads(pid: Pid) -> impl Iterator<Item = Pid> {
+    let entries = std::fs::read_dir(format!("/proc/{pid}/task"))
+        .into_iter()
+        .flatten();
+    entries.filter_map(|entry| Pid::from_raw(entry.ok()?.file_name().to_str()?.parse().ok()?))
+}

@@ -72,7 +72,14 @@ impl Spawner {
             (Some(_), None) => self.confined.insert(ConfinedThread::new()?).run(start),
         }?;
         match child.error {
-            None => Ok(pid),
+            None => {
+                if let Some(cpu) = plan.cpu {
+                    let mut only = rustix::thread::CpuSet::new();
+                    only.set(cpu);
+                    rustix::thread::sched_setaffinity(Some(pid), &only)?;
+                }
+                Ok(pid)
+            }
             Some(error) => {
                 rustix::process::waitpid(Some(pid), WaitOptions::empty())?;
                 Err(error)

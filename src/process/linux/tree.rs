@@ -12,7 +12,7 @@ use rustix::fs::RawDir;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::proc::{self, Stat};
-use crate::process::posix::{self, Activity, Reaped, Usage};
+use crate::process::posix::{self, Activity, Reaped, Usage, Waited};
 
 pub(in crate::process) struct Tree {
     root: Pid,
@@ -24,6 +24,8 @@ pub(in crate::process) struct Tree {
     /// The other processes, with the inode numbers of their folders, which tell a reused id.
     unrelated: HashMap<Pid, u64>,
     departed_ticks: u64,
+    /// Each thread's wait for a processor in nanoseconds, when it was last seen.
+    run_delays: HashMap<Pid, u64>,
 }
 
 impl Tree {
@@ -43,6 +45,7 @@ impl Tree {
             members: Vec::new(),
             unrelated: HashMap::new(),
             departed_ticks: 0,
+            run_delays: HashMap::new(),
         }
     }
 
@@ -50,6 +53,32 @@ impl Tree {
     pub fn reset(&mut self) {
         self.members.clear();
         self.departed_ticks = 0;
+        self.run_delays.clear();
+    }
+
+    /// Reaps one child that has ended, without blocking.
+    pub fn try_wait(&mut self) -> Waited {
+        // SAFETY: `siginfo_t` is plain numbers, and `waitid` fills in or leaves zero the field read.
+        let ended = unsafe {
+            let mut info: libc::siginfo_t = mem::zeroed();
+            let options = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT;
+            if libc::waitid(libc::P_ALL, 0, &mut info, options) < 0 {
+                return Waited::NoChildren;
+            }
+            Pid::from_raw(info.si_pid())
+        };
+        let Some(pid) = ended else {
+            return Waited::Running;
+        };
+        // Its folder in `/proc` goes once it is reaped.
+        self.run_delays
+            .extend(proc::run_delay(pid).map(|delay| (pid, delay)));
+        posix::try_wait(ended)
+    }
+
+    /// How long the job's threads have waited for a processor, in all.
+    pub fn waited(&self) -> Duration {
+        Duration::from_nanos(self.run_delays.values().sum())
     }
 
     /// Looks for new descendants.
@@ -101,6 +130,9 @@ impl Tree {
     /// Measures the known descendants, which may have mapped up to `input_bytes` of input.
     pub fn usage(&mut self, input_bytes: u64) -> Usage {
         self.refresh();
+        let threads = self.members.iter().flat_map(|&(pid, _)| proc::threads(pid));
+        self.run_delays
+            .extend(threads.filter_map(|thread| Some((thread, proc::run_delay(thread)?))));
         let mut mapped_input = 0;
         for (_, stat) in self.members.iter_mut().filter(|_| input_bytes > 0) {
             let mapped = proc::shared_memory(stat.living_thread).min(input_bytes);

@@ -47,6 +47,15 @@ pub(super) fn cpu_model() -> Option<String> {
     Some(system.cpus().first()?.brand().to_owned())
 }
 
+/// As many numbers as there are physical cores. Programs cannot be pinned to them here.
+pub(crate) fn physical_cores() -> Vec<usize> {
+    let allowed = std::thread::available_parallelism().map_or(1, usize::from);
+    (0..System::physical_core_count()
+        .unwrap_or(allowed)
+        .min(allowed))
+        .collect()
+}
+
 /// The highest limit on open files that can be asked for under this hard one.
 pub(super) fn most_open_files(maximum: Option<u64>) -> Option<u64> {
     Some(maximum.unwrap_or(u64::MAX).min(MAX_OPEN_FILES))

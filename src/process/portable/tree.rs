@@ -93,6 +93,16 @@ impl Tree {
         self.departed_cpu = Duration::ZERO;
     }
 
+    /// Reaps one child that has ended, without blocking.
+    pub fn try_wait(&mut self) -> posix::Waited {
+        posix::try_wait(None)
+    }
+
+    /// The system does not tell how long a thread has waited for a processor.
+    pub fn waited(&self) -> Duration {
+        Duration::ZERO
+    }
+
     /// Looks for new descendants.
     pub fn discover(&mut self) {
         let wanted = ProcessRefreshKind::nothing().with_environ(UpdateKind::OnlyIfNotSet);
