@@ -154,6 +154,13 @@ pub(crate) fn name_of(path: &Path) -> String {
         .into_owned()
 }
 
+/// The way from the folder `base` to `path`. Both are absolute, and have no links or `..`.
+pub(crate) fn relative(path: &Path, base: &Path) -> PathBuf {
+    let shared = path.iter().zip(base).take_while(|(a, b)| a == b).count();
+    let up = base.iter().skip(shared).map(|_| "..".as_ref());
+    up.chain(path.iter().skip(shared)).collect()
+}
+
 /// A hash as reports show it.
 pub(crate) fn show_hash(hash: blake3::Hash) -> String {
     ["blake3:", &hash.to_hex()].concat()

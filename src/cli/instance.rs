@@ -58,7 +58,9 @@ pub(super) fn load<'a>(
             .case_at(path)
             .or_else(|| package.case_at(input.answer?))
     });
-    input.settings = input.settings.or(case.map(|case| case.settings.clone()));
+    input.settings = input
+        .settings
+        .or(case.and_then(|case| case.settings.clone()));
     problem
         .read(open(path)?, input)
         .map_err(|error| name_file(error, path))

@@ -51,10 +51,7 @@ pub(super) fn text(folder: &Path, dataset: &Dataset) -> io::Result<Vec<u8>> {
     for series in &dataset.series {
         let problem = match &series.problem.info.path {
             // Relative, so that the two folders can move together.
-            Some(path) => pathdiff::diff_paths(path, &here)
-                .unwrap_or_else(|| path.clone())
-                .display()
-                .to_string(),
+            Some(path) => files::relative(path, &here).display().to_string(),
             None => series.problem.name().to_owned(),
         };
         let limits = series

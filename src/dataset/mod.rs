@@ -20,10 +20,11 @@ pub(crate) use open::Opener;
 pub(crate) use pinned::PinnedCase;
 pub(crate) use plan::{Plan, PlannedCase};
 pub(crate) use seeds::Seeds;
-pub(crate) use series::{Case, Series};
+pub(crate) use series::Series;
 pub(crate) use write::{Written, checked_answer, planted_answer, write_folder};
 
 use crate::model::Group;
+use crate::problem::Case;
 
 /// The most cases that one run or one dataset may have.
 pub(crate) const MAX_CASES: u64 = 100_000_000;

@@ -272,17 +272,8 @@ fn own_cases(folder: &Path, problem: Arc<Problem>) -> Result<Dataset, DatasetErr
     };
     let series = package
         .cases
-        .chunk_by(|first, second| first.group == second.group)
-        .map(|group| {
-            let cases = group.iter().map(|case| Case {
-                settings: Some(case.settings.clone()),
-                ..Case::stored(case.name.clone(), case.input.clone(), case.answer.clone())
-            });
-            Series {
-                limits: group[0].limits,
-                ..Series::listed(problem.clone(), &group[0].group, cases.collect())
-            }
-        });
+        .chunk_by(|first, second| first.group() == second.group())
+        .map(|cases| Series::listed(problem.clone(), cases[0].group(), cases.to_vec()));
     Ok(Dataset {
         series: series.collect(),
         groups: Vec::from_iter(

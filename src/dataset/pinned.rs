@@ -49,7 +49,7 @@ impl PinnedCase {
         let base = base.as_deref().and_then(Path::parent);
         let problem = match &self.folder {
             Some(folder) => {
-                let relative = base.and_then(|base| pathdiff::diff_paths(folder, base));
+                let relative = base.map(|base| files::relative(folder, base));
                 let path = Path::new(".").join(relative.as_ref().unwrap_or(folder));
                 path.components().as_path().display().to_string()
             }

@@ -1,13 +1,11 @@
 //! A series: the cases of one group that share their parameters.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::groups::GroupKeys;
 use super::{SEED_BOUND, Seeds};
-use crate::files;
 use crate::model::{Digest, LimitChoices, Params};
-use crate::problem::{Input, Instance, Problem, ProblemError, Settings};
+use crate::problem::{Case, Input, Instance, Problem, ProblemError, Settings};
 use crate::results::compare_names;
 
 pub(crate) struct Series {
@@ -42,32 +40,11 @@ impl Cases {
     }
 }
 
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Case {
-    pub(crate) name: String,
-    pub(crate) seed: Option<u64>,
-    /// Without one, the input is generated from the seed.
-    pub(crate) input: Option<PathBuf>,
-    pub(crate) answer: Option<PathBuf>,
-    pub(crate) settings: Option<Arc<Settings>>,
-}
-
-impl Case {
-    pub(super) fn stored(name: String, input: PathBuf, answer: Option<PathBuf>) -> Self {
-        Self {
-            name,
-            input: Some(input),
-            answer,
-            ..Self::default()
-        }
-    }
-
-    fn generated(prefix: &str, number: u64, seed: u64) -> Self {
-        Self {
-            name: format!("{prefix}{number:04}"),
-            seed: Some(seed),
-            ..Self::default()
-        }
+fn generated_case(prefix: &str, number: u64, seed: u64) -> Case {
+    Case {
+        name: format!("{prefix}{number:04}"),
+        seed: Some(seed),
+        ..Case::default()
     }
 }
 
@@ -114,7 +91,7 @@ impl Series {
                     .iter()
                     .cloned()
                     .flatten()
-                    .map(|seed| Case::generated(&prefix, seed, seed))
+                    .map(|seed| generated_case(&prefix, seed, seed))
                     .collect(),
             ),
         };
@@ -192,7 +169,7 @@ impl Series {
                 let drawn = key.map(|key| {
                     Digest::from(blake3::keyed_hash(&key, &index.to_le_bytes())).0 % SEED_BOUND
                 });
-                Case::generated(prefix, first + index, drawn.unwrap_or(first + index))
+                generated_case(prefix, first + index, drawn.unwrap_or(first + index))
             }
         }
     }
@@ -223,14 +200,7 @@ impl Series {
 
     /// A case's input as it is stored or generated.
     pub(crate) fn bytes(&self, case: &Case) -> Result<Vec<u8>, ProblemError> {
-        match &case.input {
-            // That says nothing of the input, and is worth another try.
-            Some(path) => files::read(path).map_err(|error| ProblemError::Judge(error.to_string())),
-            None => self
-                .problem
-                .generator()?
-                .generate(&self.params, case.seed.unwrap_or_default()),
-        }
+        case.bytes(&self.problem, &self.params)
     }
 
     pub(crate) fn load(&self, case: &Case) -> Result<Instance<'_>, ProblemError> {

@@ -13,7 +13,7 @@ use super::{Contents, quoted, refusal, stop_if_asked};
 use crate::files;
 use crate::formats::kattis::data::LEGACY_SETTINGS;
 use crate::model::{Control, Group, Verdict};
-use crate::problem::{Input, Instance, PackagedCase, Problem, ProblemError, Settings};
+use crate::problem::{Case, Input, Problem, ProblemError, Settings};
 
 const SAMPLE: &str = "sample";
 const SECRET: &str = "secret";
@@ -136,7 +136,7 @@ impl Data {
             for &case in folder.cases.iter().filter(|&&it| self.homes[it].1 != place) {
                 for target in ["in", "ans"].map(|extension| file(case, extension)) {
                     let link = path.join(files::name_of(&target));
-                    let target = pathdiff::diff_paths(&target, &path).unwrap_or(target);
+                    let target = files::relative(&target, &path);
                     fs_err::os::unix::fs::symlink(target, link)?;
                 }
             }
@@ -199,29 +199,19 @@ impl Folder {
 }
 
 /// The cases of a package that has been read back.
-pub(super) fn cases(package: &Problem) -> impl Iterator<Item = &PackagedCase> {
+pub(super) fn cases(package: &Problem) -> impl Iterator<Item = &Case> {
     package.package.iter().flat_map(|package| &package.cases)
-}
-
-pub(super) fn load<'a>(
-    package: &'a Problem,
-    case: &PackagedCase,
-) -> Result<Instance<'a>, ProblemError> {
-    let input = Input {
-        answer: case.answer.as_deref(),
-        settings: Some(case.settings.clone()),
-        ..Input::default()
-    };
-    package.load(files::read(&case.input)?, input)
 }
 
 /// Has the package's own programs judge each input and answer, as the problem's have.
 pub(super) fn check(package: &Problem, control: &Control<'_>) -> Result<(), ProblemError> {
     control.working("checking the package's cases");
-    let originals = Vec::from_iter(cases(package).filter(|case| !case.input.is_symlink()));
+    let originals = Vec::from_iter(
+        cases(package).filter(|case| !case.input.as_deref().is_some_and(Path::is_symlink)),
+    );
     originals.into_par_iter().try_for_each(|case| {
         stop_if_asked(control)?;
-        let instance = load(package, case)?;
+        let instance = case.load(package)?;
         let failure = |what: String| ProblemError::Judge(format!("{}: {what}", case.name));
         (instance.validate()).map_err(|error| failure(error.to_string()))?;
         if package.judge.as_batch().is_none() {

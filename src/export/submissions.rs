@@ -178,12 +178,12 @@ fn grade(
     let mut grade = Grade::default();
     for group in root.iter().flat_map(|root| root.walk()) {
         let takes_any = group.rule.as_ref().is_some_and(|rule| rule.accept_if_any);
-        let cases = Vec::from_iter(data::cases(package).filter(|case| case.group == group.name));
+        let cases = Vec::from_iter(data::cases(package).filter(|case| case.group() == group.name));
         let (mut passed, cases) = (0, if group.ignored { &[] } else { &cases[..] });
         for case in cases {
             stop_if_asked(control)?;
             let conditions = Conditions::new(package.limits, control);
-            let (judgement, _) = data::load(package, case)?.attempt(solver, conditions)?;
+            let (judgement, _) = case.load(package)?.attempt(solver, conditions)?;
             match judgement.verdict {
                 Verdict::Accepted => passed += 1,
                 verdict if verdict.judges_solver() => grade.failures.push(verdict),

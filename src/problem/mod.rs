@@ -2,6 +2,7 @@
 
 mod attempt;
 pub(crate) mod builtin;
+mod case;
 mod error;
 mod flags;
 mod instance;
@@ -16,11 +17,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use attempt::{Attempt, Conditions, Solver, Trace};
+pub(crate) use case::Case;
 pub(crate) use error::ProblemError;
 pub(crate) use flags::{Flag, Flags};
 pub(crate) use instance::{Input, Instance, Settings};
 pub(crate) use judge::{Checker, Judge};
-pub(crate) use package::{JurySubmission, Package, PackagedCase, TimedSubmission, Timing};
+pub(crate) use package::{JurySubmission, Package, TimedSubmission, Timing};
 pub(crate) use reference::{InProcess, Reference};
 
 use crate::files::Source;

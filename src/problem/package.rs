@@ -2,17 +2,16 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::Settings;
+use super::Case;
 use crate::files;
-use crate::model::{Expectation, Group, LimitChoices};
+use crate::model::{Expectation, Group};
 use crate::submission::{Found, Hints, Languages, Submission, SubmissionError};
 
 #[derive(Default)]
 pub(crate) struct Package {
     /// A group's cases stand together.
-    pub(crate) cases: Vec<PackagedCase>,
+    pub(crate) cases: Vec<Case>,
     pub(crate) groups: Option<Group>,
     /// If it states no time limit. The problem's own is then the most that a submission gets.
     pub(crate) timing: Option<Timing>,
@@ -20,15 +19,6 @@ pub(crate) struct Package {
     pub(crate) submissions: Vec<JurySubmission>,
     /// How anybody's submission is built.
     pub(crate) hints: Hints,
-}
-
-pub(crate) struct PackagedCase {
-    pub(crate) group: String,
-    pub(crate) name: String,
-    pub(crate) input: PathBuf,
-    pub(crate) answer: Option<PathBuf>,
-    pub(crate) settings: Arc<Settings>,
-    pub(crate) limits: LimitChoices,
 }
 
 #[derive(Clone)]
@@ -55,11 +45,11 @@ pub(crate) struct TimedSubmission {
 
 impl Package {
     /// The case that `path` is the input or the answer of.
-    pub(crate) fn case_at(&self, path: &Path) -> Option<&PackagedCase> {
-        let path = place(path)?;
+    pub(crate) fn case_at(&self, path: &Path) -> Option<&Case> {
+        let path = Some(place(path)?);
         self.cases
             .iter()
-            .find(|case| case.input == path || case.answer.as_ref() == Some(&path))
+            .find(|case| [&case.input, &case.answer].contains(&&path))
     }
 
     /// The jury's submission that `path` is.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Config, RunError, Solver};
 use crate::executor::Executor;
 use crate::model::{Control, Digest, Time, Verdict};
-use crate::problem::{Conditions, Input, Package, Problem, Timing};
+use crate::problem::{Conditions, Package, Problem, Timing};
 use crate::results::Manifest;
 use crate::{cache, files};
 
@@ -61,7 +61,13 @@ fn cached(
     executor: &Executor,
     control: &Control<'_>,
 ) -> Result<Time, RunError> {
-    let inputs = Vec::from_iter(package.cases.iter().map(|case| files::digest(&case.input)));
+    let inputs = Vec::from_iter(
+        package
+            .cases
+            .iter()
+            .flat_map(|case| case.input.as_deref())
+            .map(files::digest),
+    );
     let sources = Vec::from_iter(
         timing
             .submissions
@@ -117,12 +123,7 @@ fn measure(
         .with_max_len(1)
         .try_for_each(|solver| solver.build(executor, quiet))?;
     let times = package.cases.par_iter().with_max_len(1).map(|case| {
-        let input = Input {
-            answer: case.answer.as_deref(),
-            settings: Some(case.settings.clone()),
-            ..Input::default()
-        };
-        let instance = problem.load(files::read(&case.input)?, input)?;
+        let instance = case.load(problem)?;
         let mut slowest = None;
         for (solver, timed) in solvers.iter().zip(&timing.submissions) {
             if solver.unavailable().is_some() || !timed.cases.contains(&case.name) {

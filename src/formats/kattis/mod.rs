@@ -16,10 +16,8 @@ use std::time::Duration;
 use super::protocol::Comparison;
 use super::{fingerprint, mistake, unsupported};
 use crate::executor::{Executor, ToolError};
-use crate::model::{Aggregate, Digest, LimitChoices, ProblemInfo, ScoreRule};
-use crate::problem::{
-    Package, PackagedCase, Problem, ProblemError, Reading, Reference, Settings, Timing,
-};
+use crate::model::{Aggregate, Digest, ProblemInfo, ScoreRule};
+use crate::problem::{Case, Package, Problem, ProblemError, Reading, Reference, Settings, Timing};
 use crate::submission::{Hints, Languages, Submission};
 use crate::{files, plain};
 use data::{Data, Folder};
@@ -95,16 +93,17 @@ pub(crate) fn open(
         problem.warnings.extend(problem.unchecked());
     }
     // An input that is not the package's own is judged as a secret one.
-    let score_rule = cases
-        .last()
-        .map_or(ScoreRule::default(), |case| case.settings.score_rule);
+    let own_settings = || cases.iter().flat_map(|case| &case.settings);
+    let score_rule = own_settings()
+        .next_back()
+        .map_or(ScoreRule::default(), |own| own.score_rule);
     problem.settings = Arc::new(settings(
         data.secret(),
         &data.secret().settings,
         score_rule,
         &checkers,
     )?);
-    for files in cases.iter().flat_map(|case| &case.settings.files) {
+    for files in own_settings().flat_map(|own| &own.files) {
         problem.files.extend(files::list_deep(files)?);
     }
     // An answer that is handed in takes no time.
@@ -128,7 +127,7 @@ fn cases(
     scoring: &Scoring,
     metadata: &Metadata,
     checkers: &[&PathBuf],
-) -> Result<Vec<PackagedCase>, ProblemError> {
+) -> Result<Vec<Case>, ProblemError> {
     let mut cases = Vec::new();
     for folder in data.root.walk() {
         for case in &folder.cases {
@@ -145,13 +144,9 @@ fn cases(
                     folder.mistake(format!("the default validator's flags: {error}"))
                 })?;
             }
-            cases.push(PackagedCase {
-                group: folder.name.clone(),
-                name: case.name.clone(),
-                input: case.input.clone(),
-                answer: case.answer.clone(),
-                settings: Arc::new(settings),
-                limits: LimitChoices::default(),
+            cases.push(Case {
+                settings: Some(Arc::new(settings)),
+                ..Case::stored(case.name.clone(), case.input.clone(), case.answer.clone())
             });
         }
     }

@@ -117,17 +117,20 @@ impl Descriptor {
 }
 
 fn is_too_deep(xml: &str) -> bool {
-    use quick_xml::events::Event;
-    let (mut reader, mut depth) = (quick_xml::Reader::from_str(xml), 0usize);
-    while depth <= MAX_DEPTH {
-        match reader.read_event() {
-            Ok(Event::Start(_)) => depth += 1,
-            Ok(Event::End(_)) => depth = depth.saturating_sub(1),
-            Ok(Event::Eof) | Err(_) => return false,
-            Ok(_) => {}
+    // Comments, CDATA and instructions, and then tags, whose attributes may hold a `>`.
+    let markup = r#"(?s)<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|<(?:[^<>"']|"[^<"]*"|'[^<']*')*>"#;
+    let (markup, mut depth) = (
+        regex::Regex::new(markup).expect("the pattern is sound"),
+        0usize,
+    );
+    markup.find_iter(xml).any(|tag| {
+        match tag.as_str().as_bytes() {
+            [_, b'!' | b'?', ..] | [.., b'/', _] => {}
+            [_, b'/', ..] => depth = depth.saturating_sub(1),
+            _ => depth += 1,
         }
-    }
-    true
+        depth > MAX_DEPTH
+    })
 }
 
 impl Reader<'_> {

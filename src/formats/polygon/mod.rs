@@ -15,9 +15,9 @@ use super::{fingerprint, mistake, unsupported};
 use crate::executor::Executor;
 use crate::executor::tool::JUDGING_LIMITS;
 use crate::files;
-use crate::model::{Digest, LimitChoices, Limits, ProblemInfo};
+use crate::model::{Digest, Limits, ProblemInfo};
 use crate::problem::judge::Batch;
-use crate::problem::{Checker, Package, PackagedCase, Problem, ProblemError, Reference, Settings};
+use crate::problem::{Case, Checker, Package, Problem, ProblemError, Reference, Settings};
 use crate::submission::{Hints, Languages};
 use descriptor::{Descriptor, Test};
 use programs::Programs;
@@ -144,13 +144,12 @@ pub(super) fn open(
         .grouped_tests()
         .into_iter()
         .flatten()
-        .map(|test| PackagedCase {
-            group: test.group_name().to_owned(),
+        .map(|test| Case {
             name: test.name(),
-            input: test_files[test.number - 1].input.clone(),
+            seed: None,
+            input: Some(test_files[test.number - 1].input.clone()),
             answer: Some(test_files[test.number - 1].answer.clone()),
-            settings: settings(Some(test)),
-            limits: LimitChoices::default(),
+            settings: Some(settings(Some(test))),
         });
     problem.package = Some(Package {
         cases: cases.collect(),

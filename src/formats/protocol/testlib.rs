@@ -11,9 +11,9 @@ use crate::{files, plain};
 /// The exit code of a checker that has failed, and of a validator that refuses.
 pub(crate) const FAIL: i32 = 3;
 
-/// One kind of result.
+/// One of testlib's results, such as `_ok` or `_wa`.
 #[derive(Clone, Copy, PartialEq)]
-struct Outcome {
+struct Status {
     /// How its message starts.
     start: &'static str,
     code: i32,
@@ -22,8 +22,8 @@ struct Outcome {
     name: &'static str,
 }
 
-const fn outcome(start: &'static str, code: i32, verdict: Verdict, name: &'static str) -> Outcome {
-    Outcome {
+const fn status(start: &'static str, code: i32, verdict: Verdict, name: &'static str) -> Status {
+    Status {
         start,
         code,
         verdict,
@@ -31,26 +31,26 @@ const fn outcome(start: &'static str, code: i32, verdict: Verdict, name: &'stati
     }
 }
 
-const OK: Outcome = outcome("ok", 0, Verdict::Accepted, "accepted");
-const WRONG: Outcome = outcome("wrong answer", 1, Verdict::WrongAnswer, "wrong-answer");
-const MALFORMED: Outcome = outcome(
+const OK: Status = status("ok", 0, Verdict::Accepted, "accepted");
+const WRONG: Status = status("wrong answer", 1, Verdict::WrongAnswer, "wrong-answer");
+const MALFORMED: Status = status(
     "wrong output format",
     2,
     Verdict::PresentationError,
     "presentation-error",
 );
-const FAILED: Outcome = outcome("FAIL", FAIL, Verdict::JudgeError, "fail");
-const POINTS: Outcome = outcome("points", 7, Verdict::Accepted, "points");
-const DIRT: Outcome = Outcome {
+const FAILED: Status = status("FAIL", FAIL, Verdict::JudgeError, "fail");
+const POINTS: Status = status("points", 7, Verdict::Accepted, "points");
+const DIRT: Status = Status {
     code: 4,
     ..MALFORMED
 };
-const EOF: Outcome = Outcome {
+const EOF: Status = Status {
     start: "unexpected eof",
     code: 8,
     ..MALFORMED
 };
-const OUTCOMES: [Outcome; 7] = [OK, WRONG, MALFORMED, FAILED, DIRT, POINTS, EOF];
+const STATUSES: [Status; 7] = [OK, WRONG, MALFORMED, FAILED, DIRT, POINTS, EOF];
 
 /// What testlib adds to the exit code of `_pc(n)`: nothing, or 50 if it is built for TESTSYS.
 const PARTIAL_BASES: [i32; 2] = [0, 50];
@@ -142,8 +142,8 @@ fn read(tool: &Tool, reply: &Reply, objective: Objective) -> Result<Judgement, P
         if let Some((score, rest)) = partially_correct(message, code) {
             return Ok(Judgement::scored(Verdict::Partial, score, shortened(rest)));
         }
-        let mut fitting = OUTCOMES.into_iter().filter(|outcome| outcome.code == code);
-        match fitting.find_map(|outcome| Some((outcome, after(message, outcome.start)?))) {
+        let mut fitting = STATUSES.into_iter().filter(|status| status.code == code);
+        match fitting.find_map(|status| Some((status, after(message, status.start)?))) {
             None => {}
             Some((FAILED, _)) => return Err(tool.failure("it gave up", message)),
             Some((POINTS, rest)) => {
@@ -161,16 +161,16 @@ fn read(tool: &Tool, reply: &Reply, objective: Objective) -> Result<Judgement, P
                     )),
                 };
             }
-            Some((outcome, rest)) => return Ok(Judgement::new(outcome.verdict, shortened(rest))),
+            Some((status, rest)) => return Ok(Judgement::new(status.verdict, shortened(rest))),
         }
     }
-    match OUTCOMES.into_iter().find(|outcome| outcome.code == code) {
-        Some(outcome @ (OK | WRONG | MALFORMED)) if reply.message.is_empty() => {
-            Ok(Judgement::new(outcome.verdict, ""))
+    match STATUSES.into_iter().find(|status| status.code == code) {
+        Some(status @ (OK | WRONG | MALFORMED)) if reply.message.is_empty() => {
+            Ok(Judgement::new(status.verdict, ""))
         }
         expected => {
             let expected =
-                expected.map(|outcome| format!(" and no message starting `{}`", outcome.start));
+                expected.map(|status| format!(" and no message starting `{}`", status.start));
             Err(tool.failure(
                 reply.exit_status() + &expected.unwrap_or_default(),
                 &reply.message,
@@ -198,7 +198,7 @@ fn partially_correct(message: &str, code: i32) -> Option<(f64, &str)> {
 
 /// A judgement as a testlib checker would give it.
 pub(crate) struct Answer {
-    outcome: Outcome,
+    status: Status,
     points: Option<f64>,
     /// What a report file holds.
     pub(crate) message: String,
@@ -206,32 +206,32 @@ pub(crate) struct Answer {
 
 impl Answer {
     pub(crate) fn new(judgement: &Judgement, objective: Objective) -> Self {
-        let outcome = match judgement.verdict {
+        let status = match judgement.verdict {
             Verdict::Accepted | Verdict::Partial if objective != Objective::PassFail => POINTS,
             Verdict::Accepted => OK,
             Verdict::PresentationError => MALFORMED,
             verdict if verdict.judges_solver() => WRONG,
             _ => FAILED,
         };
-        let points = judgement.score.filter(|_| outcome == POINTS);
+        let points = judgement.score.filter(|_| status == POINTS);
         let score = points.map(|score| format!("{score} ")).unwrap_or_default();
         let message = (score + &plain::line(&judgement.message))
             .trim_end()
             .to_owned();
         Self {
-            outcome,
+            status,
             points,
             message,
         }
     }
 
     pub(crate) fn code(&self) -> i32 {
-        self.outcome.code
+        self.status.code
     }
 
     /// For standard error.
     pub(crate) fn line(&self) -> String {
-        format!("{} {}", self.outcome.start, self.message)
+        format!("{} {}", self.status.start, self.message)
     }
 
     /// The report that `-appes` asks for.
@@ -240,10 +240,12 @@ impl Answer {
             .points
             .map(|points| format!(" points = \"{points}\""))
             .unwrap_or_default();
-        let (name, message) = (
-            self.outcome.name,
-            quick_xml::escape::partial_escape(&self.message),
-        );
+        let name = self.status.name;
+        let message = self
+            .message
+            .replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('>', "&gt;");
         format!(
             "<?xml version=\"1.0\" encoding=\"utf-8\"?><result outcome = \"{name}\"{points}>{message}</result>\n"
         )

@@ -1,0 +1,62 @@
+//! One test case, in a package or in a dataset.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Input, Instance, Problem, ProblemError, Settings};
+use crate::files;
+use crate::model::Params;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Case {
+    /// In a package, `GROUP/NAME`.
+    pub(crate) name: String,
+    pub(crate) seed: Option<u64>,
+    /// Without a file, the input is generated from the seed; without a seed too, it is empty.
+    pub(crate) input: Option<PathBuf>,
+    pub(crate) answer: Option<PathBuf>,
+    /// `None` for those of its series or problem.
+    pub(crate) settings: Option<Arc<Settings>>,
+}
+
+impl Case {
+    pub(crate) fn stored(name: String, input: PathBuf, answer: Option<PathBuf>) -> Self {
+        Self {
+            name,
+            input: Some(input),
+            answer,
+            ..Self::default()
+        }
+    }
+
+    /// The group of a package's case.
+    pub(crate) fn group(&self) -> &str {
+        self.name.rsplit_once('/').map_or("", |(group, _)| group)
+    }
+
+    /// Its input as it is stored, or as `problem` generates it for `params`.
+    pub(crate) fn bytes(
+        &self,
+        problem: &Problem,
+        params: &Params,
+    ) -> Result<Vec<u8>, ProblemError> {
+        match (&self.input, self.seed) {
+            // A judge error and not an invalid input, so that a resumed run tries again.
+            (Some(path), _) => {
+                files::read(path).map_err(|error| ProblemError::Judge(error.to_string()))
+            }
+            (None, Some(seed)) => problem.generator()?.generate(params, seed),
+            (None, None) => Ok(Vec::new()),
+        }
+    }
+
+    /// Reads one of the cases of `problem`'s own package.
+    pub(crate) fn load<'a>(&self, problem: &'a Problem) -> Result<Instance<'a>, ProblemError> {
+        let input = Input {
+            answer: self.answer.as_deref(),
+            settings: self.settings.clone(),
+            ..Input::default()
+        };
+        problem.load(self.bytes(problem, &Params::new())?, input)
+    }
+}
