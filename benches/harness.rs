@@ -1,30 +1,12 @@
 //! The harness's own costs, beside an earlier release's: everyday jobs, long runs, and scaling.
 //!
-//! `cargo bench --bench harness -- [--release PATH] [--parts jobs,long,scaling,journal] [--cases N] [--rounds N]`
-
-#![allow(dead_code, reason = "only a part of the library's files is used")]
-
-// The journal is private to the library, so its source is compiled in here.
-#[path = "../src/model/fingerprints.rs"]
-mod fingerprints;
-#[path = "../src/results/format1.rs"]
-mod format1;
-#[path = "../src/results/journal.rs"]
-mod journal;
-#[path = "../src/results/row.rs"]
-mod row;
-#[path = "../src/model/verdict.rs"]
-mod verdict;
-mod model {
-    pub(crate) use crate::{fingerprints::Fingerprints, verdict::Verdict};
-}
+//! `cargo bench --bench harness -- [--release PATH] [--parts jobs,long,scaling] [--cases N] [--rounds N]`
 
 #[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
 #[path = "../tests/cli/common.rs"]
 mod common;
 mod usage;
 
-use std::hint::black_box;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
@@ -39,11 +21,7 @@ struct Options {
     /// An earlier release's binary, which then takes turns with this one at every job.
     #[arg(long, value_name = "PATH")]
     release: Option<PathBuf>,
-    #[arg(
-        long,
-        value_delimiter = ',',
-        default_value = "jobs,long,scaling,journal"
-    )]
+    #[arg(long, value_delimiter = ',', default_value = "jobs,long,scaling")]
     parts: Vec<Part>,
     /// The cases of the longest run, each about 600 bytes of disk. The other jobs scale with it.
     #[arg(long, alias = "long-cases", default_value_t = 1_000_000)]
@@ -61,7 +39,6 @@ enum Part {
     Jobs,
     Long,
     Scaling,
-    Journal,
 }
 
 /// One build of gradebench, with its own working folder and tables.
@@ -135,7 +112,6 @@ fn main() {
             Part::Jobs => bench.jobs(),
             Part::Long => bench.long_runs(),
             Part::Scaling => bench.scaling(),
-            Part::Journal => bench.journal(),
         }
         println!();
     }
@@ -247,38 +223,6 @@ impl Bench {
                 .map(|(long, short)| format!("{:.1}", long / short));
             println!("| {job} | {} |", Vec::from_iter(ratios).join(" | "));
         }
-    }
-
-    /// A run cannot do without its journal, so the journal's work is repeated here on its own:
-    /// writing and syncing the run's rows as often as the run did, and reading them back twice.
-    fn journal(&self) {
-        const FLUSHES_A_SECOND: f64 = 4.0;
-
-        let (build, cases) = (&self.builds[0], self.cases);
-        build.write_spec("jigsaw", "rows = 3, cols = 3", cases);
-        let copy = build.dir.path("copy");
-        let round = |_| {
-            let whole = build.fresh("run spec.toml --jobs 1").wall;
-            let stored = journal::Reader::open(&build.dir.path("out/journal.bin")).unwrap();
-            let rows = Vec::from_iter(stored.records_from(0).map(|record| record.row));
-            let start = Instant::now();
-            let writer = journal::Writer::open(&copy, 0).unwrap();
-            for batch in rows.chunks((cases as f64 / whole / FLUSHES_A_SECOND).ceil() as usize) {
-                batch.iter().for_each(|row| writer.push(row));
-                writer.flush().unwrap();
-            }
-            let reader = journal::Reader::open(&copy).unwrap();
-            let starts = Vec::from_iter(reader.records_from(0).map(|record| record.bytes.start));
-            (starts.into_iter()).for_each(|start| drop(black_box(reader.row_at(start))));
-            [whole, start.elapsed().as_secs_f64()]
-        };
-        let rounds = Vec::from_iter((0..self.rounds).map(round));
-        let [whole, journal] = [0, 1].map(|figure| median(&rounds, |times| times[figure]));
-        let added = 100.0 * journal / (whole - journal);
-        println!(
-            "| small jigsaws, one worker | whole run (s) | journal (s) | added |\n|---|--:|--:|--:|"
-        );
-        println!("| {cases} | {whole:.2} | {journal:.2} | {added:.1}% |");
     }
 
     /// Two cores may share hardware, so two processes that share nothing show what the machine allows.

@@ -1,59 +1,88 @@
 //! What a checker says of an answer.
 
-use crate::FormatError;
+use std::borrow::Cow;
+use std::fmt;
 
-/// How an answer stands against the rules.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
-    /// It reaches the goal.
-    Accepted,
-    /// It is legal and scored, but short of the goal.
-    Partial,
-    /// It breaks a rule.
-    WrongAnswer,
-    /// It is not in the output format.
-    PresentationError,
-}
+use crate::{FormatError, Verdict};
+
+/// Extra columns of a result: values by column name.
+pub type Measures = Vec<(Cow<'static, str>, String)>;
 
 /// A verdict with its score and reason.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Judgement {
     /// How the answer stands.
     pub verdict: Verdict,
-    /// Its score; 0 when it is rejected.
-    pub score: f64,
-    /// Which rule broke, and where; empty when the answer is accepted.
+    /// The score, if the checker states one.
+    pub score: Option<f64>,
+    /// In place of a score, a share of the case's full score.
+    pub multiplier: Option<f64>,
+    /// The reason, for the jury.
     pub message: String,
-    /// The length of a legal answer, where the score depends on it.
-    pub moves: Option<usize>,
+    /// The reason that a contestant may see, where that is not `message`.
+    pub feedback: Option<String>,
+    /// What else was measured of the answer, such as its number of moves.
+    pub measures: Measures,
 }
 
 impl Judgement {
-    pub(crate) fn accepted(score: f64) -> Self {
+    /// A verdict and its reason, with no score.
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
         Self {
-            verdict: Verdict::Accepted,
-            score,
-            message: String::new(),
-            moves: None,
+            verdict,
+            score: None,
+            multiplier: None,
+            message: message.into(),
+            feedback: None,
+            measures: Measures::new(),
         }
     }
 
-    pub(crate) fn wrong(message: String) -> Self {
+    /// A verdict, its score and its reason.
+    pub fn scored(verdict: Verdict, score: f64, message: impl Into<String>) -> Self {
         Self {
-            verdict: Verdict::WrongAnswer,
-            score: 0.0,
-            message,
-            moves: None,
+            score: Some(score),
+            ..Self::new(verdict, message)
+        }
+    }
+
+    /// A right answer. Where a problem is pass or fail, it scores 1 whatever `score` is.
+    pub fn accepted(score: f64) -> Self {
+        Self::scored(Verdict::Accepted, score, "")
+    }
+
+    /// A wrong answer, and which rule it breaks.
+    pub fn wrong(message: impl Into<String>) -> Self {
+        Self::new(Verdict::WrongAnswer, message)
+    }
+
+    /// The same judgement, with `value` in the column `name`.
+    pub fn with_measure(mut self, name: &'static str, value: impl fmt::Display) -> Self {
+        self.measures.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// Whether the verdict is `AC`.
+    pub fn is_accepted(&self) -> bool {
+        self.verdict == Verdict::Accepted
+    }
+}
+
+impl fmt::Display for Judgement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.verdict)?;
+        if let Some(score) = self.score {
+            write!(f, ", score {score}")?;
+        }
+        match self.message.as_str() {
+            "" => Ok(()),
+            message => write!(f, ": {message}"),
         }
     }
 }
 
 impl From<FormatError> for Judgement {
     fn from(error: FormatError) -> Self {
-        Self {
-            verdict: Verdict::PresentationError,
-            ..Self::wrong(error.to_string())
-        }
+        Self::new(Verdict::PresentationError, error.to_string())
     }
 }

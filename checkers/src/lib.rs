@@ -10,13 +10,15 @@ pub mod jigsaw;
 mod judgement;
 pub mod stamps;
 mod text;
+mod verdict;
 
 use std::io::{self, Read};
 
-pub use judgement::{Judgement, Verdict};
+pub use judgement::{Judgement, Measures};
 pub use text::{FormatError, decode};
+pub use verdict::Verdict;
 
-/// One input of a built-in problem.
+/// One parsed input of a problem, which checks answers to itself.
 pub trait Instance: Sized {
     /// Reads an input, whatever its white space.
     fn parse(input: &str) -> Result<Self, FormatError>;
@@ -24,8 +26,10 @@ pub trait Instance: Sized {
     /// The input in its clean form: the contest's exact layout.
     fn to_text(&self) -> String;
 
-    /// Whether the contest's own, narrower bounds hold.
-    fn within_contest_bounds(&self) -> Result<(), OutOfBounds>;
+    /// Whether the contest's own, narrower bounds hold. `validate --strict` asks for them.
+    fn within_contest_bounds(&self) -> Result<(), OutOfBounds> {
+        Ok(())
+    }
 
     /// Judges a solver's output.
     fn check(&self, output: &str) -> Judgement;

@@ -14,7 +14,6 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// Text that is not in the expected format.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: expected {expected}, found {found}")]
-#[non_exhaustive]
 pub struct FormatError {
     /// The line, from 1.
     pub line: usize,

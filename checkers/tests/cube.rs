@@ -57,9 +57,10 @@ fn known_states_and_scores() {
         let judgement = cube(start).check(&answer(moves));
         assert_eq!(
             (judgement.verdict, judgement.score),
-            (Verdict::Partial, score)
+            (Verdict::Partial, Some(score))
         );
-        assert_eq!(judgement.moves, Some(moves.split_whitespace().count()));
+        let count = moves.split_whitespace().count().to_string();
+        assert_eq!(judgement.measures, [("moves".into(), count)]);
         assert_eq!(Cube::from_pieces(&cube(end).pieces().unwrap()), cube(end));
     }
 }
@@ -75,7 +76,7 @@ fn only_a_solved_cube_earns_the_bonus_for_brevity() {
         let judgement = cube.check(&answer(moves));
         assert_eq!(
             (judgement.verdict, judgement.score),
-            (Verdict::Accepted, score)
+            (Verdict::Accepted, Some(score))
         );
     }
     assert_eq!(
@@ -202,7 +203,7 @@ fn malformed_answers_say_what_to_write() {
         let judgement = Cube::solved().check(output);
         assert_eq!(
             (judgement.verdict, judgement.score),
-            (Verdict::PresentationError, 0.0)
+            (Verdict::PresentationError, None)
         );
         assert!(judgement.message.contains(part), "{}", judgement.message);
     }
@@ -217,7 +218,10 @@ fn a_million_moves_are_allowed() {
         };
         1_000_000
     ];
-    assert_eq!(Cube::solved().check(&write_moves(&moves)).score, 90.0002);
+    assert_eq!(
+        Cube::solved().check(&write_moves(&moves)).score,
+        Some(90.0002)
+    );
 }
 
 #[test]

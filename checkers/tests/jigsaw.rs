@@ -42,10 +42,7 @@ fn of_all_layouts_of_the_sample_only_it_and_its_half_turn_are_accepted() {
             piece
         });
         let judgement = puzzle.check(&write_answer(&layout));
-        assert_eq!(
-            judgement.score,
-            f64::from(judgement.verdict == Verdict::Accepted)
-        );
+        assert_eq!(judgement.score, judgement.is_accepted().then_some(1.0));
         if judgement.verdict == Verdict::Accepted {
             accepted.push(layout.map(|piece| piece.serial));
         }

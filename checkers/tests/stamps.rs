@@ -38,7 +38,7 @@ fn the_contests_answer_is_accepted() {
     let judgement = sample.check(ANSWER);
     assert_eq!(
         (judgement.verdict, judgement.score),
-        (Verdict::Accepted, 1.0)
+        (Verdict::Accepted, Some(1.0))
     );
     assert_eq!(
         sample.check_stream(&mut ANSWER.as_bytes()).unwrap(),
@@ -209,7 +209,7 @@ fn a_rejection_says_which_rule_broke_and_where() {
                 judgement.score,
                 judgement.message.as_str()
             ),
-            (verdict, 0.0, message)
+            (verdict, None, message)
         );
     }
 }

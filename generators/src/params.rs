@@ -8,7 +8,6 @@ pub type Params = BTreeMap<String, String>;
 
 /// One parameter of a generator.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Parameter {
     /// The name in specs and on the command line.
     pub name: &'static str,

@@ -87,8 +87,8 @@ fn the_planted_answer_undoes_the_scramble() {
         let cube = Cube::parse(&generator.generate(5)).unwrap();
         let judgement = cube.check(&generator.planted_answer(5).unwrap());
         assert_eq!(
-            (judgement.verdict, judgement.moves),
-            (Verdict::Accepted, Some(turns as usize))
+            (judgement.verdict, judgement.measures),
+            (Verdict::Accepted, vec![("moves".into(), turns.to_string())])
         );
     }
     assert_eq!(generator(0).planted_answer(5), None);

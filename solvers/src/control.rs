@@ -1,10 +1,11 @@
-//! How a caller steers a search, and how one can end without an answer.
+//! How a long job is stopped and reports progress, and how a search ends without an answer.
+
+use std::fmt::Display;
 
 use gradebench_checkers::Impossible;
 
-/// The caller's hold on a search.
+/// How a search or other long job is stopped, and where it reports progress.
 #[derive(Clone, Copy)]
-#[non_exhaustive]
 pub struct Control<'a> {
     /// How many threads the search may use. With 1 it stays on the calling thread.
     pub threads: usize,
@@ -25,9 +26,33 @@ impl Default for Control<'_> {
     }
 }
 
-/// News from a long job.
+impl Control<'_> {
+    /// Whether the job should end now.
+    pub fn is_stopped(&self) -> bool {
+        (self.stop)()
+    }
+
+    /// Reports [`Progress::Working`] on a task whose length is unknown.
+    pub fn working(&self, task: impl Display) {
+        (self.progress)(Progress::Working {
+            task: &task.to_string(),
+            done: None,
+        });
+    }
+
+    /// Reports a [`Progress::Notice`].
+    pub fn notice(&self, message: impl Display) {
+        (self.progress)(Progress::Notice(&message.to_string()));
+    }
+
+    /// Reports a [`Progress::Warning`].
+    pub fn warn(&self, message: impl Display) {
+        (self.progress)(Progress::Warning(&message.to_string()));
+    }
+}
+
+/// A report from a long job.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub enum Progress<'a> {
     /// Work goes on.
     Working {

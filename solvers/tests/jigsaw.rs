@@ -8,7 +8,7 @@ use gradebench_checkers::jigsaw::{Edge, Piece, Puzzle, write_answer, write_input
 use gradebench_checkers::{Instance, Verdict};
 use gradebench_generators::Generator;
 use gradebench_generators::jigsaw::JigsawGenerator;
-use gradebench_solvers::jigsaw::{Hardness, count, out_of_reach, solve};
+use gradebench_solvers::jigsaw::{Hardness, count, solve};
 use gradebench_solvers::{Control, Progress, Unsolved};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -55,6 +55,10 @@ fn assert_solves(board: Board, seeds: u64) {
         !out_of_reach(rows, cols, letters, frame_letters),
         "{board:?}"
     );
+}
+
+fn out_of_reach(rows: usize, cols: usize, letters: usize, frame_letters: usize) -> bool {
+    Hardness::of_generated(rows, cols, letters, frame_letters) == Hardness::OutOfReach
 }
 
 fn counted(puzzle: &Puzzle) -> String {
@@ -238,8 +242,10 @@ fn a_mirrored_piece_is_proved_impossible_on_any_number_of_threads() {
 #[test]
 fn threads_count_as_one_does() {
     let puzzle = planted([6, 6, 5, 0], 3);
-    let mut control = Control::default();
-    control.threads = 3;
+    let control = Control {
+        threads: 3,
+        ..Control::default()
+    };
     assert_eq!(
         count(&puzzle, &control).unwrap().to_string(),
         counted(&puzzle)

@@ -41,7 +41,7 @@ pub(crate) struct Problem {
     pub(crate) validators: Vec<Box<dyn Validator>>,
     /// The names of validators that cannot be run here.
     pub(crate) skipped_validators: Vec<String>,
-    pub(crate) generator: Option<Box<dyn Generator>>,
+    pub(crate) generator: Option<Box<dyn DynGenerator>>,
     pub(crate) reference: Option<Reference>,
     pub(crate) drawer: Option<Drawer>,
     pub(crate) caution: Option<Caution>,
@@ -111,7 +111,8 @@ pub(crate) trait Validator: Send + Sync {
     }
 }
 
-pub(crate) trait Generator: Send + Sync {
+/// A generator whose parameters are known only at run time: a command, or a Rust function.
+pub(crate) trait DynGenerator: Send + Sync {
     /// Checks the parameters and fills in the defaults.
     fn resolve(&self, given: &Params) -> Result<Resolved, ProblemError>;
 
@@ -178,7 +179,7 @@ impl Problem {
         &self.info.name
     }
 
-    pub(crate) fn generator(&self) -> Result<&dyn Generator, ProblemError> {
+    pub(crate) fn generator(&self) -> Result<&dyn DynGenerator, ProblemError> {
         self.generator
             .as_deref()
             .ok_or_else(|| self.lacks("generator"))

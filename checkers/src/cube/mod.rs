@@ -134,20 +134,19 @@ impl Instance for Cube {
                 unfinished.push(format!("{} {majority}", face.name()));
             }
         }
-        let mut judgement = Judgement::accepted(points as f64);
-        judgement.moves = Some(moves.len());
-        if unfinished.is_empty() {
-            judgement.score += SOLVED_BONUS + BREVITY_BONUS / moves.len().max(1) as f64;
+        let judgement = if unfinished.is_empty() {
+            let bonus = SOLVED_BONUS + BREVITY_BONUS / moves.len().max(1) as f64;
+            Judgement::accepted(points as f64 + bonus)
         } else {
-            judgement.verdict = Verdict::Partial;
-            judgement.message = format!(
+            let message = format!(
                 "not solved after {} move{}; stickers of one colour, out of 9: {}",
                 moves.len(),
                 if moves.len() == 1 { "" } else { "s" },
                 unfinished.join(", ")
             );
-        }
-        judgement
+            Judgement::scored(Verdict::Partial, points as f64, message)
+        };
+        judgement.with_measure("moves", moves.len())
     }
 }
 

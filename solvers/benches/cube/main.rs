@@ -115,9 +115,10 @@ struct Options {
 
 impl Options {
     fn control(&self) -> Control<'static> {
-        let mut control = Control::default();
-        control.threads = self.threads;
-        control
+        Control {
+            threads: self.threads,
+            ..Control::default()
+        }
     }
 
     fn solver(&self) -> Fallible<Solver> {

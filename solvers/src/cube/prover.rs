@@ -94,8 +94,7 @@ impl Prover {
         Ok(bracket.into_solution(cube))
     }
 
-    /// The table reads that it takes to try `length` turns, or one more if parity asks, for benchmarks.
-    #[doc(hidden)]
+    /// How many table lookups it takes to search `length` turns, or one more if parity requires it.
     pub fn lookups_to_exhaust(
         &self,
         solver: &Solver,

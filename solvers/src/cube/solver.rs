@@ -70,8 +70,7 @@ pub struct Solver {
 }
 
 impl Solver {
-    /// What a unit of effort buys, for benchmarks.
-    #[doc(hidden)]
+    /// How many table lookups one unit of effort allows.
     pub const LOOKUPS_PER_EFFORT: u64 = meter::LOOKUPS_PER_EFFORT;
 
     /// Maps the tables in `cache`, first building any that are missing, short or stale.
@@ -103,8 +102,7 @@ impl Solver {
         })
     }
 
-    /// The same solver without vector instructions, for tests and benchmarks.
-    #[doc(hidden)]
+    /// The same solver without vector instructions. Its answers are the same.
     pub fn portable(self) -> Self {
         Self {
             processor: Processor::Portable,

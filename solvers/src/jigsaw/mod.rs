@@ -32,7 +32,7 @@ mod tiles;
 mod trail;
 mod watch;
 
-pub use reach::{Hardness, out_of_reach};
+pub use reach::Hardness;
 
 use std::fmt;
 
@@ -95,9 +95,8 @@ pub fn count(puzzle: &Puzzle, control: &Control) -> Result<Count, Unsolved> {
     Ok(Count(exhaust::count(&tiles, plan, control)?))
 }
 
-/// For benchmarks: how many placements the complete search makes, line by
-/// line, before it ends or is stopped. Nothing if the board is too large for it.
-#[doc(hidden)]
+/// How many pieces the complete search places, line by line, before it ends or is stopped: the
+/// measure of work that other solvers report. None if the puzzle is impossible or too large.
 pub fn placements(puzzle: &Puzzle, control: &Control) -> Option<u64> {
     puzzle.count_edges().ok()?;
     let tiles = Tiles::new(puzzle);

@@ -110,13 +110,6 @@ impl Hardness {
     }
 }
 
-/// Whether boards generated with these parameters lie in the band that no known solver reaches.
-///
-/// It errs towards silence: boards at the edge of the band, which may take minutes, are not named.
-pub fn out_of_reach(rows: usize, cols: usize, letters: usize, frame_letters: usize) -> bool {
-    Hardness::of_generated(rows, cols, letters, frame_letters) == Hardness::OutOfReach
-}
-
 fn is_small(rows: usize, cols: usize) -> bool {
     rows.min(cols) < 2 || rows * cols <= ALWAYS_SOLVED
 }

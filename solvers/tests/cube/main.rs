@@ -28,15 +28,17 @@ fn shared_cache() -> Cache {
 }
 
 fn threads(count: usize) -> Control<'static> {
-    let mut control = Control::default();
-    control.threads = count;
-    control
+    Control {
+        threads: count,
+        ..Control::default()
+    }
 }
 
 fn stopped() -> Control<'static> {
-    let mut control = Control::default();
-    control.stop = &|| true;
-    control
+    Control {
+        stop: &|| true,
+        ..Control::default()
+    }
 }
 
 /// Runs `job`, and collects the warnings and the notices that it gives.

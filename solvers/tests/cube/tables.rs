@@ -142,8 +142,10 @@ fn a_stopped_build_leaves_nothing() {
     let folder = TempDir::new().unwrap();
     let polls = AtomicUsize::new(0);
     let stop = || polls.fetch_add(1, Relaxed) >= 100;
-    let mut control = Control::default();
-    control.stop = &stop;
+    let control = Control {
+        stop: &stop,
+        ..Control::default()
+    };
     let prover = Prover::open(&Cache::new(folder.path().to_owned()), 200_000_000, &control);
     assert!(matches!(prover, Err(TableError::Stopped)));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);

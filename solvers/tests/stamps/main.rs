@@ -272,8 +272,10 @@ fn nothing_is_written_if_a_later_board_is_impossible() {
 
 #[test]
 fn the_caller_can_stop_it_and_two_sat_knows_its_limit() {
-    let mut control = Control::default();
-    control.stop = &|| true;
+    let control = Control {
+        stop: &|| true,
+        ..Control::default()
+    };
     for method in METHODS {
         assert_eq!(
             solve(&generate("n=200", 0), method, &control),

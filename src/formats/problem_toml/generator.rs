@@ -7,7 +7,7 @@ use gradebench_generators::ParamError;
 
 use crate::executor::tool::Tool;
 use crate::model::Params;
-use crate::problem::{Generator, ProblemError, Resolved, text};
+use crate::problem::{DynGenerator, ProblemError, Resolved, text};
 use crate::template::Template;
 
 pub(super) const SEED: &str = "seed";
@@ -77,7 +77,7 @@ impl CommandGenerator {
     }
 }
 
-impl Generator for CommandGenerator {
+impl DynGenerator for CommandGenerator {
     fn resolve(&self, given: &Params) -> Result<Resolved, ProblemError> {
         if let Some(name) = given.keys().find(|&name| !self.defaults.contains_key(name)) {
             let known = Vec::from_iter(self.defaults.keys().map(String::as_str)).join(", ");

@@ -17,7 +17,7 @@ use gradebench_generators as generators;
 use gradebench_solvers as solvers;
 
 use super::{Caution, Flag, Flags, Problem, ProblemError, Standalone};
-use crate::model::{Control, Limits, Measures, Objective, Params, Progress};
+use crate::model::{Control, Limits, Measures, Objective, Params};
 use crate::picture::Picture;
 
 pub(crate) fn all() -> Vec<Problem> {
@@ -78,7 +78,7 @@ trait Builtin: Send + Sync + 'static {
         Ok(())
     }
 
-    fn prepare(&self, _flags: &Flags, _control: &solvers::Control<'_>) -> Result<(), ProblemError> {
+    fn prepare(&self, _flags: &Flags, _control: &Control<'_>) -> Result<(), ProblemError> {
         Ok(())
     }
 
@@ -88,7 +88,7 @@ trait Builtin: Send + Sync + 'static {
         &self,
         instance: &Self::Instance,
         flags: &Flags,
-        control: &solvers::Control<'_>,
+        control: &Control<'_>,
         answer: &mut dyn Write,
     ) -> Result<Measures, ProblemError>;
 
@@ -116,21 +116,6 @@ fn params<const N: usize>(values: [(&str, u32); N]) -> Params {
     values
         .map(|(name, value)| (name.to_owned(), value.to_string()))
         .into()
-}
-
-/// Calls `job` with `control` in the form that the solvers' crate takes.
-fn steered<T>(control: &Control<'_>, job: impl FnOnce(&solvers::Control<'_>) -> T) -> T {
-    let progress = |news: solvers::Progress<'_>| {
-        (control.progress)(match news {
-            solvers::Progress::Working { task, done } => Progress::Working { task, done },
-            solvers::Progress::Notice(message) => Progress::Notice(message),
-            solvers::Progress::Warning(message) => Progress::Warning(message),
-            _ => return,
-        });
-    };
-    let mut theirs = solvers::Control::default();
-    (theirs.threads, theirs.stop, theirs.progress) = (control.threads, control.stop, &progress);
-    job(&theirs)
 }
 
 impl From<Impossible> for ProblemError {

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::Arc;
 
-use gradebench_checkers::{self as checkers, Instance as _, decode};
+use gradebench_checkers::{Instance as _, decode};
 use gradebench_generators::{Generator as _, Parameter};
 
-use super::{Builtin, steered};
+use super::Builtin;
 use crate::files::Source;
 use crate::model::{
-    Control, Judgement, Measures, Objective, Params, ProblemInfo, ScoreRule, Stated, Verdict,
+    Control, Judgement, Measures, Objective, Params, ProblemInfo, ScoreRule, Stated,
 };
 use crate::problem::judge::Batch;
 use crate::problem::{
-    Checker, Flag, Flags, Generator, InProcess, Instance, Parsed, Parser, Problem, ProblemError,
+    Checker, DynGenerator, Flag, Flags, InProcess, Instance, Parsed, Parser, Problem, ProblemError,
     Reading, Reference, Resolved, Settings, Trace, Validator,
 };
 
@@ -174,9 +174,7 @@ impl<P: Builtin> Checker for Part<P> {
         _: &[u8],
         _: &mut Trace,
     ) -> Result<Judgement, ProblemError> {
-        Ok(judgement(
-            instance.parsed::<P::Instance>().check(&decode(output)),
-        ))
+        Ok(instance.parsed::<P::Instance>().check(&decode(output)))
     }
 
     fn takes_answer(&self) -> bool {
@@ -189,30 +187,11 @@ impl<P: Builtin> Checker for Part<P> {
         output: Source,
     ) -> Result<Result<Judgement, Source>, ProblemError> {
         let parsed: &P::Instance = instance.parsed();
-        Ok(Ok(judgement(
-            output.stream(|file| parsed.check_stream(file))?,
-        )))
+        Ok(Ok(output.stream(|file| parsed.check_stream(file))?))
     }
 }
 
-fn judgement(checked: checkers::Judgement) -> Judgement {
-    let verdict = match checked.verdict {
-        checkers::Verdict::Accepted => Verdict::Accepted,
-        checkers::Verdict::Partial => Verdict::Partial,
-        checkers::Verdict::WrongAnswer => Verdict::WrongAnswer,
-        checkers::Verdict::PresentationError => Verdict::PresentationError,
-    };
-    Judgement {
-        measures: Vec::from_iter(
-            checked
-                .moves
-                .map(|moves| ("moves".into(), moves.to_string())),
-        ),
-        ..Judgement::scored(verdict, checked.score, checked.message)
-    }
-}
-
-impl<P: Builtin> Generator for Part<P> {
+impl<P: Builtin> DynGenerator for Part<P> {
     fn resolve(&self, given: &Params) -> Result<Resolved, ProblemError> {
         let warning = P::warning(&P::Generator::new(given)?);
         let recorded = P::Generator::PARAMETERS
@@ -267,7 +246,7 @@ impl<P: Builtin> InProcess for Part<P> {
     }
 
     fn prepare(&self, flags: &Flags, control: &Control<'_>) -> Result<(), ProblemError> {
-        steered(control, |control| self.0.prepare(flags, control))
+        self.0.prepare(flags, control)
     }
 
     fn warm(&self) {
@@ -281,9 +260,7 @@ impl<P: Builtin> InProcess for Part<P> {
         control: &Control<'_>,
         answer: &mut dyn Write,
     ) -> Result<Measures, ProblemError> {
-        steered(control, |control| {
-            self.0.solve(instance.parsed(), flags, control, answer)
-        })
+        self.0.solve(instance.parsed(), flags, control, answer)
     }
 }
 

@@ -3,7 +3,6 @@
 use gradebench_solvers::cube::{Cache, Prover, Solver, TableError, TableFile};
 
 use crate::model::{Control, Size};
-use crate::problem::builtin::steered;
 
 pub(crate) fn cache() -> Cache {
     Cache::new(crate::cache::folder())
@@ -15,20 +14,18 @@ pub(crate) fn build(
     size: Option<Size>,
     control: &Control<'_>,
 ) -> Result<(), TableError> {
-    steered(control, |control| {
-        Solver::repair(&cache(), control)?;
-        if optimal {
-            Prover::open(
-                &cache(),
-                size.map_or(Prover::DEFAULT_TABLE_BYTES, |size| size.0),
-                control,
-            )?;
-        }
-        Ok(())
-    })
+    Solver::repair(&cache(), control)?;
+    if optimal {
+        Prover::open(
+            &cache(),
+            size.map_or(Prover::DEFAULT_TABLE_BYTES, |size| size.0),
+            control,
+        )?;
+    }
+    Ok(())
 }
 
 /// Reads every table and compares its checksum.
 pub(crate) fn verify(control: &Control<'_>) -> Result<Vec<TableFile>, TableError> {
-    steered(control, |control| cache().verify(control))
+    cache().verify(control)
 }

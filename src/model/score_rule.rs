@@ -1,65 +1,8 @@
-//! What a judge says of an attempt, and what that is worth.
-
-use std::borrow::Cow;
-use std::fmt;
+//! From the score that a checker states to the score of a row.
 
 use serde::Serialize;
 
-use super::{Objective, Verdict};
-
-/// Values by column name.
-pub(crate) type Measures = Vec<(Cow<'static, str>, String)>;
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Judgement {
-    pub(crate) verdict: Verdict,
-    /// The score that the checker stated, until [`ScoreRule::apply`] has settled it.
-    pub(crate) score: Option<f64>,
-    /// In place of a score, a share of the case's full score.
-    pub(crate) multiplier: Option<f64>,
-    /// The reason, for the jury.
-    pub(crate) message: String,
-    /// The reason that a contestant may see, where that is not `message`.
-    pub(crate) feedback: Option<String>,
-    pub(crate) measures: Measures,
-}
-
-impl Judgement {
-    pub(crate) fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self {
-            verdict,
-            score: None,
-            multiplier: None,
-            message: message.into(),
-            feedback: None,
-            measures: Measures::new(),
-        }
-    }
-
-    pub(crate) fn scored(verdict: Verdict, score: f64, message: impl Into<String>) -> Self {
-        Self {
-            score: Some(score),
-            ..Self::new(verdict, message)
-        }
-    }
-
-    pub(crate) fn is_accepted(&self) -> bool {
-        self.verdict == Verdict::Accepted
-    }
-}
-
-impl fmt::Display for Judgement {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.verdict)?;
-        if let Some(score) = self.score {
-            write!(f, ", score {score}")?;
-        }
-        match self.message.as_str() {
-            "" => Ok(()),
-            message => write!(f, ": {message}"),
-        }
-    }
-}
+use super::{Judgement, Objective, Verdict};
 
 /// What a case is worth.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
