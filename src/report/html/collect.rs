@@ -4,13 +4,19 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::compare::Comparisons;
-use super::sample::{Least, Sample};
-use super::sweep::{Mean, Means, Sweep, Sweeps};
+use super::least::Least;
+use super::sweep::{Mean, Means, Sweeps};
+use super::text::name;
 use crate::model::{Objective, ProblemInfo, Verdict};
 use crate::results::{CaseRows, Manifest, PlacedRow, Row};
 
 /// The rows of the table of results, shared equally among solvers and problems.
 pub(super) const MOST_RESULTS: usize = 10_000;
+
+/// How many of a problem's cases are named in its scatter plots.
+const MOST_NAMED: usize = 800;
+/// Stands for a failure among the times.
+pub(super) const FAILED: f32 = f32::INFINITY;
 
 pub(in crate::report) struct Collector<'a> {
     pub(super) manifest: &'a Manifest,
@@ -28,6 +34,9 @@ pub(in crate::report) struct Collector<'a> {
 pub(super) struct Problem<'a> {
     pub(super) info: &'a ProblemInfo,
     pub(super) sweeps: Sweeps<'a>,
+    cases: usize,
+    /// Of its first cases.
+    pub(super) case_names: Vec<String>,
     /// By solver, for those that have rows.
     pub(super) entries: Vec<Option<Box<Entry>>>,
 }
@@ -36,9 +45,9 @@ pub(super) struct Problem<'a> {
 pub(super) struct Entry {
     pub(super) verdicts: Vec<(Verdict, u64)>,
     /// Of the answers that were scored on their merits.
-    pub(super) scores: Sample,
-    /// Of the accepted answers.
-    pub(super) cpu_ms: Sample,
+    pub(super) scores: Vec<f64>,
+    /// For each of the problem's cases: milliseconds, [`FAILED`], or NaN where neither is known.
+    pub(super) times: Vec<f32>,
     /// The rows for the table. Failures take turns by verdict, earliest first, so that a rare
     /// verdict stays, and so do those whose files the run kept. Accepted rows come after them.
     pub(super) worst: Least<(u64, Badness), Kept>,
@@ -91,6 +100,8 @@ impl<'a> Collector<'a> {
             .map(|(info, series)| Problem {
                 info,
                 sweeps: Sweeps::new(info, &series, manifest.solvers.len()),
+                cases: 0,
+                case_names: Vec::new(),
                 entries: manifest.solvers.iter().map(|_| None).collect(),
             });
         let entries = manifest.problems.len() * manifest.solvers.len();
@@ -118,6 +129,11 @@ impl<'a> Collector<'a> {
             self.rows += 1;
         }
         self.cases += 1;
+        let problem = &mut self.problems[problem];
+        problem.cases += 1;
+        if problem.cases <= MOST_NAMED {
+            problem.case_names.push(name(case[0].row.case));
+        }
     }
 
     fn add_row(&mut self, placed: &PlacedRow<'_>, relative: Option<f64>) {
@@ -158,27 +174,34 @@ impl<'a> Collector<'a> {
         let on_merit = accepted || (row.verdict == Verdict::Partial && !lower_is_better);
         let score = row.score.filter(|_| on_merit || !lower_is_better);
         if let Some(score) = score.filter(|_| on_merit && objective != Objective::PassFail) {
-            entry.scores.add(score);
+            entry.scores.push(score);
         }
-        if let Some(cpu_ms) = cpu_ms.filter(|_| accepted) {
-            entry.cpu_ms.add(cpu_ms);
-        }
+        let time = cpu_ms.filter(|_| accepted);
+        entry.times.resize(problem.cases, f32::NAN);
+        entry.times.push(match time {
+            // A clock that reads zero would rule out a logarithmic axis.
+            Some(ms) => ms.max(0.001) as f32,
+            None if accepted => f32::NAN,
+            None => FAILED,
+        });
         let means = Means {
             cases: 1,
             accepted: accepted as u64,
+            failed: !accepted as u64,
             score: Mean::of(score),
             relative: Mean::of(relative),
-            cpu_ms: Mean::of(cpu_ms),
+            cpu_ms: Mean::of(time),
         };
         problem
             .sweeps
             .add(&self.manifest.series[placed.series], placed, means);
     }
 
-    /// For each problem. Call this once, after the last row.
-    pub(super) fn take_sweeps(&mut self) -> Vec<Vec<Sweep>> {
-        let problems = self.problems.iter_mut();
-        problems.map(|problem| problem.sweeps.finish()).collect()
+    /// Call this once, after the last row.
+    pub(super) fn finish(&mut self) {
+        for problem in &mut self.problems {
+            problem.sweeps.finish();
+        }
     }
 
     pub(super) fn problem_of(&self, series: usize) -> usize {
@@ -201,8 +224,8 @@ impl Entry {
     fn new(room: usize) -> Box<Self> {
         Box::new(Self {
             verdicts: Vec::new(),
-            scores: Sample::default(),
-            cpu_ms: Sample::default(),
+            scores: Vec::new(),
+            times: Vec::new(),
             worst: Least::new(room),
         })
     }

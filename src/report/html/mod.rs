@@ -5,19 +5,17 @@
 //! a limit, and says what it left out.
 
 mod about;
-mod chart;
 mod collect;
 mod compare;
 mod data;
 mod failures;
 mod grid;
-mod plots;
+mod least;
+mod plot;
 mod problems;
-mod sample;
 mod solvers;
 mod sweep;
 mod text;
-mod trends;
 
 use std::io;
 use std::path::Path;
@@ -30,7 +28,6 @@ pub(super) use collect::Collector;
 use super::figure::figure;
 use crate::files;
 use crate::score::Standings;
-use sweep::Sweep;
 
 const MOST_BYTES: usize = 4_500_000;
 
@@ -71,11 +68,10 @@ pub(super) fn write(
     /// By now every list is empty, or as short as it gets.
     const LAST_SHIFT: u32 = 20;
 
-    let sweeps = collector.take_sweeps();
+    collector.finish();
     let mut shift = Shift(0);
     loop {
-        let page =
-            render(folder, &collector, &sweeps, standings, shift).map_err(io::Error::other)?;
+        let page = render(folder, &collector, standings, shift).map_err(io::Error::other)?;
         if page.len() <= MOST_BYTES || shift.0 == LAST_SHIFT {
             return files::write(&folder.join("report.html"), page.as_bytes());
         }
@@ -83,10 +79,16 @@ pub(super) fn write(
     }
 }
 
+fn style() -> Value {
+    let inks = plot::PALETTE.iter().zip(0..).map(|([light, dark], ink)| {
+        format!("[data-ink=\"{ink}\"] {{ color: light-dark({light}, {dark}); }}\n")
+    });
+    Value::from_safe_string(include_str!("page.css").to_owned() + &String::from_iter(inks))
+}
+
 fn render(
     folder: &Path,
     collector: &Collector<'_>,
-    sweeps: &[Vec<Sweep>],
     standings: &Standings,
     shift: Shift,
 ) -> Result<String, minijinja::Error> {
@@ -108,13 +110,13 @@ fn render(
     let rows = data::select(collector, shift);
     let leaders = solvers::leaders(standings);
     environment.get_template("page.html")?.render(context! {
-        style => Value::from_safe_string(include_str!("page.css").to_owned()),
+        style => style(),
         script => Value::from_safe_string(SCRIPT.to_owned()),
         run => about::run(collector.manifest, standings, shift),
         rows => standings.rows,
         accepted,
         grades => solvers::grades(collector, standings, &leaders, shift),
-        problems => problems::sections(collector, sweeps, standings, &rows, shift),
+        problems => problems::sections(collector, standings, &rows, shift),
         data => data::json(folder, collector, &rows, &leaders, shift),
     })
 }

@@ -4,14 +4,12 @@ use std::collections::BTreeSet;
 
 use minijinja::{Value, context};
 
-use super::chart::Ink;
 use super::collect::Kept;
 use super::grid::grid;
-use super::plots::{self, COLOURS, Solver};
+use super::plot::{self, Ink};
 use super::solvers::{link, points};
-use super::sweep::Sweep;
 use super::text::{meaning, name};
-use super::{Collector, Shift, trends};
+use super::{Collector, Shift};
 use crate::model::Objective;
 use crate::score::{Placing, Standings, Totals};
 
@@ -26,7 +24,6 @@ const MOST_OPEN_LINES: u64 = 24;
 /// `rows` are those on the page.
 pub(super) fn sections(
     collector: &Collector<'_>,
-    sweeps: &[Vec<Sweep>],
     standings: &Standings,
     rows: &[&Kept],
     shift: Shift,
@@ -49,38 +46,19 @@ pub(super) fn sections(
             .position(|problem| problem.name == *title)?;
         let problem = &collector.problems[place];
         let objective = problem.info.objective;
-        let plotted = board.iter().take(shift.limit(MOST_PLOTTED)).zip(0..);
-        let solvers = Vec::from_iter(plotted.filter_map(|(placing, rank)| {
-            let place = placing.solver_number;
-            Some(Solver {
-                name: &placing.solver,
-                place,
-                // A solver keeps its colour from problem to problem, if there are enough.
-                ink: Ink(if manifest.solvers.len() <= COLOURS {
-                    place as u8
-                } else {
-                    rank
-                }),
-                entry: problem.entries[place].as_deref()?,
-            })
-        }));
+        let plotted = &board[..board.len().min(shift.limit(MOST_PLOTTED))];
+        let solvers = plot::solvers(collector, place, plotted);
         let placings = &board[..board.len().min(shift.limit(MOST_PLACINGS))];
         let lines = placings.iter().enumerate().map(|(rank, placing)| {
             let solver = link(collector, placing.solver_number, Some(place));
             line(placing, solver, solvers.get(rank).map(|solver| solver.ink))
         });
 
-        let infos = placings
-            .iter()
-            .map(|row| (&manifest.solvers[row.solver_number], &row.totals));
-        let mut plots = trends::by_setting(objective, infos);
-        plots.extend(plots::scores(objective, &solvers));
-        plots.extend(plots::solved(&solvers));
-        plots.extend(
-            sweeps[place]
-                .iter()
-                .flat_map(|sweep| trends::along(sweep, objective, &solvers)),
-        );
+        let plots = plot::all(collector, place, placings, &solvers);
+        let legend = solvers.iter().map(|solver| {
+            let swatch = Value::from_safe_string(solver.ink.swatch());
+            context! { name => &solver.name, ink => solver.ink.0, swatch }
+        });
 
         let seen = board
             .iter()
@@ -104,8 +82,8 @@ pub(super) fn sections(
             key => Value::from_iter(key.map(|verdict| vec![verdict.code(), meaning(verdict)])),
             grid => grid(manifest, standings, placings, shift.limit(MOST_CELLS) / shown),
             matrix => matrix(board, rows_shown[place]),
-            plotted => solvers.len(),
-            plots,
+            legend => Value::from_iter(legend),
+            plots => Value::from_iter(plots),
             sweeps_left_out => problem.sweeps.has_more,
         })
     });
@@ -118,7 +96,7 @@ fn line(placing: &Placing, solver: Value, ink: Option<Ink>) -> Value {
     context! {
         rank => placing.rank,
         solver,
-        ink => ink.map(|ink| ink.to_string()),
+        ink => ink.map(|ink| ink.0),
         points => points(totals.points, totals.max_points),
         accepted => totals.accepted(),
         cases => totals.cases,

@@ -23,6 +23,8 @@ pub(super) struct Mean {
 pub(super) struct Means {
     pub(super) cases: u64,
     pub(super) accepted: u64,
+    /// The cases whose time does not count.
+    pub(super) failed: u64,
     pub(super) score: Mean,
     pub(super) relative: Mean,
     pub(super) cpu_ms: Mean,
@@ -48,6 +50,8 @@ pub(super) struct Sweeps<'a> {
     /// By the name of a row's measure.
     measures: BTreeMap<String, Bins<BySolver>>,
     pub(super) has_more: bool,
+    /// Parameters, then features, and then what solvers reported. Empty until [`Self::finish`].
+    pub(super) finished: Vec<Sweep>,
     /// The rows of one series come together, so they are binned together.
     series: Option<&'a SeriesInfo>,
     unbinned: Vec<Means>,
@@ -77,6 +81,7 @@ impl AddAssign for Means {
     fn add_assign(&mut self, other: Self) {
         self.cases += other.cases;
         self.accepted += other.accepted;
+        self.failed += other.failed;
         self.score += other.score;
         self.relative += other.relative;
         self.cpu_ms += other.cpu_ms;
@@ -116,6 +121,7 @@ impl<'a> Sweeps<'a> {
             has_more: parameters.len() > MOST_SWEEPS,
             parameters: parameters.into_iter().take(MOST_SWEEPS).collect(),
             measures: BTreeMap::new(),
+            finished: Vec::new(),
             series: None,
             unbinned: vec![Means::default(); solvers],
         }
@@ -161,8 +167,7 @@ impl<'a> Sweeps<'a> {
         }
     }
 
-    /// Parameters, then features, and then what solvers reported.
-    pub(super) fn finish(&mut self) -> Vec<Sweep> {
+    pub(super) fn finish(&mut self) {
         self.bin_series();
         let parameters = std::mem::take(&mut self.parameters).into_iter();
         let parameters = parameters.map(|(title, bins)| (name(title), false, bins));
@@ -178,8 +183,7 @@ impl<'a> Sweeps<'a> {
                 is_reported,
                 bins: bins.finish(MOST_BINS),
             });
-        let mut sweeps = Vec::from_iter(sweeps.filter(|sweep| sweep.bins.len() > 1));
-        sweeps.sort_by_key(|sweep| sweep.is_reported);
-        sweeps
+        self.finished = sweeps.filter(|sweep| sweep.bins.len() > 1).collect();
+        self.finished.sort_by_key(|sweep| sweep.is_reported);
     }
 }

@@ -6,8 +6,8 @@ function enablePlots(section) {
   const buttons = [...section.querySelectorAll(".legend button")];
   const isChosen = (button) => button.textContent === view.get("pick");
   const pick = (button) => {
-    for (const mark of section.querySelectorAll('.by-solver :is([stroke^="#01"], [fill^="#01"])')) {
-      const isPicked = [mark.getAttribute("stroke"), mark.getAttribute("fill")].includes(button?.dataset.ink);
+    for (const mark of section.querySelectorAll("figure [data-ink]")) {
+      const isPicked = mark.dataset.ink === button?.dataset.ink;
       mark.classList.toggle("picked", isPicked);
       mark.classList.toggle("faded", Boolean(button) && !isPicked);
     }
@@ -24,6 +24,6 @@ function enablePlots(section) {
 
   // A finger gets no tooltip, so a point's value is also written under its plot.
   section.addEventListener("pointerover", ({ target }) => {
-    if (target.matches("circle")) target.closest("figure").querySelector("output").value = target.textContent;
+    if (target.matches(".dot")) target.closest("figure").querySelector("output").value = target.textContent;
   });
 }

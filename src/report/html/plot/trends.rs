@@ -2,18 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use minijinja::Value;
-
-use super::chart::{self, Axis, HEIGHT, Ink, Mark};
-use super::plots::{COLOURS, DIGITS, Plot, Solver};
-use super::sweep::{Mean, Means, Sweep};
-use super::text::name;
+use super::{Axis, Chart, DIGITS, Ink, Mark, Plot, Solver, notes};
 use crate::model::Objective;
 use crate::plain;
 use crate::report::figure::figure;
-use crate::results::{SolverInfo, compare_names};
-use crate::score::Totals;
+use crate::report::html::sweep::{Mean, Means, Sweep};
+use crate::report::html::text::name;
+use crate::results::{Manifest, SolverInfo, compare_names};
 use crate::score::bins::number;
+use crate::score::{Placing, Totals};
 
 const MOST_SETTINGS: usize = 6;
 
@@ -61,7 +58,7 @@ impl Quantity {
     }
 }
 
-pub(super) fn along(sweep: &Sweep, objective: Objective, solvers: &[Solver<'_>]) -> Vec<Value> {
+pub(super) fn along(sweep: &Sweep, objective: Objective, solvers: &[Solver<'_>]) -> Vec<Plot> {
     let scored = objective != Objective::PassFail;
     let mut means = sweep
         .bins
@@ -110,19 +107,33 @@ fn against(
     quantity: Quantity,
     objective: Objective,
     solvers: &[Solver<'_>],
-) -> Option<Value> {
+) -> Option<Plot> {
     let (x, places) = lay_out(sweep);
     let slot = (solvers.len() as f64 * 0.12).min(0.5) / places.len().max(4) as f64;
     let labels = sweep.bins.iter().map(|bin| name(&bin.label));
-    let mut values = vec![Vec::from_iter([String::new()].into_iter().chain(labels))];
+    let mut values = vec![Vec::from_iter(
+        ["solver".to_owned()].into_iter().chain(labels),
+    )];
     let (mut marks, mut heights, mut any_hollow) = (Vec::new(), Vec::new(), false);
+    let mut failures = Vec::new();
     for (solver, place) in solvers.iter().zip((0..).map(f64::from)) {
-        let (mut line, mut cells) = (Vec::new(), vec![name(solver.name)]);
+        let (mut line, mut cells) = (Vec::new(), vec![solver.name.clone()]);
         for (bin, &across) in sweep.bins.iter().zip(&places) {
             let means = bin.total.of(solver.place);
             let mean = quantity.of(&means);
+            let mut across = across;
+            if bin.mean.is_none() {
+                // Names have nothing between them. Side by side, equal solvers do not hide each other.
+                across = x.moved(across, ((place + 0.5) / solvers.len() as f64 - 0.5) * slot);
+            }
+            let subject = format!("{}, {} {}", solver.name, sweep.title, name(&bin.label));
+            let has_failures = quantity == Quantity::Time && means.failed > 0;
+            if has_failures {
+                let title = format!("{subject}: {} of {} failed", means.failed, means.cases);
+                failures.push((solver.ink, across, title));
+            }
             let Some(height) = mean.value() else {
-                cells.push(String::new());
+                cells.push(if has_failures { "failed" } else { "" }.to_owned());
                 continue;
             };
             let cases = if sweep.is_reported {
@@ -135,19 +146,10 @@ fn against(
             if hollow {
                 value += &format!(" ({} of {cases})", mean.count);
             }
-            let mut at = (across, height);
-            if bin.mean.is_none() {
-                // Names have nothing between them. Side by side, equal solvers do not hide each other.
-                at.0 = x.moved(at.0, ((place + 0.5) / solvers.len() as f64 - 0.5) * slot);
-            } else if !hollow {
+            let (at, title) = ((across, height), format!("{subject}: {value}"));
+            if bin.mean.is_some() && !hollow {
                 line.push(at);
             }
-            let title = format!(
-                "{}, {} {}: {value}",
-                cells[0],
-                sweep.title,
-                name(&bin.label)
-            );
             marks.push((solver.ink, Mark::Dot { at, title, hollow }));
             heights.push(height);
             cells.push(value);
@@ -163,32 +165,49 @@ fn against(
         .bins
         .iter()
         .any(|bin| bin.mean.is_some() && number(&bin.label).is_none());
-    let notes = [
-        (is_binned, "Neighbouring values share a bin."),
-        (any_hollow, "A hollow point covers only some cases."),
-    ];
-    let notes = notes
-        .into_iter()
-        .filter_map(|(holds, note)| holds.then_some(note));
-    let y = quantity.axis(objective, heights.into_iter());
-    let plot = Plot {
+    let mut y = quantity.axis(objective, heights.into_iter());
+    if !failures.is_empty() {
+        y = y.with_failure_band();
+    }
+    let lanes = failures.chunk_by(|one, other| one.0 == other.0);
+    for (lane, failures) in lanes.clone().enumerate() {
+        let height = y.failure_lane(lane, lanes.clone().count());
+        marks.extend(failures.iter().cloned().map(|(ink, across, title)| {
+            let at = (across, height);
+            (ink, Mark::Failure { at, title })
+        }));
+    }
+    Some(Plot {
         title: format!("{} against {}", quantity.title(), sweep.title),
-        note: Vec::from_iter(notes).join(" "),
-        chart: chart::draw(&x, &y, HEIGHT, &marks)?,
+        note: notes([
+            (is_binned, "Neighbouring values share a bin."),
+            (!failures.is_empty(), "Failures enter no mean."),
+            (any_hollow, "A hollow point covers only some cases."),
+        ]),
+        chart: Chart::new(x, y, marks),
         values,
-        by_solver: true,
-    };
-    Some(plot.into())
+    })
 }
 
 /// A point for each solver that `--vary` made, against each setting.
-pub(super) fn by_setting<'a>(
+pub(super) fn by_setting(
+    manifest: &Manifest,
     objective: Objective,
-    solvers: impl Iterator<Item = (&'a SolverInfo, &'a Totals)>,
-) -> Vec<Value> {
-    let varied = Vec::from_iter(solvers.filter(|(solver, _)| !solver.settings.is_empty()));
-    let settings =
-        BTreeSet::from_iter(varied.iter().flat_map(|(solver, _)| solver.settings.keys()));
+    placings: &[Placing],
+    plotted: &[Solver<'_>],
+) -> Vec<Plot> {
+    let solvers = placings.iter().map(|placing| {
+        let place = placing.solver_number;
+        let in_legend = plotted.iter().find(|solver| solver.place == place);
+        let ink = in_legend.map_or(Ink::NONE, |solver| solver.ink);
+        (&manifest.solvers[place], &placing.totals, ink)
+    });
+    let varied = Vec::from_iter(solvers.filter(|(solver, ..)| !solver.settings.is_empty()));
+    let settings = BTreeSet::from_iter(
+        varied
+            .iter()
+            .flat_map(|(solver, ..)| solver.settings.keys()),
+    );
     let quantities: &[_] = match objective {
         Objective::PassFail => &[Quantity::Accepted],
         _ => &[Quantity::Score, Quantity::Relative],
@@ -205,9 +224,9 @@ fn against_setting(
     setting: &str,
     quantity: Quantity,
     objective: Objective,
-    solvers: &[(&SolverInfo, &Totals)],
-) -> Option<Value> {
-    let mut points = Vec::from_iter(solvers.iter().filter_map(|&(solver, totals)| {
+    solvers: &[(&SolverInfo, &Totals, Ink)],
+) -> Option<Plot> {
+    let mut points = Vec::from_iter(solvers.iter().filter_map(|&(solver, totals, ink)| {
         let height = match quantity {
             Quantity::Relative => totals.relative_score,
             Quantity::Accepted => {
@@ -215,7 +234,7 @@ fn against_setting(
             }
             _ => totals.mean_score,
         };
-        Some((solver.settings.get(setting)?.as_str(), height?, solver))
+        Some((solver.settings.get(setting)?.as_str(), height?, solver, ink))
     }));
     let order = |value| number(value).unwrap_or(f64::INFINITY);
     points.sort_by(|one, other| {
@@ -238,8 +257,12 @@ fn against_setting(
     // A line joins the solvers that differ in this setting alone.
     let mut lines = BTreeMap::new();
     let mut marks = Vec::new();
-    let mut values = vec![vec![String::new(), title, quantity.title().to_owned()]];
-    for &(value, height, solver) in &points {
+    let mut values = vec![vec![
+        "solver".to_owned(),
+        title,
+        quantity.title().to_owned(),
+    ]];
+    for &(value, height, solver, ink) in &points {
         let place = given.iter().position(|&known| known == value)?;
         let at = (
             numbers
@@ -253,10 +276,8 @@ fn against_setting(
                 .iter()
                 .filter(|(other, _)| *other != setting),
         );
-        let next = Ink(lines.len().min(COLOURS) as u8);
-        let (ink, line) = lines
-            .entry((solver.name.split('[').next(), others))
-            .or_insert((next, Vec::new()));
+        let program = solver.name.split('[').next();
+        let line: &mut Vec<_> = lines.entry((program, others)).or_default();
         let mut shown = figure(height, DIGITS);
         match solver.dropped_after {
             Some(cases) => shown += &format!(" (dropped after {cases})"),
@@ -267,34 +288,27 @@ fn against_setting(
             format!("{}: {shown}", name(&solver.name)),
             solver.dropped_after.is_some(),
         );
-        marks.push((*ink, Mark::Dot { at, title, hollow }));
+        marks.push((ink, Mark::Dot { at, title, hollow }));
         values.push(vec![name(&solver.name), name(value), shown]);
     }
-    let notes = [
+    let any_dropped = points.iter().any(|point| point.2.dropped_after.is_some());
+    let note = notes([
         (
-            lines.len() > 1,
-            "Each colour keeps the other settings fixed.",
+            lines.len() > 1 && numbers.is_some(),
+            "Along a line, the other settings are fixed.",
         ),
-        (
-            points.iter().any(|point| point.2.dropped_after.is_some()),
-            "A hollow point left the race early.",
-        ),
-    ];
-    let notes = notes
-        .into_iter()
-        .filter_map(|(holds, note)| holds.then_some(note));
+        (any_dropped, "A hollow point left the race early."),
+    ]);
     marks.extend(
         lines
             .into_values()
-            .map(|(ink, line)| (ink, Mark::Line(line))),
+            .map(|line| (Ink::NONE, Mark::Line(line))),
     );
     let y = quantity.axis(objective, points.iter().map(|point| point.1));
-    let plot = Plot {
+    Some(Plot {
         title: format!("{} against the setting {}", quantity.title(), name(setting)),
-        note: Vec::from_iter(notes).join(" "),
-        chart: chart::draw(&x, &y, HEIGHT, &marks)?,
+        note,
+        chart: Chart::new(x, y, marks),
         values,
-        by_solver: false,
-    };
-    Some(plot.into())
+    })
 }

@@ -1,0 +1,153 @@
+//! A problem's plots, for the page and as files of their own.
+
+mod axis;
+mod chart;
+mod scores;
+mod times;
+mod trends;
+
+use minijinja::{Value, context};
+
+pub(super) use axis::Axis;
+pub(super) use chart::{Chart, HEIGHT, Ink, Mark, PALETTE, WIDTH};
+
+use super::Collector;
+use super::collect::Entry;
+use super::text::name;
+use crate::report::figure::figure;
+use crate::score::Placing;
+
+/// The significant digits of a point's value.
+const DIGITS: i32 = 5;
+const QUARTILES: [(&str, f64); 5] = [
+    ("least", 0.0),
+    ("25%", 0.25),
+    ("median", 0.5),
+    ("75%", 0.75),
+    ("most", 1.0),
+];
+
+/// A solver that is plotted.
+pub(super) struct Solver<'a> {
+    pub(super) name: String,
+    /// In the manifest.
+    pub(super) place: usize,
+    pub(super) ink: Ink,
+    entry: &'a Entry,
+}
+
+pub(super) struct Plot {
+    title: String,
+    note: String,
+    chart: Chart,
+    /// The same as a table, with headings above and to the left.
+    values: Vec<Vec<String>>,
+}
+
+/// The solvers of `placings`, which are the best on one problem.
+pub(super) fn solvers<'a>(
+    collector: &'a Collector<'_>,
+    problem: usize,
+    placings: &[Placing],
+) -> Vec<Solver<'a>> {
+    // A solver keeps its colour from problem to problem, if there are enough.
+    let has_own_ink = collector.manifest.solvers.len() <= PALETTE.len();
+    let solvers = placings.iter().zip(0..).filter_map(|(placing, rank)| {
+        let place = placing.solver_number;
+        Some(Solver {
+            name: name(&placing.solver),
+            place,
+            ink: Ink(if has_own_ink { place as u8 } else { rank }),
+            entry: collector.problems[problem].entries[place].as_deref()?,
+        })
+    });
+    solvers.collect()
+}
+
+/// Every plot of one problem, whose leaderboard is `placings`.
+pub(super) fn all(
+    collector: &Collector<'_>,
+    problem: usize,
+    placings: &[Placing],
+    solvers: &[Solver<'_>],
+) -> Vec<Plot> {
+    let problem = &collector.problems[problem];
+    let objective = problem.info.objective;
+    let mut plots = trends::by_setting(collector.manifest, objective, placings, solvers);
+    plots.extend(scores::spread(objective, solvers));
+    plots.extend(times::cactus(solvers));
+    plots.extend(times::scatters(problem, solvers).take(1));
+    let sweeps = problem.sweeps.finished.iter();
+    plots.extend(sweeps.flat_map(|sweep| trends::along(sweep, objective, solvers)));
+    plots
+}
+
+impl From<Plot> for Value {
+    fn from(plot: Plot) -> Self {
+        let Plot {
+            title,
+            note,
+            chart,
+            values,
+        } = plot;
+        context! {
+            title,
+            note,
+            values,
+            svg => Value::from_safe_string(chart.draw(WIDTH, chart.height)),
+            width => WIDTH,
+            height => chart.height,
+            tall => chart.height > HEIGHT * 3 / 2,
+        }
+    }
+}
+
+/// The notes that hold, as one.
+fn notes<const N: usize>(notes: [(bool, &str); N]) -> String {
+    let notes = notes
+        .into_iter()
+        .filter_map(|(holds, note)| holds.then_some(note));
+    Vec::from_iter(notes).join(" ")
+}
+
+/// All of one solver's scores or times, in order. It is not empty.
+struct Spread<'a> {
+    solver: &'a Solver<'a>,
+    values: Vec<f64>,
+}
+
+impl<'a> Spread<'a> {
+    fn of_each(solvers: &'a [Solver<'a>], values: impl Fn(&Entry) -> Vec<f64>) -> Vec<Self> {
+        let spreads = solvers.iter().filter_map(|solver| {
+            let mut values = values(solver.entry);
+            values.sort_unstable_by(f64::total_cmp);
+            (!values.is_empty()).then_some(Self { solver, values })
+        });
+        spreads.collect()
+    }
+
+    /// The least value that `share` of them stay within.
+    fn quantile(&self, share: f64) -> f64 {
+        let rank = (share * self.values.len() as f64).ceil() as usize;
+        self.values[rank.saturating_sub(1)]
+    }
+
+    fn ends(spreads: &[Self]) -> impl Iterator<Item = f64> {
+        spreads
+            .iter()
+            .flat_map(|spread| [spread.quantile(0.0), spread.quantile(1.0)])
+    }
+
+    fn table(spreads: &[Self]) -> Vec<Vec<String>> {
+        let headings = ["solver", "cases"]
+            .into_iter()
+            .chain(QUARTILES.map(|(heading, _)| heading));
+        let mut table = vec![Vec::from_iter(headings.map(str::to_owned))];
+        table.extend(spreads.iter().map(|spread| {
+            let quartiles = QUARTILES.map(|(_, share)| figure(spread.quantile(share), DIGITS));
+            let start = [spread.solver.name.clone(), spread.values.len().to_string()];
+            Vec::from_iter(start.into_iter().chain(quartiles))
+        }));
+        table
+    }
+}
