@@ -7,7 +7,7 @@ use crate::report::compare::{Comparison, Condition, Sides, View};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  gradebench compare                           the last two runs under reports/
+  gradebench compare                           the last two runs, or the best two settings of --vary
   gradebench compare best                      the last run against the best earlier one
   gradebench compare before after --by M --where N=15..20
   gradebench compare night:greedy night:beam   two solvers of one run

@@ -28,7 +28,7 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         ..
     } = History::under(root, None)?;
     for error in unreadable {
-        console.warn(format!("{error}, so it is left out"));
+        console.warn(format!("a run is left out: {error}"));
     }
     if args.json {
         console.write((serde_json::to_string_pretty(&versions)? + "\n").as_bytes())?;

@@ -61,13 +61,16 @@ impl Sheet {
 
     /// As [`show_hash`](crate::files::show_hash), which would take a tenth of a report's time.
     fn hash(&mut self, hash: Option<[u8; 32]>) {
+        let Some(hash) = hash else {
+            return self.row.push_field(b"");
+        };
         let mut text = [0; 71];
         let (name, digits) = text.split_at_mut(7);
         name.copy_from_slice(b"blake3:");
-        match hash.map(|hash| hex::encode_to_slice(hash, digits)) {
-            Some(Ok(())) => self.row.push_field(&text),
-            _ => self.row.push_field(b""),
+        for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(hash) {
+            *pair = [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
         }
+        self.row.push_field(&text);
     }
 
     fn end_row(&mut self) -> io::Result<()> {

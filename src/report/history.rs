@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use minijinja::{Environment, Value, context};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 
-use super::compare::table;
 use super::figure::figure;
+use super::table::{aligned, drop_empty_columns};
 use crate::plain;
 use crate::score::history::Version;
 
@@ -15,10 +15,11 @@ const PAGE: &str = "history.html";
 const MAX_VERSIONS: usize = 2000;
 const MAX_TEXT_CHARS: usize = 60;
 /// The columns of text, which come before those of numbers.
-const LABELS: usize = 4;
-const HEADINGS: [&str; 10] = [
+const LABELS: usize = 5;
+const HEADINGS: [&str; 11] = [
     "run",
     "solver",
+    "command",
     "note",
     "commit",
     "cases",
@@ -46,6 +47,7 @@ fn cells(version: &Version) -> Vec<String> {
     let cells = [
         Some(plain::line(&version.run.to_string_lossy()).into_owned()),
         Some(brief(&version.solver)),
+        (version.command != version.solver).then(|| brief(&version.command)),
         version.note.as_deref().map(brief),
         commit,
         Some(version.cases.to_string()),
@@ -62,13 +64,13 @@ fn cells(version: &Version) -> Vec<String> {
 fn rows(versions: &[Version]) -> (Vec<Vec<String>>, usize) {
     let mut rows = vec![HEADINGS.map(String::from).to_vec()];
     rows.extend(versions.iter().map(cells));
-    let labels = super::compare::drop_empty_columns(&mut rows, LABELS);
+    let labels = drop_empty_columns(&mut rows, LABELS..HEADINGS.len()).start;
     (rows, labels)
 }
 
 pub(crate) fn text(versions: &[Version]) -> String {
     let (rows, labels) = rows(versions);
-    table(rows, labels)
+    aligned(&rows, labels..HEADINGS.len())
 }
 
 /// Writes the page among the runs' folders in `root`, and gives its path.

@@ -7,6 +7,7 @@ pub(crate) mod history;
 mod html;
 pub(crate) mod jsonl;
 pub(crate) mod race;
+mod table;
 pub(crate) mod terminal;
 
 use std::io::{BufRead, BufReader};
@@ -53,7 +54,7 @@ pub(crate) fn write(
 
     let mut results = csv::Results::create(folder.path(), manifest, &cases.data, options.excel)?;
     let mut tally = Tally::new(manifest);
-    let mut page = (options.page).then(|| html::Collector::new(manifest, cases.rows()));
+    let mut page = (options.page).then(|| html::Collector::new(manifest, &cases));
     let mut first_failure = None;
     cases.try_for_each(|case| {
         let relatives = tally.add(case);

@@ -1,9 +1,8 @@
 //! The tables that a run ends with.
 
-use comfy_table::{CellAlignment, Table, presets};
-
 use super::Report;
 use super::figure::figure;
+use super::table::{aligned, drop_empty_columns};
 use crate::model::Verdict;
 use crate::plain;
 use crate::score::{GroupInfo, Placing, Totals};
@@ -130,26 +129,12 @@ fn totals_table<'a>(
 
 /// A header and its rows, less the empty columns. Those of `numbers` are aligned to the right.
 pub(crate) fn table(cells: &[Vec<String>], numbers: std::ops::Range<usize>) -> String {
-    let is_used = |&at: &usize| cells[1..].iter().any(|row| !row[at].is_empty());
-    let shown = Vec::from_iter((0..cells[0].len()).filter(is_used));
-    if shown.len() < 2 {
-        return String::new();
+    let mut cells = cells.to_vec();
+    let numbers = drop_empty_columns(&mut cells, numbers);
+    match cells[0].len() {
+        0 | 1 => String::new(),
+        _ => aligned(&cells, numbers) + "\n\n",
     }
-
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING);
-    table.add_rows(
-        cells
-            .iter()
-            .map(|row| shown.iter().map(|&at| &row[at]).collect::<Vec<_>>()),
-    );
-    for (column, at) in table.column_iter_mut().zip(&shown) {
-        column.set_padding((0, 2));
-        if numbers.contains(at) {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt() + "\n\n"
 }
 
 fn points(totals: &Totals) -> String {

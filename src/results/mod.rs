@@ -59,6 +59,9 @@ pub(crate) enum ResultsError {
     },
     #[error("{} is damaged: {cause}", path.display())]
     Damaged { path: PathBuf, cause: String },
+    /// One of [`Cases::losses`].
+    #[error("{0}")]
+    Lost(String),
     #[error("{} has format {format}, from a later release of gradebench", path.display())]
     Newer { path: PathBuf, format: u32 },
     #[error("{} has {had} results, and is left as it is: {cause}", path.display())]

@@ -16,7 +16,7 @@ use crate::dataset::Plan;
 use crate::model::{Measure, Objective};
 use crate::results::{Cases, DEFAULT_ROOT, Manifest, RaceResult, Row, Run};
 use crate::score::history::{self, History, HistoryError, same_judge};
-use crate::score::paired::Outcome;
+use crate::score::paired::CaseResult as Outcome;
 use crate::score::race::{MAX_SOLVERS, Race, next_look};
 
 const ORDER_SEED: u64 = 0;

@@ -1,11 +1,13 @@
 //! Adding up a group's members by its rule, when some of them may not be known yet.
 
+use super::relative;
+use super::rounding::Sum;
 use super::totals::severity;
-use crate::model::{Aggregate, Objective, ProblemInfo, Rule, Verdict, VerdictRule};
+use crate::model::{Aggregate, ProblemInfo, Rule, Verdict, VerdictRule};
 
 /// What a group came to.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Outcome {
+pub(super) struct GroupResult {
     /// None while absent rows decide whether it is accepted. If it is not, they could still make
     /// the verdict worse.
     pub(super) verdict: Option<Verdict>,
@@ -17,7 +19,7 @@ pub(super) struct Outcome {
     pub(super) judge_error: bool,
 }
 
-impl Outcome {
+impl GroupResult {
     pub(super) fn is_rejected(&self) -> bool {
         self.verdict
             .is_some_and(|verdict| verdict != Verdict::Accepted)
@@ -27,7 +29,7 @@ impl Outcome {
 #[derive(Clone, Copy)]
 struct Scores {
     count: u64,
-    sum: f64,
+    sum: Sum,
     min: f64,
     max: f64,
 }
@@ -36,7 +38,7 @@ impl Default for Scores {
     fn default() -> Self {
         Self {
             count: 0,
-            sum: 0.0,
+            sum: Sum::default(),
             min: f64::INFINITY,
             max: f64::NEG_INFINITY,
         }
@@ -46,18 +48,16 @@ impl Default for Scores {
 impl Scores {
     fn add(&mut self, score: f64, times: u64) {
         if times > 0 {
-            self.absorb(Self {
-                count: times,
-                sum: score * times as f64,
-                min: score,
-                max: score,
-            });
+            self.count += times;
+            self.sum.add(score * times as f64);
+            self.min = self.min.min(score);
+            self.max = self.max.max(score);
         }
     }
 
     fn absorb(&mut self, other: Self) {
         self.count += other.count;
-        self.sum += other.sum;
+        self.sum.absorb(other.sum);
         self.min = self.min.min(other.min);
         self.max = self.max.max(other.max);
     }
@@ -113,20 +113,22 @@ impl Batch {
             Verdict::Invalid => return,
             Verdict::Accepted | Verdict::Partial => {
                 let pass = f64::from(verdict == Verdict::Accepted);
-                let share = match (score.zip(problem.full_score), problem.objective) {
-                    (None, _) => pass,
-                    (Some((score, full)), Objective::Min) if score <= full => pass,
-                    (Some((score, full)), Objective::Min) => pass * full / score,
-                    (Some((score, full)), _) if score >= full => 1.0,
-                    (Some((score, full)), _) => score / full,
-                };
                 self.scores.add(score.unwrap_or(pass), 1);
-                self.shares.add(share.max(0.0), 1);
+                self.shares.add(relative::share(problem, verdict, score), 1);
             }
             Verdict::Missing | Verdict::CompileError | Verdict::JudgeError => self.unanswered += 1,
             _ => self.rejected += 1,
         }
         self.verdicts.absorb(Verdicts::of(verdict));
+    }
+
+    pub(super) fn absorb(&mut self, other: &Self) {
+        self.rows += other.rows;
+        self.verdicts.absorb(other.verdicts);
+        self.scores.absorb(other.scores);
+        self.shares.absorb(other.shares);
+        self.rejected += other.rejected;
+        self.unanswered += other.unanswered;
     }
 
     /// As members under `rule`, if there are meant to be `cases`.
@@ -167,7 +169,7 @@ pub(super) struct Fold {
 
 impl Fold {
     /// A group as a member of another.
-    pub(super) fn of(outcome: Outcome) -> Self {
+    pub(super) fn of(outcome: GroupResult) -> Self {
         let mut fold = Self {
             verdicts: outcome.verdict.map(Verdicts::of).unwrap_or_default(),
             scores: Scores::default(),
@@ -198,7 +200,7 @@ impl Fold {
             Some(Verdict::JudgeError) => Verdict::WrongAnswer,
             error => error.unwrap_or(Verdict::Accepted),
         };
-        (self.scores.count == 1).then_some((verdict, self.scores.sum))
+        (self.scores.count == 1).then_some((verdict, self.scores.sum.value()))
     }
 
     pub(super) fn append(&mut self, next: Self, rule: &Rule) {
@@ -241,7 +243,7 @@ impl Fold {
         points: Option<f64>,
         graded: Option<(Verdict, f64)>,
         floor_is_zero: bool,
-    ) -> Outcome {
+    ) -> GroupResult {
         let scale = points.filter(|_| rule.scaled).unwrap_or(1.0);
         let Scores {
             count,
@@ -251,8 +253,8 @@ impl Fold {
         } = self.scores;
         let mut verdict = self.verdict(rule);
         let (mut score, mut settled) = match rule.aggregate {
-            Aggregate::Sum => (scale * sum, !self.unsettled),
-            Aggregate::Mean => (scale * sum / count as f64, !self.unsettled),
+            Aggregate::Sum => (scale * sum.value(), !self.unsettled),
+            Aggregate::Mean => (scale * sum.value() / count as f64, !self.unsettled),
             Aggregate::Max => (scale * max, !self.unsettled),
             Aggregate::Min => (
                 scale * min,
@@ -269,7 +271,7 @@ impl Fold {
         if rule.needs_acceptance && verdict != Some(Verdict::Accepted) {
             (score, settled) = (0.0, verdict.is_some());
         }
-        Outcome {
+        GroupResult {
             verdict,
             score,
             settled,

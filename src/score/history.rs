@@ -2,19 +2,22 @@
 //!
 //! Nothing is stored for this: the runs' folders are the only record.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::slice;
 
 use serde::Serialize;
 
-use super::paired::Outcome;
 use super::relative;
+use super::rounding::{Difference, MeanDifference};
 use crate::model::{Objective, ProblemInfo, Verdict};
 use crate::results::{Cases, DEFAULT_ROOT, Manifest, ResultsError, Revision, Row, Run};
 
 /// Stands for the best run wherever one is named, unless there is a folder of this name.
 const BEST: &str = "best";
+/// A version takes the lead only if it shares this many inputs with the leader, or all the leader's.
+const FEWEST_SHARED_INPUTS: usize = 5;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum HistoryError {
@@ -56,6 +59,7 @@ struct Record {
 pub(crate) struct Version {
     pub(crate) run: PathBuf,
     pub(crate) solver: String,
+    pub(crate) command: String,
     pub(crate) started: String,
     pub(crate) note: Option<String>,
     pub(crate) git: Option<Revision>,
@@ -73,6 +77,10 @@ pub(crate) struct Version {
     pub(crate) best_cases: u64,
     /// Whether `best` names it.
     pub(crate) best: bool,
+    /// Whether it ran all of its dataset: not a shard, some chosen cases, or until it was stopped.
+    #[serde(skip)]
+    is_whole: bool,
+    /// In the order of their inputs.
     #[serde(skip)]
     results: Vec<Entry>,
 }
@@ -81,6 +89,40 @@ struct Entry {
     input: u32,
     verdict: Verdict,
     score: Option<f64>,
+}
+
+/// The best of some versions that share inputs.
+struct Leader {
+    place: usize,
+    /// Its relative score on each input, in their order. Never empty.
+    scores: Vec<(u32, f64)>,
+    /// How many it is the best of.
+    versions: usize,
+}
+
+impl Leader {
+    /// Its lead over `other` on each input that both have.
+    fn shared(&self, other: &Self) -> impl Iterator<Item = Difference> {
+        let start = other
+            .scores
+            .partition_point(|theirs| theirs.0 < self.scores[0].0);
+        let mut theirs = other.scores[start..].iter().peekable();
+        let leads = self.scores.iter().map_while(move |&(input, score)| {
+            while theirs.next_if(|theirs| theirs.0 < input).is_some() {}
+            let &&(next, rival) = theirs.peek()?;
+            Some((next == input).then(|| Difference::between(rival, score)))
+        });
+        leads.flatten()
+    }
+
+    /// A tie goes to more inputs, and then to `other`.
+    fn beats(&self, other: &Self) -> bool {
+        let mut leads = MeanDifference::default();
+        self.shared(other).for_each(|lead| leads.add(lead));
+        let lead = leads.mean().unwrap_or_default().value;
+        leads.count as usize >= FEWEST_SHARED_INPUTS.min(other.scores.len())
+            && (lead > 0.0 || lead == 0.0 && self.scores.len() > other.scores.len())
+    }
 }
 
 /// Whether `name` stands for the best run.
@@ -226,26 +268,46 @@ impl History {
         let Record {
             objective, score, ..
         } = self.records[*input as usize];
-        Some(Outcome::from(row).relative(objective, score))
+        Some(relative::against(objective, row.verdict, row.score, score))
     }
 
-    /// By the sum of relative scores, so that a case left out counts for nothing and a run of
-    /// few cases does not top one of many. A tie goes to more cases, and then to the earlier.
+    /// The best of `versions` on the inputs that `counts`.
+    ///
+    /// Each version in turn challenges the leaders so far, on the inputs that they share. Versions
+    /// that share none cannot be compared, so the leader of the most versions is taken.
     fn best_of(&self, versions: &[Version], counts: impl Fn(u32) -> bool) -> Option<usize> {
-        let merits = versions.iter().enumerate().filter_map(|(place, version)| {
-            let entries = version.results.iter().filter(|entry| counts(entry.input));
-            let scores = entries.map(|entry| self.relative_of(entry));
-            Some((
-                scores.reduce(|sum, score| sum + score)?,
-                version.cases,
+        let takes_part = |version: &Version| version.results.iter().any(|e| counts(e.input));
+        let any_is_whole = versions.iter().any(|one| one.is_whole && takes_part(one));
+        let mut leaders: Vec<Leader> = Vec::new();
+        for (place, version) in versions.iter().enumerate() {
+            if any_is_whole && !version.is_whole || !takes_part(version) {
+                continue;
+            }
+            let inputs = version.results.chunk_by(|a, b| a.input == b.input);
+            let scores = inputs
+                .filter(|copies| counts(copies[0].input))
+                .map(|copies| {
+                    let scores = copies.iter().map(|entry| self.relative_of(entry));
+                    (copies[0].input, scores.sum::<f64>() / copies.len() as f64)
+                });
+            let challenger = Leader {
                 place,
-            ))
-        });
-        let best = merits.rev().max_by(|one, other| {
-            let by_score = one.0.total_cmp(&other.0);
-            by_score.then(one.1.cmp(&other.1))
-        });
-        best.map(|(_, _, place)| place)
+                scores: scores.collect(),
+                versions: 1,
+            };
+            let met = leaders.extract_if(.., |leader| challenger.shared(leader).next().is_some());
+            let met = Vec::from_iter(met);
+            let versions = 1 + met.iter().map(|leader| leader.versions).sum::<usize>();
+            let unbeaten = met.into_iter().find(|leader| !challenger.beats(leader));
+            leaders.push(Leader {
+                versions,
+                ..unbeaten.unwrap_or(challenger)
+            });
+        }
+        let best = leaders
+            .iter()
+            .max_by_key(|leader| (leader.versions, Reverse(leader.place)));
+        best.map(|leader| leader.place)
     }
 
     fn edition(&mut self, problem: &ProblemInfo) -> u32 {
@@ -259,7 +321,12 @@ impl History {
 
     fn read(&mut self, run: &Run) -> Result<impl Iterator<Item = Version> + use<>, ResultsError> {
         let manifest = &run.manifest;
-        let cases = Cases::of(slice::from_ref(run))?;
+        let mut cases = Cases::of(slice::from_ref(run))?;
+        if let Some(loss) = cases.losses.pop() {
+            return Err(ResultsError::Lost(loss));
+        }
+        let is_narrowed =
+            (manifest.config.as_ref()).is_some_and(|config| config.get("case").is_some());
         let problems = manifest.series.iter();
         let problems = problems.filter_map(|series| manifest.problem(&series.problem));
         let editions = Vec::from_iter(problems.map(|problem| self.edition(problem)));
@@ -282,7 +349,7 @@ impl History {
                     self.records.len() as u32 - 1
                 });
                 let record = &mut self.records[input as usize].score;
-                let score = Outcome::from(row).competing(objective);
+                let score = relative::competing(objective, row.verdict, row.score);
                 *record = relative::best(objective, record.iter().copied().chain(score));
                 results[placed.solver].push(Entry {
                     input,
@@ -293,10 +360,14 @@ impl History {
             Ok::<_, ResultsError>(())
         })?;
 
+        for results in &mut results {
+            results.sort_by_key(|entry| entry.input);
+        }
         let solvers = manifest.solvers.iter().zip(results);
         let versions = solvers.map(|(solver, results)| Version {
             run: run.path.clone(),
             solver: solver.name.clone(),
+            command: solver.command.clone(),
             started: manifest.started.clone(),
             note: manifest.note.clone(),
             git: manifest.git.clone(),
@@ -313,6 +384,10 @@ impl History {
             relative_score: None,
             best_cases: 0,
             best: false,
+            is_whole: manifest.complete
+                && manifest.shard.is_none()
+                && !is_narrowed
+                && solver.dropped_after.is_none(),
             results,
         });
         Ok(Vec::from_iter(versions).into_iter())
@@ -330,12 +405,7 @@ impl History {
         let Record {
             objective, score, ..
         } = self.records[entry.input as usize];
-        let outcome = Outcome {
-            verdict: entry.verdict,
-            score: entry.score,
-            cpu_micros: None,
-        };
-        outcome.relative(objective, score)
+        relative::against(objective, entry.verdict, entry.score, score)
     }
 }
 

@@ -12,6 +12,8 @@
 //! change are None.
 
 pub(crate) mod bins;
+pub(crate) mod copies;
+mod distributions;
 mod fold;
 mod grader;
 pub(crate) mod history;
@@ -19,6 +21,7 @@ pub(crate) mod paired;
 pub(crate) mod race;
 mod rank;
 pub(crate) mod relative;
+pub(crate) mod rounding;
 mod standings;
 pub(crate) mod statistics;
 mod tally;

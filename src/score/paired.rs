@@ -1,17 +1,21 @@
 //! Two solvers on the same cases, added up pair by pair. Everything is said of B against A.
 
+use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use serde::{Serialize, Serializer};
 
+use super::copies::{Copies, InputId};
 use super::relative;
+use super::rounding::{Difference, MeanDifference};
 use super::statistics::{Differences, Estimate, LEVEL};
 use crate::model::{Measure, Objective, ProblemInfo, Verdict};
 use crate::results::Row;
 
 /// What comparisons need of a row.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Outcome {
+pub(crate) struct CaseResult {
+    pub(crate) input: Option<InputId>,
     pub(crate) verdict: Verdict,
     pub(crate) score: Option<f64>,
     pub(crate) cpu_micros: Option<u64>,
@@ -20,10 +24,10 @@ pub(crate) struct Outcome {
 /// What A and B did with one input.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Pair {
-    pub(crate) outcomes: [Outcome; 2],
+    pub(crate) results: [CaseResult; 2],
     objective: Objective,
     /// B's relative score less A's: from -1 to 1, and positive where B is better.
-    pub(crate) gain: f64,
+    pub(crate) gain: Difference,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -34,19 +38,30 @@ pub(crate) struct Tally {
     newly_failed: u64,
     newly_accepted: u64,
     judge_errors: u64,
-    score: Measured,
-    log_score: Measured,
-    relative: Differences,
-    log_cpu: Differences,
+    /// For each [`Quantity`], over the inputs that have no copies.
+    differences: [Differences; QUANTITIES.len()],
+    /// The same for each input that has. The mean over its copies counts as one difference.
+    copies: BTreeMap<InputId, [MeanDifference; QUANTITIES.len()]>,
+    /// Whether a quantity misses a pair that one side won, so that deciding by it would flatter
+    /// the other.
+    has_gaps: [bool; QUANTITIES.len()],
 }
 
-/// The differences in a measure that not every outcome has.
-#[derive(Debug, Clone, Default)]
-struct Measured {
-    differences: Differences,
-    /// Whether it misses a pair that one side won, so that deciding by it would flatter the other.
-    has_gaps: bool,
+/// What a tally takes differences of.
+#[derive(Clone, Copy)]
+enum Quantity {
+    Score,
+    Relative,
+    LogScore,
+    LogCpu,
 }
+
+const QUANTITIES: [Quantity; 4] = [
+    Quantity::Score,
+    Quantity::Relative,
+    Quantity::LogScore,
+    Quantity::LogCpu,
+];
 
 /// What decides who is better.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -62,6 +77,11 @@ pub(crate) struct Criterion {
 #[derive(Debug, Serialize)]
 pub(crate) struct Summary {
     pub(crate) pairs: u64,
+    /// Fewer than `pairs` where some are copies of one input.
+    pub(crate) inputs: u64,
+    /// The inputs on which the deciding measure differs.
+    #[serde(skip)]
+    pub(crate) differing: u64,
     pub(crate) wins: u64,
     pub(crate) ties: u64,
     pub(crate) losses: u64,
@@ -90,76 +110,80 @@ pub(crate) struct CpuRatio {
     pub(crate) significant: bool,
 }
 
-impl From<&Row<'_>> for Outcome {
+impl From<&Row<'_>> for CaseResult {
     fn from(row: &Row<'_>) -> Self {
+        Self::new(row, "")
+    }
+}
+
+impl CaseResult {
+    pub(crate) fn new(row: &Row<'_>, problem: &str) -> Self {
         Self {
+            input: InputId::of(row, problem),
             verdict: row.verdict,
             score: row.score,
             cpu_micros: row.cpu_micros,
         }
     }
-}
 
-impl Outcome {
     pub(super) fn competing(&self, objective: Objective) -> Option<f64> {
         relative::competing(objective, self.verdict, self.score)
-    }
-
-    /// From 0 to 1, against the better of its own score and `rival`. A `JE` counts for nothing.
-    pub(super) fn relative(&self, objective: Objective, rival: Option<f64>) -> f64 {
-        let scores = self.competing(objective).into_iter().chain(rival);
-        let best = relative::best(objective, scores);
-        relative::score(objective, self.verdict, self.score, best).unwrap_or(0.0)
     }
 }
 
 impl Pair {
     /// None if it says nothing of either: the input is invalid, or the judge failed on both.
     /// A `JE` on one side is that side's failure, or breaking the checker would pay.
-    pub(crate) fn of(objective: Objective, outcomes: [Outcome; 2]) -> Option<Self> {
-        let verdicts = outcomes.map(|outcome| outcome.verdict);
+    pub(crate) fn of(objective: Objective, results: [CaseResult; 2]) -> Option<Self> {
+        let verdicts = results.map(|outcome| outcome.verdict);
         if verdicts.contains(&Verdict::Invalid) || verdicts == [Verdict::JudgeError; 2] {
             return None;
         }
-        let [a, b] = outcomes;
-        let against =
-            |one: Outcome, other: Outcome| one.relative(objective, other.competing(objective));
+        let [a, b] = results;
+        let against = |one: CaseResult, other: CaseResult| {
+            relative::against(
+                objective,
+                one.verdict,
+                one.score,
+                other.competing(objective),
+            )
+        };
         Some(Self {
-            outcomes,
+            results,
             objective,
-            gain: against(b, a) - against(a, b),
+            gain: Difference::between(against(a, b), against(b, a)),
         })
     }
 
     fn accepted(&self) -> [bool; 2] {
-        self.outcomes.map(|side| side.verdict == Verdict::Accepted)
+        self.results.map(|side| side.verdict == Verdict::Accepted)
     }
 
     /// B's value less A's, if both have one. A failure has no logarithm, and where lower is
     /// better it has no score.
-    pub(crate) fn difference(&self, measure: Measure) -> Option<f64> {
+    pub(crate) fn difference(&self, measure: Measure) -> Option<Difference> {
         let failure = (self.objective != Objective::Min).then_some(0.0);
-        let scores = self.outcomes.map(|side| side.competing(self.objective));
+        let scores = self.results.map(|side| side.competing(self.objective));
         let [a, b] = scores.map(|score| score.or(failure));
         match measure {
             Measure::Relative | Measure::Time => Some(self.gain),
-            Measure::Score => Some(b? - a?),
-            Measure::Log => Some(b?.ln() - a?.ln()).filter(|log| log.is_finite()),
-        }
-    }
-}
-
-impl Measured {
-    fn add(&mut self, pair: &Pair, measure: Measure) {
-        match pair.difference(measure) {
-            Some(difference) => self.differences.add(difference),
-            None => self.has_gaps |= pair.gain != 0.0,
+            Measure::Score => Some(Difference::between(a?, b?)),
+            Measure::Log => Difference::of_logs(a?, b?),
         }
     }
 
-    fn absorb(&mut self, other: &Self) {
-        self.differences.absorb(&other.differences);
-        self.has_gaps |= other.has_gaps;
+    fn difference_in(&self, quantity: Quantity) -> Option<Difference> {
+        match quantity {
+            Quantity::Score => self.difference(Measure::Score),
+            Quantity::Relative => self.difference(Measure::Relative),
+            Quantity::LogScore => self.difference(Measure::Log),
+            // A crash is quick and a time limit cuts short: neither tells how fast a solver is.
+            Quantity::LogCpu if self.accepted() != [true; 2] => None,
+            Quantity::LogCpu => {
+                let [a, b] = self.results.map(|side| side.cpu_micros);
+                Difference::of_logs(a?.max(1) as f64, b?.max(1) as f64)
+            }
+        }
     }
 }
 
@@ -171,38 +195,50 @@ impl AddAssign<&Self> for Tally {
         self.newly_failed += other.newly_failed;
         self.newly_accepted += other.newly_accepted;
         self.judge_errors += other.judge_errors;
-        self.score.absorb(&other.score);
-        self.log_score.absorb(&other.log_score);
-        self.relative.absorb(&other.relative);
-        self.log_cpu.absorb(&other.log_cpu);
+        for at in 0..QUANTITIES.len() {
+            self.differences[at].absorb(&other.differences[at]);
+            self.has_gaps[at] |= other.has_gaps[at];
+            for (&input, means) in &other.copies {
+                self.copies.entry(input).or_default()[at].absorb(&means[at]);
+            }
+        }
     }
 }
 
 impl Tally {
-    pub(crate) fn add(&mut self, pair: &Pair) {
-        let verdicts = pair.outcomes.map(|side| side.verdict);
-        self.wins += u64::from(pair.gain > 0.0);
-        self.ties += u64::from(pair.gain == 0.0);
-        self.losses += u64::from(pair.gain < 0.0);
+    pub(crate) fn add(&mut self, pair: &Pair, copies: &Copies) {
+        let (verdicts, gain) = (pair.results.map(|side| side.verdict), pair.gain.value);
+        self.wins += u64::from(gain > 0.0);
+        self.ties += u64::from(gain == 0.0);
+        self.losses += u64::from(gain < 0.0);
         self.newly_failed += u64::from(pair.accepted() == [true, false]);
         self.newly_accepted += u64::from(pair.accepted() == [false, true]);
         self.judge_errors += u64::from(verdicts.contains(&Verdict::JudgeError));
-        self.score.add(pair, Measure::Score);
-        self.log_score.add(pair, Measure::Log);
-        self.relative.add(pair.gain);
-        // A crash is quick and a time limit cuts short: neither tells how fast a solver is.
-        if pair.accepted() == [true; 2]
-            && let [Some(a), Some(b)] = pair.outcomes.map(|side| side.cpu_micros)
-        {
-            self.log_cpu.add((b.max(1) as f64 / a.max(1) as f64).ln());
+        let copied = pair.results[1].input.filter(|&id| copies.contains(id));
+        for (at, quantity) in QUANTITIES.into_iter().enumerate() {
+            match (pair.difference_in(quantity), copied) {
+                (Some(difference), Some(id)) => {
+                    self.copies.entry(id).or_default()[at].add(difference)
+                }
+                (Some(difference), None) => self.differences[at].add(difference),
+                (None, _) => self.has_gaps[at] |= gain != 0.0,
+            }
         }
+    }
+
+    /// One difference for each input.
+    fn differences(&self, quantity: Quantity) -> Differences {
+        let mut differences = self.differences[quantity as usize];
+        let means = self.copies.values().map(|means| &means[quantity as usize]);
+        (means.filter_map(MeanDifference::mean)).for_each(|mean| differences.add(mean));
+        differences
     }
 
     /// For pairs of one problem: its own measure, or the relative score where that misses a pair.
     pub(crate) fn criterion(&self, problem: &ProblemInfo) -> Criterion {
         let measure = match problem.measure {
-            Measure::Score if !self.score.has_gaps => Measure::Score,
-            Measure::Log if !self.log_score.has_gaps => Measure::Log,
+            Measure::Score if !self.has_gaps[Quantity::Score as usize] => Measure::Score,
+            Measure::Log if !self.has_gaps[Quantity::LogScore as usize] => Measure::Log,
             _ => Measure::Relative,
         };
         Criterion {
@@ -214,19 +250,23 @@ impl Tally {
 
     /// Give a part the criterion of its whole, so that parts can be read side by side.
     pub(crate) fn summary(&self, criterion: Criterion) -> Summary {
-        let on_one_scale = |measured: &Measured| {
-            let estimate = measured.differences.estimate();
-            estimate.filter(|_| criterion.objective.is_some())
+        let [score, relative, log_score, log_cpu] = QUANTITIES.map(|one| self.differences(one));
+        let on_one_scale = |differences: &Differences| {
+            criterion
+                .objective
+                .and_then(|_| differences.estimate(LEVEL))
         };
-        let (score, log_score) = (on_one_scale(&self.score), on_one_scale(&self.log_score));
-        let relative_score = self.relative.estimate();
-        let deciding = match criterion.measure {
-            Measure::Score => score,
-            Measure::Relative | Measure::Time => relative_score,
-            Measure::Log => log_score,
+        let relative_score = relative.estimate(LEVEL);
+        let differences = match criterion.measure {
+            Measure::Score => &score,
+            Measure::Relative | Measure::Time => &relative,
+            Measure::Log => &log_score,
         };
+        let deciding = differences.estimate(LEVEL);
         Summary {
             pairs: self.wins + self.ties + self.losses,
+            inputs: relative_score.map_or(0, |estimate| estimate.pairs),
+            differing: differences.differing(),
             wins: self.wins,
             ties: self.ties,
             losses: self.losses,
@@ -238,10 +278,10 @@ impl Tally {
             interval: deciding.and_then(|estimate| estimate.interval),
             p_value: deciding.map(|estimate| estimate.p_value),
             significant: deciding.is_some_and(|estimate| estimate.p_value < LEVEL),
-            score,
+            score: on_one_scale(&score),
             relative_score,
-            log_score,
-            cpu: self.log_cpu.estimate().map(|logs| CpuRatio {
+            log_score: on_one_scale(&log_score),
+            cpu: log_cpu.estimate(LEVEL).map(|logs| CpuRatio {
                 pairs: logs.pairs,
                 ratio: logs.mean_difference.exp(),
                 interval: logs.interval.map(|ends| ends.map(f64::exp)),

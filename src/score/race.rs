@@ -6,7 +6,12 @@
 //! precision ρ: √(ρ/(V+ρ)) · exp(S²/2(V+ρ)). By Ville's inequality that ever reaches 1/α with a
 //! chance of at most α, however often one looks. The pairs still racing share [`LEVEL`].
 
-use super::paired::{Outcome, Pair};
+use std::collections::HashSet;
+use std::f64::consts::SQRT_2;
+
+use super::copies::InputId;
+use super::paired::{CaseResult, Pair};
+use super::rounding::{Difference, MeanDifference};
 use super::statistics::LEVEL;
 use crate::model::{Measure, Objective};
 use crate::results::Lead;
@@ -28,12 +33,13 @@ pub(crate) struct Race {
     dropped_after: Vec<Option<u64>>,
     /// `duels[b][a]`, for a < b.
     duels: Vec<Vec<Duel>>,
+    /// A later copy of one of these is no new evidence.
+    inputs: HashSet<InputId>,
     cases: u64,
 }
 
 #[derive(Clone, Default)]
 struct Duel {
-    cases: u64,
     measured: Sums,
     relative: Sums,
     /// Whether the measure misses a case that one side won, as in a [`Tally`](super::paired::Tally).
@@ -43,10 +49,11 @@ struct Duel {
 /// Of the later solver's gains.
 #[derive(Clone, Copy, Default)]
 struct Sums {
-    gains: f64,
-    squares: f64,
-    /// ρ, fixed at the first look that sees a difference. It rests on sizes alone, never on signs.
-    precision: f64,
+    gains: MeanDifference,
+    /// √V. The squares themselves would overflow or vanish in some units.
+    norm: f64,
+    /// √ρ, fixed at the first look that sees a difference. It rests on sizes alone, never on signs.
+    scale: f64,
 }
 
 /// After how many cases the next look comes. Rounds grow, so that workers seldom wait for one.
@@ -55,24 +62,24 @@ pub(crate) fn next_look(cases: u64) -> u64 {
 }
 
 impl Sums {
-    fn add(&mut self, gain: f64) {
-        self.gains += gain;
-        self.squares += gain * gain;
+    fn add(&mut self, gain: Difference) {
+        self.gains.add(gain);
+        self.norm = self.norm.hypot(gain.value);
     }
 
-    fn fix_precision(&mut self) {
-        if self.precision == 0.0 {
-            self.precision = self.squares / 2.0;
+    fn fix_scale(&mut self) {
+        if self.scale == 0.0 {
+            self.scale = self.norm / SQRT_2;
         }
     }
 
-    /// The size that `gains` must pass to be significant at `level`.
+    /// The size that the sum of the gains must pass to be significant at `level`.
     fn bound(&self, level: f64) -> f64 {
-        if self.precision == 0.0 {
+        if self.scale == 0.0 {
             return 0.0;
         }
-        let spread = self.squares + self.precision;
-        (spread * ((spread / self.precision).ln() - 2.0 * level.ln())).sqrt()
+        let spread = self.norm.hypot(self.scale);
+        spread * (2.0 * (spread / self.scale / level).ln()).sqrt()
     }
 }
 
@@ -90,26 +97,37 @@ impl Race {
             field: (0..all).collect(),
             dropped_after: vec![None; solvers],
             duels: (0..all).map(|b| vec![Duel::default(); b]).collect(),
+            inputs: HashSet::new(),
             cases: 0,
         }
     }
 
     /// Takes the next case. `objective` differs from the race's own only under a relative measure.
-    pub(crate) fn add(&mut self, objective: Objective, outcome: impl Fn(usize) -> Option<Outcome>) {
+    pub(crate) fn add(
+        &mut self,
+        objective: Objective,
+        result: impl Fn(usize) -> Option<CaseResult>,
+    ) {
         self.cases += 1;
+        let input = self.field.iter().find_map(|&solver| result(solver)?.input);
+        if input.is_some_and(|input| !self.inputs.insert(input)) {
+            return;
+        }
         let flipped = self.objective == Objective::Min && self.measure != Measure::Relative;
         for (a, b) in pairs(&self.field) {
-            let outcomes = outcome(a).zip(outcome(b));
-            let Some(pair) = outcomes.and_then(|both| Pair::of(objective, both.into())) else {
+            let results = result(a).zip(result(b));
+            let Some(pair) = results.and_then(|both| Pair::of(objective, both.into())) else {
                 continue;
             };
             let duel = &mut self.duels[b][a];
-            duel.cases += 1;
             duel.relative.add(pair.gain);
             match pair.difference(self.measure) {
-                Some(difference) if flipped => duel.measured.add(-difference),
+                Some(Difference { value, error }) if flipped => {
+                    duel.measured.add(Difference::new(-value, error))
+                }
                 Some(difference) => duel.measured.add(difference),
-                None => duel.has_gaps |= pair.gain != 0.0,
+                None if pair.gain.value == 0.0 => duel.measured.add(Difference::default()),
+                None => duel.has_gaps = true,
             }
         }
     }
@@ -117,8 +135,8 @@ impl Race {
     /// Drops whoever is significantly worse than another.
     pub(crate) fn look(&mut self) {
         for (a, b) in pairs(&self.field) {
-            self.duels[b][a].measured.fix_precision();
-            self.duels[b][a].relative.fix_precision();
+            self.duels[b][a].measured.fix_scale();
+            self.duels[b][a].relative.fix_scale();
         }
         // Each drop leaves fewer pairs to share the level, as in Holm's method.
         loop {
@@ -144,7 +162,7 @@ impl Race {
         }
     }
 
-    /// None if the two have met on no case, or their scores are too large to square.
+    /// None if the two have met on no case, or their scores are too large to add up.
     pub(crate) fn lead(&self, of: usize, over: usize) -> Option<Lead> {
         let duel = self.duels[of.max(over)].get(of.min(over))?;
         let (measure, sums, share) = match duel.has_gaps {
@@ -152,11 +170,11 @@ impl Race {
             false => (self.measure, duel.measured, 1.0 - FALLBACK_SHARE),
         };
         let pairs = (self.field.len() * (self.field.len() - 1) / 2).max(1);
-        let gains = if of > over { sums.gains } else { -sums.gains };
-        (duel.cases > 0 && sums.squares.is_finite()).then(|| Lead {
+        let mean = sums.gains.mean()?.value;
+        (mean.is_finite() && sums.norm.is_finite()).then(|| Lead {
             measure,
-            mean: gains / duel.cases as f64,
-            margin: sums.bound(LEVEL * share / pairs as f64) / duel.cases as f64,
+            mean: if of > over { mean } else { 0.0 - mean },
+            margin: sums.bound(LEVEL * share / pairs as f64) / sums.gains.count as f64,
         })
     }
 

@@ -39,8 +39,9 @@ const NOISES: [(&str, Objective, Draw); 6] = [
     }),
 ];
 
-fn outcome(score: Option<f64>) -> Outcome {
-    Outcome {
+fn outcome(score: Option<f64>) -> CaseResult {
+    CaseResult {
+        input: None,
         verdict: score.map_or(Verdict::WrongAnswer, |_| Verdict::Accepted),
         score,
         cpu_micros: None,
@@ -140,17 +141,17 @@ fn a_baseline_drops_others_and_is_never_dropped() {
 
 #[test]
 fn the_bound_is_where_the_mixture_reaches_the_inverse_of_the_level() {
+    let (squares, precision) = (90.0_f64, 8.0_f64);
     let sums = Sums {
-        gains: 0.0,
-        squares: 90.0,
-        precision: 8.0,
+        gains: MeanDifference::default(),
+        norm: squares.sqrt(),
+        scale: precision.sqrt(),
     };
     let (bound, step) = (sums.bound(0.01), 1e-3);
     let mixture = (-3000..3000).map(|at| {
         let lambda = f64::from(at) * step;
-        let density =
-            (sums.precision / TAU).sqrt() * (-sums.precision * lambda * lambda / 2.0).exp();
-        (lambda * bound - lambda * lambda * sums.squares / 2.0).exp() * density * step
+        let density = (precision / TAU).sqrt() * (-precision * lambda * lambda / 2.0).exp();
+        (lambda * bound - lambda * lambda * squares / 2.0).exp() * density * step
     });
     assert!((mixture.sum::<f64>() - 100.0).abs() < 1e-6);
 }

@@ -1,8 +1,7 @@
 //! Ranking the solvers of one problem.
 
-use std::cmp::Ordering;
-
-use super::fold::Outcome;
+use super::fold::GroupResult;
+use super::rounding;
 use super::standings::{GroupInfo, Placing, Standings};
 use super::totals::{Basis, DECIMALS, Sums, rounded, severity};
 use super::tree::Tree;
@@ -19,7 +18,7 @@ pub(super) struct Field<'a> {
     /// For each solver.
     sums: Vec<Sums>,
     /// For each solver, the roots of the problem's trees together, if it has any.
-    outcomes: Vec<Option<Outcome>>,
+    outcomes: Vec<Option<GroupResult>>,
     has_points: bool,
     max_points: Option<f64>,
     lower_is_better: bool,
@@ -54,7 +53,7 @@ impl<'a> Field<'a> {
     }
 
     /// `roots` has each solver's outcome. The points of several datasets add up.
-    pub(super) fn add_tree(&mut self, tree: &Tree<'_>, roots: &[Option<Outcome>]) {
+    pub(super) fn add_tree(&mut self, tree: &Tree<'_>, roots: &[Option<GroupResult>]) {
         if tree.has_points() {
             let so_far = if self.has_points {
                 self.max_points
@@ -67,9 +66,9 @@ impl<'a> Field<'a> {
         }
         for (all, root) in self.outcomes.iter_mut().zip(roots) {
             *all = all.iter().chain(root).copied().reduce(|one, other| {
-                let rejected = [one, other].into_iter().filter(Outcome::is_rejected);
+                let rejected = [one, other].into_iter().filter(GroupResult::is_rejected);
                 let errors = rejected.filter_map(|outcome| outcome.verdict);
-                Outcome {
+                GroupResult {
                     verdict: (errors.max_by_key(|&verdict| severity(verdict)))
                         .or(one.verdict.and(other.verdict)),
                     score: one.score + other.score,
@@ -90,16 +89,24 @@ impl<'a> Field<'a> {
         let series = self.manifest.series.iter();
         let series = series.filter(|series| series.problem == self.problem.name);
         let cases: u64 = series.map(|series| series.cases).sum();
-        // To pass a case is worth the same, whatever the solvers that are still to come will do.
-        let is_settled = |solver: usize| {
-            is_whole
-                || self.problem.objective == Objective::PassFail
-                    && self.sums[solver].rows() == cases
+        let has_full_score = self.problem.full_score.is_some();
+        // Only a relative score depends on the solvers that are still to come.
+        let is_absolute = has_full_score || self.problem.objective == Objective::PassFail;
+        let is_settled =
+            |solver: usize| is_whole || is_absolute && self.sums[solver].rows() == cases;
+        let worth = |sums: &Sums| {
+            if has_full_score {
+                sums.shares
+            } else {
+                sums.relative
+            }
         };
         let is_whole = (0..self.sums.len()).any(is_settled);
         let points = (0..self.sums.len()).map(|solver| match self.has_points {
             true => self.points(solver),
-            false => is_settled(solver).then(|| rounded(self.sums[solver].relative, DECIMALS)),
+            false => {
+                is_settled(solver).then(|| rounded(worth(&self.sums[solver]).value(), DECIMALS))
+            }
         });
         Earned {
             points: points.collect(),
@@ -115,10 +122,7 @@ impl<'a> Field<'a> {
         let solvers = self.manifest.solvers.iter().enumerate();
         let present = solvers.filter(|&(number, _)| self.sums[number].rows() > 0);
         let mut placings = Vec::from_iter(present.map(|(number, solver)| {
-            let mut totals = self.sums[number].totals(Basis {
-                objective: self.problem.objective,
-                cases: solver.dropped_after.is_none().then_some(self.judged),
-            });
+            let mut totals = self.sums[number].totals(self.basis(number));
             standings.times[problem][number].of_all(&mut totals);
             if let Some(outcome) = self.outcomes[number] {
                 totals.verdict = outcome.shown_verdict();
@@ -139,17 +143,22 @@ impl<'a> Field<'a> {
         // Where nobody's points are known, as in a shard, they would all be 0.
         let by_points = placings.iter().any(|row| row.totals.points.is_some());
         let relative = |row: &Placing| row.totals.relative_score.unwrap_or(-1.0);
-        let merit = |row: &Placing| match by_points {
-            true => self.merit(row.solver_number),
-            false => relative(row),
+        let merit = |row: &Placing| {
+            let solver = row.solver_number;
+            match by_points {
+                true => self.merit(solver),
+                false => (self.sums[solver].relative_score(self.basis(solver))).unwrap_or(-1.0),
+            }
         };
-        let order = |first: &Placing, second: &Placing| -> Ordering {
-            let [lasted, other] = [first, second].map(|row| row.dropped_after.unwrap_or(u64::MAX));
-            (other.cmp(&lasted)).then(merit(second).total_cmp(&merit(first)))
+        let lasted = |row: &Placing| row.dropped_after.unwrap_or(u64::MAX);
+        placings.sort_by(|a, b| (lasted(b).cmp(&lasted(a))).then(merit(b).total_cmp(&merit(a))));
+        let are_equal = |a: &Placing, b: &Placing| {
+            lasted(a) == lasted(b) && rounding::compare(merit(a), merit(b)).is_eq()
         };
-        placings.sort_by(|a, b| order(a, b).then(relative(b).total_cmp(&relative(a))));
         let mut rank = 1;
-        for equals in placings.chunk_by_mut(|first, second| order(first, second).is_eq()) {
+        for equals in placings.chunk_by_mut(are_equal) {
+            equals.sort_by_key(|row| row.solver_number);
+            equals.sort_by(|a, b| relative(b).total_cmp(&relative(a)));
             equals.iter_mut().for_each(|row| row.rank = rank);
             rank += equals.len();
         }
@@ -158,14 +167,22 @@ impl<'a> Field<'a> {
         standings.leaderboard.append(&mut placings);
     }
 
+    fn basis(&self, solver: usize) -> Basis {
+        let is_dropped = self.manifest.solvers[solver].dropped_after.is_some();
+        Basis {
+            objective: self.problem.objective,
+            cases: (!is_dropped).then_some(self.judged),
+        }
+    }
+
     /// A solver's points with absent rows counted as nothing, so that more is better.
     fn merit(&self, solver: usize) -> f64 {
         match self.outcomes[solver] {
-            Some(outcome) if !self.lower_is_better => rounded(outcome.score, DECIMALS),
+            Some(outcome) if !self.lower_is_better => outcome.score,
             Some(outcome)
                 if outcome.settled && outcome.shown_verdict() == Some(Verdict::Accepted) =>
             {
-                -rounded(outcome.score, DECIMALS)
+                -outcome.score
             }
             _ => f64::NEG_INFINITY,
         }

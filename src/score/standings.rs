@@ -1,6 +1,6 @@
 //! What a run came to, for every report to read.
 
-use super::fold::Outcome;
+use super::fold::GroupResult;
 use super::totals::{Basis, DECIMALS, Sums, Times, Totals, rounded};
 use crate::model::{Objective, Verdict};
 use crate::results::GraderAnswers;
@@ -44,7 +44,7 @@ pub(crate) struct GroupInfo {
     /// For each solver, once the group has a row.
     pub(super) sums: Vec<Sums>,
     /// For each solver, if the group is in a tree.
-    pub(super) outcomes: Vec<Option<Outcome>>,
+    pub(super) outcomes: Vec<Option<GroupResult>>,
 }
 
 pub(crate) struct Placing {
@@ -59,7 +59,8 @@ pub(crate) struct Placing {
     pub(crate) totals: Totals,
 }
 
-/// One solver's points. Where a problem has none, each case is worth its relative score.
+/// One solver's points. Where a problem has none, each case is worth its share of the
+/// full score or, without one, its relative score.
 #[derive(Debug, Clone)]
 pub(crate) struct Grade {
     /// None if any problem's are.
@@ -70,7 +71,7 @@ pub(crate) struct Grade {
     pub(crate) problems: Vec<Option<f64>>,
 }
 
-impl Outcome {
+impl GroupResult {
     pub(super) fn shown_verdict(&self) -> Option<Verdict> {
         match self.judge_error {
             true => Some(Verdict::JudgeError),

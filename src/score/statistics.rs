@@ -5,7 +5,9 @@
 //! amount. There the signs are counted exactly.
 
 use serde::Serialize;
-use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
+
+use super::distributions::{binomial_tail, student_quantile, student_tails};
+use super::rounding::{Difference, MeanDifference};
 
 /// How often equal solvers may be called different.
 pub(crate) const LEVEL: f64 = 0.05;
@@ -19,14 +21,15 @@ const MOST_FREEDOM: u64 = 1_000_000;
 /// Differences, summed up in constant space.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Differences {
-    count: u64,
-    sum: f64,
-    /// The sum of squared deviations from the mean.
-    scatter: f64,
+    all: MeanDifference,
+    /// The root of the sum of squared deviations from the mean. The sum itself would overflow or
+    /// vanish in some units.
+    spread: f64,
     positive: u64,
     negative: u64,
-    /// The least and greatest size of those that are not zero.
-    sizes: Option<(f64, f64)>,
+    /// The sizes that every difference but 0 could have, given its rounding error. If they are
+    /// of several sizes, the low end is above the high one.
+    common_size: Option<(f64, f64)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -39,54 +42,59 @@ pub(crate) struct Estimate {
 }
 
 impl Differences {
-    pub(crate) fn add(&mut self, difference: f64) {
+    pub(crate) fn add(&mut self, difference: Difference) {
+        let Difference { value, error } = difference;
+        let mut all = MeanDifference::default();
+        all.add(difference);
         self.absorb(&Self {
-            count: 1,
-            sum: difference,
-            scatter: 0.0,
-            positive: (difference > 0.0).into(),
-            negative: (difference < 0.0).into(),
-            sizes: (difference != 0.0).then_some((difference.abs(), difference.abs())),
+            all,
+            spread: 0.0,
+            positive: (value > 0.0).into(),
+            negative: (value < 0.0).into(),
+            common_size: (value != 0.0).then_some((value.abs() - error, value.abs() + error)),
         });
     }
 
     pub(crate) fn absorb(&mut self, other: &Self) {
         // Adding up plain squares instead would lose a small spread around a large mean.
-        if let Some((mean, other_mean)) = self.mean().zip(other.mean()) {
-            let weight = self.count as f64 * other.count as f64 / (self.count + other.count) as f64;
-            self.scatter += (mean - other_mean).powi(2) * weight;
+        if let Some((mean, other_mean)) = self.all.mean().zip(other.all.mean()) {
+            let [count, more] = [self.all.count, other.all.count].map(|count| count as f64);
+            let weight = (count * more / (count + more)).sqrt();
+            self.spread = self.spread.hypot((mean.value - other_mean.value) * weight);
         }
-        self.count += other.count;
-        self.sum += other.sum;
-        self.scatter += other.scatter;
+        if other.spread != 0.0 {
+            self.spread = self.spread.hypot(other.spread);
+        }
+        self.all.absorb(&other.all);
         self.positive += other.positive;
         self.negative += other.negative;
-        let sizes = self.sizes.into_iter().chain(other.sizes);
-        self.sizes = sizes.reduce(|one, other| (one.0.min(other.0), one.1.max(other.1)));
+        let sizes = self.common_size.into_iter().chain(other.common_size);
+        self.common_size = sizes.reduce(|one, other| (one.0.max(other.0), one.1.min(other.1)));
     }
 
-    fn mean(&self) -> Option<f64> {
-        (self.count > 0).then(|| self.sum / self.count as f64)
+    /// How many are not 0.
+    pub(crate) fn differing(&self) -> u64 {
+        self.positive + self.negative
     }
 
-    pub(crate) fn estimate(&self) -> Option<Estimate> {
-        let mean = self.mean().filter(|mean| mean.is_finite())?;
-        let freedom = self.count - 1;
-        let error = (self.scatter / freedom as f64 / self.count as f64).sqrt();
-        let student = StudentsT::new(0.0, 1.0, freedom.min(MOST_FREEDOM) as f64).ok();
-        let student = student.filter(|_| error.is_finite());
-        let interval = student.map(|student| {
-            let margin = error * student.inverse_cdf(1.0 - LEVEL / 2.0);
+    /// Its interval misses the true mean with a chance of `level`.
+    pub(crate) fn estimate(&self, level: f64) -> Option<Estimate> {
+        let mean = self.all.mean()?.value;
+        let count = self.all.count;
+        let freedom = (count - 1).min(MOST_FREEDOM) as f64;
+        let error = self.spread / ((count - 1) as f64 * count as f64).sqrt();
+        let interval = error.is_finite().then(|| {
+            let margin = error * student_quantile(level, freedom);
             [mean - margin, mean + margin]
         });
-        let sizes_vary = self.sizes.is_some_and(|(least, most)| least < most);
-        let enough_differ = self.positive + self.negative >= FEWEST_DIFFERENCES;
-        let p_value = match student.filter(|_| sizes_vary && enough_differ && error > 0.0) {
-            Some(student) => 2.0 * student.sf((mean / error).abs()),
-            None => self.sign_test(),
+        let sizes_vary = self.common_size.is_some_and(|(low, high)| low > high);
+        let is_student = sizes_vary && self.differing() >= FEWEST_DIFFERENCES;
+        let p_value = match is_student && error.is_finite() {
+            true => student_tails(mean / error, freedom),
+            false => self.sign_test(),
         };
-        Some(Estimate {
-            pairs: self.count,
+        mean.is_finite().then_some(Estimate {
+            pairs: count,
             mean_difference: mean,
             interval,
             p_value,
@@ -95,8 +103,7 @@ impl Differences {
 
     /// The chance that equal solvers give signs at least this uneven.
     fn sign_test(&self) -> f64 {
-        let tosses = Binomial::new(0.5, self.positive + self.negative).expect("0.5 is a chance");
-        (2.0 * tosses.cdf(self.positive.min(self.negative))).min(1.0)
+        (2.0 * binomial_tail(self.positive.min(self.negative), self.differing())).min(1.0)
     }
 }
 

@@ -9,12 +9,14 @@ use super::*;
 
 fn differences(values: impl IntoIterator<Item = f64>) -> Differences {
     let mut differences = Differences::default();
-    values.into_iter().for_each(|value| differences.add(value));
+    values
+        .into_iter()
+        .for_each(|value| differences.add(Difference::between(0.0, value)));
     differences
 }
 
 fn estimate(values: impl IntoIterator<Item = f64>) -> Estimate {
-    differences(values).estimate().unwrap()
+    differences(values).estimate(LEVEL).unwrap()
 }
 
 fn signs(wins: usize, losses: usize, ties: usize) -> Estimate {
@@ -98,11 +100,33 @@ fn a_small_spread_survives_a_large_mean() {
 #[test]
 fn degenerate_samples_have_plain_answers() {
     let brief = |estimate: Estimate| (estimate.interval, (estimate.p_value * 1e6).round() / 1e6);
-    assert_eq!(Differences::default().estimate(), None);
+    assert_eq!(Differences::default().estimate(LEVEL), None);
     assert_eq!(brief(estimate([3.0])), (None, 1.0));
     assert_eq!(brief(estimate([0.0; 9])), (Some([0.0; 2]), 1.0));
     assert_eq!(brief(estimate([2.0; 6])), (Some([2.0; 2]), 0.03125));
-    assert_eq!(brief(estimate([1e300, -2e300])), (None, 1.0));
+}
+
+#[test]
+fn no_p_value_depends_on_the_unit() {
+    let before = (1..=11).map(f64::from);
+    let by_one = Vec::from_iter(
+        before
+            .clone()
+            .map(|a| (a, a + if a > 2.0 { 1.0 } else { -1.0 })),
+    );
+    let varied = Vec::from_iter(before.map(|a| (a, a + a % 4.0 - 1.0)));
+    for scores in [by_one, varied] {
+        let p_value = |unit: f64| {
+            let mut differences = Differences::default();
+            for (a, b) in &scores {
+                differences.add(Difference::between(a * unit, b * unit));
+            }
+            differences.estimate(LEVEL).unwrap().p_value
+        };
+        for unit in [1e-200, 1e-9, 0.1, 1.0 / 3.0, 7e15, 1e200] {
+            assert!((p_value(unit) - p_value(1.0)).abs() < 1e-12, "{unit}");
+        }
+    }
 }
 
 #[test]
@@ -114,7 +138,7 @@ fn parts_add_up_to_the_whole() {
         let mut joined = differences(values[..cut].to_vec());
         joined.absorb(&differences(values[cut..].to_vec()));
         agrees(
-            joined.estimate().unwrap(),
+            joined.estimate(LEVEL).unwrap(),
             [low, high, whole.p_value],
             1e-12,
         );

@@ -8,6 +8,7 @@ use super::standings::{Grade, GroupInfo, Standings};
 use super::totals::{DECIMALS, Sums, Times, rounded};
 use super::tree::{Marks, Tree};
 use super::{ScoreError, relative};
+use crate::model::Verdict;
 use crate::results::{CaseRows, Manifest};
 
 /// Takes the cases of one run, each once.
@@ -114,8 +115,8 @@ impl<'a> Tally<'a> {
         }
         for (placed, &relative) in case.iter().zip(&self.relative) {
             let (solver, row) = (placed.solver, &placed.row);
-            info.sums[solver].add(row, relative);
-            if let Some(micros) = relative.and(row.cpu_micros) {
+            info.sums[solver].add(&self.manifest.problems[info.problem_number], row, relative);
+            if let Some(micros) = row.cpu_micros.filter(|_| row.verdict == Verdict::Accepted) {
                 self.standings.times[info.problem_number][solver].add(group, micros);
             }
             if let Some(tree) = tree {

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Objective, Verdict};
+use super::relative;
+use super::rounding::Sum;
+use crate::model::{Objective, ProblemInfo, Verdict};
 use crate::results::Row;
 
-/// Relative scores are shown, and ranked, to this many decimals.
+/// Relative scores are shown to this many decimals.
 const RELATIVE_DECIMALS: i32 = 9;
 pub(super) const DECIMALS: i32 = 6;
 
@@ -27,6 +29,7 @@ pub(crate) struct Totals {
     /// Where lower is better, None unless every case is accepted.
     pub(crate) mean_score: Option<f64>,
     pub(crate) relative_score: Option<f64>,
+    /// Times are those of accepted rows: a crash is quick, and a time limit cuts short.
     pub(crate) cpu_ms_mean: Option<f64>,
     pub(crate) cpu_ms_p50: Option<f64>,
     pub(crate) cpu_ms_p95: Option<f64>,
@@ -99,7 +102,9 @@ pub(super) struct Sums {
     verdicts: [u32; BY_SEVERITY.len()],
     score: f64,
     scored: u32,
-    pub(super) relative: f64,
+    pub(super) relative: Sum,
+    /// Of the problem's full score, if it has one.
+    pub(super) shares: Sum,
     /// One more than the most, or 0 if none was measured.
     memory_kib: u64,
 }
@@ -114,10 +119,14 @@ pub(super) struct Basis {
 }
 
 impl Sums {
-    pub(super) fn add(&mut self, row: &Row<'_>, relative: Option<f64>) {
+    pub(super) fn add(&mut self, problem: &ProblemInfo, row: &Row<'_>, relative: Option<f64>) {
         self.verdicts[row.verdict as usize] += 1;
         if let Some(relative) = relative {
-            self.relative += relative;
+            self.relative.add(relative);
+            if problem.full_score.is_some() {
+                self.shares
+                    .add(relative::share(problem, row.verdict, row.score));
+            }
             self.score += row.score.unwrap_or(0.0);
             self.scored += u32::from(row.score.is_some());
             let memory = row.memory_kib.map_or(0, |kib| kib.saturating_add(1));
@@ -131,7 +140,8 @@ impl Sums {
         }
         self.score += other.score;
         self.scored += other.scored;
-        self.relative += other.relative;
+        self.relative.absorb(other.relative);
+        self.shares.absorb(other.shares);
         self.memory_kib = self.memory_kib.max(other.memory_kib);
     }
 
@@ -139,13 +149,30 @@ impl Sums {
         self.verdicts.iter().copied().map(u64::from).sum()
     }
 
+    fn count(&self, verdict: Verdict) -> u64 {
+        self.verdicts[verdict as usize].into()
+    }
+
+    /// How many cases its means are over.
+    fn cases(&self, basis: Basis) -> u64 {
+        basis
+            .cases
+            .unwrap_or(self.rows() - self.count(Verdict::Invalid))
+    }
+
+    /// Unrounded, for ranking.
+    pub(super) fn relative_score(&self, basis: Basis) -> Option<f64> {
+        let cases = self.cases(basis);
+        (cases > 0).then(|| self.relative.value() / cases as f64)
+    }
+
     /// All but the points and times.
     pub(super) fn totals(&self, basis: Basis) -> Totals {
-        let count = |verdict: Verdict| u64::from(self.verdicts[verdict as usize]);
+        let count = |verdict: Verdict| self.count(verdict);
         let seen = BY_SEVERITY.into_iter().filter(|&seen| count(seen) > 0);
-        let given = self.rows() - count(Verdict::Invalid);
-        let cases = basis.cases.unwrap_or(given);
-        let unjudged = cases.saturating_sub(given - count(Verdict::JudgeError));
+        let cases = self.cases(basis);
+        let judged = self.rows() - count(Verdict::Invalid) - count(Verdict::JudgeError);
+        let unjudged = cases.saturating_sub(judged);
         let has_mean = basis.objective != Objective::Min || count(Verdict::Accepted) == cases;
         let mean = self.score / (u64::from(self.scored) + unjudged) as f64;
         Totals {
@@ -155,8 +182,8 @@ impl Sums {
             unjudged,
             total_score: (self.scored > 0).then(|| rounded(self.score, DECIMALS)),
             mean_score: (self.scored > 0 && has_mean).then(|| rounded(mean, DECIMALS)),
-            relative_score: (cases > 0)
-                .then(|| rounded(self.relative / cases as f64, RELATIVE_DECIMALS)),
+            relative_score: (self.relative_score(basis))
+                .map(|mean| rounded(mean, RELATIVE_DECIMALS)),
             memory_kib_max: self.memory_kib.checked_sub(1),
             ..Totals::default()
         }

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::ScoreError;
-use super::fold::{Batch, Fold, Outcome};
+use super::fold::{Batch, Fold, GroupResult};
 use super::grader::CachedGrader;
-use crate::model::{Aggregate, Group, Member, Objective, ProblemInfo, Rule, Verdict};
+use crate::model::{Aggregate, Group, Member, Objective, ProblemInfo, Rule, Verdict, VerdictRule};
 use crate::results::Manifest;
 
 /// One problem's groups in one dataset.
@@ -40,6 +40,9 @@ enum Item {
     OwnCases(usize),
     Case(usize),
     Group(usize),
+    /// All the cases of a node that has no groups below it, those that it requires included. Each
+    /// link of a chain of `requires` thus has one member, and not one for every link before it.
+    CasesOf(usize),
 }
 
 /// One solver's results so far. Its size follows the tree's, and not the number of rows.
@@ -153,6 +156,8 @@ impl<'a> Tree<'a> {
         let mut waiting = Vec::from_iter(self.find(&self.nodes[node].group.requires));
         if waiting.is_empty() {
             return Vec::new();
+        } else if let Some(link) = self.previous_link(node, &waiting) {
+            return vec![Item::CasesOf(link)];
         }
         let mut reached = BTreeSet::new();
         while let Some(next) = waiting.pop() {
@@ -165,6 +170,26 @@ impl<'a> Tree<'a> {
         let items = reached.iter().flat_map(|&other| &self.nodes[other].members);
         let cases = items.filter(|&item| !matches!(item, Item::Group(_)) && seen.insert(item));
         cases.copied().collect()
+    }
+
+    /// The one of `required` that has the cases of them all, if `node` can take those as one
+    /// batch: its rule must not depend on their order, and none may also be a member by name.
+    fn previous_link(&self, node: usize, required: &[usize]) -> Option<usize> {
+        let is_ordered = self.nodes[node].group.rule.as_ref().is_some_and(|rule| {
+            rule.stop_at_failure
+                || rule.verdict == VerdictRule::FirstError
+                || matches!(rule.aggregate, Aggregate::Grader(_))
+        });
+        if is_ordered || !self.cases.is_empty() {
+            return None;
+        }
+        let has_all = |&link: &usize| {
+            let known: HashSet<_> = self.find(&self.nodes[link].group.requires).collect();
+            let is_known = |other: &usize| *other == link || known.contains(other);
+            self.nodes[link].below.is_empty() && required.iter().all(is_known)
+        };
+        let ends = [required.iter().max(), required.iter().min()];
+        ends.into_iter().flatten().copied().find(has_all)
     }
 
     /// Whether it gives points, and not only verdicts.
@@ -214,7 +239,7 @@ impl<'a> Tree<'a> {
         &self,
         marks: &Marks,
         grader: Option<&mut CachedGrader<'_>>,
-    ) -> Result<Vec<Option<Outcome>>, ScoreError> {
+    ) -> Result<Vec<Option<GroupResult>>, ScoreError> {
         let mut scoring = Scoring::new(self, marks, grader);
         (0..self.nodes.len())
             .map(|node| scoring.outcome(node))
@@ -227,8 +252,13 @@ impl<'a> Tree<'a> {
         let mut needed = HashSet::new();
         let mut waiting = vec![Item::Group(0)];
         while let Some(item) = waiting.pop() {
-            let (true, Item::Group(place)) = (needed.insert(item), item) else {
-                continue;
+            let place = match (needed.insert(item), item) {
+                (true, Item::Group(place)) => place,
+                (true, Item::CasesOf(link)) => {
+                    waiting.extend(&self.nodes[link].members);
+                    continue;
+                }
+                _ => continue,
             };
             let node = &self.nodes[place];
             let outcome = scoring.outcome(place).ok().flatten();
@@ -261,7 +291,9 @@ struct Scoring<'s, 'g> {
     tree: &'s Tree<'s>,
     marks: &'s Marks,
     grader: Option<&'s mut CachedGrader<'g>>,
-    done: Vec<Option<Option<Outcome>>>,
+    done: Vec<Option<Option<GroupResult>>>,
+    /// For each [`Item::CasesOf`]: its results, and how many cases it is meant to have.
+    batches: HashMap<usize, (Batch, u64)>,
 }
 
 impl<'s, 'g> Scoring<'s, 'g> {
@@ -271,10 +303,35 @@ impl<'s, 'g> Scoring<'s, 'g> {
             marks,
             grader,
             done: vec![None; tree.nodes.len()],
+            batches: HashMap::new(),
         }
     }
 
-    fn outcome(&mut self, node: usize) -> Result<Option<Outcome>, ScoreError> {
+    /// Adds up a chain from its far end, in a loop since it may be too long for the stack.
+    fn cases_of(&mut self, link: usize) -> (Batch, u64) {
+        let nodes = &self.tree.nodes;
+        let (mut chain, mut next) = (Vec::new(), Some(link));
+        while let Some(link) = next.filter(|link| !self.batches.contains_key(link)) {
+            // Ends a cycle, which only an edited `run.json` can have.
+            self.batches.insert(link, Default::default());
+            chain.push(link);
+            next = match nodes[link].members.first() {
+                Some(&Item::CasesOf(previous)) => Some(previous),
+                _ => None,
+            };
+        }
+        let (mut batch, mut cases) = next.map_or_else(Default::default, |link| self.batches[&link]);
+        for link in chain.into_iter().rev() {
+            for &owner in &nodes[link].owns {
+                batch.absorb(&self.marks.own[owner]);
+                cases += nodes[owner].own_cases;
+            }
+            self.batches.insert(link, (batch, cases));
+        }
+        (batch, cases)
+    }
+
+    fn outcome(&mut self, node: usize) -> Result<Option<GroupResult>, ScoreError> {
         if let Some(outcome) = self.done[node] {
             return Ok(outcome);
         }
@@ -304,7 +361,7 @@ impl<'s, 'g> Scoring<'s, 'g> {
         Ok(outcome)
     }
 
-    fn by_rule(&mut self, node: &Node<'_>) -> Result<Option<Outcome>, ScoreError> {
+    fn by_rule(&mut self, node: &Node<'_>) -> Result<Option<GroupResult>, ScoreError> {
         let plain = Rule::default();
         let rule = node.group.rule.as_ref().unwrap_or(&plain);
         let mut all = Fold::default();
@@ -352,6 +409,10 @@ impl<'s, 'g> Scoring<'s, 'g> {
         let nodes = &self.tree.nodes;
         Ok(match item {
             Item::OwnCases(owner) => self.marks.own[owner].fold(rule, nodes[owner].own_cases),
+            Item::CasesOf(link) => {
+                let (batch, cases) = self.cases_of(link);
+                batch.fold(rule, cases)
+            }
             Item::Case(case) => {
                 let mut batch = Batch::default();
                 if let Some(mark) = self.marks.cases[case] {

@@ -8,7 +8,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::Tree;
-use super::fold::Outcome;
+use super::fold::GroupResult;
 use super::grader::CachedGrader;
 use crate::model::Verdict::{self, Accepted, RuntimeError, TimeLimit, WrongAnswer};
 use crate::model::{Aggregate, Group, Member, Objective, ProblemInfo, Rule, VerdictRule};
@@ -144,7 +144,7 @@ impl Contest {
     }
 
     /// Of every group, if only `cases` have rows.
-    fn outcomes(&self, cases: &[Case]) -> Vec<Option<Outcome>> {
+    fn outcomes(&self, cases: &[Case]) -> Vec<Option<GroupResult>> {
         let tree = self.tree();
         let mut marks = tree.marks();
         for case in cases {
@@ -233,6 +233,48 @@ impl Contest {
             }
         }
         Some((verdict, score))
+    }
+}
+
+/// Listing each group's cases would take 1,250 million items.
+#[test]
+fn a_long_chain_of_requires_is_scored_in_either_direction() {
+    const LINKS: usize = 50_000;
+    const FAILED: usize = 30_000;
+
+    for (steps, points) in [(&[-1, -2][..], FAILED), (&[1], LINKS - FAILED - 1)] {
+        let link = |number: usize| {
+            let required = steps.iter().filter_map(|&by| number.checked_add_signed(by));
+            Member::Group(Group {
+                name: number.to_string(),
+                points: Some(1.0),
+                rule: Some(Rule {
+                    aggregate: Aggregate::Min,
+                    ..Rule::default()
+                }),
+                members: vec![Member::OwnCases],
+                requires: required.map(|other| other.to_string()).collect(),
+                ..Group::default()
+            })
+        };
+        let root = Group {
+            rule: Some(Rule::default()),
+            members: (0..LINKS).map(link).collect(),
+            ..Group::default()
+        };
+        let problem = ProblemInfo::default();
+        let tree = Tree::new("", &problem, &root, &|_| 1);
+        let mut marks = tree.marks();
+        for number in 0..LINKS {
+            let verdict = if number == FAILED {
+                WrongAnswer
+            } else {
+                Accepted
+            };
+            tree.record(&mut marks, (&number.to_string(), ""), verdict, None);
+        }
+        let root = tree.outcomes(&marks, None).unwrap()[0].unwrap();
+        assert_eq!(root.score, points as f64);
     }
 }
 

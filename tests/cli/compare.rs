@@ -315,3 +315,27 @@ fn the_cpu_ratio_is_the_geometric_mean() {
     let ratio = dir.compare("run")["cpu"]["ratio"].as_f64().unwrap();
     assert!((ratio.powi(8) / product - 1.0).abs() < 1e-9);
 }
+
+#[test]
+fn copies_of_an_input_are_one_piece_of_evidence() {
+    let dir = TestDir::with_scored_problem("max");
+    dir.cases("copies", [1, 1, 1, 1, 1, 1, 1, 2]);
+    let after = [6, 6, 6, 6, 6, 6, 13, 9];
+    dir.grade("run", "copies", &[("a", &[5; 8]), ("b", &after)]);
+    let expected = json!({"pairs": 8, "inputs": 2, "mean_difference": 3.0, "p_value": 0.5});
+    let mut figures = dir.compare("run");
+    figures["p_value"] = json!((figures["p_value"].as_f64().unwrap() * 1e6).round() / 1e6);
+    has(&figures, expected);
+    dir.run("compare run").says("8, on 2 distinct inputs");
+    assert!(dir.read("run/report.html").contains("Too few inputs"));
+}
+
+#[test]
+fn a_bare_compare_takes_the_best_two_settings() {
+    let dir = TestDir::with_scored_problem("max");
+    dir.run("run cases -p points -s 's=echo {C}' --vary C=3,9,1,7")
+        .exits(0);
+    let figures = dir.compare("");
+    has(&figures["a"], json!({"solver": "s[C=7]"}));
+    has(&figures["b"], json!({"solver": "s[C=9]"}));
+}

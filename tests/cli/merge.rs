@@ -347,3 +347,51 @@ fn reports_outlive_their_journal_until_it_is_made_good() {
         assert_eq!(dir.results("run"), results);
     }
 }
+
+#[test]
+fn a_small_lead_is_a_lead_and_rounding_is_none() {
+    let dir = TestDir::new();
+    scored(&dir, "cases", 3, "max", OUTPUT_IS_SCORE);
+    dir.run("run cases -p p -s 'a=echo 1000000000000' -s 'b=echo 1000000000005' -o lead");
+    assert_eq!(board(&dir, "lead", &["rank", "solver"]), ["1 b", "2 a"]);
+    dir.write("up.sh", "read n; echo 0.000$n");
+    dir.write("down.sh", "read n; echo 0.000$((4 - n))");
+    dir.run("run cases -p p -s 'a=sh up.sh' -s 'b=sh down.sh' -s 'c=echo 0.0007' -o tie");
+    assert_eq!(
+        board(&dir, "tie", &["rank", "solver"]),
+        ["1 c", "2 a", "2 b"]
+    );
+}
+
+#[test]
+fn a_case_is_worth_its_share_of_the_full_score() {
+    let dir = TestDir::new();
+    for (objective, score) in [("max", 5), ("min", 80)] {
+        scored(&dir, "cases", 2, objective, OUTPUT_IS_SCORE);
+        let problem = dir
+            .read("p/problem.toml")
+            .replace(" }", ", full_score = 20 }");
+        dir.write("p/problem.toml", problem);
+        dir.run(&format!("run cases -p p -s 'echo {score}' -o {objective}"));
+        let grade = &dir.rows(&format!("{objective}/grades.csv"))[0];
+        assert_eq!([&grade["points"], &grade["max_points"]], ["0.5", "2"]);
+    }
+}
+
+#[test]
+fn a_contestant_is_one_row_over_the_runs_of_several_problems() {
+    let dir = TestDir::new();
+    for (problem, command) in [("add", "cat"), ("mul", "head -1")] {
+        for extension in ["in", "ans"] {
+            dir.write(&format!("{problem}/1.{extension}"), "7\n");
+        }
+        dir.run(&format!("run {problem} -s 'ann={command}' -o r{problem}"))
+            .exits(0);
+    }
+    for (runs, out) in [("radd rmul", "both"), ("rmul both radd", "again")] {
+        dir.run(&format!("report {runs} -o {out}")).exits(0);
+        let grades = dir.rows(&format!("{out}/grades.csv"));
+        assert_eq!(column(&grades, "solver"), ["ann"]);
+        assert_eq!(column(&grades, "points"), ["2"]);
+    }
+}

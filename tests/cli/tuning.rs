@@ -91,6 +91,35 @@ fn a_run_of_few_cases_never_tops_one_of_many() {
 }
 
 #[test]
+fn the_best_version_is_found_on_shared_inputs() {
+    let dir = TestDir::with_problem("max", 0);
+    let problem = dir.read("points/problem.toml");
+    dir.write(
+        "points/problem.toml",
+        problem + "generator = { command = 'echo {seed}' }",
+    );
+    let best_after = |seeds: &str, score: u32| {
+        dir.run(&format!("run points --seeds {seeds} -s 'echo {score}'"));
+        let versions = dir.output("history --json");
+        let mut versions = versions.as_array().unwrap().iter();
+        versions.find(|version| version["best"] == true).unwrap()["command"].clone()
+    };
+    assert_eq!(best_after("0-4", 100), "echo 100");
+    assert_eq!(best_after("100-111", 10), "echo 100", "on fresh seeds");
+    assert_eq!(best_after("0-11", 50), "echo 100", "on more seeds");
+    assert_eq!(best_after("0-11", 101), "echo 101");
+
+    let damaged = dir.history("run")[3].as_str().unwrap().to_owned();
+    let journal = dir.path(&format!("{damaged}/journal.bin"));
+    let bytes = fs::read(&journal).unwrap();
+    fs::write(journal, &bytes[..bytes.len() * 3 / 4]).unwrap();
+    assert_eq!(dir.history("best"), json!([true, false, false]));
+    let complaint = format!("{damaged}/journal.bin is damaged");
+    dir.run("history").exits(0).says(&complaint);
+    dir.run("compare").exits(2).says(&complaint);
+}
+
+#[test]
 fn scores_under_another_judge_set_no_record() {
     let dir = TestDir::with_problem("max", 2);
     dir.version("old", "1000", "");

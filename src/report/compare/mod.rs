@@ -13,11 +13,12 @@ use serde::Serialize;
 
 pub(crate) use columns::{Condition, View};
 pub(crate) use sides::Sides;
-pub(super) use text::{drop_empty_columns, table};
 
 use crate::model::{Measure, ProblemInfo};
 use crate::plain::{self, counted};
-use crate::results::{DEFAULT_ROOT, ResultsError};
+use crate::results::{Cases, DEFAULT_ROOT, ResultsError};
+use crate::score::ScoreError;
+use crate::score::copies::Copies;
 use crate::score::history::HistoryError;
 use crate::score::paired::{Criterion, Summary, Tally};
 use crate::score::statistics::LEVEL;
@@ -33,6 +34,8 @@ pub(crate) enum CompareError {
     Results(#[from] ResultsError),
     #[error(transparent)]
     History(#[from] HistoryError),
+    #[error(transparent)]
+    Score(#[from] ScoreError),
     #[error(
         "there are not two runs under {DEFAULT_ROOT}/; name what to compare, as RUN or RUN:SOLVER"
     )]
@@ -113,11 +116,16 @@ impl Comparison {
             _ => Measure::Relative,
         };
 
-        let mut tallies = Tallies::new(view);
+        let cases = Cases::of(&sides.runs)?;
+        if let Some(loss) = cases.losses.first() {
+            return Err(ResultsError::Lost(loss.clone()).into());
+        }
+        let copies = Copies::among(&sides.manifests(), &cases);
+        let mut tallies = Tallies::new(view, &copies);
         let mut falls = Vec::new();
         let (mut unknown, mut known) = (view.names(), BTreeSet::new());
         let (mut offered, mut other_answers) = (0, 0);
-        let unpaired = pairing::pair_up(sides, |rows| {
+        let unpaired = pairing::pair_up(sides, &cases, |rows| {
             offered += 1;
             unknown.retain(|name| rows.value(name).is_none());
             if !unknown.is_empty() {
@@ -204,12 +212,12 @@ fn note_fall(falls: &mut Vec<(f64, Fall)>, rows: &PairedRows<'_, '_>, measure: M
     let depth = rows
         .pair
         .difference(measure)
-        .map_or(f64::INFINITY, f64::abs);
+        .map_or(f64::INFINITY, |difference| difference.value.abs());
     let place = falls.partition_point(|(other, _)| *other >= depth);
-    if rows.pair.gain < 0.0 && place < MOST_FALLS {
-        let [a, b] = rows.pair.outcomes.map(|outcome| Judged {
-            verdict: outcome.verdict.code(),
-            score: outcome.score,
+    if rows.pair.gain.value < 0.0 && place < MOST_FALLS {
+        let [a, b] = rows.pair.results.map(|result| Judged {
+            verdict: result.verdict.code(),
+            score: result.score,
         });
         let fall = Fall {
             problem: rows.series.problem.clone(),

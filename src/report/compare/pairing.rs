@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Sides;
 use crate::model::Verdict;
 use crate::results::{Cases, PlacedRow, ResultsError, SeriesInfo};
-use crate::score::paired::Pair;
+use crate::score::paired::{CaseResult, Pair};
 
 /// A pair with the rows that it comes from.
 pub(super) struct PairedRows<'r, 'a> {
@@ -46,6 +46,7 @@ struct Single {
 
 pub(super) fn pair_up<'a>(
     sides: &'a Sides,
+    cases: &Cases<'a>,
     mut visit: impl FnMut(&PairedRows<'_, 'a>),
 ) -> Result<Unpaired, ResultsError> {
     let series = |placed: &PlacedRow<'_>| &sides.runs[placed.run].manifest.series[placed.series];
@@ -54,14 +55,16 @@ pub(super) fn pair_up<'a>(
     let mut join = |rows: [&PlacedRow<'a>; 2], is_invalid: bool| {
         let series = series(rows[1]);
         let objective = sides.manifests()[1].objective(series);
-        let pair = Pair::of(objective, rows.map(|placed| (&placed.row).into()));
+        let pair = Pair::of(
+            objective,
+            rows.map(|placed| CaseResult::new(&placed.row, &series.problem)),
+        );
         match pair.filter(|_| !is_invalid) {
             Some(pair) => visit(&PairedRows { pair, rows, series }),
             None => unpaired.not_judged += 1,
         }
     };
 
-    let cases = Cases::of(&sides.runs)?;
     let mut singles: [Vec<Single>; 2] = Default::default();
     let mut seen = 0;
     cases.try_for_each(|case| {

@@ -8,6 +8,7 @@ use super::columns::{DATA, View};
 use super::pairing::PairedRows;
 use crate::results::{Manifest, compare_names};
 use crate::score::bins::{Bins, number};
+use crate::score::copies::Copies;
 use crate::score::paired::{Criterion, Summary, Tally};
 
 /// How many bins a column is cut into, and how many if it is asked for by name.
@@ -45,6 +46,7 @@ pub(super) struct Parts {
 /// Adds up pairs as they go by.
 pub(super) struct Tallies<'a> {
     view: &'a View,
+    copies: &'a Copies,
     /// By B's series.
     series: BTreeMap<usize, Tally>,
     /// By problem, then the solver's own columns last, and then by name.
@@ -52,9 +54,10 @@ pub(super) struct Tallies<'a> {
 }
 
 impl<'a> Tallies<'a> {
-    pub(super) fn new(view: &'a View) -> Self {
+    pub(super) fn new(view: &'a View, copies: &'a Copies) -> Self {
         Self {
             view,
+            copies,
             series: BTreeMap::new(),
             columns: BTreeMap::new(),
         }
@@ -62,11 +65,11 @@ impl<'a> Tallies<'a> {
 
     pub(super) fn add(&mut self, rows: &PairedRows<'_, 'a>) {
         let tally = self.series.entry(rows.rows[1].series).or_default();
-        tally.add(&rows.pair);
+        tally.add(&rows.pair, self.copies);
         self.view.splits(rows, |name, value| {
             let column = (rows.series.problem.as_str(), name.starts_with(DATA), name);
             let bins = self.columns.entry(column).or_default();
-            bins.entry(value).add(&rows.pair);
+            bins.entry(value).add(&rows.pair, self.copies);
         });
     }
 

@@ -1,9 +1,11 @@
 //! From what the user named to two solvers.
 
 use std::path::{Path, PathBuf};
+use std::slice;
 
 use super::{CompareError, Side};
-use crate::results::{DEFAULT_ROOT, Manifest, ResultsError, Run};
+use crate::results::{Cases, DEFAULT_ROOT, Manifest, ResultsError, Run};
+use crate::score::Tally;
 use crate::score::history::{self, History, HistoryError, locate, means_best, same_judge};
 use crate::{files, plain};
 
@@ -18,10 +20,10 @@ pub(crate) struct Sides {
 }
 
 impl Sides {
-    /// Each name is `RUN`, `RUN:SOLVER` or `best`. With none, the last two runs are meant.
+    /// Each name is `RUN`, `RUN:SOLVER` or `best`. With none, see [`latest`].
     pub(crate) fn named(names: &[String]) -> Result<Self, CompareError> {
         let named = match names {
-            [] => Vec::from(last_two_runs()?.map(|run| (run, None))),
+            [] => Vec::from(latest()?),
             [best] if means_best(best.as_ref()) => {
                 let (runs, _) = history::runs_under(Path::new(DEFAULT_ROOT))?;
                 let last = runs.last().ok_or(CompareError::TooFewRuns)?;
@@ -170,8 +172,8 @@ fn choices(run: &Run) -> String {
     ))
 }
 
-/// The earlier comes first.
-fn last_two_runs() -> Result<[PathBuf; 2], CompareError> {
+/// The second best and the best setting of the last run if it has several, and else the last two runs.
+fn latest() -> Result<[Named; 2], CompareError> {
     let root = Path::new(DEFAULT_ROOT);
     if !root.is_dir() {
         return Err(CompareError::TooFewRuns);
@@ -179,10 +181,44 @@ fn last_two_runs() -> Result<[PathBuf; 2], CompareError> {
     let mut runs = Vec::new();
     for folder in files::list(root).map_err(ResultsError::from)? {
         if !folder.is_symlink() && Manifest::exists_in(&folder) {
-            runs.push((Manifest::read(&folder)?.started, folder));
+            let manifest = Manifest::read(&folder)?;
+            let settings = manifest
+                .solvers
+                .iter()
+                .filter(|one| !one.settings.is_empty());
+            runs.push((manifest.started.clone(), folder, settings.count()));
         }
     }
     runs.sort();
+    if let Some((_, folder, 2..)) = runs.last()
+        && let [best, second, ..] = &ranked_settings(&Run::open(folder)?)?[..]
+    {
+        return Ok([second, best].map(|solver| (folder.clone(), Some(solver.clone()))));
+    }
     let last = runs.last_chunk().ok_or(CompareError::TooFewRuns)?;
-    Ok(last.clone().map(|(_, folder)| folder))
+    Ok(last.clone().map(|(_, folder, _)| (folder, None)))
+}
+
+/// The solvers that `--vary` made, best first: as in the leaderboard, or by their sum of ranks
+/// over several problems.
+fn ranked_settings(run: &Run) -> Result<Vec<String>, CompareError> {
+    let mut tally = Tally::new(&run.manifest);
+    Cases::of(slice::from_ref(run))?.try_for_each(|case| {
+        tally.add(case);
+        Ok::<_, ResultsError>(())
+    })?;
+    let standings = tally.finish(&|_, _, _| Err("run `report` first".into()))?;
+    let solvers = &run.manifest.solvers;
+    let mut ranks = vec![0; solvers.len()];
+    for placing in &standings.leaderboard {
+        ranks[placing.solver_number] += placing.rank;
+    }
+    let placed = ranks.into_iter().zip(solvers);
+    let mut placed =
+        Vec::from_iter(placed.filter(|(rank, one)| *rank > 0 && !one.settings.is_empty()));
+    placed.sort_by_key(|&(rank, _)| rank);
+    Ok(placed
+        .iter()
+        .map(|(_, solver)| solver.name.clone())
+        .collect())
 }

@@ -2,14 +2,13 @@
 
 use std::fmt::{self, Display};
 
-use comfy_table::{CellAlignment, Table, presets};
-
 use super::pairing::Unpaired;
 use super::parts::{Part, Scope};
 use super::{Comparison, Judged};
 use crate::model::{Measure, Objective};
 use crate::plain::{self, counted};
 use crate::report::figure::figure;
+use crate::report::table::{aligned, drop_empty_columns};
 use crate::score::paired::{CpuRatio, Summary, measure_name};
 use crate::score::statistics::{Estimate, FEWEST_DIFFERENCES, LEVEL};
 
@@ -24,9 +23,10 @@ pub(super) fn conclusion(overall: &Summary, setback: Option<&Part>, mixed: bool)
         return "No case could be paired, so there is nothing to compare.".to_owned();
     }
     let is_worse = overall.is_worse_at(LEVEL);
-    let differing = overall.wins + overall.losses;
     let mut sentence = match overall.mean_difference {
-        _ if differing == 0 => "B scores the same as A on every case".to_owned(),
+        _ if overall.wins + overall.losses == 0 => {
+            "B scores the same as A on every case".to_owned()
+        }
         Some(mean) if overall.significant => {
             let way = if is_worse { "worse" } else { "better" };
             let (size, unit) = (
@@ -35,8 +35,8 @@ pub(super) fn conclusion(overall: &Summary, setback: Option<&Part>, mixed: bool)
             );
             format!("B is {way} than A, by {size} in mean {unit}")
         }
-        _ if differing < FEWEST_DIFFERENCES => {
-            "Too few cases differ to tell B's scores from A's".to_owned()
+        _ if overall.differing < FEWEST_DIFFERENCES => {
+            "Too few inputs differ to tell B's scores from A's".to_owned()
         }
         _ => "The difference in score between B and A could be chance".to_owned(),
     };
@@ -72,7 +72,7 @@ impl Display for Comparison {
             writeln!(f, "{letter}: {solver} in {run}{}", note.unwrap_or_default())?;
         }
         let overview = Self::overview(&self.overall, &self.unpaired, &self.conditions);
-        writeln!(f, "\n{}\n", table(overview, 2))?;
+        writeln!(f, "\n{}\n", aligned(&overview, 0..0))?;
         // A split into one part for each problem says nothing new.
         for (heading, parts, least) in [
             ("", &self.parts.problems, 1),
@@ -87,7 +87,11 @@ impl Display for Comparison {
             let falls = self.fell_most.iter();
             let falls = falls.map(|fall| vec![brief(&fall.case), shown(&fall.a), shown(&fall.b)]);
             let heading = ["fell most", "A", "B"].map(String::from).to_vec();
-            writeln!(f, "{}\n", table([heading].into_iter().chain(falls), 3))?;
+            writeln!(
+                f,
+                "{}\n",
+                aligned(&Vec::from_iter([heading].into_iter().chain(falls)), 0..0)
+            )?;
         }
         f.write_str(&self.conclusion)
     }
@@ -104,7 +108,7 @@ impl Comparison {
             let counts = counts.iter().filter(|(count, _)| *count > 0);
             Vec::from_iter(counts.map(|(count, what)| format!("{count} {what}"))).join(", ")
         };
-        let over = |pairs: u64| match pairs < all.pairs {
+        let over = |pairs: u64| match pairs < all.inputs {
             true => format!(", on the {} that both passed", counted(pairs, "case")),
             false => String::new(),
         };
@@ -130,7 +134,17 @@ impl Comparison {
                 "where",
                 Some(plain::line(&conditions.join(" and ")).into_owned()),
             ),
-            ("pairs", Some(all.pairs.to_string())),
+            (
+                "pairs",
+                Some(match all.inputs < all.pairs {
+                    true => format!(
+                        "{}, on {}",
+                        all.pairs,
+                        counted(all.inputs, "distinct input")
+                    ),
+                    false => all.pairs.to_string(),
+                }),
+            ),
             (
                 "not paired",
                 Some(listed(&[
@@ -220,39 +234,13 @@ impl Comparison {
                 .into_iter()
                 .chain(rows),
         );
-        let labels = drop_empty_columns(&mut rows, 2);
-        let mut text = table(rows, labels);
+        let numbers = drop_empty_columns(&mut rows, 2..headings.len());
+        let mut text = aligned(&rows, numbers);
         if parts.len() > MOST_ROWS {
             text += &format!("\nand {} more, which --json gives", parts.len() - MOST_ROWS);
         }
         text
     }
-}
-
-/// Removes the columns that have only a heading, and gives how many of the first `labels` are left.
-pub(crate) fn drop_empty_columns(rows: &mut [Vec<String>], labels: usize) -> usize {
-    let mut left = labels;
-    for column in (0..rows[0].len()).rev() {
-        if rows[1..].iter().all(|row| row[column].is_empty()) {
-            rows.iter_mut().for_each(|row| drop(row.remove(column)));
-            left -= usize::from(column < labels);
-        }
-    }
-    left
-}
-
-/// The columns after the first `labels` are aligned right.
-pub(crate) fn table(rows: impl IntoIterator<Item = Vec<String>>, labels: usize) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING);
-    table.add_rows(rows);
-    for (place, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
-        if place >= labels {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt()
 }
 
 fn brief(name: &str) -> String {

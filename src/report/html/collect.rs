@@ -8,7 +8,7 @@ use super::least::Least;
 use super::sweep::{Mean, Means, Sweeps};
 use super::text::name;
 use crate::model::{Objective, ProblemInfo, Verdict};
-use crate::results::{CaseRows, Manifest, PlacedRow, Row};
+use crate::results::{CaseRows, Cases, Manifest, PlacedRow, Row};
 
 /// The rows of the table of results, shared equally among solvers and problems.
 pub(super) const MOST_RESULTS: usize = 10_000;
@@ -84,8 +84,8 @@ pub(super) struct Badness {
 }
 
 impl<'a> Collector<'a> {
-    /// `rows` is how many will be added.
-    pub(in crate::report) fn new(manifest: &'a Manifest, rows: u64) -> Self {
+    pub(in crate::report) fn new(manifest: &'a Manifest, cases: &Cases<'_>) -> Self {
+        let rows = cases.rows();
         let numbers: HashMap<_, _> = manifest.problems.iter().map(|p| &p.name).zip(0..).collect();
         let mut members = vec![Vec::new(); manifest.problems.len()];
         let problem_of = Vec::from_iter(manifest.series.iter().map(|series| {
@@ -110,7 +110,7 @@ impl<'a> Collector<'a> {
             rows: 0,
             cases: 0,
             problems: problems.collect(),
-            comparisons: Comparisons::new(manifest, rows),
+            comparisons: Comparisons::new(manifest, cases),
             problem_of,
             room: match rows > MOST_RESULTS as u64 {
                 true => (MOST_RESULTS / entries).max(1),

@@ -8,8 +8,9 @@ use super::Shift;
 use super::text::Texts;
 use crate::model::Objective;
 use crate::report::compare;
-use crate::results::{CaseRows, Manifest};
-use crate::score::paired::{Pair, Tally};
+use crate::results::{CaseRows, Cases, Manifest};
+use crate::score::copies::Copies;
+use crate::score::paired::{CaseResult, Pair, Tally};
 
 /// Every pair of 60 solvers, on up to three problems.
 const MOST_PAIRS: usize = 3600;
@@ -23,6 +24,7 @@ pub(super) struct Comparisons<'a> {
     manifest: &'a Manifest,
     /// A and B, with a tally for each problem. Those with the first solver as A come first.
     pairs: Vec<([usize; 2], Vec<Tally>)>,
+    copies: Copies,
 }
 
 #[derive(Serialize)]
@@ -34,7 +36,8 @@ pub(super) struct Pairs {
 }
 
 impl<'a> Comparisons<'a> {
-    pub(super) fn new(manifest: &'a Manifest, rows: u64) -> Self {
+    pub(super) fn new(manifest: &'a Manifest, cases: &Cases<'_>) -> Self {
+        let rows = cases.rows();
         let (solvers, problems) = (manifest.solvers.len(), manifest.problems.len());
         let most =
             (MOST_WORK * solvers / (rows as usize).max(1)).min(MOST_TALLIES / problems.max(1));
@@ -47,6 +50,10 @@ impl<'a> Comparisons<'a> {
         let pairs = pairs.filter(|[a, b]| a != b).take(most);
         Self {
             manifest,
+            copies: match most > 0 && solvers > 1 {
+                true => Copies::among(&[manifest], cases),
+                false => Copies::default(),
+            },
             pairs: pairs
                 .map(|pair| (pair, vec![Tally::default(); problems]))
                 .collect(),
@@ -64,15 +71,18 @@ impl<'a> Comparisons<'a> {
                         .ok()?]
                 }
             };
-            Some(&placed.row)
+            Some(CaseResult::new(
+                &placed.row,
+                &self.manifest.problems[problem].name,
+            ))
         };
         for ([a, b], tallies) in &mut self.pairs {
             if let (Some(a), Some(b)) = (row(*a), row(*b))
-                && a.input_key()
-                    .is_some_and(|input| Some(input) == b.input_key())
-                && let Some(pair) = Pair::of(objective, [a.into(), b.into()])
+                && a.input.is_some()
+                && a.input == b.input
+                && let Some(pair) = Pair::of(objective, [a, b])
             {
-                tallies[problem].add(&pair);
+                tallies[problem].add(&pair, &self.copies);
             }
         }
     }

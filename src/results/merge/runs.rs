@@ -22,6 +22,15 @@ pub(crate) struct Runs {
     pub(super) may_repeat: bool,
 }
 
+/// Where one of the merged solvers comes from.
+struct Provenance {
+    /// The first run that has it.
+    run: usize,
+    /// Its sources, and itself in each. There are several where it was run problem by problem.
+    origins: Vec<(usize, SourceSolver)>,
+    problems: HashSet<String>,
+}
+
 impl Runs {
     pub(crate) fn open(paths: &[PathBuf]) -> Result<Self, ResultsError> {
         let mut opened: Vec<(Manifest, Vec<Journal>, Vec<Part>)> = Vec::new();
@@ -71,11 +80,13 @@ impl Runs {
     fn gather(&mut self) -> Result<(), ResultsError> {
         let runs = &self.runs;
         let mut source_of_part = HashMap::new();
-        // For each source, the run that brought it; for each solver, that run and its source.
-        let (mut bringers, mut owners) = (Vec::new(), Vec::new());
-        let mut known: HashMap<(usize, &str), Vec<usize>> = HashMap::new();
+        // For each source, the run that brought it.
+        let mut bringers = Vec::new();
+        let mut provenances: Vec<Provenance> = Vec::new();
+        // By the name that it was run under.
+        let mut namesakes: HashMap<&str, Vec<usize>> = HashMap::new();
         for (number, run) in runs.iter().enumerate() {
-            let mut origins = HashMap::new();
+            let mut origins: HashMap<&String, Vec<(usize, &SourceSolver)>> = HashMap::new();
             for source in &run.manifest.sources {
                 let mut ids = source.parts.iter().map(Part::id);
                 let same = ids.find_map(|id| source_of_part.get(&id).copied());
@@ -100,27 +111,53 @@ impl Runs {
                             .for_each(|seen| seen.left_out = seen.left_out.max(part.left_out)),
                     }
                 }
-                origins.extend((source.solvers.iter()).map(|own| (&own.merged_name, (place, own))));
+                for own in &source.solvers {
+                    origins
+                        .entry(&own.merged_name)
+                        .or_default()
+                        .push((place, own));
+                }
             }
 
+            let problems = || run.manifest.problems.iter().map(|problem| &problem.name);
             let mut places = Vec::new();
             for solver in &run.manifest.solvers {
-                let &(source, origin) = origins.get(&solver.name).ok_or_else(|| {
+                let origins = origins.get(&solver.name).ok_or_else(|| {
                     let cause = format!("run.json has no source for solver `{}`", solver.name);
                     let path = run.path.clone();
                     ResultsError::Damaged { path, cause }
                 })?;
-                let namesakes = known.entry((source, &origin.name)).or_default();
-                let mut same = namesakes.iter().copied();
-                let same = same.find(|&other| self.solvers[other].change(solver).is_none());
+                let namesakes = namesakes.entry(&origins[0].1.name).or_default();
+                let is_repeat = |&other: &usize| {
+                    let known = &provenances[other].origins;
+                    // One that was run problem by problem has another program in each source.
+                    let is_joined = known.len().max(origins.len()) > 1;
+                    known
+                        .iter()
+                        .any(|one| origins.iter().any(|own| own.0 == one.0))
+                        && (is_joined || self.solvers[other].change(solver).is_none())
+                };
+                let has_other_problems = |&other: &usize| {
+                    let ids = self.solvers[other].id.as_ref().zip(solver.id.as_ref());
+                    ids.is_none_or(|(one, other)| one == other)
+                        && !problems().any(|name| provenances[other].problems.contains(name))
+                };
+                let known = || namesakes.iter().copied();
+                let same = known()
+                    .find(is_repeat)
+                    .or_else(|| known().find(has_other_problems));
                 let place = same.unwrap_or_else(|| {
                     namesakes.push(self.solvers.len());
                     self.solvers.push(solver.clone());
-                    owners.push((number, source, origin.clone()));
+                    provenances.push(Provenance {
+                        run: number,
+                        origins: Vec::new(),
+                        problems: HashSet::new(),
+                    });
                     self.solvers.len() - 1
                 });
-                let rows = &mut owners[place].2.expected_rows;
-                *rows = origin.expected_rows.max(*rows);
+                absorb(&mut self.solvers[place], solver);
+                provenances[place].add(origins, problems());
                 places.push(place);
             }
             self.places.push(places);
@@ -132,17 +169,17 @@ impl Runs {
                 (runs.iter()).try_for_each(|other| check_siblings(&runs[run], other))?;
             }
         }
-        self.name_solvers(owners);
+        self.name_solvers(provenances);
         Ok(())
     }
 
     /// Solvers of one name become `RUN:SOLVER`.
-    fn name_solvers(&mut self, owners: Vec<(usize, usize, SourceSolver)>) {
+    fn name_solvers(&mut self, provenances: Vec<Provenance>) {
         let mut uses: HashMap<String, usize> = HashMap::new();
         for solver in &self.solvers {
             *uses.entry(solver.name.clone()).or_default() += 1;
         }
-        let bringers: HashSet<_> = owners.iter().map(|&(run, ..)| run).collect();
+        let bringers: HashSet<_> = provenances.iter().map(|one| one.run).collect();
         let paths = || self.runs.iter().map(|run| &run.path);
         let mut run_names = Vec::from_iter(
             paths().map(|path| files::name_of(&path.canonicalize().unwrap_or(path.clone()))),
@@ -153,13 +190,44 @@ impl Runs {
             run_names = whole.collect();
         }
         let mut taken = HashSet::new();
-        for (solver, (run, source, mut origin)) in self.solvers.iter_mut().zip(owners) {
+        for (solver, Provenance { run, origins, .. }) in self.solvers.iter_mut().zip(provenances) {
             let mut clashes = uses[&solver.name] > 1;
             while std::mem::take(&mut clashes) || !taken.insert(solver.name.clone()) {
                 solver.name = format!("{}:{}", run_names[run], solver.name);
             }
-            origin.merged_name.clone_from(&solver.name);
-            self.sources[source].solvers.push(origin);
+            for (source, mut origin) in origins {
+                origin.merged_name.clone_from(&solver.name);
+                self.sources[source].solvers.push(origin);
+            }
+        }
+    }
+}
+
+impl Provenance {
+    fn add<'a>(
+        &mut self,
+        origins: &[(usize, &SourceSolver)],
+        problems: impl Iterator<Item = &'a String>,
+    ) {
+        self.problems.extend(problems.cloned());
+        for &(source, origin) in origins {
+            match self.origins.iter_mut().find(|known| known.0 == source) {
+                Some((_, known)) => {
+                    known.expected_rows = known.expected_rows.max(origin.expected_rows)
+                }
+                None => self.origins.push((source, origin.clone())),
+            }
+        }
+    }
+}
+
+/// Adds what another run says of the same contestant.
+fn absorb(solver: &mut SolverInfo, other: &SolverInfo) {
+    solver.id = solver.id.take().or(other.id.clone());
+    solver.late |= other.late;
+    for note in &other.notes {
+        if !solver.notes.contains(note) {
+            solver.notes.push(note.clone());
         }
     }
 }
