@@ -3,11 +3,13 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use super::copy::{self, Layout};
 use super::diagnostics::CompileError;
 use super::languages::{Command, Language};
-use super::site::{Site, Toolchain};
+use super::site::Site;
+use super::toolchain::Toolchain;
 use super::{Code, Kind, Languages, Submission, cache};
 use crate::files;
 use crate::process::{ProcessError, Program, Sandbox, Scratch};
@@ -123,7 +125,7 @@ impl Submission {
         if script.is_file() {
             // Other scripts may fetch from anywhere, and so make something new each time.
             let is_closed = sandbox.is_some() || self.constants.is_some();
-            let tools = is_closed.then(script_tools).flatten();
+            let tools = is_closed.then(script_tools);
             cache::build(&site, tools, cache::Paths::Matter, || {
                 site.run(vec![script.into()]).map(drop)
             })?;
@@ -139,7 +141,8 @@ impl Submission {
         sandbox: Option<&Sandbox>,
     ) -> Result<Built, Failure> {
         let tools = Toolchain::of(language, sandbox)?;
-        let site = Site::new(sandbox)?;
+        let mut site = Site::new(sandbox)?;
+        site.granted = language.named_paths();
         let layout = self.copy(site.path(), Some((code, language)), sandbox.is_some())?;
         // Paths are absolute, so no name is taken for an option.
         let absolute = |path: &PathBuf| OsString::from(site.path().join(path));
@@ -165,8 +168,9 @@ impl Submission {
             };
             let mut commands = Vec::from_iter(choices.iter().map(|sources| fill(build, sources)));
             commands.dedup();
+            let outside = language.fingerprint(&self.files);
             let recipe = (tools.version.as_ref())
-                .map(|version| (version, language.entry(), &layout.main, class, &choices));
+                .map(|version| (version, outside, &layout.main, class, &choices));
             cache::build(&site, recipe, cache::Paths::AreIncidental, || {
                 first_built(commands, |args| site.run(args)).map(drop)
             })?;
@@ -177,10 +181,13 @@ impl Submission {
 }
 
 /// The versions of the tools that Kattis lets a `build` script count on.
-fn script_tools() -> Option<Vec<Option<String>>> {
-    let languages = Languages::load(None).ok()?;
-    let version = |name| Toolchain::of(&*languages.named(name)?, None).ok()?.version;
-    Some(["c", "cpp", "python"].map(version).into())
+pub(super) fn script_tools() -> &'static [Option<String>] {
+    static VERSIONS: LazyLock<[Option<String>; 3]> = LazyLock::new(|| {
+        let languages = Languages::load(None).ok();
+        let language = |name| languages.as_ref()?.named(name);
+        ["c", "cpp", "python"].map(|name| Toolchain::of(&*language(name)?, None).ok()?.version)
+    });
+    &*VERSIONS
 }
 
 /// Tries each choice until one is not refused. If all are, the first one's error counts.

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::SubmissionError;
 use super::source::{self, SourceFile};
+use super::toolchain::Hashed;
 use crate::files;
 use crate::template::Template;
 use crate::toml_file::{TomlError, TomlFile};
@@ -58,6 +60,8 @@ pub(super) struct Language {
     pub utf8: bool,
     /// The language that a package's programs use instead, where it is installed.
     pub in_packages: Option<String>,
+    #[serde(skip)]
+    pub hashed: Hashed,
 }
 
 impl Language {
@@ -72,6 +76,12 @@ impl Language {
         (commands, &self.run.text, self.utf8)
     }
 
+    /// The files and folders that its build and run commands name, such as a driver or `-I/course`.
+    pub fn named_paths(&self) -> Vec<PathBuf> {
+        let commands = self.build.iter().chain([&self.run]);
+        commands.flat_map(Command::paths).collect()
+    }
+
     fn all_extensions(&self) -> impl Iterator<Item = &Extension> {
         self.extensions.iter().chain(&self.shared_extensions)
     }
@@ -82,6 +92,10 @@ impl Language {
 
     pub fn is_header(&self, file: &Path) -> bool {
         self.headers.iter().any(|extension| extension.fits(file))
+    }
+
+    pub fn is_code(&self, file: &Path) -> bool {
+        self.is_source(file) || self.is_header(file)
     }
 
     pub fn has_headers(&self) -> bool {
@@ -171,6 +185,27 @@ impl TryFrom<String> for Command {
 impl Command {
     pub fn uses(&self, placeholder: &str) -> bool {
         (self.args.iter().flat_map(Template::placeholders)).any(|name| name == placeholder)
+    }
+
+    /// The absolute paths in its arguments that exist.
+    fn paths(&self) -> Vec<PathBuf> {
+        /// What stands before a path: nothing, a separator, or an option such as `-I`.
+        static START: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"(?:^|[ =:;,@'"<])(?:-[A-Za-z]+)?/"#).unwrap());
+        let mut paths = Vec::new();
+        for arg in self.args.iter().map(|arg| arg.fill(|_| None)) {
+            for start in START.find_iter(&arg) {
+                // A separator may be a part of the name, so the longest path counts.
+                let rest = &arg[start.end() - 1..];
+                let ends = rest.rmatch_indices([' ', ':', ';', ',', '\'', '"']);
+                let ends = [rest.len()].into_iter().chain(ends.map(|(end, _)| end));
+                // `/jars/*` is Java's way to name all that a folder holds.
+                let mut named = ends.map(|end| Path::new(rest[..end].trim_end_matches('*')));
+                let found = named.find(|path| path.exists() && path.parent().is_some());
+                paths.extend(found.map(Path::to_owned));
+            }
+        }
+        paths
     }
 
     /// The arguments. One whose placeholder has several values is repeated for each.

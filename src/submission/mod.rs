@@ -14,6 +14,7 @@ mod package;
 mod roster;
 mod site;
 mod source;
+mod toolchain;
 mod upload;
 
 use std::collections::BTreeMap;
@@ -144,25 +145,29 @@ impl Submission {
         self.files.iter().map(|file| file.path.clone()).collect()
     }
 
-    /// Changes with its files and headers, its entry point and its language's entry, and not with
-    /// where they lie.
+    /// Changes with its files, its entry point, its compiler or interpreter and what those read
+    /// from elsewhere, and not with where it lies.
     pub fn digest(&self) -> Digest {
         let contents = self.files.iter().map(|file| {
             let name = file.name.as_os_str().as_encoded_bytes();
             (name, files::hash(&file.path).ok().map(Digest::from))
         });
-        let mut languages = Vec::new();
+        let interpreters = || {
+            let scripts = self.files.iter().map(|file| &*file.path);
+            Vec::from_iter(scripts.filter_map(toolchain::interpreter_of))
+        };
         let start = match &self.kind {
-            Kind::Executable(name) => name.display().to_string(),
-            Kind::Scripted => String::new(),
+            Kind::Executable(name) => Digest::of(&(name.to_string_lossy(), interpreters())),
+            Kind::Scripted => Digest::of(&(build::script_tools(), interpreters())),
             Kind::Code(code) => {
                 let all = [&code.alternative, &code.preferred].into_iter().flatten();
-                languages.extend(all.chain([&code.language]).map(|language| language.entry()));
-                (code.class.clone()).unwrap_or_else(|| code.main.display().to_string())
+                let all = all.chain([&code.language]);
+                let tools = Vec::from_iter(all.map(|language| language.fingerprint(&self.files)));
+                Digest::of(&(code.main.to_string_lossy(), &code.class, tools))
             }
-            Kind::Unclear(why) | Kind::Missing(why) | Kind::UnknownLanguage(why) => why.clone(),
+            Kind::Unclear(why) | Kind::Missing(why) | Kind::UnknownLanguage(why) => Digest::of(why),
         };
-        Digest::of(&(Vec::from_iter(contents), start, languages, &self.constants))
+        Digest::of(&(Vec::from_iter(contents), start, &self.constants))
     }
 }
 

@@ -1,13 +1,10 @@
 //! A build folder, and the commands that run in it.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::build::{Failure, NotBuilt};
-use super::languages::Language;
+use super::build::Failure;
 use crate::model::Limits;
 use crate::plain;
 use crate::process::{self, CommandError, Fault, Job, ProcessError, Program, Sandbox, Scratch};
@@ -23,12 +20,18 @@ const NOT_FOUND: i32 = 127;
 pub(super) struct Site<'a> {
     pub folder: Scratch,
     pub sandbox: Option<&'a Sandbox>,
+    /// The paths that the language's commands name, which they may read in the sandbox.
+    pub granted: Vec<PathBuf>,
 }
 
 impl<'a> Site<'a> {
     pub fn new(sandbox: Option<&'a Sandbox>) -> Result<Self, Failure> {
         let folder = Scratch::new()?;
-        Ok(Self { folder, sandbox })
+        Ok(Self {
+            folder,
+            sandbox,
+            granted: Vec::new(),
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -61,7 +64,10 @@ impl<'a> Site<'a> {
             return Err(Failure::refused(&self.shorten(&message)));
         }
         let outside = (args.iter().map(PathBuf::from)).filter(|it| it.is_absolute() && !inside(it));
-        let files = outside.chain([self.path().to_owned()]).collect();
+        let files = (outside
+            .chain(self.granted.clone())
+            .chain([self.path().to_owned()]))
+        .collect();
         Ok(Program { argv: args, files })
     }
 
@@ -102,57 +108,4 @@ impl<'a> Site<'a> {
         let folder = self.path().to_string_lossy();
         (message.replace(&format!("{folder}/"), "")).replace(&*folder, ".")
     }
-}
-
-/// A language's tools on this machine.
-pub(super) struct Toolchain {
-    pub interpreter: Option<OsString>,
-    pub version: Option<String>,
-}
-
-impl Toolchain {
-    /// The version is asked for in the sandbox, so that a compiler which fails there is no `CE`.
-    pub fn of(language: &Language, sandbox: Option<&Sandbox>) -> Result<Self, Failure> {
-        let ask = |args, sandbox: Option<_>| {
-            let place = sandbox.map_or("", |_| " where the sandbox can run it");
-            let absent = |cause| format!("{} is not installed{place}: {cause}", language.name);
-            probe(args, sandbox)?.map_err(|cause| Failure::unavailable(absent(cause)))
-        };
-        let mut interpreter = None;
-        if let Some(command) = &language.interpreter {
-            let output = ask(command.fill(|_| Vec::new()), None)?;
-            interpreter = Some(output.trim().lines().last().unwrap_or_default().into());
-        }
-        let version = (language.version.as_ref()).map(|command| {
-            ask(
-                command.fill(|_| Vec::from_iter(interpreter.clone())),
-                sandbox,
-            )
-        });
-        Ok(Self {
-            version: version.transpose()?,
-            interpreter,
-        })
-    }
-}
-
-/// What a command prints, or why it fails. Each is run once.
-fn probe(
-    args: Vec<OsString>,
-    sandbox: Option<&Sandbox>,
-) -> Result<Result<String, String>, Failure> {
-    type Answers = BTreeMap<(Vec<OsString>, bool), Result<String, String>>;
-    static ANSWERS: Mutex<Answers> = Mutex::new(BTreeMap::new());
-    let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
-    let question = (args.clone(), sandbox.is_some());
-    if let Some(answer) = answers.get(&question) {
-        return Ok(answer.clone());
-    }
-    let answer = match Site::new(sandbox)?.run(args) {
-        Ok(output) => Ok(output),
-        Err(Failure::NotBuilt(NotBuilt::Refused(error))) => Err(error.summary),
-        Err(Failure::NotBuilt(why)) => Err(why.to_string()),
-        Err(harness) => return Err(harness),
-    };
-    Ok(answers.entry(question).or_insert(answer).clone())
 }

@@ -107,6 +107,22 @@ fn included(source: &SourceFile, language: &Language) -> Option<BTreeSet<PathBuf
     Some(names)
 }
 
+/// The headers that a source includes, and the modules that it imports: of `a.b`, just `a`.
+pub(super) fn imports(text: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for line in text.lines().map(str::trim_start) {
+        if let Some(directive) = line.strip_prefix('#') {
+            let named = directive.trim_start().strip_prefix("include");
+            names.extend(named.and_then(|rest| rest.split(['"', '<', '>']).nth(1)));
+        } else if let Some(("import" | "from", rest)) = line.split_once(' ') {
+            let modules = rest.split(" import").next().unwrap_or(rest).split(',');
+            names.extend(modules.filter_map(|name| name.trim().split(['.', ' ', ';']).next()));
+        }
+    }
+    let names = names.into_iter().filter(|name| !name.is_empty());
+    names.map(String::from).collect()
+}
+
 /// The first bytes of a file; none of anything else, such as a named pipe, which would never end.
 fn head(file: &Path, bytes: u64) -> Vec<u8> {
     let mut head = Vec::new();

@@ -175,7 +175,9 @@ pub fn has(tool: &str) -> bool {
         "{tool} is not installed"
     );
     if !found {
-        eprintln!("skipped: {tool} is not installed");
+        // Not `eprintln!`, which the test harness hides when a test passes.
+        let notice = format!("skipped: {tool} is not installed\n");
+        std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
     }
     found
 }

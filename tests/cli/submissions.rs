@@ -330,9 +330,16 @@ fn programs_are_built_as_for_an_online_judge() {
 }
 
 #[test]
-fn the_other_languages_are_built_where_they_are_installed() {
+fn javascript_is_run() {
+    if has("node") {
+        expect_built(&[("a.js", "console.log('1 0 0 0 0')")], &["a"]);
+    }
+}
+
+#[test]
+#[ignore = "needs ruby, go, ghc, kotlinc, mcs and python2"]
+fn the_other_languages_are_built() {
     let programs = [
-        ("node", "a.js", "console.log('1 0 0 0 0')"),
         ("ruby", "b.rb", "puts '1 0 0 0 0'"),
         (
             "go",
@@ -353,13 +360,7 @@ fn the_other_languages_are_built_where_they_are_installed() {
         ),
     ];
     for (tool, name, source) in programs {
-        let flag = match tool {
-            "go" => "version",
-            "kotlinc" => "-version",
-            _ => "--version",
-        };
-        let asked = std::process::Command::new(tool).arg(flag).output();
-        if asked.is_ok_and(|output| output.status.success()) {
+        if has(tool) {
             expect_built(&[(name, source)], &[&name[..1]]);
         }
     }
@@ -391,7 +392,7 @@ fn a_build_is_cached_until_anything_that_went_into_it_changes() {
     let dir = counted_builds();
     let builds = || {
         dir.write("calls", "");
-        let run = dir.run(&format!("{FLAGS} --languages languages.toml"));
+        let run = dir.run(&format!("{FLAGS} --languages languages.toml --no-sandbox"));
         run.expect("a", "AC", &[]);
         dir.read("calls").len()
     };
@@ -421,6 +422,70 @@ fn a_build_is_cached_until_anything_that_went_into_it_changes() {
         .exits(0)
         .says("0 builds");
     assert_eq!(builds(), 1);
+}
+
+#[test]
+fn a_row_is_done_again_when_anything_outside_the_submission_changes() {
+    let dir = crate::common::TestDir::new();
+    dir.write("tests/1.in", "");
+    dir.write("tests/1.ans", "0\n");
+    dir.write("class/a.c", "#include <outer.h>\nint f() { return INNER; }");
+    dir.write("class/b.py", "import course\nprint(course.N)");
+    let home = dir.path("").display().to_string();
+    let table = format!(
+        r#"[c]
+        extensions = ["c"]
+        headers = ["h"]
+        version = "cat {home}/version"
+        build = "cc -isystem {home}/headers -o {{binary}} {{main}} '{home}/my driver.c'"
+        run = "{{binary}}""#
+    );
+    dir.write("languages.toml", table);
+    let driver = "#include <stdio.h>\n#include \"beside.h\"\n\
+        int f(); int main() { printf(\"%d\", f() + BESIDE + 0); }";
+    let outside = [
+        ("my driver.c", driver),
+        ("beside.h", "#define BESIDE 0"),
+        ("headers/inner.h", "#define INNER 0"),
+        ("modules/deeper.py", "N = 0"),
+    ];
+    outside
+        .iter()
+        .for_each(|(name, text)| dir.write(name, text));
+    dir.write("headers/outer.h", "#include \"inner.h\"");
+    dir.write("modules/course.py", "from deeper import N");
+    dir.write("version", "1");
+    let exit_code = |flags| {
+        let line = "run tests --submissions class --languages languages.toml --no-sandbox -o run";
+        let mut command = dir.command(&format!("{line} {flags}"));
+        let output = command.env("PYTHONPATH", dir.path("modules")).output();
+        output.unwrap().status.code().unwrap()
+    };
+    assert_eq!([exit_code(""), exit_code("--resume")], [0, 0]);
+    for (name, text) in outside {
+        dir.write(name, text.replace('0', "1"));
+        assert_eq!(exit_code("--regrade"), 1, "{name}");
+        dir.write(name, text);
+        assert_eq!(exit_code("--regrade"), 0, "{name}");
+    }
+    dir.write("version", "2");
+    assert_eq!(exit_code("--resume"), 2);
+}
+
+#[test]
+fn an_included_answer_does_not_reach_the_feedback() {
+    let dir = crate::common::TestDir::new();
+    dir.write("tests/1.in", "");
+    dir.write("tests/1.ans", "secret_answer\n");
+    let answer = dir.path("tests/1.ans").display().to_string();
+    dir.write("class/a.c", format!("#include \"{answer}\"\n"));
+    dir.write("class/b.c", format!("#line 1 \"{answer}\"\nint = ;\n"));
+    dir.run("run tests --submissions class -o run").exits(1);
+    dir.run("report run --feedback back");
+    for student in ["a", "b"] {
+        let feedback = dir.read(&format!("back/{student}/feedback.txt"));
+        assert!(feedback.contains("1.ans") && !feedback.contains("secret_answer"));
+    }
 }
 
 #[test]
