@@ -27,6 +27,7 @@ mod executor;
 mod export;
 mod files;
 mod formats;
+mod grade;
 mod model;
 mod picture;
 mod plain;
@@ -41,6 +42,7 @@ mod submission;
 mod table;
 mod template;
 mod toml_file;
+mod tune;
 mod verify;
 
 pub use cli::main;

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
@@ -17,12 +17,15 @@ use crate::{lock, plain, process};
 
 /// The steps of a bar that shows a share.
 const SHARE_STEPS: u64 = 1000;
+const LINE_EVERY: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub(super) struct Console {
     /// The bar on show, and its template.
     bar: Mutex<Option<(ProgressBar, &'static str)>>,
     warned: Mutex<HashSet<String>>,
+    /// When progress was last told in a line, or else when the work began.
+    last_line: Mutex<Option<Instant>>,
     /// Whether standard output is for a program to read.
     stdout_is_data: AtomicBool,
     interrupted: Arc<AtomicBool>,
@@ -104,7 +107,7 @@ impl Console {
         );
     }
 
-    /// indicatif draws on standard error, and only if that is a terminal.
+    /// indicatif draws on standard error if that is a terminal. A log gets a line now and then.
     fn show(&self, template: &'static str, task: &str, position: u64, length: u64) {
         let mut shown = lock(&self.bar);
         if let Some((bar, _)) = shown.take_if(|(_, current)| *current != template) {
@@ -123,6 +126,16 @@ impl Console {
         });
         bar.set_message(plain::line(task).into_owned());
         bar.set_position(position);
+        let mut last_line = lock(&self.last_line);
+        if bar.is_hidden() && last_line.get_or_insert_with(Instant::now).elapsed() >= LINE_EVERY {
+            *last_line = Some(Instant::now());
+            let count = if length > 0 {
+                format!(": {}%", position.saturating_mul(100) / length)
+            } else {
+                String::new()
+            };
+            let _ = writeln!(io::stderr(), "{}{count}", plain::line(task));
+        }
     }
 
     pub(super) fn clear(&self) {
@@ -153,6 +166,10 @@ impl Console {
         }
     }
 
+    pub(super) fn has_warned(&self, message: &str) -> bool {
+        lock(&self.warned).contains(message)
+    }
+
     pub(super) fn error(&self, error: impl Display) {
         self.note(format!("error: {error}"));
     }
@@ -180,6 +197,16 @@ impl Console {
 
     pub(super) fn stdout(&self) -> impl Write {
         Stdout(self)
+    }
+}
+
+impl crate::grade::Listener for Console {
+    fn count(&self, task: &str, done: u64, total: u64) {
+        self.count(task, done, total);
+    }
+
+    fn data(&self, line: &str) -> io::Result<()> {
+        self.write(line.as_bytes()).map_err(io::Error::other)
     }
 }
 

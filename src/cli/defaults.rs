@@ -1,14 +1,11 @@
-//! `gradebench.toml`: defaults for the arguments of `run`.
-//!
-//! Each key becomes the flag of its name, so the file can say all that the flags can.
+//! `gradebench.toml`: each key is the default value of the flag of `run` that has its name.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::error::Error as _;
 use std::path::Path;
 
-use clap::error::ErrorKind;
 use clap::parser::ValueSource;
-use clap::{Arg, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 use toml::{Spanned, Value};
 
 use super::Error;
@@ -20,34 +17,11 @@ pub(super) fn exist() -> bool {
     Path::new(FILE).exists()
 }
 
-/// `args`, with what the file sets and they do not.
-pub(super) fn apply(cli: fn() -> Command, mut args: Vec<OsString>) -> Result<Vec<OsString>, Error> {
-    if args.get(1).is_none_or(|name| name != "run") || !exist() {
-        return Ok(args);
-    }
-    let mut cli = cli();
-    // The file may hold what a flag requires. Mistakes are reported by the parse that follows.
-    let given = cli.clone().ignore_errors(true).try_get_matches_from(&args);
-    cli.build();
-    let given = given
-        .as_ref()
-        .ok()
-        .and_then(|cli| cli.subcommand_matches("run"));
-    let Some((run, given)) = cli.find_subcommand("run").zip(given) else {
-        return Ok(args);
-    };
-    let given = Vec::from_iter(run.get_arguments().filter(|arg| {
-        let id = arg.get_id().as_str();
-        given.try_contains_id(id).is_ok()
-            && given.value_source(id) == Some(ValueSource::CommandLine)
-    }));
-    if given.iter().any(|arg| arg.get_id() == "no_defaults") {
-        return Ok(args);
-    }
-
+/// `run` with the file's defaults, but for those that conflict with a flag that is `given`.
+pub(super) fn apply(mut run: Command, given: &ArgMatches) -> Result<Command, Error> {
     let file = TomlFile::read(Path::new(FILE))?;
     let keys = file.parse::<BTreeMap<Spanned<String>, Value>>()?;
-    let is_given = |id: &str| given.iter().any(|arg| arg.get_id() == id);
+    let is_given = |id: &str| given.value_source(id) == Some(ValueSource::CommandLine);
     let has_problem = is_given("problem") || keys.keys().any(|key| key.get_ref() == "problem");
     // With --seeds the problem is named once: by --problem, or in place of a dataset.
     let excludes = |one: &Arg, other: &Arg| match [one, other].map(|arg| arg.get_id().as_str()) {
@@ -55,39 +29,45 @@ pub(super) fn apply(cli: fn() -> Command, mut args: Vec<OsString>) -> Result<Vec
         ["problem", "datasets"] => is_given("seeds") && is_given("datasets"),
         _ => run.get_arg_conflicts_with(one).contains(&other),
     };
-    let mut defaults = Vec::new();
-    for (key, value) in keys {
-        let error = |message: String| file.error(key.span().start, message);
-        let mut known = run.get_arguments().filter(|arg| !arg.is_last_set());
-        let arg = known
-            .find(|arg| is_named(arg, key.get_ref()))
-            .ok_or_else(|| {
-                error(format!(
-                    "`{key}` is no argument of run; see gradebench run --help"
-                ))
-            })?;
-        let flags = as_args(arg, &value).map_err(|cause| error(format!("`{key}` {cause}")))?;
-        check(run, &flags).map_err(|cause| error(format!("`{key}`: {cause}")))?;
-        let overrides =
-            |other: &&Arg| *other == arg || excludes(arg, other) || excludes(other, arg);
-        if !given.iter().any(overrides) {
-            defaults.extend(flags.into_iter().map(OsString::from));
-        }
-    }
-    args.splice(2..2, defaults);
-    Ok(args)
-}
 
-/// Finds what is wrong with one key's flags, while the line is still known.
-fn check(run: &Command, flags: &[String]) -> Result<(), String> {
-    match run.clone().no_binary_name(true).try_get_matches_from(flags) {
-        Err(error) if error.kind() != ErrorKind::MissingRequiredArgument => {
-            let message = error.to_string();
-            let first = message.lines().next().unwrap_or_default();
-            Err(first.trim_start_matches("error: ").to_owned())
+    let mut defaults: Vec<(&Arg, Vec<&'static str>)> = Vec::new();
+    for (key, value) in keys {
+        let error = |message: &str| file.error(key.span().start, format!("`{key}`{message}"));
+        let mut known = run.get_arguments().filter(|arg| !arg.is_last_set());
+        let arg = known.find(|arg| is_named(arg, key.get_ref()));
+        let arg = arg.ok_or_else(|| error(" is no argument of run; see gradebench run --help"))?;
+        let values = values(arg, &value).map_err(|cause| error(&cause))?;
+        let mut flags = run
+            .get_arguments()
+            .filter(|other| is_given(other.get_id().as_str()));
+        if value == Value::Boolean(false)
+            || flags.any(|other| excludes(arg, other) || excludes(other, arg))
+        {
+            continue;
         }
-        _ => Ok(()),
+        let conflicts = |one: &Arg, other: &Arg| run.get_arg_conflicts_with(one).contains(&other);
+        if let Some((other, _)) = defaults
+            .iter()
+            .find(|(other, _)| *other == arg || conflicts(arg, other) || conflicts(other, arg))
+        {
+            let other = other.get_long().unwrap_or("dataset");
+            return Err(error(&format!(" cannot be used with `{other}`")).into());
+        }
+        defaults.push((arg, values));
     }
+    let defaults = Vec::from_iter(
+        defaults
+            .into_iter()
+            .map(|(arg, values)| (arg.get_id().clone(), values)),
+    );
+    // `mut_args` keeps the order of the arguments, on which those without a flag depend.
+    run = run.mut_args(
+        |arg| match defaults.iter().find(|(id, _)| id == arg.get_id()) {
+            Some((_, values)) => arg.default_values(values),
+            None => arg,
+        },
+    );
+    Ok(run)
 }
 
 /// A key is a flag's name, with dashes or underscores, and may be in the plural.
@@ -96,21 +76,31 @@ fn is_named(arg: &Arg, key: &str) -> bool {
     name.trim_end_matches('s') == key.replace('_', "-").trim_end_matches('s')
 }
 
-fn as_args(arg: &Arg, value: &Value) -> Result<Vec<String>, &'static str> {
-    let flag = arg.get_long().map(|name| format!("--{name}"));
-    if !arg.get_action().takes_values() {
-        let is_on = value.as_bool().ok_or("must be true or false")?;
-        return Ok(Vec::from_iter(flag.filter(|_| is_on)));
-    }
-    let values = match value {
-        Value::Array(values) => &values[..],
-        value => std::slice::from_ref(value),
+/// A key's values as they would be typed, or why `arg` does not take them.
+fn values(arg: &Arg, value: &Value) -> Result<Vec<&'static str>, String> {
+    let values = match (arg.get_action(), value) {
+        (ArgAction::SetTrue, Value::Boolean(_)) => std::slice::from_ref(value),
+        (ArgAction::SetTrue, _) => return Err(" must be true or false".into()),
+        (ArgAction::Append, Value::Array(values)) => &values[..],
+        (_, Value::Array(values)) if values.len() == 1 => &values[..],
+        (_, Value::Array(_)) => return Err(" takes one value, not a list".into()),
+        (_, value) => std::slice::from_ref(value),
     };
-    let args = values.iter().map(|value| {
-        let text = scalar(value).ok_or("must be text or a number, or a list of those")?;
-        Ok(flag
-            .as_ref()
-            .map_or(text.clone(), |flag| format!("{flag}={text}")))
-    });
-    args.collect()
+    let values = values.iter().map(scalar).collect::<Option<Vec<_>>>();
+    let values = values.ok_or(" must be text or a number, or a list of those")?;
+    // clap's defaults are static text, and these are needed until the process ends.
+    let values = Vec::from_iter(values.into_iter().map(|value| &*value.leak()));
+    for &value in &values {
+        let alone = Arg::new("value").value_parser(arg.get_value_parser().clone());
+        let alone = alone
+            .value_delimiter(arg.get_value_delimiter())
+            .default_value(value);
+        if let Err(error) = Command::new("").arg(alone).try_get_matches_from([""]) {
+            let cause = error
+                .source()
+                .map_or("see gradebench run --help".into(), ToString::to_string);
+            return Err(format!(": invalid value '{value}': {cause}"));
+        }
+    }
+    Ok(values)
 }

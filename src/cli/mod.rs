@@ -3,7 +3,7 @@
 mod cache;
 mod check;
 mod compare;
-mod config;
+
 mod console;
 mod defaults;
 mod export;
@@ -12,7 +12,7 @@ mod hand_back;
 mod history;
 mod init;
 mod instance;
-mod limits;
+
 mod protocol;
 mod report;
 mod run;
@@ -21,15 +21,15 @@ mod show_case;
 mod solve;
 mod stress;
 mod tables;
-mod tuning;
+
 mod validate;
 mod verify;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::executor::Confinement;
+use crate::executor::{self, Confinement, MAX_JOBS as MOST_JOBS};
 use console::Console;
 
 /// Why a job could not be done. The library's errors are typed; here they are only printed.
@@ -121,22 +121,19 @@ Example:
 pub fn main() -> ExitCode {
     crate::process::serve_if_launcher();
     let console = Console::default();
-    let args = match defaults::apply(Cli::command, std::env::args_os().collect()) {
-        Ok(args) => args,
-        Err(error) => {
-            console.error(error);
-            return Status::NotDone.code().into();
-        }
-    };
     let Cli {
         command,
         no_sandbox,
-    } = match Cli::try_parse_from(args) {
+    } = match parse().map_err(|error| error.downcast::<clap::Error>()) {
         Ok(cli) => cli,
-        Err(error) if error.use_stderr() && protocol::is_testlib(&crate::command_line()) => {
+        Err(Ok(error)) if error.use_stderr() && protocol::is_testlib(&crate::command_line()) => {
             return protocol::testlib_failure(error, &console).code().into();
         }
-        Err(error) => error.exit(),
+        Err(Ok(error)) => error.exit(),
+        Err(Err(error)) => {
+            console.error(error);
+            return Status::NotDone.code().into();
+        }
     };
     let confinement = Confinement::from_flags(false, no_sandbox);
     let outcome = console
@@ -176,6 +173,20 @@ pub fn main() -> ExitCode {
     status.code().into()
 }
 
+/// This process's arguments; for `run`, over the defaults in `gradebench.toml`.
+fn parse() -> Result<Cli, Error> {
+    let mut matches = Cli::command().try_get_matches()?;
+    let given = matches.subcommand_matches("run");
+    if let Some(given) = given.filter(|run| !run.get_flag("no_defaults") && defaults::exist()) {
+        let mut cli = Cli::command();
+        if let Some(run) = cli.find_subcommand_mut("run") {
+            *run = defaults::apply(run.clone(), given)?;
+        }
+        matches = cli.try_get_matches()?;
+    }
+    Ok(Cli::from_arg_matches(&matches)?)
+}
+
 /// The command line that runs this program again with `args`.
 fn again<'a>(args: impl IntoIterator<Item = &'a str>) -> String {
     let program = crate::command_line().into_iter().take(1);
@@ -191,14 +202,8 @@ fn run_again(config: &crate::run::Config) -> Option<String> {
     config.command(crate::command_line().first()?)
 }
 
-/// The most workers that `--jobs` may ask for.
-const MOST_JOBS: i64 = 4096;
-
 /// Sets how many workers there are, and returns it.
 fn start_workers(jobs: Option<u16>, console: &Console) -> Result<usize, Error> {
-    /// Leaves the solvers' deep searches as much stack as a main thread has.
-    const STACK_BYTES: usize = 8 << 20;
-
     let cores = crate::cores();
     let jobs = jobs.map_or(cores, usize::from);
     if jobs > cores {
@@ -207,10 +212,7 @@ fn start_workers(jobs: Option<u16>, console: &Console) -> Result<usize, Error> {
             "{jobs} jobs on {cores}: solvers will slow each other, so times will be less fair"
         ));
     }
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(jobs)
-        .stack_size(STACK_BYTES)
-        .build_global()?;
+    executor::workers(jobs).build_global()?;
     Ok(jobs)
 }
 

@@ -1,18 +1,14 @@
 //! `gradebench report`, and the end of `run`.
 
-use std::cell::RefCell;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::hand_back::HandBack;
 use super::{Console, Error, Status};
-use crate::formats::Registry;
-use crate::model::{ProblemInfo, Verdict};
+use crate::grade;
+use crate::model::Verdict;
 use crate::plain::{counted, quoted};
-use crate::problem::Problem;
-use crate::report::{self, Options, Report, terminal};
-use crate::results::{Manifest, Merge, RunFolder, Runs, Shard, failure_path, judge_differs};
-use crate::run::Config;
+use crate::report::{self, Report, terminal};
+use crate::results::{RunFolder, Shard, failure_path};
 use crate::score::history;
 
 /// Write a run's reports again, or merge shards or runs of other solvers
@@ -41,97 +37,17 @@ pub(super) fn main(mut args: Args, console: &Console) -> Result<Status, Error> {
     for run in &mut args.runs {
         *run = history::resolve(run)?;
     }
-    let folder = match (&args.runs[..], args.out.as_deref()) {
-        ([run], None) => {
-            Manifest::read(run)?;
-            let folder = RunFolder::reopen(run)?;
-            // A Slurm run that was killed has its rows in its shards alone.
-            let shards = folder.shard_folders()?;
-            if !shards.is_empty() && !Manifest::read(run)?.complete {
-                merge(&shards, console, |merge| Ok(merge.write(&folder)?))?;
-            }
-            folder
-        }
-        (runs, out) => {
-            out.map_or(Ok(()), RunFolder::check_vacant)?;
-            merge(runs, console, |merge| {
-                let folder = RunFolder::create(out)?;
-                merge.write(&folder)?;
-                Ok(folder)
-            })?
-        }
-    };
-    let report = write(&folder, args.excel, console)?;
-    print(&report, &folder, console)?;
+    let folder = console.control(1, |control| {
+        grade::merged(&args.runs, args.out.as_deref(), control)
+    })?;
+    let mut report = write(&folder, args.excel, console)?;
+    print(&mut report, &folder, console)?;
     args.hand_back.write(&folder, &report, console)?;
     Ok(status(&report))
 }
 
-/// Checks that the runs fit together, and hands them to `write`.
-pub(super) fn merge<T>(
-    runs: &[PathBuf],
-    console: &Console,
-    write: impl FnOnce(&Merge<'_>) -> Result<T, Error>,
-) -> Result<T, Error> {
-    busy("merging", console, || {
-        let runs = Runs::open(runs)?;
-        let merge = Merge::of(&runs)?;
-        merge
-            .warnings
-            .iter()
-            .for_each(|warning| console.warn(warning));
-        write(&merge)
-    })
-}
-
 pub(super) fn write(folder: &RunFolder, excel: bool, console: &Console) -> Result<Report, Error> {
-    write_with(folder, Options { excel, page: true }, console)
-}
-
-pub(super) fn write_with(
-    folder: &RunFolder,
-    options: Options,
-    console: &Console,
-) -> Result<Report, Error> {
-    let registry = RefCell::new(None);
-    let grader = |info: &ProblemInfo, args: &[String], results: &[(Verdict, f64)]| {
-        let problem = reopen(info, folder, &mut registry.borrow_mut())?;
-        let grader = problem.grader.as_ref().ok_or("the problem has no grader")?;
-        Ok(grader.grade(args, results)?)
-    };
-    Ok(busy("writing the reports", console, || {
-        report::write(folder, options, &grader)
-    })?)
-}
-
-/// Opens a run's problem again, for a grader's answer that the run has not kept.
-fn reopen(
-    info: &ProblemInfo,
-    folder: &RunFolder,
-    registry: &mut Option<Registry>,
-) -> Result<Arc<Problem>, Box<dyn std::error::Error + Send + Sync>> {
-    let registry = match registry {
-        Some(registry) => registry,
-        None => {
-            let config = Config::of(&Manifest::read(folder.path())?).unwrap_or_default();
-            registry.insert(config.registry()?)
-        }
-    };
-    let path = info
-        .path
-        .as_ref()
-        .ok_or("run.json does not say where the problem is")?;
-    let problem = registry
-        .open_path(path)
-        .map_err(|error| format!("its grader is needed: {error}"))?;
-    match judge_differs(info, &problem.info) {
-        true => Err(format!(
-            "its grader is needed, and {} has changed since the run",
-            path.display()
-        )
-        .into()),
-        false => Ok(problem),
-    }
+    Ok(console.control(1, |control| report::write_run(folder, excel, control))?)
 }
 
 pub(super) fn busy<T>(task: &str, console: &Console, job: impl FnOnce() -> T) -> T {
@@ -141,7 +57,12 @@ pub(super) fn busy<T>(task: &str, console: &Console, job: impl FnOnce() -> T) ->
     })
 }
 
-pub(super) fn print(report: &Report, folder: &RunFolder, console: &Console) -> Result<(), Error> {
+pub(super) fn print(
+    report: &mut Report,
+    folder: &RunFolder,
+    console: &Console,
+) -> Result<(), Error> {
+    (report.manifest.warnings).retain(|warning| !console.has_warned(warning));
     let manifest = &report.manifest;
     let accepted: u64 = report
         .standings

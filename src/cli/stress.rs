@@ -4,12 +4,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::instance::{self, PROBLEM_HELP};
-use super::limits::LimitArgs;
 use super::{Console, Error, MOST_JOBS, Status, run_again};
 use crate::executor::{Confinement, Executor};
 use crate::files;
 use crate::model::{LimitChoices, Time, Verdict};
 use crate::plain::{self, counted};
+use crate::run::LimitFlags;
 use crate::run::{Config, Solver};
 use crate::verify::search::{Stress, StressInput};
 
@@ -48,7 +48,7 @@ pub(super) struct Args {
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_JOBS))]
     jobs: Option<u16>,
     #[command(flatten)]
-    limits: LimitArgs,
+    limits: LimitFlags,
 }
 
 pub(super) fn main(
@@ -117,6 +117,7 @@ pub(super) fn main(
         datasets: vec![input.clone()],
         problem: Some(args.problem),
         solvers: vec![args.solver],
+        limits: args.limits,
         ..Config::default()
     };
     let mut cause = plain::brief(&found.judgement.to_string(), 500);
@@ -131,7 +132,7 @@ pub(super) fn main(
         "{headline}\nthe {what} among {tried} is {input} ({} --seed {})\n  repeat it: {}",
         params.join(" "),
         found.seed,
-        run_again(&repeat.with_limits(args.limits.into())).unwrap_or_default(),
+        run_again(&repeat).unwrap_or_default(),
     ))?;
     Ok(Status::accepted_if(found.judgement.is_accepted()))
 }

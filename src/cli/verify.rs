@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::limits::LimitArgs;
 use super::{Console, Error, MOST_JOBS, Status, report};
 use crate::dataset::PinnedCase;
 use crate::executor::Confinement;
@@ -10,6 +9,7 @@ use crate::files;
 use crate::model::Time;
 use crate::plain::{self, counted};
 use crate::results::RunFolder;
+use crate::run::LimitFlags;
 use crate::run::{Config, Observer, OnChange, RunError, Runner};
 use crate::verify::report as verify;
 use crate::verify::search::Catch;
@@ -56,7 +56,7 @@ pub(super) struct Args {
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_JOBS))]
     jobs: Option<u16>,
     #[command(flatten)]
-    limits: LimitArgs,
+    limits: LimitFlags,
     /// Confine the submissions, as is the default
     #[arg(long, conflicts_with = "no_sandbox", help_heading = "Limits")]
     sandbox: bool,
@@ -93,11 +93,12 @@ pub(super) fn main(
         only: args.only.clone(),
         languages: args.languages.clone(),
         sandbox: args.sandbox,
+        limits: args.limits,
         no_sandbox: confinement == Confinement::None,
         ..Config::default()
     };
     let jobs = super::start_workers(args.jobs, console)?;
-    let configs = config.with_limits(args.limits.into()).by_problem()?;
+    let configs = config.by_problem()?;
     let (mut all, mut hunted) = (Vec::new(), String::new());
     for config in &configs {
         let name = config.problem.as_deref().filter(|_| configs.len() > 1);

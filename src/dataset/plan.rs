@@ -86,8 +86,8 @@ impl Plan {
         }
     }
 
-    /// The plan with only the cases of these names or, where none has the name, of these globs.
-    pub(crate) fn only(self, wanted: &[String]) -> Result<Self, DatasetError> {
+    /// The positions of the cases of these names or, where none has the name, of these globs.
+    pub(crate) fn matching(&self, wanted: &[String]) -> Result<BTreeSet<u64>, DatasetError> {
         let mut positions = BTreeSet::new();
         for name in wanted {
             let mut found = Vec::from_iter(self.find_anywhere(name));
@@ -102,6 +102,12 @@ impl Plan {
             }
             positions.extend(found);
         }
+        Ok(positions)
+    }
+
+    /// The plan with only the [`Self::matching`] cases.
+    pub(crate) fn only(self, wanted: &[String]) -> Result<Self, DatasetError> {
+        let positions = self.matching(wanted)?;
         let mut kept: HashMap<usize, Vec<Case>> = HashMap::new();
         for planned in positions.into_iter().map(|position| self.case(position)) {
             kept.entry(planned.series_number)

@@ -10,15 +10,19 @@ pub(crate) mod tool;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 pub(crate) use memo::Memo;
-pub(crate) use retry::timed;
+pub(crate) use retry::{Retries, timed};
 pub(crate) use tool::{Tool, ToolError};
 
 use crate::model::Limits;
 use crate::process::{self, Job, Outcome, ProcessError, Program, Sandbox};
 use crate::submission::{Built, NotBuilt, Submission};
+
+/// The most workers that `--jobs` may ask for.
+pub(crate) const MAX_JOBS: i64 = 4096;
 
 /// Whose a program is.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -176,6 +180,21 @@ impl Executable {
             ..Job::new(&self.program, limits)
         }
     }
+}
+
+/// One of the user's own utilities, such as `git`, `sbatch` or the shell of `--build`. It needs the
+/// user's folder and environment, and nothing about it is measured.
+pub(crate) fn utility(program: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.stdin(Stdio::null());
+    command
+}
+
+/// A pool of so many workers. Each has as much stack as a main thread, for solvers' deep searches.
+pub(crate) fn workers(count: usize) -> rayon::ThreadPoolBuilder {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(count)
+        .stack_size(8 << 20)
 }
 
 /// Runs a job that [`Executable::job`] gave.

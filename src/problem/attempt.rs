@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rustix::time::{ClockId, clock_gettime};
 use signal_hook::consts::{SIGKILL, SIGTERM};
 
-use super::{Flags, InProcess, Instance, ProblemError, Reference, reference};
+use super::{Flags, Instance, ProblemError, Reference, reference};
 use crate::executor::{self, Executable};
 use crate::model::{Control, Judgement, Limits, Measures, Progress, Time, Verdict};
 use crate::process::{Fault, Job, Outcome};
@@ -16,11 +16,20 @@ use crate::process::{Fault, Job, Outcome};
 /// first must not be blamed, so its verdict waits this long for our own signal.
 const SHUTDOWN_SPREAD: Duration = Duration::from_millis(100);
 
+/// A program may wait this long for its processor on an idle machine too.
+const WAKE_UP: Duration = Duration::from_micros(500);
 /// The longest name or value of a `[DATA]` line.
 const MAX_DATA_BYTES: usize = 100;
 
+/// A solver that runs on the calling thread, and writes its answer. It is asked to stop at its
+/// time limit through the [`Control`].
+pub(crate) type Function = dyn Fn(&Instance<'_>, &Control<'_>, &mut Vec<u8>) -> Result<Measures, ProblemError>
+    + Send
+    + Sync;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Solver<'a> {
+    Function(&'a Function),
     Program(&'a Executable),
     /// The problem's own.
     Reference(&'a Flags),
@@ -38,6 +47,8 @@ pub(crate) struct Trace {
     pub(crate) cpu: Option<Duration>,
     pub(crate) wall: Option<Duration>,
     pub(crate) memory_kib: Option<u64>,
+    /// The part of `wall` in which other work kept it from a processor.
+    pub(crate) waited: Duration,
     /// Whether it missed the time limit by so little that a quieter machine might have done.
     pub(crate) narrow_miss: bool,
     /// Files that the solver left in its working folder.
@@ -56,6 +67,17 @@ pub(crate) struct Conditions<'a> {
     pub(crate) control: &'a Control<'a>,
     /// Whether a dialogue is written down, which slows it.
     pub(crate) transcript: bool,
+    /// Which attempt at the case this is, from 1.
+    pub(crate) number: u32,
+    /// The one processor that the solver may use.
+    pub(crate) cpu: Option<usize>,
+}
+
+impl Trace {
+    /// Whether other work kept it waiting for long enough to spoil its time.
+    pub(crate) fn is_disturbed(&self) -> bool {
+        self.waited > WAKE_UP + self.wall.unwrap_or_default() / 20
+    }
 }
 
 impl<'a> Conditions<'a> {
@@ -64,6 +86,8 @@ impl<'a> Conditions<'a> {
             limits,
             control,
             transcript: false,
+            number: 1,
+            cpu: None,
         }
     }
 }
@@ -94,8 +118,29 @@ impl<'a> Attempt<'a> {
                 self.trace.output = Some(output.to_vec());
                 Ok(None)
             }
-            (Solver::Reference(flags), Some(Reference::InProcess(solver))) => {
-                self.solve(&**solver, instance, flags)
+            (Solver::Reference(flags), Some(Reference::InProcess(solver))) => self
+                .solve(self.time_limit(flags)?, |control, output| {
+                    solver.solve(instance, flags, control, output)
+                }),
+            (Solver::Function(function), _) => {
+                let limits = self.conditions.limits;
+                let failure = self.solve(limits.time, |control, output| {
+                    function(instance, control, output)
+                })?;
+                // Nothing can end it at a limit, so it is held to them afterwards.
+                let used = self.trace.cpu.unwrap_or_default();
+                let written = self.trace.output.as_ref().map_or(0, Vec::len) as u64;
+                Ok(failure.or_else(|| match () {
+                    () if used > limits.time => Some(self.failure(&Fault::Time {
+                        used,
+                        limit: limits.time,
+                    })),
+                    () if written > limits.output => Some(self.failure(&Fault::Output {
+                        written,
+                        limit: limits.output,
+                    })),
+                    () => None,
+                }))
             }
             _ => {
                 let outcome = self.with_job(instance, |job| {
@@ -136,6 +181,7 @@ impl<'a> Attempt<'a> {
         let files = &[executable.working_files(), settings.files.clone()].concat();
         start(&Job {
             files,
+            cpu: self.conditions.cpu,
             ..with_args.as_ref().unwrap_or(executable).job(limits)
         })
     }
@@ -146,6 +192,11 @@ impl<'a> Attempt<'a> {
         trace.cpu = trace.cpu.max(Some(outcome.cpu));
         trace.wall = trace.wall.max(Some(outcome.wall));
         trace.memory_kib = trace.memory_kib.max(Some(outcome.memory_kib));
+        // The threads of a solver on one processor also wait for each other, while it uses that one.
+        trace.waited += match self.conditions.cpu {
+            Some(_) => outcome.waited.min(outcome.wall.saturating_sub(outcome.cpu)),
+            None => outcome.waited.min(outcome.wall),
+        };
         trace.output = Some(outcome.stdout);
         trace.stderr.extend(outcome.stderr);
         trace.left_files = outcome.left_files;
@@ -158,14 +209,18 @@ impl<'a> Attempt<'a> {
         if may_be_shutdown(&fault) {
             std::thread::sleep(SHUTDOWN_SPREAD);
         }
-        trace.narrow_miss = fault.is_narrow();
+        Some(self.failure(&fault))
+    }
+
+    fn failure(&mut self, fault: &Fault) -> Judgement {
+        self.trace.narrow_miss = fault.is_narrow();
         let verdict = match fault {
             Fault::Time { .. } | Fault::Wall { .. } => Verdict::TimeLimit,
             Fault::Memory { .. } => Verdict::MemoryLimit,
             Fault::Output { .. } => Verdict::OutputLimit,
             _ => Verdict::RuntimeError,
         };
-        Some(over_limit(verdict, fault.to_string(), fault.flag()))
+        over_limit(verdict, fault.to_string(), fault.flag())
     }
 
     fn time_limit(&self, flags: &Flags) -> Result<Duration, ProblemError> {
@@ -176,14 +231,12 @@ impl<'a> Attempt<'a> {
             }))
     }
 
-    /// Runs a built-in solver on this thread, whose CPU clock is its deadline.
+    /// Runs `solver` on this thread, whose CPU clock is its deadline.
     fn solve(
         &mut self,
-        solver: &dyn InProcess,
-        instance: &Instance<'_>,
-        flags: &Flags,
+        limit: Duration,
+        solver: impl FnOnce(&Control<'_>, &mut Vec<u8>) -> Result<Measures, ProblemError>,
     ) -> Result<Option<Judgement>, ProblemError> {
-        let limit = self.time_limit(flags)?;
         let (wall_start, cpu_start) = (Instant::now(), thread_cpu());
         // The wall clock is cheaper to read, and never behind.
         let is_late = || wall_start.elapsed() >= limit && thread_cpu() - cpu_start >= limit;
@@ -197,11 +250,10 @@ impl<'a> Attempt<'a> {
             },
         };
         let mut output = Vec::new();
-        let solved = catch_unwind(AssertUnwindSafe(|| {
-            solver.solve(instance, flags, &control, &mut output)
-        }));
-        self.trace.cpu = Some(thread_cpu() - cpu_start);
-        self.trace.wall = Some(wall_start.elapsed());
+        let solved = catch_unwind(AssertUnwindSafe(|| solver(&control, &mut output)));
+        let (cpu, wall) = (thread_cpu() - cpu_start, wall_start.elapsed());
+        (self.trace.cpu, self.trace.wall) = (Some(cpu), Some(wall));
+        self.trace.waited = wall.saturating_sub(cpu);
         self.trace.output = Some(output);
         Ok(Some(match solved {
             Ok(Ok(measures)) => {
@@ -274,7 +326,7 @@ mod tests {
     use std::io::Write;
 
     use super::*;
-    use crate::problem::{Flag, builtin};
+    use crate::problem::{Flag, InProcess, builtin};
 
     struct Panicking;
 

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use attempt::{Attempt, Conditions, Solver, Trace};
+pub(crate) use attempt::{Attempt, Conditions, Function, Solver, Trace};
 pub(crate) use case::Case;
 pub(crate) use error::ProblemError;
 pub(crate) use flags::{Flag, Flags};

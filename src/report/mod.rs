@@ -3,6 +3,7 @@
 pub(crate) mod compare;
 mod csv;
 pub(crate) mod figure;
+mod grader;
 pub(crate) mod history;
 mod html;
 pub(crate) mod jsonl;
@@ -13,6 +14,8 @@ pub(crate) mod terminal;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::slice;
+
+pub(crate) use grader::write_run;
 
 use crate::model::Verdict;
 use crate::results::{Cases, Manifest, RESUME, ResultsError, Run, RunFolder};

@@ -215,6 +215,17 @@ impl SolverInfo {
     }
 
     pub(super) fn change(&self, later: &Self) -> Option<String> {
+        self.file_change(later).or_else(|| {
+            differ(self.digest, later.digest).then(|| {
+                format!(
+                    "a header, the language or the compiler of solver `{}` has changed",
+                    self.name
+                )
+            })
+        })
+    }
+
+    fn file_change(&self, later: &Self) -> Option<String> {
         let Self {
             name,
             command,
@@ -228,11 +239,8 @@ impl SolverInfo {
             ));
         }
         let mut files = files.iter();
-        match files.find(|&(file, hash)| later.files.get(file) != Some(hash)) {
-            Some((file, _)) => Some(format!("the file {file} of solver `{name}` has changed")),
-            None => differ(self.digest, later.digest)
-                .then(|| format!("a header or the language of solver `{name}` has changed")),
-        }
+        let (file, _) = files.find(|&(file, hash)| later.files.get(file) != Some(hash))?;
+        Some(format!("the file {file} of solver `{name}` has changed"))
     }
 }
 
@@ -367,6 +375,29 @@ impl Manifest {
         }
     }
 
+    /// Whether this release wrote it. An earlier one's digests covered less, and differ from today's.
+    pub(crate) fn is_current(&self) -> bool {
+        self.format_version == FORMAT
+    }
+
+    /// Makes this new sitting part of an `earlier` run, of which each solver keeps so many `attempts`.
+    pub(crate) fn continue_from(&mut self, earlier: &Self, attempts: &[u64]) {
+        let now = std::mem::replace(&mut self.started, earlier.started.clone());
+        if attempts.iter().all(|&count| count == 0) {
+            return;
+        }
+        self.noise = earlier.noise;
+        let added: HashMap<_, _> = earlier
+            .solvers
+            .iter()
+            .map(|was| (&was.name, &was.added))
+            .collect();
+        for (solver, &count) in self.solvers.iter_mut().zip(attempts) {
+            let was = added.get(&solver.name).filter(|_| count > 0);
+            solver.added = was.map_or_else(|| Some(now.clone()), |&was| was.clone());
+        }
+    }
+
     /// Makes the merge of a run's shards that run itself.
     pub(super) fn stand_in_for(&mut self, run: Self) {
         self.merged = false;
@@ -398,10 +429,12 @@ impl Manifest {
 
     /// What keeps this run's rows from standing in `later`, which may add cases and solvers.
     pub(crate) fn change(&self, later: &Self) -> Option<Difference> {
+        let is_same_format = self.format_version == later.format_version;
         let solver = || {
             self.solvers.iter().find_map(|was| {
                 match later.solvers.iter().find(|is| is.name == was.name) {
-                    Some(is) => was.change(is),
+                    Some(is) if is_same_format => was.change(is),
+                    Some(is) => was.file_change(is),
                     None => Some(was.absence(&later.solvers)),
                 }
             })
@@ -409,7 +442,10 @@ impl Manifest {
         let problem = || {
             let changed = |was: &&ProblemInfo| {
                 let is = later.problem(&was.name);
-                is.is_some_and(|is| judge_differs(was, is))
+                is.is_some_and(|is| match is_same_format || was.fingerprint.is_none() {
+                    true => judge_differs(was, is),
+                    false => (was.objective, &was.fingerprint) != (is.objective, &is.fingerprint),
+                })
             };
             let name = &self.problems.iter().find(changed)?.name;
             Some(format!("the files of problem `{name}` have changed"))
@@ -422,7 +458,9 @@ impl Manifest {
         };
         let sandbox = || {
             let was = if self.sandbox { "on" } else { "off" };
-            (self.sandbox != later.sandbox).then(|| format!("--sandbox was {was}"))
+            // Earlier formats come from before the sandbox was the default.
+            let has_changed = self.sandbox != later.sandbox && (is_same_format || self.sandbox);
+            has_changed.then(|| format!("the sandbox was {was} (see --sandbox and --no-sandbox)"))
         };
         solver()
             .or_else(problem)

@@ -1,56 +1,161 @@
-//! What a run is to do. `run.json`, Slurm's tasks and the commands that repeat a row come from this.
+//! What a run is to do: the flags of `run`, which `run.json`, Slurm's tasks and the commands that
+//! repeat a row are all made from.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Axis, Solver};
+use super::vary::Axis;
+use super::{RunError, Solver};
 use crate::dataset::Seeds;
 use crate::executor::Confinement;
 use crate::formats::Registry;
-use crate::model::{LimitChoices, Size, Time};
+use crate::model::{Clock, LimitChoices, Measure, Size, Time};
 use crate::plain;
 use crate::problem::ProblemError;
 use crate::results::Manifest;
 
-/// Each field is stored under the name of its flag, from which [`Self::args`] makes that flag again.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+const MAX_REPEAT: i64 = 100_000;
+
+// Each field is stored under the name of its flag, from which `args` makes that flag again. A flag
+// that needs another says so in `check`, since `gradebench.toml` may give either.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 pub(crate) struct Config {
-    /// The arguments that are no flags.
+    /// smoke, standard, hard, a spec, a folder of tests, one input, or a package [default: standard]
+    #[arg(value_name = "DATASET")]
     #[serde(rename = "dataset")]
     pub(crate) datasets: Vec<String>,
+    /// The problem of a plain folder, or the one to pick from a mixed dataset
+    #[arg(long, short)]
     pub(crate) problem: Option<String>,
+    /// With a problem in place of a dataset: its generator's seeds, such as 0-999
+    #[arg(long)]
     pub(crate) seeds: Option<Seeds>,
+    /// Grade only the case of this name, or those that this glob matches; repeatable
+    #[arg(long = "case", value_name = "NAME")]
     #[serde(rename = "case")]
     pub(crate) cases: Vec<String>,
+    /// For tests with no problem: the absolute or relative error that a number may have
+    #[arg(long, value_name = "ERROR", value_parser = tolerance)]
     pub(crate) tolerance: Option<f64>,
+    /// A program that reads standard input, or `builtin` with the flags of solve; repeatable [default: builtin]
+    #[arg(
+        long = "solver",
+        short,
+        value_name = "[NAME=]COMMAND",
+        help_heading = "Solvers"
+    )]
     #[serde(rename = "solver")]
     pub(crate) solvers: Vec<String>,
+    /// Build and grade every program in this folder or archive, or Moodle or Canvas download
+    #[arg(long, value_name = "DIR", help_heading = "Solvers")]
     pub(crate) submissions: Option<PathBuf>,
+    /// Name the students after the site's gradebook file or a table of names; the absent are MISSING
+    #[arg(long, value_name = "FILE", help_heading = "Solvers")]
     pub(crate) roster: Option<PathBuf>,
+    /// Add to the table of languages that submissions and a package's programs are built by
+    #[arg(long, value_name = "FILE", help_heading = "Solvers")]
     pub(crate) languages: Option<PathBuf>,
+    /// Grade output files that were handed in, DIR/SOLVER/CASE.out
+    #[arg(long, value_name = "DIR", help_heading = "Solvers")]
     pub(crate) answers: Option<PathBuf>,
+    /// Grade only the solver of this name, or those that this glob matches; repeatable
+    #[arg(long, value_name = "NAME", help_heading = "Solvers")]
     pub(crate) only: Vec<String>,
-    pub(crate) time_limit: Option<Time>,
-    pub(crate) memory_limit: Option<Size>,
-    pub(crate) output_limit: Option<Size>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(crate) limits: LimitFlags,
+    /// Confine the commands of --solver too, as submissions are
+    #[arg(long, help_heading = "Limits")]
     pub(crate) sandbox: bool,
+    /// Run submissions unconfined: they can then read and change all your files
+    #[arg(long, conflicts_with = "sandbox", help_heading = "Limits")]
     pub(crate) no_sandbox: bool,
+    /// Keep every answer, its standard error and the checker's picture, under outputs/
+    #[arg(long, help_heading = "Reports")]
     pub(crate) keep_outputs: bool,
+    /// Leave out the cases that can no longer change a solver's points
+    #[arg(long, help_heading = "Long runs")]
     pub(crate) lazy: bool,
+    /// Print each row as a line of JSON as it finishes, and nothing else on standard output
+    #[arg(long, help_heading = "Reports")]
+    pub(crate) jsonl: bool,
+    /// Store the results without writing reports; `report RUN` writes them later
+    #[arg(long, help_heading = "Reports")]
+    pub(crate) no_reports: bool,
+    /// Make N attempts at each case by each solver, interleaved; {attempt} in a command is the attempt's number [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_REPEAT), help_heading = "Timing")]
+    pub(crate) repeat: Option<u32>,
+    /// First make K attempts at each case that do not count
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(0..=MAX_REPEAT), help_heading = "Timing")]
+    pub(crate) warmup: Option<u32>,
+    /// What ranks, comparisons and races go by [default: the problem's measure]
+    #[arg(long, help_heading = "Timing")]
+    pub(crate) measure: Option<Measure>,
+    /// The time that --measure time takes: wall is for parallel solvers, which then run one at a time [default: cpu]
+    #[arg(long, help_heading = "Timing")]
+    pub(crate) clock: Option<Clock>,
+
+    /// Label this version, for history and compare
+    #[arg(long, value_name = "TEXT", help_heading = "Tuning")]
     pub(crate) note: Option<String>,
+    /// A shell command that builds the solvers first
+    #[arg(long, value_name = "COMMAND", help_heading = "Tuning")]
     pub(crate) build: Option<String>,
+    /// Keep this file or folder under sources/, beside the text files that the commands name; repeatable
+    #[arg(long = "source", value_name = "PATH", help_heading = "Tuning")]
     #[serde(rename = "source")]
     pub(crate) sources: Vec<PathBuf>,
+    /// One solver for each value, or each whole number of a range such as 1..5, put in for {NAME} in its command; repeatable, as a grid
+    #[arg(long, value_name = "NAME=VALUE,...", help_heading = "Tuning")]
     pub(crate) vary: Vec<Axis>,
+    /// Take the cases in a seeded random order, and drop a solver once it is significantly worse than another
+    #[arg(long, conflicts_with = "lazy", help_heading = "Tuning")]
     pub(crate) race: bool,
+    /// Race against a stored result too: RUN, RUN:SOLVER or best
+    #[arg(
+        long,
+        value_name = "RUN",
+        conflicts_with = "lazy",
+        help_heading = "Tuning"
+    )]
     pub(crate) against: Option<String>,
-    pub(crate) jsonl: bool,
-    pub(crate) no_reports: bool,
-    /// Also set once `gradebench.toml` has been read: it may change, and has no more to add.
+    /// Do not read gradebench.toml, whose keys are defaults for these flags
+    #[arg(long, help_heading = "Tuning")]
     pub(crate) no_defaults: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[command(next_help_heading = "Limits")]
+pub(crate) struct LimitFlags {
+    /// CPU time for each case, such as 2s [default: the group's, or else the problem's]
+    #[arg(long, value_name = "TIME")]
+    pub(crate) time_limit: Option<Time>,
+    /// Resident memory of all a solver's processes, such as 256MiB [default: as for time]
+    #[arg(long, value_name = "SIZE")]
+    pub(crate) memory_limit: Option<Size>,
+    /// Size of a solver's answer [default: as for time, mostly 64MiB]
+    #[arg(long, value_name = "SIZE")]
+    pub(crate) output_limit: Option<Size>,
+}
+
+impl From<LimitFlags> for LimitChoices {
+    fn from(args: LimitFlags) -> Self {
+        Self {
+            time: args.time_limit,
+            memory: args.memory_limit,
+            output: args.output_limit,
+        }
+    }
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    let number = crate::problem::text::number(text.as_bytes());
+    number
+        .filter(|&error| error >= 0.0)
+        .ok_or("write a number that is not negative, such as 1e-6")
 }
 
 impl Config {
@@ -64,21 +169,24 @@ impl Config {
         Registry::new(self.languages.as_deref(), confinement)
     }
 
-    pub(crate) fn limits(&self) -> LimitChoices {
-        LimitChoices {
-            time: self.time_limit,
-            memory: self.memory_limit,
-            output: self.output_limit,
-        }
+    /// Refuses a flag that lacks another.
+    pub(crate) fn check(&self) -> Result<(), RunError> {
+        let needs = [
+            (
+                self.roster.is_some(),
+                self.submissions.is_some(),
+                "--roster needs --submissions",
+            ),
+            (self.against.is_some(), self.race, "--against needs --race"),
+        ];
+        let unmet = needs
+            .iter()
+            .find(|&&(is_given, is_met, _)| is_given && !is_met);
+        unmet.map_or(Ok(()), |&(.., message)| Err(RunError::Usage(message)))
     }
 
-    pub(crate) fn with_limits(self, limits: LimitChoices) -> Self {
-        Self {
-            time_limit: limits.time,
-            memory_limit: limits.memory,
-            output_limit: limits.output,
-            ..self
-        }
+    pub(crate) fn limits(&self) -> LimitChoices {
+        self.limits.into()
     }
 
     /// What is set, by name; None if a path is not UTF-8.
@@ -161,5 +269,45 @@ fn typable(name: &str) -> String {
             .replace('\\', "\\\\")
             .replace(char::is_control, "*"),
         false => name.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{CommandFactory, Parser};
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Alone {
+        #[command(flatten)]
+        config: Config,
+    }
+
+    #[test]
+    fn every_flag_comes_back_from_the_configuration() {
+        let examples = ["1", "1s", "1MiB", "A=1", "time", "wall", "lines", "c=-O1"];
+        for flag in Alone::command()
+            .get_arguments()
+            .filter(|arg| arg.get_long().is_some())
+        {
+            let name = format!("--{}", flag.get_long().unwrap());
+            let tries = examples
+                .iter()
+                .map(|value| format!("{name}={value}"))
+                .chain([name.clone()]);
+            // A flag whose values are none of the examples is not tried.
+            let Some(given) = tries
+                .filter_map(|arg| Alone::try_parse_from(["", "set", &arg]).ok())
+                .next()
+            else {
+                continue;
+            };
+            let config = given.config;
+            let args = config.args().unwrap();
+            assert!(args.contains(&name), "{name}: {args:?}");
+            let again = Alone::parse_from([String::new()].into_iter().chain(args));
+            assert_eq!(again.config, config);
+        }
     }
 }

@@ -10,13 +10,15 @@ use crate::files;
 use crate::model::{Digest, Judgement};
 use crate::problem::Trace;
 
+/// A solver's number, and that of one of its attempts.
+type Turn = (usize, u32);
 type Shared = Arc<Mutex<Option<(Judgement, Trace)>>>;
 
 pub(super) struct DuplicateCases {
-    /// For each case that has twins: the position of the first of them, and how many there are.
+    /// For each case that has duplicates: the position of the first of them, and how many there are.
     families: HashMap<u64, (u64, usize)>,
-    /// By family and solver: its result, and how many of the family have yet to ask for it.
-    results: Mutex<HashMap<(u64, usize), (Shared, usize)>>,
+    /// By family, solver and attempt: its result, and how many of the family have yet to ask for it.
+    results: Mutex<HashMap<(u64, Turn), (Shared, usize)>>,
 }
 
 impl DuplicateCases {
@@ -78,11 +80,11 @@ impl DuplicateCases {
         }
     }
 
-    /// What `attempt` gives, unless the solver has been tried on a twin of this case.
+    /// What `attempt` gives, unless the solver has been tried on a duplicate of this case.
     pub(super) fn once(
         &self,
         position: u64,
-        solver: usize,
+        turn: Turn,
         attempt: impl FnOnce() -> Result<(Judgement, Trace), RunError>,
     ) -> Result<(Judgement, Trace), RunError> {
         let Some(&(family, size)) = self.families.get(&position) else {
@@ -90,12 +92,12 @@ impl DuplicateCases {
         };
         let mut results = crate::lock(&self.results);
         let (shared, left) = results
-            .entry((family, solver))
+            .entry((family, turn))
             .or_insert((Shared::default(), size));
         let shared = shared.clone();
         *left -= 1;
         if *left == 0 {
-            results.remove(&(family, solver));
+            results.remove(&(family, turn));
         }
         drop(results);
         let mut result = crate::lock(&shared);

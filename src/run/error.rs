@@ -9,7 +9,7 @@ use crate::problem::ProblemError;
 use crate::process::ProcessError;
 use crate::results::{Difference, ResultsError};
 use crate::score::history::HistoryError;
-use crate::slurm::SlurmError;
+
 use crate::submission::SubmissionError;
 
 #[derive(Debug, thiserror::Error)]
@@ -40,6 +40,8 @@ pub(crate) enum RunError {
         folder: PathBuf,
         difference: Difference,
     },
+    #[error("{0}, and its results would be lost; use --regrade without --only and --case")]
+    WouldDrop(Difference),
     #[error("{} changed during the run, so it has stopped; the rows so far are from before the change", .0.display())]
     ChangedMeanwhile(PathBuf),
     /// Solvers whose language is not installed, by what is missing.
@@ -51,8 +53,7 @@ pub(crate) enum RunError {
     Baseline { name: String, cause: &'static str },
     #[error("interrupted")]
     Interrupted,
-    #[error(transparent)]
-    Slurm(#[from] SlurmError),
+
     #[error(transparent)]
     Vary(#[from] VaryError),
     #[error(transparent)]

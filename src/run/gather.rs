@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::race::{self, Baseline};
-use super::{Config, Grading, RunError, Solver, answers, timing};
+use super::scope::Scope;
+use super::{Config, Grading, RunError, Solver, time_limit};
 use crate::dataset::{Opener, Plan};
 use crate::executor::Executor;
 use crate::formats::Registry;
@@ -12,7 +12,6 @@ use crate::model::Control;
 use crate::plain;
 use crate::problem::Problem;
 use crate::results::{DEFAULT_ROOT, Manifest};
-use crate::submission::{self, Found, Hints, Languages};
 
 const DEFAULT_DATASET: &str = "standard";
 
@@ -23,6 +22,7 @@ impl Config {
         out: Option<&Path>,
         control: &Control<'_>,
     ) -> Result<Grading, RunError> {
+        self.check()?;
         let (plan, registry) = self.plan()?;
         let mut warnings = plan.warnings();
         warnings.iter().for_each(|warning| control.warn(warning));
@@ -32,14 +32,6 @@ impl Config {
         })?;
         let mut grading = self.grading(plan, solvers, registry.executor, out, control)?;
         grading.warnings = warnings;
-        if self.race {
-            race::check(self, grading.solvers.len())?;
-        }
-        if let Some(name) = &self.against {
-            let baseline = Baseline::open(name, &grading.plan, out)?;
-            grading.config.against = Some(baseline.name.clone());
-            grading.baseline = Some(baseline);
-        }
         Ok(grading)
     }
 
@@ -47,21 +39,30 @@ impl Config {
     pub(crate) fn grading(
         &self,
         mut plan: Plan,
-        solvers: Vec<Solver>,
+        mut solvers: Vec<Solver>,
         executor: Executor,
         out: Option<&Path>,
         control: &Control<'_>,
     ) -> Result<Grading, RunError> {
-        let trusts = Vec::from_iter(solvers.iter().filter_map(Solver::trust));
+        let solutions = solvers.iter().flat_map(Solver::solutions);
+        let trusts = Vec::from_iter(solutions.filter_map(|solution| solution.trust()));
         if trusts.iter().any(|&trust| executor.confines(trust)) {
             executor.hide(self.secrets(&plan, out));
         }
         trusts
             .into_iter()
             .try_for_each(|trust| executor.require(trust))?;
-        if !self.cases.is_empty() {
-            plan = plan.only(&self.cases)?;
+        let earlier = out.and_then(|out| Manifest::read(out).ok());
+        let config = earlier
+            .as_ref()
+            .map_or_else(|| self.clone(), |run| self.widened(run));
+        if !config.cases.is_empty() {
+            plan = plan.only(&config.cases)?;
         }
+        let scope = earlier
+            .as_ref()
+            .map(|run| Scope::of(self, run, &plan, &mut solvers))
+            .transpose()?;
         let mut names = HashSet::new();
         if let Some(solver) = solvers.iter().find(|solver| !names.insert(solver.name())) {
             return Err(RunError::SameName(solver.name().to_owned()));
@@ -73,21 +74,26 @@ impl Config {
         problems
             .iter()
             .try_for_each(|problem| require_answers(&plan, problem))?;
-        let earlier = out.and_then(|out| Manifest::read(out).ok());
         let mut time_limits = HashMap::new();
-        for problem in problems.into_iter().filter(|_| self.time_limit.is_none()) {
-            let derived = timing::derive(problem, &executor, earlier.as_ref(), control)?;
+        for problem in problems
+            .into_iter()
+            .filter(|_| self.limits.time_limit.is_none())
+        {
+            let derived = time_limit::derive(problem, &executor, earlier.as_ref(), control)?;
             time_limits.extend(derived.map(|limit| (problem.name().to_owned(), limit)));
         }
         Ok(Grading {
-            config: self.clone(),
+            // A resumed run keeps the attempts that it has, so its rows stay alike.
+            repeat: (self.repeat.unwrap_or(1)).max(earlier.map_or(1, |run| run.repeat)),
+            scope: scope.unwrap_or_default(),
+            config,
             plan,
             solvers,
             executor,
             time_limits,
             warnings: Vec::new(),
             too_slow: Vec::new(),
-            baseline: None,
+
             revision: None,
             is_tuning: false,
         })
@@ -123,67 +129,6 @@ impl Config {
             ));
         }
         Ok((Plan::new(datasets)?, opener.registry))
-    }
-
-    fn solvers(
-        &self,
-        plan: &Plan,
-        languages: &Languages,
-        warn: &mut dyn FnMut(String),
-    ) -> Result<Vec<Solver>, RunError> {
-        let mut point_out = |warning| {
-            if self.cases.is_empty() {
-                warn(warning);
-            }
-        };
-        let mut solvers = Solver::varied(&self.solvers, &self.vary)?;
-        if let Some(folder) = &self.submissions {
-            let mut found = submission::class(folder, languages, self.roster.as_deref())?;
-            adopt(plan, &mut found, languages)?;
-            let skipped = skipped(&found);
-            (found.warnings.into_iter().chain(skipped)).for_each(&mut point_out);
-            if found.submissions.is_empty() {
-                return Err(RunError::NoSubmissions(folder.clone()));
-            }
-            solvers.extend(found.submissions.into_iter().map(Solver::submitted));
-        }
-        if let Some(folder) = &self.answers {
-            let (handed_in, strays) = answers::handed_in(folder, plan)?;
-            if !strays.is_empty() {
-                let names = Vec::from_iter(strays.iter().map(|file| file.to_string_lossy()));
-                point_out(format!(
-                    "not graded, as they match no case (expected SOLVER/CASE.out): {}",
-                    plain::some_of(&names)
-                ));
-            }
-            solvers.extend(handed_in);
-        }
-        if solvers.is_empty() {
-            solvers.push(Solver::builtin());
-        }
-        self.chosen(solvers)
-    }
-
-    /// Those that `--only` names or, where none has the name, matches as a glob.
-    pub(crate) fn chosen(&self, mut solvers: Vec<Solver>) -> Result<Vec<Solver>, RunError> {
-        let names = Vec::from_iter(solvers.iter().map(|solver| solver.name().to_owned()));
-        let mut chosen = HashSet::new();
-        for wanted in &self.only {
-            let glob = plain::glob(wanted).filter(|_| !names.contains(wanted));
-            let found = Vec::from_iter(names.iter().filter(|&name| {
-                glob.as_ref()
-                    .map_or(name == wanted, |glob| glob.is_match(name))
-            }));
-            if found.is_empty() {
-                return Err(RunError::NoSuchSolver {
-                    name: wanted.clone(),
-                    known: plain::some_of(&names),
-                });
-            }
-            chosen.extend(found.into_iter().map(String::as_str));
-        }
-        solvers.retain(|solver| self.only.is_empty() || chosen.contains(solver.name()));
-        Ok(solvers)
     }
 
     /// What no solver may see.
@@ -223,38 +168,6 @@ impl Config {
         secrets
             .extend(files.filter(|path| !path.ancestors().any(|folder| folders.contains(folder))));
         secrets
-    }
-}
-
-/// A warning of the files that are no submission.
-pub(crate) fn skipped(found: &Found) -> Option<String> {
-    let names = Vec::from_iter(found.skipped.iter().map(|file| file.to_string_lossy()));
-    let names = (!names.is_empty()).then(|| plain::some_of(&names))?;
-    Some(format!(
-        "not graded, as they are in no known language: {names}"
-    ))
-}
-
-/// Has submissions built as the plan's packages say. Each is built once, for all problems.
-pub(crate) fn adopt(plan: &Plan, found: &mut Found, languages: &Languages) -> Result<(), RunError> {
-    let problems = plan.problems();
-    let packages = Vec::from_iter(
-        problems
-            .iter()
-            .filter_map(|problem| problem.package.as_ref()),
-    );
-    if problems.len() > 1
-        && packages
-            .iter()
-            .any(|package| package.hints != Hints::default())
-    {
-        return Err(RunError::Usage(
-            "a package with its own rules for building submissions, such as include/, must be run alone",
-        ));
-    }
-    match packages.first() {
-        Some(package) if packages.len() == problems.len() => Ok(package.adopt(found, languages)?),
-        _ => Ok(()),
     }
 }
 

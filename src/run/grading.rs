@@ -1,20 +1,20 @@
 //! Everything that decides a run's rows.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use rayon::prelude::*;
 
 use super::policy::InOrder;
-use super::race::{Baseline, Racing};
+use super::scope::Scope;
+use super::solution::Solution;
 use super::{Config, Policy, RunError, Solver};
-use crate::dataset::{Plan, PlannedCase, Series};
+use crate::dataset::{Plan, Series};
 use crate::executor::Executor;
-use crate::model::{Control, Digest, Fingerprints, Judgement, Limits};
-use crate::problem::{Conditions, Instance, Problem, Reference, Trace};
+use crate::model::{Clock, Control, Limits, Measure};
+use crate::problem::{Problem, Reference};
 use crate::results::{DatasetInfo, GroupTree, Manifest, Revision, SeriesInfo, Shard};
-use crate::{files, plain};
+use crate::{files, plain, process};
 
 pub(crate) struct Grading {
     pub(crate) config: Config,
@@ -26,7 +26,9 @@ pub(crate) struct Grading {
     pub(crate) warnings: Vec<String>,
     /// The solvers that are meant to time out. After a few times, they are graded lazily.
     pub(crate) too_slow: Vec<usize>,
-    pub(super) baseline: Option<Baseline>,
+    /// How many attempts each row sums up.
+    pub(crate) repeat: u32,
+    pub(super) scope: Scope,
     pub(crate) revision: Option<Revision>,
     /// Whether the run is one version among others, whose accepted cases are worth a look too.
     pub(crate) is_tuning: bool,
@@ -34,14 +36,38 @@ pub(crate) struct Grading {
 
 impl Grading {
     /// What chooses the attempts of the whole run, or of one shard.
-    pub(crate) fn policy(&self, shard: Shard) -> Result<Box<dyn Policy + '_>, RunError> {
-        if let Some(racing) = Racing::of(self) {
-            return Ok(Box::new(racing));
+    pub(super) fn policy(&self, shard: Shard) -> Box<dyn Policy + '_> {
+        match self.config.lazy || !self.too_slow.is_empty() {
+            true => Box::new(super::lazy::Lazy::new(self, shard)),
+            false => Box::new(InOrder::new(self, shard)),
         }
-        if self.config.lazy || !self.too_slow.is_empty() {
-            return Ok(Box::new(super::lazy::Lazy::new(self, shard)));
+    }
+
+    /// The clock that solvers are ranked by, if time is the measure of some problem.
+    pub(crate) fn clock(&self) -> Option<Clock> {
+        let is_timed = |problem: &Problem| {
+            self.config.measure.unwrap_or(problem.info.measure) == Measure::Time
+        };
+        (self.plan.problems().into_iter().any(is_timed))
+            .then(|| self.config.clock.unwrap_or_default())
+    }
+
+    /// How many workers the run takes, where the user has `asked` for a number or not.
+    pub(crate) fn workers(&self, asked: Option<usize>, control: &Control<'_>) -> usize {
+        match self.clock() {
+            None => asked.unwrap_or_else(crate::cores),
+            Some(Clock::Wall) => asked.unwrap_or(1),
+            Some(Clock::Cpu) => {
+                let cores = process::physical_cores().len().clamp(1, crate::cores());
+                if asked > Some(cores) {
+                    control.notice(format!(
+                        "timing with {}: each needs a physical core",
+                        plain::counted(cores as u64, "job")
+                    ));
+                }
+                asked.unwrap_or(cores).min(cores)
+            }
         }
-        Ok(Box::new(InOrder::new(self, shard)))
     }
 
     /// Builds what the problems' own solvers need.
@@ -66,11 +92,21 @@ impl Grading {
         self.prepare_builtins(control)?;
         let wanted = self
             .solvers
-            .par_iter()
+            .iter()
             .zip(are_wanted)
-            .with_max_len(1)
             .filter(|(_, is_wanted)| **is_wanted);
-        wanted.try_for_each(|(solver, _)| solver.build(&self.executor, control))
+        let solutions =
+            wanted.flat_map(|(solver, _)| solver.solutions().map(move |it| (solver, it)));
+        let mut seen = HashSet::new();
+        let distinct = Vec::from_iter(
+            solutions.filter(|&(_, solution)| seen.insert(std::ptr::from_ref(solution).addr())),
+        );
+        distinct
+            .into_par_iter()
+            .with_max_len(1)
+            .try_for_each(|(solver, solution)| {
+                solution.build(solver.name(), &self.executor, control)
+            })
     }
 
     /// Fails if this machine lacks a tool for some solvers, which then have no rows.
@@ -92,20 +128,9 @@ impl Grading {
         }
     }
 
-    /// Tries a solver on an input outside the run's rows.
-    pub(crate) fn attempt(
-        &self,
-        solver: &Solver,
-        instance: &Instance<'_>,
-        conditions: Conditions<'_>,
-    ) -> Result<(Judgement, Trace), RunError> {
-        let (judgement, trace) = solver.attempt(instance, None, conditions)?;
-        Ok((instance.settings.score_rule.apply(judgement), trace))
-    }
-
-    fn confines(&self, solver: &Solver) -> bool {
+    pub(super) fn confines(&self, solution: &Solution) -> bool {
         self.config.sandbox
-            || solver
+            || solution
                 .trust()
                 .is_some_and(|trust| self.executor.confines(trust))
     }
@@ -136,7 +161,8 @@ impl Grading {
     /// The `run.json` of this run, or of one shard of it.
     pub(crate) fn manifest(&self, shard: Option<Shard>) -> Manifest {
         let problems = self.plan.problems();
-        let any_slow = self.solvers.iter().any(|solver| solver.slow_language);
+        let solutions = || self.solvers.iter().flat_map(Solver::solutions);
+        let any_slow = !self.scope.is_whole() || solutions().any(Solution::is_slow);
         let series = self.plan.series().map(|(dataset, series)| SeriesInfo {
             problem: series.problem.name().to_owned(),
             dataset: dataset.to_owned(),
@@ -175,7 +201,10 @@ impl Grading {
         manifest.expected_rows =
             shard.unwrap_or(Shard::WHOLE).share(self.plan.len()) * self.solvers.len() as u64;
         manifest.shard = shard;
-        manifest.sandbox = self.solvers.iter().any(|solver| self.confines(solver));
+        manifest.sandbox = solutions().any(|solution| self.confines(solution));
+        manifest.repeat = self.repeat;
+        manifest.measure = self.config.measure;
+        manifest.clock = self.config.clock.unwrap_or_default();
         manifest.problems = problems
             .iter()
             .map(|problem| problem.info.clone())
@@ -192,77 +221,5 @@ impl Grading {
         manifest.git.clone_from(&self.revision);
         manifest.config = self.config.to_json();
         manifest
-    }
-}
-
-/// Works out what rows rest on, hashing only once what many share.
-pub(crate) struct Fingerprinter<'a> {
-    grading: &'a Grading,
-    /// By the address of a case's settings.
-    settings: HashMap<usize, Digest>,
-    /// For each series, in a fast and in a slow language, without and with the sandbox.
-    limits: Vec<[[Digest; 2]; 2]>,
-}
-
-impl<'a> Fingerprinter<'a> {
-    pub(crate) fn new(grading: &'a Grading) -> Self {
-        let (mut settings, mut limits) = (HashMap::new(), Vec::new());
-        for (_, series) in grading.plan.series() {
-            let own = series
-                .stored_cases()
-                .iter()
-                .filter_map(|case| case.settings.as_ref());
-            for one in own.chain([&series.settings]) {
-                settings
-                    .entry(Arc::as_ptr(one).addr())
-                    .or_insert_with(|| Digest::of(&(series.problem.info.judge, one.digest())));
-            }
-            limits.push([false, true].map(|slow| {
-                [false, true].map(|confined| Digest::of(&(grading.limits(series, slow), confined)))
-            }));
-        }
-        Self {
-            grading,
-            settings,
-            limits,
-        }
-    }
-
-    /// The parts that all solvers share.
-    pub(crate) fn of_case(
-        &self,
-        PlannedCase { series, case, .. }: &PlannedCase<'_>,
-    ) -> Fingerprints {
-        let problem = &series.problem;
-        let answer = || match &case.answer {
-            Some(answer) => Some(files::digest(answer)),
-            None => problem.reference.as_ref().map(Reference::digest),
-        };
-        Fingerprints {
-            input: case.input.as_deref().map(files::digest).unwrap_or_default(),
-            answer: problem
-                .judge
-                .takes_answer()
-                .then(answer)
-                .flatten()
-                .unwrap_or_default(),
-            judge: self.settings[&Arc::as_ptr(series.settings(case)).addr()],
-            ..Fingerprints::default()
-        }
-    }
-
-    pub(crate) fn of_row(
-        &self,
-        planned: &PlannedCase<'_>,
-        of_case: Fingerprints,
-        solver: usize,
-    ) -> Fingerprints {
-        let solver = &self.grading.solvers[solver];
-        Fingerprints {
-            solver: solver.digest(planned),
-            limits: self.limits[planned.series_number][usize::from(solver.slow_language)]
-                [usize::from(self.grading.confines(solver))],
-            ..of_case
-        }
     }
 }

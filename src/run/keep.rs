@@ -71,17 +71,26 @@ impl<'a> Keeper<'a> {
                 || kept.slow_logs.fetch_add(1, Ordering::Relaxed) < MOST_SLOW_LOGS)
     }
 
-    /// `instance` is None for an input that could not be read as one.
+    /// Of a row's attempts, the first that fails is kept. `instance` is None for an input that could not be read as one.
     pub(super) fn keep(
         &self,
         planned: &PlannedCase<'_>,
         instance: Option<&Instance<'_>>,
-        solver: usize,
+        (solver, attempt): (usize, u32),
         verdict: Verdict,
         trace: &Trace,
     ) -> io::Result<()> {
         let (name, case) = (self.grading.solvers[solver].name(), &planned.case.name);
-        if self.kept[solver].has_earlier {
+        if attempt > 1 {
+            let is_kept = || {
+                self.folder
+                    .join(failure_path(name, planned.dataset, case, "err"))
+                    .exists()
+            };
+            if verdict == Verdict::Accepted || is_kept() {
+                return Ok(());
+            }
+        } else if self.kept[solver].has_earlier {
             forget(self.folder, name, planned.dataset, case)?;
         }
         let picture = trace

@@ -23,19 +23,24 @@ pub(super) struct Outputs<'a> {
     /// Files are kept until they take this much.
     most_bytes: u64,
     bytes: AtomicU64,
+    /// Pictures have as much room again: a contest's may take a hundred times what its answers do.
+    picture_bytes: AtomicU64,
     /// The extensions that an earlier sitting left, perhaps for a row that is now made again.
     earlier: BTreeSet<String>,
 }
 
 impl<'a> Outputs<'a> {
     pub(super) fn new(grading: &'a Grading, folder: &'a Path) -> io::Result<Self> {
-        let (mut bytes, mut earlier) = (0, BTreeSet::new());
+        let (mut bytes, mut picture_bytes, mut earlier) = (0, 0, BTreeSet::new());
         for kind in [INPUTS, OUTPUTS] {
             for path in files::list_deep(&folder.join(kind))? {
-                bytes += fs_err::metadata(&path)?.len().max(BLOCK_BYTES);
+                let size = fs_err::metadata(&path)?.len().max(BLOCK_BYTES);
                 let extension = path.extension().unwrap_or_default().to_string_lossy();
                 if files::has_extension(&path.with_extension(""), "picture") {
                     earlier.insert(format!("picture.{extension}"));
+                    picture_bytes += size;
+                } else {
+                    bytes += size;
                 }
                 earlier.insert(extension.into_owned());
             }
@@ -49,14 +54,15 @@ impl<'a> Outputs<'a> {
                 (false, false) => 0,
             },
             bytes: bytes.into(),
+            picture_bytes: picture_bytes.into(),
             earlier,
         })
     }
 
     pub(super) fn keep_input(&self, planned: &PlannedCase<'_>, input: &[u8]) -> io::Result<()> {
         let path = || input_path(planned.dataset, &planned.case.name);
-        if self.has_room() {
-            return self.write(&path(), input);
+        if self.has_room(&self.bytes) {
+            return self.write(&path(), input, &self.bytes);
         }
         match self.earlier.is_empty() {
             true => Ok(()),
@@ -77,7 +83,7 @@ impl<'a> Outputs<'a> {
             self.remove(&path(extension))?;
         }
         let has_run = trace.output.is_some() || trace.wall.is_some();
-        if !has_run || verdict == Verdict::CompileError || !self.has_room() {
+        if !has_run || verdict == Verdict::CompileError || !self.has_room(&self.bytes) {
             return Ok(());
         }
         let streams = [
@@ -86,23 +92,30 @@ impl<'a> Outputs<'a> {
             ("log", trace.log.as_ref()),
         ];
         for (extension, content) in streams {
-            content.map_or(Ok(()), |content| self.write(&path(extension), content))?;
+            content.map_or(Ok(()), |content| {
+                self.write(&path(extension), content, &self.bytes)
+            })?;
         }
         trace
             .picture
             .as_ref()
+            .filter(|_| self.has_room(&self.picture_bytes))
             .map_or(Ok(()), |(extension, content)| {
-                self.write(&path(&format!("picture.{extension}")), content)
+                self.write(
+                    &path(&format!("picture.{extension}")),
+                    content,
+                    &self.picture_bytes,
+                )
             })
     }
 
-    fn has_room(&self) -> bool {
-        self.bytes.load(Ordering::Relaxed) < self.most_bytes
+    fn has_room(&self, used: &AtomicU64) -> bool {
+        used.load(Ordering::Relaxed) < self.most_bytes
     }
 
-    fn write(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+    fn write(&self, path: &Path, content: &[u8], used: &AtomicU64) -> io::Result<()> {
         let size = BLOCK_BYTES.max(content.len() as u64);
-        self.bytes.fetch_add(size, Ordering::Relaxed);
+        used.fetch_add(size, Ordering::Relaxed);
         files::write(&self.folder.join(path), content)
     }
 

@@ -1,69 +1,46 @@
-//! Working out what a run's folder already holds.
+//! Starting a run, or taking up the one that a folder holds: which stored attempts still stand.
 
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::path::Path;
 
-use super::grading::Fingerprinter;
-use super::{Grading, Policy, RunError, keep, regrade};
+use super::fingerprints::Fingerprinter;
+use super::tracker::{OpenRows, StoredAttempts};
+use super::{Grading, Policy, RunError, earlier, keep};
 use crate::dataset::{Answers, PlannedCase};
 use crate::files::{self, WholeFile};
 use crate::model::{Fingerprints, Verdict};
+use crate::plain;
 use crate::results::{Difference, Manifest, Row, RunFolder, SeriesKey, Shard, journal};
 
-/// What becomes of a stored row whose grounds have changed.
+/// The most attempts that one run may have. Each takes a bit of memory from the start.
+const MAX_ATTEMPTS: u64 = 1 << 36;
+
+/// What becomes of a stored row whose fingerprints have changed.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OnChange {
     Refuse,
-    /// It is done again, and the run as it was is kept.
+    /// It is done again, and the run as it was is kept. So is every row of a solver that may have
+    /// read files which no fingerprint covers.
     Regrade,
 }
 
-/// A run's journal, and which rows it has.
+/// A run whose journal is open, and that knows which attempts it still lacks.
 pub(crate) struct Runner<'a> {
-    pub(crate) grading: &'a Grading,
-    pub(crate) folder: &'a RunFolder,
-    pub(crate) manifest: Manifest,
-    pub(crate) fingerprinter: Fingerprinter<'a>,
+    pub(super) grading: &'a Grading,
+    pub(super) folder: &'a RunFolder,
+    pub(super) manifest: Manifest,
+    pub(super) fingerprinter: Fingerprinter<'a>,
     /// It has seen the stored rows.
-    pub(crate) policy: Box<dyn Policy + 'a>,
-    pub(crate) done: Done,
-    pub(crate) journal: journal::Writer,
+    pub(super) policy: Box<dyn Policy + 'a>,
+    pub(super) stored: StoredAttempts,
+    pub(super) open_rows: OpenRows,
+    pub(super) journal: journal::Writer,
+    /// Whether the run was complete without some of its rows, as after `--lazy`.
+    pub(super) had_left_out: bool,
+    /// How many rows have all their attempts.
     pub(crate) rows_done: u64,
     pub(crate) rows_expected: u64,
-}
-
-/// A bit for each case of the shard and each solver.
-pub(crate) struct Done {
-    shard: Shard,
-    bits: Vec<u64>,
-    /// How many rows each solver has.
-    pub(crate) counts: Vec<u64>,
-}
-
-impl Done {
-    fn slot(&self, position: u64, solver: usize) -> Option<(usize, u64)> {
-        let slot = self.shard.nth(position)? * self.counts.len() as u64 + solver as u64;
-        Some(((slot / 64) as usize, 1 << (slot % 64)))
-    }
-
-    pub(crate) fn lacks(&self, position: u64, solver: usize) -> bool {
-        self.slot(position, solver)
-            .is_some_and(|(word, bit)| self.bits[word] & bit == 0)
-    }
-
-    /// False for a repeat, and for a case that has moved to another shard as its dataset grew.
-    fn insert(&mut self, position: u64, solver: usize) -> bool {
-        let Some((word, bit)) = self
-            .slot(position, solver)
-            .filter(|_| self.lacks(position, solver))
-        else {
-            return false;
-        };
-        self.bits[word] |= bit;
-        self.counts[solver] += 1;
-        true
-    }
 }
 
 impl<'a> Runner<'a> {
@@ -74,7 +51,25 @@ impl<'a> Runner<'a> {
         shard: Option<Shard>,
         on_change: OnChange,
     ) -> Result<Self, RunError> {
+        let policy = grading.policy(shard.unwrap_or(Shard::WHOLE));
+        Self::with_policy(grading, folder, shard, on_change, policy)
+    }
+
+    /// As [`Self::open`], where `policy` chooses the attempts.
+    pub(crate) fn with_policy(
+        grading: &'a Grading,
+        folder: &'a RunFolder,
+        shard: Option<Shard>,
+        on_change: OnChange,
+        mut policy: Box<dyn Policy + 'a>,
+    ) -> Result<Self, RunError> {
         let mut manifest = grading.manifest(shard);
+        let (rows_expected, repeat) = (manifest.expected_rows, grading.repeat);
+        if rows_expected.saturating_mul(repeat.into()) > MAX_ATTEMPTS {
+            return Err(RunError::Usage(
+                "cases × solvers × repeats is over the limit of 2^36 attempts",
+            ));
+        }
         let refusal = |difference| RunError::Changed {
             folder: folder.path().to_owned(),
             difference,
@@ -82,88 +77,114 @@ impl<'a> Runner<'a> {
         let earlier = Manifest::exists_in(folder.path())
             .then(|| Manifest::read(folder.path()))
             .transpose()?;
-        let change = earlier
-            .as_ref()
-            .and_then(|earlier| earlier.change(&manifest));
         if let Some(earlier) = &earlier {
-            let forbidden = change.clone().filter(|_| on_change == OnChange::Refuse);
-            shard_change(earlier, shard)
-                .or(forbidden)
-                .map_or(Ok(()), |difference| Err(refusal(difference)))?;
-            manifest.started.clone_from(&earlier.started);
+            if !grading.scope.is_whole() {
+                manifest.sandbox =
+                    earlier.sandbox && (manifest.sandbox || !grading.config.no_sandbox);
+            }
+            let change = || {
+                earlier
+                    .change(&manifest)
+                    .filter(|_| on_change == OnChange::Refuse)
+            };
+            (shard_change(earlier, shard).or_else(change)).map_or(Ok(()), |it| Err(refusal(it)))?;
         }
 
         let (path, fingerprinter) = (folder.journal(), Fingerprinter::new(grading));
         let reader = journal::Reader::open(&path)?;
-        let mut policy = grading.policy(shard.unwrap_or(Shard::WHOLE))?;
-        let mut done = Done {
-            shard: shard.unwrap_or(Shard::WHOLE),
-            bits: vec![0; manifest.expected_rows.div_ceil(64) as usize],
-            counts: vec![0; grading.solvers.len()],
-        };
-        let mut matcher = RowMatcher::new(grading, &manifest, &fingerprinter, change);
-        let (mut end, mut is_sound, mut has_changed) = (0, reader.is_current(), false);
+        let is_older = earlier.as_ref().is_some_and(|run| !run.is_current());
+        let mut matcher = RowMatcher::new(grading, &manifest, &fingerprinter, on_change, is_older);
+        let mut stored = StoredAttempts::new(
+            shard.unwrap_or(Shard::WHOLE),
+            rows_expected,
+            grading.solvers.len(),
+            repeat,
+        );
+        let open_rows = OpenRows::default();
+        let (mut end, mut is_sound) = (0, reader.is_current() && !is_older);
+        let (mut rows_done, mut outdated, mut has_changed) = (0, 0, false);
         // By where they start in the journal.
-        let mut stale = HashSet::new();
+        let mut dropped = HashSet::new();
         for record in reader.records_from(0) {
             is_sound &= record.bytes.start == end.max(journal::HEADER.len());
             end = record.bytes.end;
             match matcher.place(&record.row) {
-                Ok(Some((position, solver, _))) if done.insert(position, solver) => {
-                    policy.see(position, solver, &record.row);
+                Ok(Some(kept))
+                    if stored.insert(kept.position, kept.solver, record.row.attempt_number()) =>
+                {
+                    outdated += u64::from(kept.is_outdated && record.row.attempt.is_none());
+                    open_rows.add((kept.position, kept.solver), &record.row, repeat, |row| {
+                        rows_done += 1;
+                        policy.see(kept.position, kept.solver, row);
+                    });
                     continue;
                 }
                 Ok(_) => {}
-                Err(difference) if on_change == OnChange::Refuse => {
+                Err(Mismatch::Changed(_)) if on_change == OnChange::Regrade => has_changed = true,
+                Err(Mismatch::Gone(_))
+                    if on_change == OnChange::Regrade && grading.scope.is_whole() =>
+                {
+                    has_changed = true
+                }
+                Err(Mismatch::Gone(difference)) if on_change == OnChange::Regrade => {
+                    return Err(RunError::WouldDrop(difference));
+                }
+                Err(Mismatch::Changed(difference) | Mismatch::Gone(difference)) => {
                     return Err(refusal(difference));
                 }
-                Err(_) => has_changed = true,
             }
-            stale.insert(record.bytes.start);
+            dropped.insert(record.bytes.start);
         }
-        let rows_done = done.counts.iter().sum();
-        let is_regrouped = earlier
-            .as_ref()
-            .is_some_and(|earlier| earlier.groups != manifest.groups);
-        if earlier.is_some()
+
+        if let Some(earlier) = &earlier
             && on_change == OnChange::Regrade
-            && (has_changed || is_regrouped || rows_done < manifest.expected_rows)
+            && (has_changed || earlier.groups != manifest.groups || rows_done < rows_expected)
         {
-            regrade::keep_earlier(folder)?;
+            earlier::keep(folder)?;
         }
-        if !is_sound || !stale.is_empty() {
+        if !is_sound || !dropped.is_empty() {
             end = rewrite(
                 folder.path(),
                 &reader,
-                &stale,
+                &dropped,
                 &mut matcher,
                 earlier.as_ref(),
             )?;
         }
         drop((reader, matcher));
 
-        manifest.complete = rows_done == manifest.expected_rows;
+        if let Some(earlier) = &earlier {
+            manifest.continue_from(earlier, &stored.counts);
+        }
+        if outdated > 0 {
+            manifest.warn([format!(
+                "{} outside --only and --case rest on files that have changed since; --regrade alone grades them again",
+                plain::counted(outdated, "result")
+            )]);
+        }
+        manifest.complete = rows_done == rows_expected;
         manifest.write(folder.path())?;
-        let journal = journal::Writer::open(&path, end)?;
         Ok(Self {
             grading,
             folder,
-            rows_done,
-            rows_expected: manifest.expected_rows,
             manifest,
             fingerprinter,
             policy,
-            done,
-            journal,
+            stored,
+            open_rows,
+            journal: journal::Writer::open(&path, end)?,
+            had_left_out: earlier.is_some_and(|run| run.complete && run.left_out > 0),
+            rows_done,
+            rows_expected,
         })
     }
 }
 
-/// Writes the journal again in today's format, without damage and `stale` rows. Gives its length.
+/// Writes the journal again in today's format, without damage and `dropped` rows. Gives its length.
 fn rewrite(
     folder: &Path,
     reader: &journal::Reader,
-    stale: &HashSet<usize>,
+    dropped: &HashSet<usize>,
     matcher: &mut RowMatcher<'_>,
     earlier: Option<&Manifest>,
 ) -> Result<usize, RunError> {
@@ -180,7 +201,7 @@ fn rewrite(
         ..
     } in reader.records_from(0)
     {
-        if stale.contains(&place.start) {
+        if dropped.contains(&place.start) {
             let dataset = datasets
                 .get(&row.series)
                 .filter(|_| row.verdict != Verdict::Accepted);
@@ -189,13 +210,11 @@ fn rewrite(
             })?;
             continue;
         }
-        if row.fingerprints.is_none() {
-            row.fingerprints = matcher
-                .place(&row)
-                .ok()
-                .flatten()
-                .map(|(.., fingerprints)| fingerprints);
-            row.files_digest = None;
+        if (matcher.is_older || row.fingerprints.is_none())
+            && let Ok(Some(kept)) = matcher.place(&row)
+            && !kept.is_outdated
+        {
+            (row.fingerprints, row.files_digest) = (Some(kept.fingerprints), None);
         }
         bytes.clear();
         journal::encode(&row, &mut bytes);
@@ -218,85 +237,135 @@ fn shard_change(earlier: &Manifest, shard: Option<Shard>) -> Option<Difference> 
 struct RowMatcher<'a> {
     grading: &'a Grading,
     fingerprinter: &'a Fingerprinter<'a>,
+    on_change: OnChange,
+    /// Whether an earlier release wrote the rows, whose fingerprints covered less than today's.
+    is_older: bool,
     /// Each series' place in the plan, and its dataset.
     series: HashMap<SeriesKey, (usize, &'a str)>,
     solvers: HashMap<&'a str, usize>,
-    /// How `run.json` has changed. Rows of format 1 know too little to tell which of them that hits.
-    change: Option<Difference>,
     /// By position, for the cases that are files: each is hashed once.
     cases: HashMap<u64, Fingerprints>,
+}
+
+/// A stored attempt that stays.
+struct Kept {
+    position: u64,
+    solver: usize,
+    /// What it rests on today.
+    fingerprints: Fingerprints,
+    /// Whether that has changed, and it stays only because it is outside the run's scope.
+    is_outdated: bool,
+}
+
+enum Mismatch {
+    /// Its case or its solver is no part of the run any more.
+    Gone(Difference),
+    Changed(Difference),
 }
 
 impl<'a> RowMatcher<'a> {
     fn new(
         grading: &'a Grading,
-        manifest: &'a Manifest,
+        manifest: &Manifest,
         fingerprinter: &'a Fingerprinter<'a>,
-        change: Option<Difference>,
+        on_change: OnChange,
+        is_older: bool,
     ) -> Self {
-        let series = manifest.series.iter().enumerate();
+        let keys = manifest.series.iter().map(|info| info.key());
+        let places = grading
+            .plan
+            .series()
+            .map(|(dataset, _)| dataset)
+            .enumerate();
         Self {
             grading,
             fingerprinter,
-            series: series
-                .map(|(place, info)| (info.key(), (place, info.dataset.as_str())))
-                .collect(),
+            on_change,
+            is_older,
+            series: keys.zip(places).collect(),
             solvers: grading
                 .solvers
                 .iter()
                 .map(|solver| solver.name())
                 .zip(0..)
                 .collect(),
-            change,
             cases: HashMap::new(),
         }
     }
 
-    /// The row's case, solver and grounds; or None if it is worth another try.
-    fn place(&mut self, row: &Row<'_>) -> Result<Option<(u64, usize, Fingerprints)>, Difference> {
-        let (plan, case) = (&self.grading.plan, row.case);
+    /// None if the attempt is worth another try.
+    fn place(&mut self, row: &Row<'_>) -> Result<Option<Kept>, Mismatch> {
+        let (grading, case) = (self.grading, row.case);
         let differs = |how: &str| Difference(format!("case `{case}` {how}"));
-        let gone = || differs("is gone, or has other parameters");
+        let gone = || Mismatch::Gone(differs("is gone, or has other parameters"));
         let &(series, dataset) = self.series.get(&row.series).ok_or_else(gone)?;
-        let planned = plan.case(plan.find(dataset, case).ok_or_else(gone)?);
+        let planned = grading
+            .plan
+            .case(grading.plan.find(dataset, case).ok_or_else(gone)?);
         let &solver = self.solvers.get(row.solver).ok_or_else(gone)?;
+        let position = planned.position;
         if planned.series_number != series {
             return Err(gone());
         }
         if planned.case.seed != row.seed {
-            return Err(differs("has another seed"));
+            return Err(Mismatch::Gone(differs("has another seed")));
         }
+        let in_scope = grading.scope.contains(position, solver);
         // An answer may have been handed in since, or the judge's trouble may have passed.
-        if matches!(row.verdict, Verdict::Missing | Verdict::JudgeError) {
+        if in_scope && matches!(row.verdict, Verdict::Missing | Verdict::JudgeError) {
             return Ok(None);
         }
+        let of_case = || self.fingerprinter.of_case(&planned);
         let of_case = match planned.case.input {
-            Some(_) => *self
-                .cases
-                .entry(planned.position)
-                .or_insert_with(|| self.fingerprinter.of_case(&planned)),
-            None => self.fingerprinter.of_case(&planned),
+            Some(_) => *self.cases.entry(position).or_insert_with(of_case),
+            None => of_case(),
         };
-        let fingerprints = self.fingerprinter.of_row(&planned, of_case, solver);
-        let output = self.grading.solvers[solver].output_file(&planned);
-        let changed = match (row.fingerprints, &self.change) {
-            (Some(was), _) => was.difference(&fingerprints),
-            (None, Some(change)) => return Err(change.clone()),
-            (None, None) => (row.files_digest != Some(files_digest(&planned, output)))
+        let solution = grading.solvers[solver].solution(&planned.series.problem);
+        let fingerprints = match (solution, row.fingerprints) {
+            (Some(solution), _) => self.fingerprinter.of_row(&planned, of_case, solution),
+            _ if in_scope => return Err(gone()),
+            (None, was) => was.map_or(of_case, |was| Fingerprints {
+                solver: was.solver,
+                limits: was.limits,
+                ..of_case
+            }),
+        };
+        let output = solution.and_then(|solution| solution.output_file(&planned));
+        let is_regrade = self.on_change == OnChange::Regrade;
+        let changed = match row.fingerprints {
+            Some(was) if is_regrade || !self.is_older => was.difference(&fingerprints),
+            None if is_regrade => Some("fingerprints"),
+            // To resume, `run.json` has vouched for an older row's solver, judge and limits.
+            Some(was) => {
+                let answer = planned.case.answer.is_some() && was.answer != fingerprints.answer;
+                let handed_in = output.is_some() && was.solver != fingerprints.solver;
+                (was.input != fingerprints.input || answer || handed_in)
+                    .then_some("input or answer")
+            }
+            None => (row.files_digest != Some(files_digest(&planned, output)))
                 .then_some("input or answer"),
         };
-        match (changed, output) {
-            (None, _) => Ok(Some((planned.position, solver, fingerprints))),
-            (Some(_), Some(file)) => Err(differs(&format!(
-                "or its answer {} has changed",
-                file.display()
-            ))),
-            (Some(part), None) => Err(differs(&format!("has changed: its {part}"))),
-        }
+        let is_unknown =
+            is_regrade && solution.is_some_and(|it| it.may_read_anything(&grading.executor));
+        let how = match (changed.or(is_unknown.then_some("solver")), output) {
+            (Some(_), Some(file)) if in_scope || !is_regrade => {
+                format!("or its answer {} has changed", file.display())
+            }
+            (Some(part), None) if in_scope || !is_regrade => format!("has changed: its {part}"),
+            _ => {
+                return Ok(Some(Kept {
+                    position,
+                    solver,
+                    fingerprints,
+                    is_outdated: changed.is_some(),
+                }));
+            }
+        };
+        Err(Mismatch::Changed(differs(&how)))
     }
 }
 
-/// What a row of format 1 holds in place of its grounds.
+/// What a row of format 1 holds in place of its fingerprints.
 fn files_digest(planned: &PlannedCase<'_>, output: Option<&Path>) -> u64 {
     let input = planned.case.input.as_deref();
     let answer = input

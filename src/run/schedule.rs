@@ -7,38 +7,33 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Condvar, Mutex, PoisonError};
-use std::thread;
 use std::time::Duration;
 
-use rayon::prelude::*;
-
 use super::duplicates::DuplicateCases;
-use super::grading::Fingerprinter;
+use super::fingerprints::Fingerprinter;
 use super::keep::Keeper;
 use super::outputs::Outputs;
-use super::resume::Done;
+use super::tracker::{OpenRows, StoredAttempts};
 use super::watch::Watch;
 use super::{Grading, Next, Policy, RunError, Runner};
 use crate::dataset::PlannedCase;
-use crate::model::{Control, Fingerprints, Judgement, Measures, Verdict};
-use crate::plain;
-use crate::problem::{Conditions, Instance, Trace};
-use crate::results::{Row, SeriesKey, journal};
+use crate::executor::{self, Retries};
+use crate::model::{Clock, Control};
+use crate::process;
+use crate::results::{Noise, Row, SeriesKey, journal};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(250);
-const MOST_MESSAGE_CHARS: usize = 500;
 
 /// Follows a run as it goes.
 pub(crate) trait Observer: Sync {
-    /// Now and then, how many rows there are.
-    fn progress(&self, rows: u64, expected: u64);
-
-    /// Each new row, from the worker that made it.
+    /// Now and then, how many attempts there are.
+    fn progress(&self, attempts: u64, expected: u64);
+    /// Each new row, from the worker that made its last attempt.
     fn row(&self, _planned: &PlannedCase<'_>, _row: &Row<'_>) {}
 }
 
 impl Runner<'_> {
-    /// Makes the rows that the policy wants and the run lacks.
+    /// Makes the attempts that the policy wants and the run lacks, with `control`'s number of workers.
     pub(crate) fn complete(
         self,
         control: &Control<'_>,
@@ -51,12 +46,11 @@ impl Runner<'_> {
             rows_expected,
             ..
         } = self;
+        let expected = rows_expected * u64::from(grading.repeat);
         if self.rows_done < rows_expected {
-            let cases = rows_expected / grading.solvers.len() as u64;
-            grading.prepare(
-                &Vec::from_iter(self.done.counts.iter().map(|&rows| rows < cases)),
-                control,
-            )?;
+            let each = expected / grading.solvers.len() as u64;
+            let are_wanted = Vec::from_iter(self.stored.counts.iter().map(|&count| count < each));
+            grading.prepare(&are_wanted, control)?;
         }
         let failed = AtomicBool::new(false);
         let problems = grading.plan.problems().into_iter();
@@ -64,7 +58,9 @@ impl Runner<'_> {
             grading,
             keys: manifest.series.iter().map(|series| series.key()).collect(),
             fingerprinter: self.fingerprinter,
-            done: self.done,
+            attempts: AtomicU64::new(self.stored.counts.iter().sum()),
+            stored: self.stored,
+            open_rows: self.open_rows,
             journal: self.journal,
             keeper: Keeper::new(grading, folder.path())?,
             outputs: Outputs::new(grading, folder.path())?,
@@ -77,79 +73,74 @@ impl Runner<'_> {
                 ..*control
             },
             observer,
+            retries: grading.clock().map(|_| Retries::default()),
+            cores: cores(grading),
+            had_left_out: self.had_left_out,
             dispatch: Mutex::new(Dispatch {
                 policy: self.policy,
                 busy: 0,
                 waiting: 0,
+                rows: self.rows_done,
+                undone: 0,
+                noise: Noise::default(),
             }),
             news: Condvar::new(),
-            rows: AtomicU64::new(self.rows_done),
         };
-        let note_failure = |_: &RunError| failed.store(true, Ordering::Relaxed);
-        observer.progress(self.rows_done, rows_expected);
-        thread::scope(|scope| {
-            let (running, ended) = mpsc::channel::<()>();
-            let outcomes = scope.spawn(|| {
-                let _running = running;
-                rayon::broadcast(|_| workers.work().inspect_err(note_failure))
-            });
-            loop {
-                let is_over = ended.recv_timeout(FLUSH_EVERY) != Err(RecvTimeoutError::Timeout);
-                workers
-                    .journal
-                    .flush()
-                    .map_err(RunError::from)
-                    .inspect_err(note_failure)?;
-                observer.progress(workers.rows.load(Ordering::Relaxed), rows_expected);
-                if is_over {
-                    break;
-                }
-            }
-            let outcomes = outcomes
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            // One worker's error interrupts the others, and is the one to tell.
-            let errors = outcomes.into_iter().filter_map(Result::err);
-            errors
-                .min_by_key(|error| matches!(error, RunError::Interrupted))
-                .map_or(Ok(()), Err)
-        })?;
+        let outcome = workers.run(&failed, expected);
 
-        // The rows of a solver that cannot be built here are still to be done.
-        let cases = rows_expected / grading.solvers.len() as u64;
-        let solvers = grading.solvers.iter().zip(&workers.done.counts);
-        let undone: u64 = solvers
-            .filter(|(solver, _)| solver.unavailable().is_some())
-            .map(|(_, rows)| cases - rows)
-            .sum();
-        manifest.left_out = rows_expected - workers.rows.load(Ordering::Relaxed) - undone;
-        manifest.complete = undone == 0;
-        crate::lock(&workers.dispatch)
-            .policy
-            .conclude(&mut manifest);
-        manifest.write(folder.path())?;
+        let dispatch = crate::lock(&workers.dispatch);
+        manifest.noise += Noise {
+            redone: workers.retries.as_ref().map_or(0, Retries::redone),
+            ..dispatch.noise
+        };
+        if outcome.is_ok() {
+            manifest.left_out = rows_expected - dispatch.rows - dispatch.undone;
+            manifest.complete = dispatch.undone == 0;
+            dispatch.policy.conclude(&mut manifest);
+        }
+        let written = manifest.write(folder.path());
+        outcome?;
+        written?;
         grading.require_languages()
     }
 }
 
-struct Workers<'a> {
-    grading: &'a Grading,
+/// A processor for each worker, if CPU time is the measure.
+fn cores(grading: &Grading) -> Vec<usize> {
+    if grading.clock() != Some(Clock::Cpu) {
+        return Vec::new();
+    }
+    let mut cores = process::physical_cores();
+    // Two runs of few workers, such as shards on one machine, should not both take the first cores.
+    let first = std::process::id() as usize % cores.len().max(1);
+    cores.rotate_left(first);
+    cores
+}
+
+pub(super) struct Workers<'a> {
+    pub(super) grading: &'a Grading,
     /// For each series of the plan.
-    keys: Vec<SeriesKey>,
-    fingerprinter: Fingerprinter<'a>,
-    done: Done,
+    pub(super) keys: Vec<SeriesKey>,
+    pub(super) fingerprinter: Fingerprinter<'a>,
+    /// From earlier sittings.
+    pub(super) stored: StoredAttempts,
+    open_rows: OpenRows,
     journal: journal::Writer,
-    keeper: Keeper<'a>,
-    outputs: Outputs<'a>,
-    duplicates: DuplicateCases,
+    pub(super) keeper: Keeper<'a>,
+    pub(super) outputs: Outputs<'a>,
+    pub(super) duplicates: DuplicateCases,
     /// By problem.
-    watches: HashMap<&'a str, Watch>,
-    control: &'a Control<'a>,
+    pub(super) watches: HashMap<&'a str, Watch>,
+    pub(super) control: &'a Control<'a>,
     observer: &'a dyn Observer,
+    /// None unless time is the measure.
+    pub(super) retries: Option<Retries>,
+    cores: Vec<usize>,
+    had_left_out: bool,
     dispatch: Mutex<Dispatch<'a>>,
     /// Wakes the workers that the policy has made wait.
     news: Condvar,
-    rows: AtomicU64,
+    attempts: AtomicU64,
 }
 
 struct Dispatch<'a> {
@@ -157,39 +148,70 @@ struct Dispatch<'a> {
     /// How many workers have a case, and how many wait for one.
     busy: usize,
     waiting: usize,
-}
-
-/// What all the rows of one case share.
-struct OpenCase<'a> {
-    planned: &'a PlannedCase<'a>,
-    instance: Option<&'a Instance<'a>>,
-    input_hash: Option<[u8; 32]>,
-    input_alias: Option<[u8; 32]>,
-    measures: Measures,
-    fingerprints: Fingerprints,
-    /// Its input and answer, which are read at different moments.
-    watch: Watch,
+    /// How many rows have all their attempts.
+    rows: u64,
+    /// How many the policy wants, and this sitting cannot make.
+    undone: u64,
+    noise: Noise,
 }
 
 impl Workers<'_> {
-    fn work(&self) -> Result<(), RunError> {
+    /// Has every worker work until the policy is done, and meanwhile writes the journal.
+    fn run(&self, failed: &AtomicBool, expected: u64) -> Result<(), RunError> {
+        let errors = Mutex::new(Vec::new());
+        let fail = |error| {
+            failed.store(true, Ordering::Relaxed);
+            crate::lock(&errors).push(error);
+        };
+        let pool = executor::workers(self.control.threads)
+            .build()
+            .map_err(std::io::Error::other)?;
+        pool.in_place_scope(|scope| {
+            let (running, ended) = mpsc::channel::<()>();
+            scope.spawn_broadcast(move |_, worker| {
+                let _running = &running;
+                self.work(self.cores.get(worker.index()).copied())
+                    .unwrap_or_else(fail);
+            });
+            let mut is_over = false;
+            while !is_over {
+                is_over = ended.recv_timeout(FLUSH_EVERY) != Err(RecvTimeoutError::Timeout);
+                if let Err(error) = self.journal.flush() {
+                    return fail(error.into());
+                }
+                self.observer
+                    .progress(self.attempts.load(Ordering::Relaxed), expected);
+            }
+        });
+        // One worker's error interrupts the others, and is the one to tell.
+        let errors = std::mem::take(&mut *crate::lock(&errors)).into_iter();
+        errors
+            .min_by_key(|error| matches!(error, RunError::Interrupted))
+            .map_or(Ok(()), Err)
+    }
+
+    /// `cpu` is the processor that this worker's solvers keep to.
+    fn work(&self, cpu: Option<usize>) -> Result<(), RunError> {
         let mut dispatch = crate::lock(&self.dispatch);
         while !self.control.is_stopped() {
             match dispatch.policy.next() {
                 Next::Case(position, mut solvers) => {
-                    solvers.retain(|&solver| {
-                        self.done.lacks(position, solver)
-                            && self.grading.solvers[solver].unavailable().is_none()
-                    });
+                    solvers.retain(|&solver| self.stored.lacks_any(position, solver));
+                    if solvers.is_empty() {
+                        continue;
+                    }
+                    dispatch.busy += 1;
+                    drop(dispatch);
+                    let planned = self.grading.plan.case(position);
+                    let undone = self.keep_possible(&planned, &mut solvers);
                     if !solvers.is_empty() {
-                        dispatch.busy += 1;
-                        drop(dispatch);
-                        self.grade(position, &solvers)?;
-                        dispatch = crate::lock(&self.dispatch);
-                        dispatch.busy -= 1;
-                        if dispatch.waiting > 0 {
-                            self.news.notify_all();
-                        }
+                        self.grade(&planned, solvers, cpu)?;
+                    }
+                    dispatch = crate::lock(&self.dispatch);
+                    dispatch.busy -= 1;
+                    dispatch.undone += undone;
+                    if dispatch.waiting > 0 {
+                        self.news.notify_all();
                     }
                 }
                 Next::Wait if dispatch.busy > 0 => {
@@ -207,144 +229,51 @@ impl Workers<'_> {
         Err(RunError::Interrupted)
     }
 
-    fn grade(&self, position: u64, solvers: &[usize]) -> Result<(), RunError> {
-        let planned = &self.grading.plan.case(position);
-        let watch = Watch::unread(planned.case.input.iter().chain(&planned.case.answer));
-        let fingerprints = self.fingerprinter.of_case(planned);
-        let (instance, refusal) = match planned.series.load(&planned.case) {
-            Ok(instance) => {
-                let refusal = instance.validate().err();
-                (Some(instance), refusal)
-            }
-            Err(error) => (None, Some(error)),
-        };
-        let instance = instance.as_ref();
-        if let Some(instance) = instance {
-            self.outputs.keep_input(planned, instance.text())?;
-        }
-        let case = OpenCase {
-            planned,
-            instance,
-            input_hash: instance.map(|instance| blake3::hash(instance.text()).into()),
-            input_alias: instance.and_then(Instance::former_hash).map(Into::into),
-            measures: instance.map(Instance::measures).unwrap_or_default(),
-            fingerprints,
-            watch,
-        };
-
-        match (instance, refusal) {
-            // A worker with no case left takes over some of another's solvers.
-            (Some(instance), None) => solvers.par_iter().with_max_len(1).try_for_each(|&solver| {
-                let attempt = || self.attempt(planned, instance, solver);
-                let (judgement, trace) = match self.grading.solvers[solver].hands_in() {
-                    true => attempt()?,
-                    false => self.duplicates.once(position, solver, attempt)?,
-                };
-                self.record(
-                    &case,
-                    solver,
-                    instance.settings.score_rule.apply(judgement),
-                    &trace,
-                )
-            }),
-            (_, refusal) => refusal.map_or(Ok(()), |refusal| {
-                let judgement = refusal.into_judgement()?;
-                solvers.iter().try_for_each(|&solver| {
-                    self.record(&case, solver, judgement.clone(), &Trace::default())
-                })
-            }),
-        }
+    /// Leaves out the `solvers` that cannot be tried now, and counts those whose row stays due.
+    fn keep_possible(&self, planned: &PlannedCase<'_>, solvers: &mut Vec<usize>) -> u64 {
+        let mut undone = 0;
+        solvers.retain(|&solver| {
+            let solution = self.grading.solvers[solver].solution(&planned.series.problem);
+            let (is_possible, is_due) = match solution {
+                _ if !self.grading.scope.contains(planned.position, solver) => {
+                    (false, !self.had_left_out)
+                }
+                Some(solution) => (solution.unavailable().is_none(), true),
+                None => (false, false),
+            };
+            undone += u64::from(is_due && !is_possible);
+            is_possible
+        });
+        undone
     }
 
-    fn attempt(
+    /// Journals an attempt, which made this much `noise`. The policy and the observer see its row
+    /// once that has all its attempts.
+    pub(super) fn publish(
         &self,
         planned: &PlannedCase<'_>,
-        instance: &Instance<'_>,
-        number: usize,
-    ) -> Result<(Judgement, Trace), RunError> {
-        let solver = &self.grading.solvers[number];
-        let conditions = Conditions::new(
-            self.grading.limits(planned.series, solver.slow_language),
-            self.control,
-        );
-        let attempt = |conditions| solver.attempt(instance, Some(planned), conditions);
-        let (judgement, mut trace) = attempt(conditions)?;
-        // Writing a dialogue down would slow it, so a failed one is held again for its log.
-        if trace.conversed
-            && trace.log.is_none()
-            && !judgement.is_accepted()
-            && self.keeper.wants_log(number, judgement.verdict)
-        {
-            let (again, logged) = attempt(Conditions {
-                transcript: true,
-                ..conditions
-            })?;
-            let note = (again.verdict != judgement.verdict)
-                .then(|| format!("# This is a second try, which ended otherwise: {again}\n"));
-            trace.log = logged
-                .log
-                .map(|log| [note.unwrap_or_default().into_bytes(), log].concat());
-        }
-        Ok((judgement, trace))
-    }
-
-    fn record(
-        &self,
-        case: &OpenCase<'_>,
         solver: usize,
-        judgement: Judgement,
-        trace: &Trace,
-    ) -> Result<(), RunError> {
-        let planned = case.planned;
-        // A fault of the judge may be the doing of whoever is ending the run.
-        if matches!(judgement.verdict, Verdict::Invalid | Verdict::JudgeError)
-            && self.control.is_stopped()
-        {
-            return Err(RunError::Interrupted);
+        attempt: &Row<'_>,
+        noise: Noise,
+    ) {
+        self.journal.push(attempt);
+        self.attempts.fetch_add(1, Ordering::Relaxed);
+        let mut noise = Some(noise);
+        self.open_rows.add(
+            (planned.position, solver),
+            attempt,
+            self.grading.repeat,
+            |row| {
+                let mut dispatch = crate::lock(&self.dispatch);
+                dispatch.rows += 1;
+                dispatch.noise += noise.take().unwrap_or_default();
+                dispatch.policy.see(planned.position, solver, row);
+                drop(dispatch);
+                self.observer.row(planned, row);
+            },
+        );
+        if let Some(noise) = noise {
+            crate::lock(&self.dispatch).noise += noise;
         }
-        self.watches[planned.series.problem.name()].check()?;
-        case.watch.check()?;
-        // The files go first: a row that is in the journal is never done again.
-        self.keeper
-            .keep(planned, case.instance, solver, judgement.verdict, trace)?;
-        let name = self.grading.solvers[solver].name();
-        self.outputs.keep(planned, name, judgement.verdict, trace)?;
-        let measures = case.measures.iter().chain(&judgement.measures);
-        let micros = |time: Duration| time.as_micros() as u64;
-        let feedback = judgement
-            .feedback
-            .as_ref()
-            .map(|feedback| plain::brief(feedback, MOST_MESSAGE_CHARS));
-        let row = Row {
-            series: self.keys[planned.series_number],
-            case: &planned.case.name,
-            solver: name,
-            seed: planned.case.seed,
-            input_hash: case.input_hash,
-            input_alias: case.input_alias,
-            fingerprints: Some(
-                self.fingerprinter
-                    .of_row(planned, case.fingerprints, solver),
-            ),
-            files_digest: None,
-            attempt: None,
-            verdict: judgement.verdict,
-            score: judgement.score,
-            cpu_micros: trace.cpu.map(micros),
-            wall_micros: trace.wall.map(micros),
-            memory_kib: trace.memory_kib,
-            message: &plain::brief(&judgement.message, MOST_MESSAGE_CHARS),
-            feedback: feedback.as_deref(),
-            measures: measures
-                .map(|(name, value)| (&**name, value.as_str()))
-                .collect(),
-        };
-        self.journal.push(&row);
-        self.rows.fetch_add(1, Ordering::Relaxed);
-        crate::lock(&self.dispatch)
-            .policy
-            .see(planned.position, solver, &row);
-        self.observer.row(planned, &row);
-        Ok(())
     }
 }

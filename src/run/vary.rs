@@ -10,7 +10,7 @@ use crate::plain;
 use crate::score::race::MAX_SOLVERS;
 use crate::template::Template;
 
-/// A placeholder and the values that it takes, written `C=0.5,1,2`.
+/// A placeholder and the values that it takes, written `C=0.5,1,2` or `R=1..5`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub(crate) struct Axis {
@@ -28,7 +28,9 @@ pub(crate) struct Variant {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum VaryError {
-    #[error("write it as NAME=VALUE,VALUE, as in C=0.5,1,2")]
+    #[error(
+        "write it as NAME=VALUE,VALUE, as in C=0.5,1,2, or as a rising range of whole numbers, as in R=1..5"
+    )]
     Form,
     #[error("--vary gives `{0}` twice")]
     Twice(String),
@@ -44,7 +46,8 @@ impl FromStr for Axis {
     fn from_str(text: &str) -> Result<Self, VaryError> {
         let (name, values) = text.split_once('=').ok_or(VaryError::Form)?;
         let name = name.trim().to_owned();
-        let values = Vec::from_iter(values.split(',').map(|value| value.trim().to_owned()));
+        let values = values.split(',').map(|value| expand(value.trim()));
+        let values = values.collect::<Result<Vec<_>, _>>()?.concat();
         let is_name = Template::parse(&format!("{{{name}}}"))
             .placeholders()
             .eq([&name]);
@@ -55,6 +58,21 @@ impl FromStr for Axis {
             Some(value) => Err(VaryError::Twice(format!("{name}={value}"))),
             None => Ok(Self { name, values }),
         }
+    }
+}
+
+/// The whole numbers of a range such as `1..5`, with both ends; or else `value` itself.
+fn expand(value: &str) -> Result<Vec<String>, VaryError> {
+    let ends = value
+        .split_once("..")
+        .and_then(|(first, last)| Some((first.parse::<i64>().ok()?, last.parse::<i64>().ok()?)));
+    match ends {
+        None => Ok(vec![value.to_owned()]),
+        Some((first, last)) if first > last => Err(VaryError::Form),
+        Some((first, last)) if last.abs_diff(first) >= MAX_SOLVERS as u64 => {
+            Err(VaryError::TooMany)
+        }
+        Some((first, last)) => Ok((first..=last).map(|number| number.to_string()).collect()),
     }
 }
 

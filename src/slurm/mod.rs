@@ -30,6 +30,12 @@ const CANCEL_GRACE: Duration = Duration::from_secs(20);
 /// What a task needs beside its solvers: for gradebench, the cube's tables and a compiler.
 const TASK_MEMORY: u64 = 512 * MIB;
 
+impl<E: Into<RunError>> From<E> for SlurmError {
+    fn from(error: E) -> Self {
+        Self::Run(error.into())
+    }
+}
+
 /// Fails if Slurm is not there, or the user's options cannot be passed on.
 pub(crate) fn check(sbatch_options: &[String]) -> Result<(), SlurmError> {
     Queue::check(sbatch_options)
@@ -65,7 +71,7 @@ impl Array<'_> {
         &self,
         control: &Control<'_>,
         progress: &dyn Fn(u64),
-    ) -> Result<(), RunError> {
+    ) -> Result<(), SlurmError> {
         let root = fs_err::canonicalize(self.folder.path())?;
         let queue = Queue::new(root.join("slurm"), self.sbatch_options);
         self.check_unchanged()?;
@@ -106,7 +112,7 @@ impl Array<'_> {
                     progress(tasks.iter_mut().map(Task::count_rows).sum());
                     while asked.elapsed() < pause {
                         if (control.stop)() {
-                            return Err(RunError::Interrupted);
+                            return Err(RunError::Interrupted.into());
                         }
                         thread::sleep(TICK);
                     }
@@ -126,13 +132,13 @@ impl Array<'_> {
             }
         }
         match tasks.iter().find(|task| !task.finished) {
-            Some(task) => Err(queue.gave_up(task.shard, MOST_SUBMISSIONS).into()),
+            Some(task) => Err(queue.gave_up(task.shard, MOST_SUBMISSIONS)),
             None => Ok(()),
         }
     }
 
     /// Refuses to take up a run that was made otherwise.
-    fn check_unchanged(&self) -> Result<(), RunError> {
+    fn check_unchanged(&self) -> Result<(), SlurmError> {
         let folder = self.folder.path();
         if !Manifest::exists_in(folder) {
             return Ok(());
@@ -157,7 +163,8 @@ impl Array<'_> {
             Some(difference) => Err(RunError::Changed {
                 folder: folder.to_owned(),
                 difference,
-            }),
+            }
+            .into()),
             None => Ok(()),
         }
     }
@@ -169,7 +176,7 @@ impl Array<'_> {
         live: &[Queued],
         queue: &Queue<'_>,
         control: &Control<'_>,
-    ) -> Result<bool, RunError> {
+    ) -> Result<bool, SlurmError> {
         let live = BTreeSet::from_iter(live.iter().map(|task| task.shard));
         let mut wanted = Vec::new();
         let mut is_waiting = false;
@@ -234,7 +241,7 @@ impl Array<'_> {
         }
     }
 
-    fn script(&self) -> Result<String, RunError> {
+    fn script(&self) -> Result<String, SlurmError> {
         let quote = |path: &Path| plain::shell_command([path.to_string_lossy()]);
         let here = std::env::current_dir()?;
         let program = std::env::current_exe()?;

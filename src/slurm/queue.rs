@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{ Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,7 @@ use crate::files;
 use crate::model::{Control, Progress};
 use crate::plain;
 use crate::results::Shard;
+use crate::run::RunError;
 
 /// How long the controller may be out of reach before the watch is given up.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -71,6 +72,8 @@ const FINAL_STATES: [&str; 9] = [
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SlurmError {
+    #[error(transparent)]
+    Run(RunError),
     #[error("cannot start {command}: {source}; --slurm needs Slurm's commands on the PATH")]
     Start {
         command: &'static str,
@@ -304,7 +307,7 @@ fn option_name(option: &str) -> &str {
 }
 
 fn call(command: &'static str, args: &[&str]) -> Result<String, SlurmError> {
-    let mut process = Command::new(command);
+    let mut process = crate::executor::utility(command);
     // A user's own filters, such as SQUEUE_STATES or SCANCEL_PARTITION, would pass tasks by.
     for (name, _) in std::env::vars_os() {
         let is_filter = |prefix| name.to_string_lossy().starts_with(prefix);

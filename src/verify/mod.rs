@@ -25,7 +25,7 @@ use crate::formats::{Registry, expectation};
 use crate::model::{Control, Expectation};
 use crate::plain;
 use crate::problem::{JurySubmission, Problem};
-use crate::run::{Config, Grading, RunError, Solver, gather};
+use crate::run::{Config, Grading, RunError, Solver, contestants};
 use crate::score::Standings;
 use crate::submission::{self, Languages};
 use matrix::Matrix;
@@ -216,8 +216,8 @@ fn in_folder(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<JurySubmission>, RunError> {
     let mut found = submission::find(folder, languages)?;
-    gather::adopt(plan, &mut found, languages)?;
-    warnings.extend(gather::skipped(&found));
+    contestants::adopt(plan, &mut found, languages)?;
+    warnings.extend(contestants::skipped(&found));
     if found.submissions.is_empty() {
         return Err(RunError::NoSubmissions(folder.to_owned()));
     }

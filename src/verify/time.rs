@@ -117,7 +117,7 @@ fn slowest<'a>(
     let judged = matrix.column(number);
     for (case, cell) in judged.filter(|(_, cell)| cell.verdict != Verdict::CompileError) {
         let planned = grading.plan.case(case.position);
-        let limits = grading.limits(planned.series, solver.slow_language);
+        let limits = grading.limits(planned.series, solver.is_slow(&planned.series.problem));
         let (mut time, mut was_stopped) = (cell.cpu, false);
         if cell.verdict == Verdict::TimeLimit {
             let stretched = Limits {
@@ -126,7 +126,7 @@ fn slowest<'a>(
             };
             let instance = planned.series.load(&planned.case)?;
             let conditions = Conditions::new(stretched, control);
-            let (judgement, trace) = grading.attempt(solver, &instance, conditions)?;
+            let (judgement, trace) = solver.attempt(&instance, conditions)?;
             was_stopped = judgement.verdict == Verdict::TimeLimit;
             time = match trace.cpu.unwrap_or_default() {
                 _ if was_stopped => stretched.time,

@@ -223,10 +223,10 @@ impl Hunt<'_> {
         stretch: f64,
     ) -> Result<(Verdict, Duration), RunError> {
         let grading = &self.jury.grading;
-        let mut limits = grading.limits(self.home, solver.slow_language);
+        let mut limits = grading.limits(self.home, solver.is_slow(instance.problem));
         limits.time = limits.time.mul_f64(stretch);
         let conditions = Conditions::new(limits, self.control);
-        let (judgement, trace) = grading.attempt(solver, instance, conditions)?;
+        let (judgement, trace) = solver.attempt(instance, conditions)?;
         Ok((judgement.verdict, trace.cpu.unwrap_or_default()))
     }
 

@@ -190,8 +190,7 @@ impl Stress<'_> {
             transcript: true,
             ..Conditions::new(self.limits, control)
         };
-        let (judgement, trace) = self.solver.attempt(instance, None, conditions)?;
-        let judgement = instance.settings.score_rule.apply(judgement);
+        let (judgement, trace) = self.solver.attempt(instance, conditions)?;
         let picture = (!judgement.is_accepted())
             .then(|| instance.picture(trace.output.as_deref()))
             .flatten();

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::process::{Command, Stdio};
 
-use super::{Config, Solver};
+use crate::executor;
 use crate::files;
 use crate::model::{MIB, Size};
 use crate::results::{DEFAULT_ROOT, Revision};
+use crate::run::{Config, Solver};
 
 /// Where a run's folder has them.
 const SOURCES: &str = "sources";
@@ -16,9 +16,23 @@ const MAX_BYTES: u64 = 16 * MIB;
 /// A larger file that a command names is data rather than a source.
 const MAX_NAMED_BYTES: u64 = MIB;
 
+/// Has the shell run `--build`.
+pub(crate) fn build(command: &str) -> io::Result<()> {
+    let status = executor::utility("sh")
+        .args(["-c", command])
+        .stdout(io::stderr())
+        .status();
+    let cause = match status {
+        Ok(status) if status.success() => return Ok(()),
+        Ok(status) => format!("the build failed ({status}), so nothing was run"),
+        Err(error) => format!("cannot start the build: {error}"),
+    };
+    Err(io::Error::other(cause))
+}
+
 /// The state of the working folder; None without git, a repository or a commit.
 pub(crate) fn revision() -> Option<Revision> {
-    let status = Command::new("git")
+    let status = executor::utility("git")
         .args([
             "--no-optional-locks",
             "-c",
@@ -26,7 +40,6 @@ pub(crate) fn revision() -> Option<Revision> {
             "status",
         ])
         .args(["--porcelain=v2", "--branch", "--untracked-files=no"])
-        .stdin(Stdio::null())
         .output()
         .ok()?;
     let status = String::from_utf8_lossy(&status.stdout);

@@ -11,10 +11,10 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Config, Grading, Next, Policy, RunError};
 use crate::dataset::Plan;
 use crate::model::{Measure, Objective};
 use crate::results::{Cases, DEFAULT_ROOT, Manifest, RaceResult, Row, Run};
+use crate::run::{Config, Grading, Next, Policy, RunError};
 use crate::score::history::{self, History, HistoryError, same_judge};
 use crate::score::paired::CaseResult as Outcome;
 use crate::score::race::{MAX_SOLVERS, Race, next_look};
@@ -22,14 +22,15 @@ use crate::score::race::{MAX_SOLVERS, Race, next_look};
 const ORDER_SEED: u64 = 0;
 
 /// The stored results that `--against` names.
-pub(super) struct Baseline {
+pub(crate) struct Baseline {
     /// As `RUN:SOLVER`, which means the same later on.
-    pub(super) name: String,
+    name: String,
     /// By problem and input.
     outcomes: HashMap<String, HashMap<[u8; 32], Outcome>>,
 }
 
-pub(super) struct Racing<'a> {
+pub(crate) struct Racing<'a> {
+    baseline: Option<&'a Baseline>,
     grading: &'a Grading,
     race: Race,
     /// The cases' positions, shuffled: neighbours in a dataset tend to be alike.
@@ -43,7 +44,7 @@ pub(super) struct Racing<'a> {
 
 impl Baseline {
     /// `out` is the folder of the run to be made, which may hold an earlier part of it.
-    pub(super) fn open(name: &str, plan: &Plan, out: Option<&Path>) -> Result<Self, RunError> {
+    fn open(name: &str, plan: &Plan, out: Option<&Path>) -> Result<Self, RunError> {
         // Since the run began, `best` and `reports/latest` may have come to mean another.
         let earlier = out.and_then(|out| Config::of(&Manifest::read(out).ok()?)?.against);
         let has_moved = history::means_best(name.as_ref())
@@ -103,33 +104,52 @@ fn best_on(plan: &Plan, out: Option<&Path>) -> Result<(PathBuf, Option<String>),
     Ok((best.run.clone(), Some(best.solver.clone())))
 }
 
-/// Refuses a race that could decide nothing, unless it was narrowed to look at a part.
-pub(super) fn check(config: &Config, solvers: usize) -> Result<(), RunError> {
+/// Refuses a race that could decide nothing, unless it was narrowed to look at a part, and opens
+/// what `--against` names. `out` is the run's folder, if that is known.
+pub(crate) fn prepare(
+    grading: &mut Grading,
+    out: Option<&Path>,
+) -> Result<Option<Baseline>, RunError> {
+    let config = &mut grading.config;
     let is_narrowed = !config.cases.is_empty() || !config.only.is_empty();
-    match solvers {
-        1 if config.against.is_none() && !is_narrowed => Err(RunError::Usage(
-            "--race needs a rival: give several solvers, --vary or --against",
-        )),
-        0..=MAX_SOLVERS => Ok(()),
-        _ => Err(RunError::Usage("--race takes at most 1000 solvers")),
+    match grading.solvers.len() {
+        _ if !config.race => return Ok(None),
+        1 if config.against.is_none() && !is_narrowed => {
+            return Err(RunError::Usage(
+                "--race needs a rival: give several solvers, --vary or --against",
+            ));
+        }
+        0..=MAX_SOLVERS => {}
+        _ => return Err(RunError::Usage("--race takes at most 1000 solvers")),
     }
+    let baseline = config
+        .against
+        .as_ref()
+        .map(|name| Baseline::open(name, &grading.plan, out))
+        .transpose()?;
+    config.against = baseline.as_ref().map(|baseline| baseline.name.clone());
+    Ok(baseline)
 }
 
 impl<'a> Racing<'a> {
     /// None if the run is no race.
-    pub(super) fn of(grading: &'a Grading) -> Option<Self> {
-        let (solvers, has_baseline) = (grading.solvers.len(), grading.baseline.is_some());
+    pub(crate) fn of(grading: &'a Grading, baseline: Option<&'a Baseline>) -> Option<Self> {
+        let (solvers, has_baseline) = (grading.solvers.len(), baseline.is_some());
         if !grading.config.race || (solvers < 2 && !has_baseline) {
             return None;
         }
         let (objective, measure) = match grading.plan.problems()[..] {
-            [only] => (only.info.objective, only.info.measure),
+            [only] => (
+                only.info.objective,
+                grading.config.measure.unwrap_or(only.info.measure),
+            ),
             _ => (Objective::Max, Measure::Relative),
         };
         let mut order = Vec::from_iter(0..grading.plan.len());
         order.shuffle(&mut ChaCha8Rng::seed_from_u64(ORDER_SEED));
         Some(Self {
             grading,
+            baseline,
             race: Race::new(solvers, has_baseline, objective, measure),
             started: 0,
             round_end: next_look(0).min(order.len() as u64),
@@ -158,7 +178,7 @@ impl<'a> Racing<'a> {
 
     fn name(&self, solver: usize) -> String {
         let own = self.grading.solvers.get(solver).map(|solver| solver.name());
-        let baseline = self.grading.baseline.as_ref().map(|run| run.name.as_str());
+        let baseline = self.baseline.map(|run| run.name.as_str());
         own.or(baseline).unwrap_or_default().to_owned()
     }
 }
@@ -183,14 +203,9 @@ impl Policy for Racing<'_> {
     }
 
     fn see(&mut self, position: u64, solver: usize, row: &Row<'_>) {
-        let Grading {
-            plan,
-            solvers,
-            baseline,
-            ..
-        } = self.grading;
+        let Grading { plan, solvers, .. } = self.grading;
         let results = self.results.entry(position).or_insert_with(|| {
-            let stored = baseline.as_ref().and_then(|baseline| {
+            let stored = self.baseline.and_then(|baseline| {
                 let outcomes = baseline
                     .outcomes
                     .get(plan.case(position).series.problem.name())?;
@@ -205,7 +220,7 @@ impl Policy for Racing<'_> {
         for (number, solver) in manifest.solvers.iter_mut().enumerate() {
             solver.dropped_after = self.race.dropped_after(number);
         }
-        let (leader, baseline) = (self.race.leader(), self.grading.baseline.as_ref());
+        let (leader, baseline) = (self.race.leader(), self.baseline);
         let rivals = self.race.survivors().iter().copied();
         let rivals = rivals.chain(baseline.map(|_| manifest.solvers.len()));
         let leads =

@@ -1,5 +1,6 @@
 //! The time limit of a package that states none: it follows from the jury's own submissions.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::time::Duration;
@@ -12,6 +13,10 @@ use crate::model::{Control, Digest, Time, Verdict};
 use crate::problem::{Conditions, Package, Problem, Timing};
 use crate::results::Manifest;
 use crate::{cache, files};
+
+/// A time that may decide the limit is the median of this many.
+const TIMINGS: usize = 3;
+const MOST_RETIMED: usize = 5;
 
 /// Times are noisy, and a resumed run or another shard needs the very same limit. So it is taken
 /// from an `earlier` part of the run, or else measured once for each state of the package.
@@ -41,7 +46,7 @@ pub(super) fn derive(
 
 fn derived_in(run: &Manifest, problem: &Problem) -> Option<Time> {
     let was_given = match Config::of(run) {
-        Some(config) => config.time_limit.is_some(),
+        Some(config) => config.limits.time_limit.is_some(),
         None => run
             .command
             .iter()
@@ -122,27 +127,46 @@ fn measure(
         .par_iter()
         .with_max_len(1)
         .try_for_each(|solver| solver.build(executor, quiet))?;
-    let times = package.cases.par_iter().with_max_len(1).map(|case| {
+    let time = |case: usize, solver: &Solver| {
+        let case = &package.cases[case];
         let instance = case.load(problem)?;
-        let mut slowest = None;
-        for (solver, timed) in solvers.iter().zip(&timing.submissions) {
-            if solver.unavailable().is_some() || !timed.cases.contains(&case.name) {
-                continue;
-            }
-            let (judgement, trace) =
-                solver.attempt(&instance, None, Conditions::new(problem.limits, control))?;
-            if judgement.verdict == Verdict::TimeLimit {
-                return Err(refusal(format!(
-                    "{} is too slow on {}",
-                    solver.name(),
-                    case.name
-                )));
-            }
-            slowest = slowest.max(trace.cpu);
+        let (judgement, trace) =
+            solver.attempt(&instance, Conditions::new(problem.limits, control))?;
+        match judgement.verdict {
+            Verdict::TimeLimit => Err(refusal(format!(
+                "{} is too slow on {}",
+                solver.name(),
+                case.name
+            ))),
+            _ => Ok(trace.cpu),
         }
-        Ok(slowest)
+    };
+    let pairs = package.cases.iter().enumerate().flat_map(|(number, case)| {
+        let timed = solvers.iter().zip(&timing.submissions);
+        let timed = timed.filter(|(solver, timed)| {
+            solver.unavailable().is_none() && timed.cases.contains(&case.name)
+        });
+        timed.map(move |(solver, _)| (number, solver))
     });
-    let slowest = times.try_reduce(|| None, |first, second| Ok(first.max(second)))?;
+    let first_times = Vec::from_iter(pairs)
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|(case, solver)| Ok((time(case, solver)?, case, solver)));
+    let mut first_times = first_times.collect::<Result<Vec<_>, RunError>>()?;
+    first_times.sort_by_key(|&(time, ..)| Reverse(time));
+
+    // The longest of many single times is mostly noise. So the slowest are timed again, one at a
+    // time, until no other's first time is above the longest median.
+    let mut slowest = None;
+    for (first, case, solver) in first_times.into_iter().take(MOST_RETIMED) {
+        if first <= slowest {
+            break;
+        }
+        let again = (1..TIMINGS).map(|_| time(case, solver));
+        let mut times = again.chain([Ok(first)]).collect::<Result<Vec<_>, _>>()?;
+        times.sort();
+        slowest = slowest.max(times[TIMINGS / 2]);
+    }
     let slowest = slowest
         .ok_or_else(|| refusal("it has no accepted submission that builds here".to_owned()))?;
     let limit = (slowest.as_secs_f64() * timing.multiplier / timing.resolution)
