@@ -5,7 +5,6 @@ mod merge;
 mod moves;
 mod progress;
 
-
 use std::path::PathBuf;
 
 pub(crate) use merge::merged;

@@ -84,8 +84,12 @@ impl Workers<'_> {
             })
         }));
         let warmup = self.grading.config.warmup.unwrap_or(0);
-        // Whoever goes first finds the caches colder, so the order changes from round to round.
-        let mut random = (turns.len() > 1).then(|| ChaCha8Rng::seed_from_u64(planned.position));
+        // Whoever goes first finds the caches colder, so the solvers take turns at that. Where
+        // times are compared, each round is in a random order of its own.
+        let first = planned.position as usize % turns.len().max(1);
+        turns.rotate_left(first);
+        let is_shuffled = self.retries.is_some() || self.grading.repeat > 1;
+        let mut random = is_shuffled.then(|| ChaCha8Rng::seed_from_u64(planned.position));
         for round in 1..=warmup + self.grading.repeat {
             random.iter_mut().for_each(|random| turns.shuffle(random));
             let take = |&turn: &Turn<'_>| {

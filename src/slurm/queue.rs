@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{ Stdio};
+use std::process::Stdio;
 use std::thread;
 use std::time::{Duration, Instant};
 
