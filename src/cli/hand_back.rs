@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::{Console, Error};
 use crate::course::{feedback, gradebook};
-use crate::plain::counted;
+use crate::plain::{self, counted};
 use crate::report::Report;
 use crate::results::RunFolder;
-use crate::submission::Roster;
+use crate::submission::roster::Roster;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "A class")]
@@ -42,11 +42,17 @@ impl HandBack {
                     counted(written.not_kept, "failure")
                 ));
             }
+            if !written.removed.is_empty() {
+                console.say(format!(
+                    "removed the earlier feedback for those who are not in the run: {}",
+                    plain::line(&plain::some_of(&written.removed))
+                ))?;
+            }
             if !written.stale.is_empty() {
                 console.warn(format!(
-                    "{} still has earlier feedback for names that the run does not have: {}",
+                    "{} has feedback that was edited or is not ours, for names that the run does not have: {}",
                     into.display(),
-                    crate::plain::some_of(&written.stale)
+                    plain::line(&plain::some_of(&written.stale))
                 ));
             }
             if !report.manifest.sandbox {
@@ -60,14 +66,18 @@ impl HandBack {
             ))?;
         }
         if let Some(file) = &self.gradebook {
-            let filled =
-                gradebook::write(run, report, &Roster::read(file)?, self.column.as_deref())?;
+            let (path, roster) = (run.gradebook(), Roster::read(file)?);
+            let filled = gradebook::write(&path, report, &roster, self.column.as_deref())?;
             filled
                 .warnings
                 .iter()
                 .for_each(|warning| console.warn(warning));
-            let (grades, path) = (counted(filled.grades, "grade"), filled.path.display());
+            let (grades, path) = (counted(filled.grades, "grade"), path.display());
             console.say(format!("{path} has {grades} under `{}`", filled.column))?;
+            filled
+                .advice
+                .iter()
+                .try_for_each(|line| console.say(line))?;
         }
         Ok(())
     }

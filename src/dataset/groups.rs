@@ -194,7 +194,8 @@ fn root(groups: Vec<Gathered<'_>>) -> Group {
             }),
             members: vec![Member::OwnCases],
             requires: keys.requires,
-            public: keys.public.unwrap_or_default(),
+            public: keys.public == Some(true),
+            hidden: keys.public == Some(false),
             ..Group::default()
         })
     });

@@ -22,6 +22,9 @@ pub(crate) struct Group {
     pub(crate) ignored: bool,
     /// Whether feedback may show its cases.
     pub(crate) public: bool,
+    /// Whether it was declared not to be public, which holds even if it is called `sample`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) hidden: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Manifest;
 use crate::model::{Group, Member};
 
-/// Those of a group called `sample`, and of the groups that are marked as public.
+/// Those of the groups that are marked as public, and of an unmarked group called `sample`.
 pub(crate) struct PublicCases {
     /// For each series, whether all its cases are.
     series: Vec<bool>,
@@ -17,7 +17,10 @@ pub(crate) struct PublicCases {
 impl PublicCases {
     pub(crate) fn of(manifest: &Manifest) -> Self {
         let (mut groups, mut named) = (HashSet::new(), Vec::new());
+        let mut hidden = HashSet::new();
         for (number, tree) in manifest.groups.iter().enumerate() {
+            let declared = tree.root.walk().into_iter().filter(|group| group.hidden);
+            hidden.extend(declared.map(|group| (number, &group.name)));
             let marked = tree.root.walk().into_iter().filter(|group| group.public);
             let public = Vec::from_iter(marked.flat_map(Group::walk));
             groups.extend(public.iter().map(|group| (number, &group.name)));
@@ -36,8 +39,10 @@ impl PublicCases {
                 });
                 let is_sample =
                     matches!(series.group.split('/').next(), Some("sample" | "samples"));
-                let is_marked = tree.is_some_and(|tree| groups.contains(&(tree, &series.group)));
-                (is_sample || is_marked, tree)
+                let is_among = |groups: &HashSet<_>| {
+                    tree.is_some_and(|tree| groups.contains(&(tree, &series.group)))
+                };
+                (is_among(&groups) || is_sample && !is_among(&hidden), tree)
             })
             .unzip();
         Self {

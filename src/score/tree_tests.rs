@@ -134,6 +134,7 @@ impl Contest {
             requires,
             require_pass,
             public: false,
+            hidden: false,
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::roster::Author;
 use super::source::SourceFile;
 use super::upload::{Unpacked, Upload};
 use super::{Found, Kind, Languages, Roster, Submission, SubmissionError, download, find};
@@ -123,26 +124,19 @@ impl Submission {
 impl Found {
     /// Gives submissions their students' names, and adds one for each student who has none.
     fn enrol(&mut self, roster: &Roster) -> Result<(), SubmissionError> {
-        let authors = self.submissions.iter();
-        let authors = Vec::from_iter(authors.map(|one| (&*one.name, one.id.as_deref())));
-        let places = roster.assign(&authors)?;
-        let mut absent = Vec::from_iter(roster.students.iter().map(Some));
-        let mut strangers = Vec::new();
-        for (submission, place) in self.submissions.iter_mut().zip(places) {
-            let Some(student) = place.and_then(|place| absent[place].take()) else {
-                strangers.push(submission.name.clone());
-                continue;
-            };
-            if student.has_readable_name() {
-                submission.name.clone_from(&student.name);
-            }
-            submission.id = submission.id.take().or_else(|| student.id.clone());
-            submission.late |= student.late;
+        let authors = Vec::from_iter(self.submissions.iter().map(|one| Author {
+            name: &one.name,
+            id: one.id.as_deref(),
+            is_absent: false,
+        }));
+        let enrolment = roster.enrol(&authors)?;
+        for (submission, entry) in self.submissions.iter_mut().zip(enrolment.entries) {
+            (submission.name, submission.id) = (entry.name, entry.id);
+            submission.late |= entry.late;
+            submission.notes.extend(entry.note);
         }
-        self.point_out("graded, but not in the roster", strangers);
-        let absent = absent.into_iter().flatten();
-        let names = absent.clone().map(|student| student.label());
-        self.point_out("in the roster, but handed in nothing", names);
+        self.warnings.extend(enrolment.warnings);
+        let absent = enrolment.absent.into_iter();
         self.submissions.extend(absent.map(|student| Submission {
             id: student.id.clone(),
             ..Submission::missing(&student.label(), "handed in nothing".into())

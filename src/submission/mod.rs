@@ -11,7 +11,7 @@ mod find;
 mod java;
 mod languages;
 mod package;
-mod roster;
+pub(crate) mod roster;
 mod site;
 mod source;
 mod toolchain;
@@ -29,7 +29,7 @@ pub(crate) use diagnostics::CompileError;
 pub(crate) use find::{at, find};
 pub(crate) use languages::Languages;
 pub(crate) use package::{Hints, at_with};
-pub(crate) use roster::{CourseSite, Roster, RosterError};
+pub(crate) use roster::{Roster, RosterError};
 
 use crate::archive::ArchiveError;
 use crate::files;

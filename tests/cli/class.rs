@@ -201,10 +201,9 @@ fn any_table_of_names_is_a_roster() {
 #[test]
 fn a_roster_that_could_give_one_anothers_grade_is_refused() {
     let dir = course(&[("Ann Lee.py", RIGHT), ("José.py", RIGHT)]);
-    let rosters: [(&[u8], &str); 4] = [
+    let rosters: [(&[u8], &str); 3] = [
         (b"name\nAnn Lee\nAnn Lee\n", "line 3"),
         (b"id,name\n1,Ann Lee\n2,Ann Lee\n", "the one in line 2"),
-        (b"name\nAnn Lee\nJos\xe9\n", "not UTF-8"),
         (b"name\nBob\n", "none of the students"),
     ];
     for (roster, message) in rosters {
@@ -244,7 +243,7 @@ fn the_gradebook_changes_in_its_grades_alone() {
             assert_eq!(written, encode(expected), "{}", written.escape_ascii());
         }
     }
-    dir.write("sheet.csv", WORKSHEET.replace("10.00", "1.000"));
+    dir.write("sheet.csv", "id;name;Grade;Maximum\n2;Ann Lee;;1.000");
     dir.run("report hw --gradebook sheet.csv")
         .exits(2)
         .says("line 2");

@@ -64,12 +64,3 @@ fn a_grade_for_work_that_is_missing_stays() {
     dir.write("sheet.csv", WORKSHEET.replace(",,", ",8.00,"));
     assert_eq!(grades(&dir), ["10.00", "8.00"]);
 }
-
-#[test]
-fn feedback_of_a_student_who_is_gone_is_pointed_out() {
-    let dir = class();
-    dir.write("back/Gone Away/feedback.txt", "");
-    dir.run(RUN).exits(1);
-    dir.run("report run --feedback back")
-        .says("does not have: Gone Away");
-}

@@ -8,6 +8,8 @@ mod compare;
 mod contest_formats;
 mod datasets;
 mod export;
+mod feedback;
+mod gradebook;
 mod html;
 mod init;
 mod interactive;

@@ -23,6 +23,7 @@ use crate::report::figure::figure;
 use crate::results::{Cases, PlacedRow, ResultsError, Run};
 use crate::score::Totals;
 
+use super::outbox::Outbox;
 use public::{Details, Public};
 
 #[derive(Debug, thiserror::Error)]
@@ -43,7 +44,9 @@ pub(crate) struct Written {
     pub(crate) public_cases: u64,
     /// Failures on public cases whose files the run did not keep.
     pub(crate) not_kept: u64,
-    /// The folders of earlier feedback whose student is not in the run.
+    /// The students who are not in the run, and whose earlier feedback was removed.
+    pub(crate) removed: Vec<String>,
+    /// Likewise, but it was left because it is not as we wrote it.
     pub(crate) stale: Vec<String>,
 }
 
@@ -79,7 +82,8 @@ pub(crate) fn write(
         students: run.manifest.solvers.len() as u64,
         public_cases: 0,
         not_kept: 0,
-        stale: stale(into, &run),
+        removed: Vec::new(),
+        stale: Vec::new(),
     };
     // For each solver: a row's place, and its case's number among the hidden ones if it is one.
     let mut rows = vec![Vec::new(); run.manifest.solvers.len()];
@@ -107,6 +111,10 @@ pub(crate) fn write(
     for (name, source) in sources {
         (templates.add_template(name, source)).map_err(io::Error::other)?;
     }
+    let mut outbox = Outbox::open(into, "feedback")?;
+    let file = |student: &str, name| Path::new(&escape_name(student)).join(name);
+    let solvers = run.manifest.solvers.iter();
+    outbox.check(solvers.flat_map(|solver| sources.map(|(name, _)| file(&solver.name, name))))?;
     for (number, (solver, rows)) in run.manifest.solvers.iter().zip(rows).enumerate() {
         let rows = rows.iter();
         let rows =
@@ -140,10 +148,19 @@ pub(crate) fn write(
         };
         for (name, _) in sources {
             let text = (templates.get_template(name)).and_then(|template| template.render(&page));
-            let path = into.join(escape_name(&solver.name)).join(name);
-            files::write(&path, text.map_err(io::Error::other)?.as_bytes())?;
+            let text = text.map_err(io::Error::other)?;
+            outbox.write(&file(&solver.name, name), text.as_bytes())?;
         }
     }
+    let removed = outbox.finish()?;
+    written.removed = Vec::from_iter(
+        removed
+            .iter()
+            .flat_map(|it| it.parent())
+            .map(files::name_of),
+    );
+    written.removed.dedup();
+    written.stale = stale(into, &run);
     Ok(written)
 }
 

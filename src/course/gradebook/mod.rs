@@ -1,0 +1,223 @@
+//! `gradebook.csv`: a course site's own file, with the grades filled in.
+
+mod sheet;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::model::Verdict;
+use crate::report::Report;
+use crate::submission::roster::{Author, Owner, Roster, RosterError, number};
+use crate::{files, plain};
+
+use sheet::Sheet;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum GradebookError {
+    #[error(transparent)]
+    Roster(#[from] RosterError),
+    #[error(transparent)]
+    File(#[from] std::io::Error),
+    #[error("{}: choose the column for the grades with --column: {choices}", path.display())]
+    Column { path: PathBuf, choices: String },
+    #[error("{} cannot be written back in its code page: save it as CSV UTF-8", .0.display())]
+    Encoding(PathBuf),
+    #[error("the run's points have no maximum, so they cannot be scaled to the gradebook's")]
+    Unbounded,
+}
+
+/// What was written.
+pub(crate) struct Filled {
+    pub(crate) column: String,
+    pub(crate) grades: u64,
+    pub(crate) warnings: Vec<String>,
+    /// What the teacher must know to upload it.
+    pub(crate) advice: Vec<String>,
+}
+
+/// Why a student is named to the teacher.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Remark {
+    Stranger,
+    NotInRun,
+    MayBeInTeam,
+    MayBeStranger,
+    Undecided,
+    Draft,
+    Marked,
+    Changed,
+    Locked,
+}
+
+impl Remark {
+    fn text(self) -> &'static str {
+        match self {
+            Self::Stranger => "graded, but not in the gradebook",
+            Self::NotInRun => "in the gradebook, but not in the run, so left as they were",
+            Self::MayBeInTeam => {
+                "may be in a team, which Canvas's files do not say, so left as they were"
+            }
+            Self::MayBeStranger => {
+                "may have handed in work under another name, so left as they were"
+            }
+            Self::Undecided => "not fully judged (--resume finishes the run), so left as they were",
+            Self::Draft => "have only a draft, which is no submission, so left as they were",
+            Self::Marked => "marked in the gradebook, so left as they were",
+            Self::Changed => "had another grade",
+            Self::Locked => "have a grade that Moodle will not change until it is unlocked",
+        }
+    }
+}
+
+/// Writes `roster` to `path`, with the grades in the column called `heading`.
+pub(crate) fn write(
+    path: &Path,
+    report: &Report,
+    roster: &Roster,
+    heading: Option<&str>,
+) -> Result<Filled, GradebookError> {
+    let mut sheet = Sheet::new(roster, heading)?;
+    let solvers = &report.manifest.solvers;
+    let mut is_judged = vec![true; solvers.len()];
+    let mut is_missing = is_judged.clone();
+    for placing in &report.standings.leaderboard {
+        is_judged[placing.solver_number] &= placing.totals.count(Verdict::JudgeError) == 0;
+        is_missing[placing.solver_number] &=
+            placing.totals.count(Verdict::Missing) == placing.totals.cases;
+    }
+    let authors = Vec::from_iter(
+        solvers
+            .iter()
+            .zip(&is_missing)
+            .map(|(solver, &is_missing)| Author {
+                name: &solver.name,
+                id: solver.id.as_deref(),
+                is_absent: is_missing && solver.files.is_empty(),
+            }),
+    );
+    let assignment = roster.assign(&authors)?;
+    let has_unknown_members = assignment.has_unknown_members();
+
+    let mut remarks = BTreeMap::<Remark, Vec<String>>::new();
+    let mut remark = |remark, who| remarks.entry(remark).or_default().push(who);
+    let mut strangers = Vec::new();
+    for (author, owner) in authors.iter().zip(&assignment.owners) {
+        if matches!(owner, Owner::Stranger) {
+            remark(Remark::Stranger, author.name.to_owned());
+            strangers.extend(Some(author).filter(|author| !author.is_absent));
+        }
+    }
+    let saved = fs_err::metadata(&roster.path)?.modified()?;
+    let saved = humantime::format_rfc3339_seconds(saved.max(std::time::UNIX_EPOCH)).to_string();
+    let mut grades = 0;
+    for (student, &work) in roster.students.iter().zip(&assignment.work) {
+        let (record, name) = (&sheet.table.records[student.record], student.label());
+        if work.is_none_or(|author| authors[author].is_absent) {
+            if has_unknown_members {
+                remark(Remark::MayBeInTeam, name);
+                continue;
+            }
+            if let Some(other) = strangers.iter().find(|it| roster.may_be_by(student, it)) {
+                remark(Remark::MayBeStranger, format!("{name} ({}?)", other.name));
+                continue;
+            }
+        }
+        let Some(solver) = work else {
+            remark(Remark::NotInRun, name);
+            continue;
+        };
+        let earned = &report.standings.grades[solver];
+        let Some(points) = earned.points.filter(|_| is_judged[solver]) else {
+            remark(Remark::Undecided, name);
+            continue;
+        };
+        let was = record.cell(sheet.column);
+        let old_grade = number(&was).map(|(grade, _)| grade);
+        // Work that is missing here may have been marked by hand.
+        let is_marked = match old_grade {
+            Some(grade) => grade > 0.0 && is_missing[solver],
+            None => was.contains(char::is_alphanumeric),
+        };
+        if is_marked {
+            remark(Remark::Marked, format!("{name} ({was})"));
+            continue;
+        }
+        let grade = match (sheet.maximum(record)?, earned.max_points) {
+            (None, _) => hundredths(points),
+            // Moodle skips a grade below 0, or one that rounding takes over the maximum.
+            (Some(maximum), Some(most)) if most > 0.0 && roster.worksheet().is_some() => {
+                let highest = (maximum * 100.0 + 1e-6).floor() / 100.0;
+                hundredths(points / most * maximum).clamp(0.0, highest)
+            }
+            (Some(maximum), Some(most)) if most > 0.0 => hundredths(points / most * maximum),
+            _ => return Err(GradebookError::Unbounded),
+        };
+        let text = sheet.show(grade);
+        if student.is_draft && !is_missing[solver] {
+            remark(Remark::Draft, format!("{name} (worth {text})"));
+            continue;
+        }
+        sheet.set(record, sheet.column, &text);
+        grades += 1;
+        if old_grade == Some(grade) {
+            continue;
+        }
+        if old_grade.is_some() {
+            remark(Remark::Changed, format!("{name} ({was} to {text})"));
+        }
+        let Some(worksheet) = roster.worksheet() else {
+            continue;
+        };
+        if worksheet.is_locked(record) {
+            remark(Remark::Locked, name);
+        }
+        // Moodle skips a grade that it modified after the date in this cell, and reads that date
+        // only in English and in its own time zone. The time at which the worksheet was saved lets
+        // the grade in, and still protects one that somebody has given since.
+        let modified = worksheet.modified.filter(|&column| column > sheet.column);
+        if let Some(column) = modified.filter(|_| worksheet.is_dated(record)) {
+            sheet.set(record, column, &saved);
+        }
+    }
+
+    files::write(path, &sheet.to_bytes()?)?;
+    let warning = |(remark, names): (&Remark, &Vec<String>)| {
+        format!("{}: {}", remark.text(), plain::line(&names.join("; ")))
+    };
+    Ok(Filled {
+        advice: advice(roster, sheet.table.separator),
+        column: sheet.heading,
+        grades,
+        warnings: remarks.iter().map(warning).collect(),
+    })
+}
+
+fn hundredths(grade: f64) -> f64 {
+    // Adding 0 turns -0 into 0.
+    (grade * 100.0).round() / 100.0 + 0.0
+}
+
+/// The choices in Moodle's upload form that this file needs.
+fn advice(roster: &Roster, separator: u8) -> Vec<String> {
+    if roster.worksheet().is_none() {
+        return Vec::new();
+    }
+    let mut advice = vec![format!(
+        "Moodle skips a grade that has changed there since {} was downloaded, as by an earlier \
+         upload. Fill in a new worksheet then, or tick \"Allow updating records that have been \
+         modified more recently in Moodle\".",
+        roster.path.display()
+    )];
+    let separator = match separator {
+        b',' => "comma",
+        b';' => "semicolon",
+        _ => "tab",
+    };
+    let encoding = roster.encoding.name();
+    if (separator, encoding) != ("comma", "UTF-8") {
+        advice.push(format!(
+            "In Moodle's upload form, choose the encoding {encoding} and the separator {separator}."
+        ));
+    }
+    advice
+}
