@@ -1,5 +1,6 @@
 //! The binary, end to end. These are one test program, since each further one is linked again.
 
+mod cache;
 mod class;
 mod class_mishaps;
 mod commands;
@@ -25,7 +26,9 @@ mod process_dialogue;
 mod process_machine;
 mod programs;
 mod protocol;
+mod regrade;
 mod released;
+mod repeats;
 mod resume;
 mod run;
 mod sandbox;

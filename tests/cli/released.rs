@@ -1,7 +1,7 @@
-//! What release 0.1.0 stored opens whole, resumes, merges and compares.
+//! What earlier releases stored opens whole, resumes, merges and compares.
 //!
-//! `fixtures/0.1.0/` was made by that release's binary, and never changes. Each `run.json` there has
-//! the command that made its run. `runs/killed` was ended by SIGKILL.
+//! Each `fixtures/format-N/` was made by the binary that first wrote that format, and never changes.
+//! Each `run.json` there has the command that made its run. `runs/killed` was ended by SIGKILL.
 
 use crate::common::{Row, TestDir, column, project_file};
 
@@ -9,8 +9,11 @@ const SOLVERS: &str = "-s builtin -s 'idle=sh idle.sh'";
 const OWN: &str =
     "own.toml -s builtin --submissions class --languages languages.toml --answers handed-in";
 
-fn fixtures() -> TestDir {
-    let (dir, root) = (TestDir::new(), project_file("tests/fixtures/0.1.0"));
+fn fixtures(format: u32) -> TestDir {
+    let (dir, root) = (
+        TestDir::new(),
+        project_file(&format!("tests/fixtures/format-{format}")),
+    );
     for entry in walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap) {
         if entry.file_type().is_file() {
             let name = entry.path().strip_prefix(&root).unwrap();
@@ -37,7 +40,7 @@ fn outcomes(dir: &TestDir, run: &str) -> Vec<[String; 5]> {
 
 #[test]
 fn stored_runs_give_their_reports_again() {
-    let dir = fixtures();
+    let dir = fixtures(1);
     for (run, code) in [
         ("complete", 1),
         ("shard", 1),
@@ -54,7 +57,11 @@ fn stored_runs_give_their_reports_again() {
             .iter()
             .for_each(|file| std::fs::remove_file(dir.path(file)).unwrap());
         dir.run(&format!("report runs/{run}")).exits(code);
-        for (file, (text, rows)) in files.iter().zip(stored) {
+        for (file, (text, mut rows)) in files.iter().zip(stored) {
+            // That release counted the times of failures in these totals.
+            (rows.iter_mut()).for_each(|row| {
+                row.retain(|name, _| !name.starts_with("cpu_ms_") && name != "memory_kib_max")
+            });
             assert_keeps(&dir.rows(file), &rows);
             let header = text.lines().next().unwrap();
             assert!(dir.read(file).starts_with(header), "{file}");
@@ -65,7 +72,7 @@ fn stored_runs_give_their_reports_again() {
 
 #[test]
 fn stored_datasets_and_problems_give_the_same_results() {
-    let dir = fixtures();
+    let dir = fixtures(1);
     for (arguments, new, stored) in [
         (
             &*format!("spec.toml {SOLVERS}"),
@@ -83,7 +90,7 @@ fn stored_datasets_and_problems_give_the_same_results() {
 
 #[test]
 fn a_finished_run_resumes_with_nothing_done_again() {
-    let dir = fixtures();
+    let dir = fixtures(1);
     for (run, arguments, code) in [
         ("complete", &*format!("spec.toml {SOLVERS}"), 1),
         ("folder-shard", &format!("folder {SOLVERS} --shard 2/2"), 1),
@@ -100,7 +107,7 @@ fn a_finished_run_resumes_with_nothing_done_again() {
 
 #[test]
 fn a_killed_run_reports_and_resumes() {
-    let dir = fixtures();
+    let dir = fixtures(1);
     dir.run("report runs/killed").exits(1).says("partial");
     let done = dir.rows("runs/killed/results.csv");
     assert_eq!(done[0]["problem"], "cube");
@@ -120,7 +127,7 @@ fn a_killed_run_reports_and_resumes() {
 
 #[test]
 fn a_stored_shard_merges_with_a_new_one() {
-    let dir = fixtures();
+    let dir = fixtures(1);
     for (stored, new) in [
         ("shard", "spec.toml --shard 2/2"),
         ("folder-shard", "folder --shard 1/2"),
@@ -141,7 +148,7 @@ fn a_stored_shard_merges_with_a_new_one() {
 
 #[test]
 fn stored_cubes_pair_with_new_ones() {
-    let dir = fixtures();
+    let dir = fixtures(1);
     for dataset in ["spec.toml", "folder"] {
         dir.run(&format!("run {dataset} -s new=builtin --out new-{dataset}"))
             .exits(0);
@@ -171,7 +178,7 @@ fn a_later_format_is_refused_by_name_and_left_as_it_is() {
         ("run.json", r#"{"format_version": 99}"#),
         ("journal.bin", "gradebench journal 99\nrows"),
     ] {
-        let dir = fixtures();
+        let dir = fixtures(1);
         dir.write(&format!("runs/complete/{file}"), content);
         let files = || {
             let names = ["run.json", "journal.bin", "results.csv"];
@@ -190,4 +197,80 @@ fn a_later_format_is_refused_by_name_and_left_as_it_is() {
             assert_eq!(files(), before, "{command}");
         }
     }
+}
+
+/// The commands that made the runs of format 2, less `--out`, and their exit codes.
+const FORMAT_2: [(&str, &str, i32); 4] = [
+    ("class", "points.toml --submissions class", 0),
+    (
+        "shard",
+        "folder --submissions class --sandbox --shard 1/2",
+        0,
+    ),
+    ("package", "package -s cat", 0),
+    ("stamps", "smoke -p stamps", 0),
+];
+
+#[test]
+fn runs_of_format_2_report_resume_and_regrade_to_the_same_results() {
+    let dir = fixtures(2);
+    for (run, arguments, code) in FORMAT_2 {
+        let files = ["results", "grades"].map(|name| format!("runs/{run}/{name}.csv"));
+        let (stored, verdicts) = (
+            files.each_ref().map(|file| dir.rows(file)),
+            outcomes(&dir, &format!("runs/{run}")),
+        );
+        let resume = format!("run {arguments} --out runs/{run} --resume");
+        for command in [&format!("report runs/{run}"), &resume, &resume] {
+            dir.run(command).exits(code);
+            // The times are the same, so nothing was run again.
+            assert_keeps(&dir.rows(&files[0]), &stored[0]);
+        }
+        dir.run(&format!("run {arguments} --out runs/{run} --regrade"))
+            .exits(code);
+        assert_eq!(outcomes(&dir, &format!("runs/{run}")), verdicts);
+        assert_eq!(
+            column(&dir.rows(&files[1]), "solver"),
+            column(&stored[1], "solver")
+        );
+    }
+    for run in ["merged", "tuned"] {
+        let stored = dir.rows(&format!("runs/{run}/results.csv"));
+        dir.run(&format!("report runs/{run}")).exits(1);
+        assert_keeps(&dir.rows(&format!("runs/{run}/results.csv")), &stored);
+    }
+}
+
+#[test]
+fn a_changed_file_keeps_a_run_of_format_2_from_resuming() {
+    for (file, run) in [
+        ("class/small", 0),
+        ("double/check.sh", 0),
+        ("package/data/secret/2.ans", 2),
+    ] {
+        let (dir, (run, arguments, _)) = (fixtures(2), FORMAT_2[run]);
+        dir.write(file, dir.read(file) + "\n");
+        dir.run(&format!("run {arguments} --out runs/{run} --resume"))
+            .exits(2)
+            .says("changed");
+    }
+}
+
+#[test]
+fn datasets_shards_and_defaults_of_format_2_give_the_same_results() {
+    let dir = fixtures(2);
+    dir.run("run folder --submissions class --shard 2/2 --out rest")
+        .exits(0);
+    dir.run("report runs/shard rest --out whole").exits(0);
+    assert_eq!(outcomes(&dir, "whole"), outcomes(&dir, "runs/class"));
+    let points =
+        |run: &str| column(&dir.rows(&format!("{run}/leaderboard.csv")), "points").join(" ");
+    assert_eq!(points("whole"), points("runs/class"));
+
+    let tuned = dir
+        .command("run --out ../again")
+        .current_dir(dir.path("tuned"))
+        .output();
+    assert_eq!(tuned.unwrap().status.code(), Some(1));
+    assert_eq!(outcomes(&dir, "again"), outcomes(&dir, "runs/tuned"));
 }

@@ -115,12 +115,13 @@ fn a_regrade_redoes_only_the_rows_of_a_mended_test() {
     let dir = TestDir::new();
     numbers(&dir, 3);
     dir.write("tests/2.ans", "7\n");
-    dir.run("run tests -s cat -o run").exits(1);
+    dir.write("class/a.sh", "#!/bin/sh\ncat");
+    dir.run("run tests --submissions class -o run").exits(1);
     dir.write("tests/2.ans", "2\n");
-    dir.run("run tests -s cat -o run --resume")
+    dir.run("run tests --submissions class -o run --resume")
         .exits(2)
         .says("--regrade");
-    dir.run("run tests -s cat -o run --regrade")
+    dir.run("run tests --submissions class -o run --regrade")
         .exits(0)
         .says("2 of 3 results stand");
     let earlier = dir.rows("run/earlier/1/results.csv");

@@ -1,0 +1,92 @@
+//! `--regrade` leaves no stale row, and loses none.
+
+use crate::common::{TestDir, column};
+
+const RUN: &str = "run tests --submissions class --out run";
+const ECHO: &str = "#!/bin/sh\ncat\n";
+
+/// Three cases, which `ann` gets wrong and `bo` right.
+fn class() -> TestDir {
+    let dir = TestDir::new();
+    for name in (1..=3).flat_map(|case| ["in", "ans"].map(|end| format!("{case}.{end}"))) {
+        dir.write(&format!("tests/{name}"), format!("{}\n", &name[..1]));
+    }
+    dir.write("class/ann.sh", "#!/bin/sh\necho 0\n");
+    dir.write("class/bo.sh", ECHO);
+    dir
+}
+
+fn verdicts(dir: &TestDir) -> String {
+    column(&dir.rows("run/results.csv"), "verdict").join(" ")
+}
+
+#[test]
+fn only_one_student_is_graded_again_and_the_others_stay_as_they_were() {
+    let dir = class();
+    dir.run(RUN).exits(1);
+    let before = dir.rows("run/results.csv");
+    dir.write("class/ann.sh", ECHO);
+    dir.write("class/late.sh", ECHO);
+    std::fs::remove_file(dir.path("class/bo.sh")).unwrap();
+    dir.run(&format!("{RUN} --regrade --only ann"))
+        .exits(0)
+        .says("ann: 0 -> 3");
+    let after = dir.rows("run/results.csv");
+    assert_eq!(column(&after, "solver"), ["ann", "bo"].repeat(3));
+    assert!((1..6).step_by(2).all(|row| after[row] == before[row]));
+}
+
+#[test]
+fn only_one_case_is_graded_again_and_the_stale_rest_is_named() {
+    let dir = class();
+    dir.run(RUN).exits(1);
+    dir.write("class/ann.sh", ECHO);
+    dir.run(&format!("{RUN} --regrade --case 2"))
+        .exits(1)
+        .says("2 results outside --only and --case");
+    assert_eq!(verdicts(&dir), "WA AC AC AC WA AC");
+    dir.run(&format!("{RUN} --resume"))
+        .exits(2)
+        .says("its solver");
+    dir.run(&format!("{RUN} --regrade")).exits(0);
+}
+
+#[test]
+fn a_narrowed_regrade_drops_no_case_and_widens_no_run() {
+    let dir = class();
+    dir.run(&format!("{RUN} --case 1")).exits(1);
+    dir.run(&format!("{RUN} --regrade --case 3")).exits(1);
+    assert_eq!(
+        column(&dir.rows("run/results.csv"), "case"),
+        ["1", "1", "3", "3"]
+    );
+    assert_eq!(dir.json("run/run.json")["complete"], true);
+
+    dir.run(&format!("{RUN} --regrade")).exits(1);
+    std::fs::remove_file(dir.path("tests/2.in")).unwrap();
+    dir.run(&format!("{RUN} --regrade --case 1"))
+        .exits(2)
+        .says("case `2` is gone");
+    assert_eq!(dir.rows("run/results.csv").len(), 6);
+}
+
+#[test]
+fn a_command_is_graded_again_since_what_it_reads_is_unknown() {
+    let dir = class();
+    dir.write("s.sh", format!("cat {}", dir.path("hidden").display()));
+    for (value, expected) in [(1, "AC WA WA"), (3, "WA WA AC")] {
+        dir.write("hidden", value.to_string());
+        dir.run("run tests -s 'sh s.sh' --out run --regrade")
+            .exits(1);
+        assert_eq!(verdicts(&dir), expected);
+    }
+}
+
+#[test]
+fn each_warning_is_printed_once() {
+    let dir = class();
+    dir.write("class/notes.xyz", "");
+    let said = dir.run(RUN).exits(1);
+    assert_eq!((said.stdout + &said.stderr).matches("notes.xyz").count(), 1);
+    assert!(dir.read("run/run.json").contains("notes.xyz"));
+}
