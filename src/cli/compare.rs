@@ -1,6 +1,7 @@
 //! `gradebench compare`
 
 use super::{Console, Error, Status};
+use crate::model::{Clock, Measure};
 use crate::report::compare::{Comparison, Condition, Sides, View};
 
 /// Compare two runs or two solvers case by case: is B better than A, or is it chance?
@@ -12,6 +13,7 @@ Examples:
   gradebench compare before after --by M --where N=15..20
   gradebench compare night:greedy night:beam   two solvers of one run
   gradebench compare night                     the same, if it has no others
+  gradebench compare night --measure time      which of them is faster
   gradebench compare baseline reports/latest --fail-on-regression --json")]
 pub(super) struct Args {
     /// The baseline, as RUN, RUN:SOLVER or best [default: the last run but one]
@@ -24,10 +26,16 @@ pub(super) struct Args {
     /// Take only the cases with these values, such as N=15..20 or kind=grid,ring; repeatable
     #[arg(long = "where", value_name = "NAME=VALUES")]
     conditions: Vec<Condition>,
+    /// What decides who is better [default: the runs' own]
+    #[arg(long, value_enum)]
+    measure: Option<Measure>,
+    /// The time to go by; implies --measure time [default: the runs' own]
+    #[arg(long, value_enum)]
+    clock: Option<Clock>,
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
-    /// Exit 1 if B scores significantly worse than A, or fails more cases
+    /// Exit 1 if B is significantly worse than A by the measure, or fails more cases
     #[arg(long)]
     fail_on_regression: bool,
 }
@@ -37,6 +45,8 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     let view = View {
         by: args.by,
         conditions: args.conditions,
+        measure: args.measure.or(args.clock.map(|_| Measure::Time)),
+        clock: args.clock,
     };
     let comparison = super::report::busy("comparing", console, || Comparison::of(&sides, &view))?;
     for warning in &comparison.warnings {
@@ -49,6 +59,9 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     }
     if comparison.overall.pairs == 0 {
         return Err("A and B were judged on no input in common; run both on one dataset".into());
+    }
+    if comparison.overall.criterion.measure == Measure::Time && comparison.overall.time.is_none() {
+        return Err("answers that were handed in have no times; compare with --measure score".into());
     }
     Ok(Status::accepted_if(
         !(args.fail_on_regression && comparison.regression),

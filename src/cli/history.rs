@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Console, Error, Status};
+use crate::model::{Clock, Measure};
 use crate::report::history;
 use crate::results::DEFAULT_ROOT;
 use crate::score::history::History;
@@ -15,6 +16,12 @@ It also draws them in reports/history.html. To take a run out of the history, de
 Example:
   gradebench history --json")]
 pub(super) struct Args {
+    /// Go by time or by score [default: as the last run does]
+    #[arg(long, value_enum)]
+    measure: Option<Measure>,
+    /// The time to go by; implies --measure time [default: the last run's]
+    #[arg(long, value_enum)]
+    clock: Option<Clock>,
     /// Print the list as JSON, and write no page
     #[arg(long)]
     json: bool,
@@ -22,11 +29,17 @@ pub(super) struct Args {
 
 pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     let root = Path::new(DEFAULT_ROOT);
+    let choose = |last: Option<Clock>| match args.measure {
+        None => args.clock.or(last),
+        Some(Measure::Time) => args.clock.or(last).or(Some(Clock::Cpu)),
+        Some(_) => None,
+    };
     let History {
         versions,
         unreadable,
+        clock,
         ..
-    } = History::under(root, None)?;
+    } = History::measured(root, None, choose)?;
     for error in unreadable {
         console.warn(format!("a run is left out: {error}"));
     }
@@ -36,6 +49,9 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         console.say(format!("there are no runs under {DEFAULT_ROOT}/"))?;
     } else {
         console.say(history::text(&versions))?;
+        if clock.is_some() && versions.iter().any(|one| one.run != versions[0].run) {
+            console.say("\nThe machine's speed varies between runs; `compare` says which differences are real.")?;
+        }
         let page = history::write_page(root, &versions)?;
         console.say(format!("\nthe plot is in {}", page.display()))?;
     }

@@ -1,4 +1,4 @@
-//! `results.csv`, `summary.csv`, `leaderboard.csv` and `grades.csv`.
+//! A run's CSV files. A new column goes last, where it moves no other.
 
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write as _};
@@ -7,13 +7,15 @@ use std::path::Path;
 
 use crate::files::WholeFile;
 use crate::plain;
-use crate::results::{Manifest, PlacedRow};
-use crate::score::{Standings, Totals};
+use crate::results::{Manifest, PlacedRow, Row};
+use crate::score::{Scaling, SolverRatio, Standings, Totals};
 
 pub(super) const RESULTS: &str = "results.csv";
+const ATTEMPTS: &str = "attempts.csv";
 const RESULT_COLUMNS: &str = "problem,dataset,group,case,solver,verdict,score,cpu_ms,wall_ms,memory_kib,seed,input_hash,message";
 const TOTAL_COLUMNS: &str = "cases,accepted,total_score,mean_score,relative_score,\
     cpu_ms_mean,cpu_ms_p50,cpu_ms_p95,cpu_ms_max,memory_kib_max,points,max_points";
+const TIME_COLUMNS: &str = "wall_ms_mean,par2_ms";
 const GRADE_COLUMNS: [&str; 5] = ["solver", "id", "late", "points", "max_points"];
 /// A solver that makes up new names on each case would else make the file grow as a square.
 const MOST_DATA_COLUMNS: usize = 200;
@@ -98,6 +100,16 @@ impl Sheet {
         self.value(totals.max_points);
     }
 
+    fn with_header(path: &Path, excel: bool, columns: &str) -> io::Result<Self> {
+        let mut sheet = Self::create(path, excel)?;
+        sheet.texts(columns.split(','));
+        sheet.end_row().map(|()| sheet)
+    }
+
+    fn values(&mut self, values: impl IntoIterator<Item = Option<f64>>) {
+        values.into_iter().for_each(|value| self.value(value));
+    }
+
     fn finish(self) -> io::Result<()> {
         let file = self.writer.into_inner();
         file.map_err(|error| error.into_error())?.commit()
@@ -112,8 +124,10 @@ impl Display for Millis {
     }
 }
 
+/// `results.csv`, or `attempts.csv`, which has the same columns but the last.
 pub(super) struct Results<'a> {
     sheet: Sheet,
+    has_each_attempt: bool,
     manifest: &'a Manifest,
     /// Each with its column's name, under which a row has it if it is a feature.
     params: Vec<(&'a str, String)>,
@@ -129,7 +143,12 @@ impl<'a> Results<'a> {
         manifest: &'a Manifest,
         data: &BTreeSet<&'a str>,
         excel: bool,
+        has_each_attempt: bool,
     ) -> io::Result<Self> {
+        let (file, last_column) = match has_each_attempt {
+ true => (ATTEMPTS, "attempt"),
+ false => (RESULTS, "attempts"),
+};
         let problems = || manifest.problems.iter();
         let params = manifest
             .series
@@ -147,7 +166,8 @@ impl<'a> Results<'a> {
             .flat_map(|solver| solver.settings.keys());
 
         let mut results = Self {
-            sheet: Sheet::create(&folder.join(RESULTS), excel)?,
+            sheet: Sheet::create(&folder.join(file), excel)?,
+ has_each_attempt,
             manifest,
             params: Vec::from_iter(params.iter().map(|&name| (name, format!("param_{name}")))),
             measures: measures.collect(),
@@ -161,12 +181,21 @@ impl<'a> Results<'a> {
         sheet.texts(&results.measures);
         sheet.texts((results.settings.iter()).map(|name| format!("setting_{name}")));
         sheet.texts(&results.data);
+        sheet.texts([last_column]);
         sheet.end_row()?;
         Ok(results)
     }
 
     pub(super) fn add(&mut self, placed: &PlacedRow<'_>) -> io::Result<()> {
-        let (sheet, row) = (&mut self.sheet, &placed.row);
+        let attempts = placed.each_attempt();
+        match self.has_each_attempt {
+            true => (attempts.iter()).try_for_each(|row| self.write(placed, row, row.attempt_number())),
+            false => self.write(placed, &placed.row, attempts.len() as u32),
+        }
+    }
+
+    fn write(&mut self, placed: &PlacedRow<'_>, row: &Row<'_>, last_cell: u32) -> io::Result<()> {
+        let sheet = &mut self.sheet;
         let series = &self.manifest.series[placed.series];
         sheet.texts([
             &series.problem,
@@ -198,6 +227,7 @@ impl<'a> Results<'a> {
             (self.settings.iter()).map(|&name| settings.get(name).map_or("", String::as_str)),
         );
         sheet.texts((self.data.iter()).map(|name| measure(name).unwrap_or_default()));
+        sheet.value(Some(last_cell));
         sheet.end_row()
     }
 
@@ -213,34 +243,67 @@ impl<'a> Results<'a> {
     }
 }
 
+/// `scaling.csv`, and `ratios.csv` if the run was made for its times.
+pub(super) fn write_timing(folder: &Path, manifest: &Manifest, standings: &Standings, excel: bool) -> io::Result<()> {
+    let with_ends = |value: Option<f64>, ends: Option<[f64; 2]>| [value, ends.map(|ends| ends[0]), ends.map(|ends| ends[1])];
+
+    let columns = "problem,solver,parameter,exponent,exponent_low,exponent_high";
+    let mut sheet = Sheet::with_header(&folder.join("scaling.csv"), excel, columns)?;
+    for Scaling { problem, solver, parameter, exponent, .. } in &standings.scaling {
+        sheet.texts([&manifest.problems[*problem].name, &manifest.solvers[*solver].name, parameter]);
+        let figures = with_ends(exponent.map(|k| k.value), exponent.and_then(|k| k.interval));
+        // Adding 0 makes -0 plain.
+        sheet.values(figures.map(|k| k.map(|k| (k * 1000.0).round() / 1000.0 + 0.0)));
+        sheet.end_row()?;
+    }
+    sheet.finish()?;
+
+    let path = folder.join("ratios.csv");
+    if standings.timing.is_empty() {
+        return if path.exists() { fs_err::remove_file(path) } else { Ok(()) };
+    }
+    let columns = "problem,a,b,ratio,ratio_low,ratio_high,significant";
+    let mut sheet = Sheet::with_header(&path, excel, columns)?;
+    for timing in &standings.timing {
+        for SolverRatio { solvers, ratio, .. } in &timing.ratios {
+            sheet.texts([&manifest.problems[timing.problem].name]);
+            sheet.texts(solvers.map(|solver| &manifest.solvers[solver].name));
+            sheet.values(with_ends(Some(ratio.ratio), ratio.interval));
+            sheet.value(Some(ratio.significant));
+            sheet.end_row()?;
+        }
+    }
+    sheet.finish()
+}
+
 pub(super) fn write_totals(
     folder: &Path,
     manifest: &Manifest,
     standings: &Standings,
     excel: bool,
 ) -> io::Result<()> {
-    let start = |name: &str, columns: &str| {
-        let mut sheet = Sheet::create(&folder.join(name), excel)?;
-        sheet.texts(columns.split(','));
-        sheet.end_row().map(|()| sheet)
-    };
+    let start = |name: &str, columns: &str| Sheet::with_header(&folder.join(name), excel, columns);
 
-    let columns = format!("problem,dataset,group,solver,{TOTAL_COLUMNS}");
+    let columns = format!("problem,dataset,group,solver,{TOTAL_COLUMNS},{TIME_COLUMNS}");
     let mut summary = start("summary.csv", &columns)?;
     for (group, solver, totals) in standings.summary() {
         let solver = &manifest.solvers[solver].name;
         summary.texts([&group.problem, &group.dataset, &group.name, solver]);
         summary.totals(&totals);
+        summary.values([totals.wall_ms_mean, totals.par2_ms]);
         summary.end_row()?;
     }
     summary.finish()?;
 
-    let columns = format!("problem,rank,solver,{TOTAL_COLUMNS},dropped_after");
+    let columns = format!("problem,rank,solver,{TOTAL_COLUMNS},dropped_after,{TIME_COLUMNS},fastest");
     let mut leaderboard = start("leaderboard.csv", &columns)?;
     for row in &standings.leaderboard {
         leaderboard.texts([&row.problem, &row.rank.to_string(), &row.solver]);
         leaderboard.totals(&row.totals);
         leaderboard.value(row.dropped_after);
+        leaderboard.values([row.totals.wall_ms_mean, row.totals.par2_ms]);
+        let timing = standings.timing.iter().find(|timing| manifest.problems[timing.problem].name == row.problem);
+        leaderboard.value(timing.map(|timing| timing.fastest[row.solver_number]));
         leaderboard.end_row()?;
     }
     leaderboard.finish()?;

@@ -16,7 +16,7 @@ const MAX_VERSIONS: usize = 2000;
 const MAX_TEXT_CHARS: usize = 60;
 /// The columns of text, which come before those of numbers.
 const LABELS: usize = 5;
-const HEADINGS: [&str; 11] = [
+const HEADINGS: [&str; 12] = [
     "run",
     "solver",
     "command",
@@ -25,6 +25,7 @@ const HEADINGS: [&str; 11] = [
     "cases",
     "failed",
     "mean score",
+    "PAR-2 ms",
     "relative",
     "best on",
     "",
@@ -53,6 +54,7 @@ fn cells(version: &Version) -> Vec<String> {
         Some(version.cases.to_string()),
         (failed > 0).then(|| failed.to_string()),
         version.mean_score.map(|mean| figure(mean, 6)),
+        version.par2_ms.map(|ms| format!("{ms:.2}")),
         version.relative_score.map(|score| format!("{score:.4}")),
         Some(version.best_cases.to_string()),
         Some(Vec::from_iter(remarks.map(|remark| remark.1)).join(", ")),

@@ -7,9 +7,11 @@ mod grader;
 pub(crate) mod history;
 mod html;
 pub(crate) mod jsonl;
+pub(crate) mod markdown;
 pub(crate) mod race;
 mod table;
 pub(crate) mod terminal;
+mod timing;
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -55,7 +57,9 @@ pub(crate) fn write(
     let manifest = &run.manifest;
     let mut cases = Cases::of(slice::from_ref(&run))?;
 
-    let mut results = csv::Results::create(folder.path(), manifest, &cases.data, options.excel)?;
+    let sheet = |each_attempt| csv::Results::create(folder.path(), manifest, &cases.data, options.excel, each_attempt);
+    let mut results = sheet(false)?;
+    let mut attempts = cases.has_repeats().then(|| sheet(true)).transpose()?;
     let mut tally = Tally::new(manifest);
     let mut page = (options.page).then(|| html::Collector::new(manifest, &cases));
     let mut first_failure = None;
@@ -66,6 +70,7 @@ pub(crate) fn write(
         }
         for placed in case {
             results.add(placed)?;
+            attempts.iter_mut().try_for_each(|sheet| sheet.add(placed))?;
             let row = &placed.row;
             if row.verdict != Verdict::Accepted {
                 first_failure.get_or_insert_with(|| Failure {
@@ -88,6 +93,8 @@ pub(crate) fn write(
     }
     standings.notes.extend(loss.map(|loss| loss + "."));
     standings.notes.extend(results.finish()?);
+    attempts.map(csv::Results::finish).transpose()?;
+    csv::write_timing(folder.path(), manifest, &standings, options.excel)?;
     csv::write_totals(folder.path(), manifest, &standings, options.excel)?;
     let page_path = folder.path().join("report.html");
     match page {

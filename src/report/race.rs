@@ -1,6 +1,8 @@
 //! How a race ended: who is left, and what it could not tell apart.
 
 use super::figure::figure;
+use super::timing::factor;
+use crate::model::Measure;
 use crate::plain::{self, counted};
 use crate::results::{Lead, Manifest};
 use crate::score::paired::measure_name;
@@ -35,8 +37,16 @@ pub(crate) fn text(manifest: &Manifest) -> Option<String> {
         },
     ) in leads.iter().take(MAX_LINES)
     {
-        let [size, needed] = [mean.abs(), margin].map(|value| figure(value, 2));
-        let gap = format!("{rival} by {size} in mean {}", measure_name(measure));
+        let (gap, needed) = match measure {
+            Measure::Time => {
+                let [size, needed] = [mean.abs(), margin].map(|log| factor(log.exp()));
+                (format!("{rival} by a factor of {size} in time"), needed)
+            }
+            _ => {
+                let [size, needed] = [mean.abs(), margin].map(|value| figure(value, 2));
+                (format!("{rival} by {size} in mean {}", measure_name(measure)), needed)
+            }
+        };
         let way = if mean < 0.0 { "trails" } else { "leads" };
         lines.push(match margin {
             0.0 => format!("  It scores the same as {rival} on every case."),

@@ -1,24 +1,28 @@
 //! The tables that a run ends with.
 
-use super::Report;
+use std::ops::Range;
+
+use super::{Report, timing};
 use super::figure::figure;
 use super::table::{aligned, drop_empty_columns};
-use crate::model::Verdict;
+use crate::model::{Measure, Verdict};
 use crate::plain;
-use crate::score::{GroupInfo, Placing, Totals};
+use crate::score::{GroupInfo, Placing, Totals, stopwatch};
 
 /// Beyond these, the totals by group are left to `summary.csv`.
 const MOST_GROUP_ROWS: usize = 30;
 const MOST_POINT_COLUMNS: usize = 16;
 const MOST_NAME_CHARS: usize = 40;
-const FIGURES: [&str; 9] = [
+const FIGURES: [&str; 11] = [
     "points",
     "accepted",
     "mean score",
     "relative",
+    "PAR-2 ms",
     "cpu ms",
     "p95",
     "max",
+    "wall ms",
     "MiB",
     "failures",
 ];
@@ -33,11 +37,12 @@ pub(crate) fn tables(report: &Report) -> String {
         let rows = summary.iter().map(|(group, solver, totals)| {
             let solver = manifest.solvers[*solver].name.clone();
             (
-                [group.problem.clone(), group_name(report, group), solver],
+                [group.problem.clone(), group_name(report, group), solver].map(|name| brief(&name)),
                 totals,
             )
         });
-        text += &totals_table(["problem", "group", "solver"], rows, several_solvers);
+        let (cells, numbers) = totals_cells(report, ["problem", "group", "solver"], rows);
+        text += &table(&cells, numbers);
     }
     if several_solvers || !lists_groups {
         let boards = standings
@@ -45,14 +50,24 @@ pub(crate) fn tables(report: &Report) -> String {
             .chunk_by(|a, b| a.problem == b.problem);
         text.extend(boards.filter_map(|board| points_table(report, board)));
     }
-    let rows = standings.leaderboard.iter().map(|row| {
+    let (cells, numbers) = leaderboard(report, MOST_NAME_CHARS);
+    text += &table(&cells, numbers);
+    for (caption, cells) in timing::all(manifest, standings) {
+        text += &format!("{caption}\n{}", table(&cells, 1..usize::MAX));
+    }
+    text
+}
+
+/// Its header and rows, and which columns hold numbers.
+pub(super) fn leaderboard(report: &Report, most_chars: usize) -> (Vec<Vec<String>>, Range<usize>) {
+    let rows = report.standings.leaderboard.iter().map(|row| {
         let rank = match row.dropped_after {
             Some(cases) => format!("{}, dropped after {cases}", row.rank),
             None => row.rank.to_string(),
         };
-        ([row.problem.clone(), rank, row.solver.clone()], &row.totals)
+        ([&row.problem, &rank, &row.solver].map(|name| plain::brief(name, most_chars)), &row.totals)
     });
-    text + &totals_table(["problem", "rank", "solver"], rows, several_solvers)
+    totals_cells(report, ["problem", "rank", "solver"], rows)
 }
 
 /// What qualifies the tables, a line for each.
@@ -112,23 +127,22 @@ fn points_table(report: &Report, board: &[Placing]) -> Option<String> {
     Some(table(&cells, 1..groups.len() + 1))
 }
 
-fn totals_table<'a>(
+fn totals_cells<'a>(
+    report: &Report,
     labels: [&str; 3],
     rows: impl Iterator<Item = ([String; 3], &'a Totals)>,
-    with_relative: bool,
-) -> String {
-    let mut cells = vec![Vec::from_iter(
-        labels.into_iter().chain(FIGURES).map(String::from),
-    )];
-    for (names, totals) in rows {
-        let names = names.iter().map(|name| brief(name));
-        cells.push(names.chain(figures(totals, with_relative)).collect());
-    }
-    table(&cells, labels.len()..labels.len() + FIGURES.len() - 1)
+) -> (Vec<Vec<String>>, Range<usize>) {
+    let manifest = &report.manifest;
+    let by_time = (manifest.problems.iter()).any(|problem| stopwatch::measure(manifest, problem) == Measure::Time);
+    let with_relative = manifest.solvers.len() > 1 && !by_time;
+    let header = labels.into_iter().chain(FIGURES).map(String::from).collect();
+    let rows = rows.map(|(names, totals)| names.into_iter().chain(figures(totals, with_relative, by_time)).collect());
+    let numbers = labels.len()..labels.len() + FIGURES.len() - 1;
+    ([header].into_iter().chain(rows).collect(), numbers)
 }
 
 /// A header and its rows, less the empty columns. Those of `numbers` are aligned to the right.
-pub(crate) fn table(cells: &[Vec<String>], numbers: std::ops::Range<usize>) -> String {
+pub(crate) fn table(cells: &[Vec<String>], numbers: Range<usize>) -> String {
     let mut cells = cells.to_vec();
     let numbers = drop_empty_columns(&mut cells, numbers);
     match cells[0].len() {
@@ -144,7 +158,7 @@ fn points(totals: &Totals) -> String {
     }
 }
 
-fn figures(totals: &Totals, with_relative: bool) -> [String; FIGURES.len()] {
+fn figures(totals: &Totals, with_relative: bool, with_par2: bool) -> [String; FIGURES.len()] {
     let show = |figure: Option<f64>, decimals: usize| {
         figure
             .map(|figure| format!("{figure:.decimals$}"))
@@ -159,9 +173,11 @@ fn figures(totals: &Totals, with_relative: bool) -> [String; FIGURES.len()] {
         format!("{}/{}", totals.accepted(), totals.cases),
         show(totals.mean_score, 3),
         show(totals.relative_score.filter(|_| with_relative), 5),
+        show(totals.par2_ms.filter(|_| with_par2), 2),
         show(totals.cpu_ms_mean, 2),
         show(totals.cpu_ms_p95, 2),
         show(totals.cpu_ms_max, 2),
+        show(totals.wall_ms_mean, 2),
         show(totals.memory_kib_max.map(|kib| kib as f64 / 1024.0), 1),
         Vec::from_iter(failures.map(|(verdict, count)| format!("{count} {verdict}"))).join(", "),
     ]

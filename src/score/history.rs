@@ -2,22 +2,20 @@
 //!
 //! Nothing is stored for this: the runs' folders are the only record.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::slice;
+use std::time::Duration;
 
 use serde::Serialize;
 
-use super::relative;
-use super::rounding::{Difference, MeanDifference};
-use crate::model::{Objective, ProblemInfo, Verdict};
+use super::{leader, relative};
+use super::stopwatch::{self, Stopwatch};
+use crate::model::{Clock, Measure, Objective, ProblemInfo, Verdict};
 use crate::results::{Cases, DEFAULT_ROOT, Manifest, ResultsError, Revision, Row, Run};
 
 /// Stands for the best run wherever one is named, unless there is a folder of this name.
 const BEST: &str = "best";
-/// A version takes the lead only if it shares this many inputs with the leader, or all the leader's.
-const FEWEST_SHARED_INPUTS: usize = 5;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum HistoryError {
@@ -38,6 +36,8 @@ pub(crate) struct History {
     pub(crate) versions: Vec<Version>,
     /// The folders that could not be read.
     pub(crate) unreadable: Vec<ResultsError>,
+    /// The clock, if versions are measured by their times and not by their scores.
+    pub(crate) clock: Option<Clock>,
     /// Each problem once for every judge that it has had, as their scores share no scale.
     editions: Vec<ProblemInfo>,
     /// By edition and the first half of the input's hash: a place in `records`.
@@ -45,13 +45,15 @@ pub(crate) struct History {
     records: Vec<Record>,
 }
 
-/// The best score ever on one input.
+/// The best score and times ever on one input.
 struct Record {
     /// The name under which it was first met.
     case: Box<str>,
     edition: u32,
     objective: Objective,
     score: Option<f64>,
+    /// Of accepted rows.
+    times: Times,
 }
 
 /// One solver of one run. This is what `history --json` prints.
@@ -72,6 +74,9 @@ pub(crate) struct Version {
     pub(crate) accepted: u64,
     /// None over several problems, or where lower is better and a failure would flatter it.
     pub(crate) mean_score: Option<f64>,
+    /// Where versions are measured by time.
+    pub(crate) par2_ms: Option<f64>,
+    /// By time, the fastest ever over its own.
     pub(crate) relative_score: Option<f64>,
     /// On how many of its cases nothing has done better.
     pub(crate) best_cases: u64,
@@ -89,41 +94,11 @@ struct Entry {
     input: u32,
     verdict: Verdict,
     score: Option<f64>,
+    par2: Times,
 }
 
-/// The best of some versions that share inputs.
-struct Leader {
-    place: usize,
-    /// Its relative score on each input, in their order. Never empty.
-    scores: Vec<(u32, f64)>,
-    /// How many it is the best of.
-    versions: usize,
-}
-
-impl Leader {
-    /// Its lead over `other` on each input that both have.
-    fn shared(&self, other: &Self) -> impl Iterator<Item = Difference> {
-        let start = other
-            .scores
-            .partition_point(|theirs| theirs.0 < self.scores[0].0);
-        let mut theirs = other.scores[start..].iter().peekable();
-        let leads = self.scores.iter().map_while(move |&(input, score)| {
-            while theirs.next_if(|theirs| theirs.0 < input).is_some() {}
-            let &&(next, rival) = theirs.peek()?;
-            Some((next == input).then(|| Difference::between(rival, score)))
-        });
-        leads.flatten()
-    }
-
-    /// A tie goes to more inputs, and then to `other`.
-    fn beats(&self, other: &Self) -> bool {
-        let mut leads = MeanDifference::default();
-        self.shared(other).for_each(|lead| leads.add(lead));
-        let lead = leads.mean().unwrap_or_default().value;
-        leads.count as usize >= FEWEST_SHARED_INPUTS.min(other.scores.len())
-            && (lead > 0.0 || lead == 0.0 && self.scores.len() > other.scores.len())
-    }
-}
+/// Microseconds by each [`Clock`]; infinite where there are none.
+type Times = [f32; 2];
 
 /// Whether `name` stands for the best run.
 pub(crate) fn means_best(name: &Path) -> bool {
@@ -186,10 +161,16 @@ pub(crate) fn same_run(one: &Path, other: &Path) -> bool {
 }
 
 impl History {
-    /// Of the runs under `root`, less the one in `except`.
+    /// Of the runs under `root`, less the one in `except`. It goes by time if the last run does.
     pub(crate) fn under(root: &Path, except: Option<&Path>) -> Result<Self, ResultsError> {
+        Self::measured(root, except, |last| last)
+    }
+
+    /// As [`Self::under`], where `choose` turns the last run's [`Self::clock`] into the one to use.
+    pub(crate) fn measured(root: &Path, except: Option<&Path>, choose: impl FnOnce(Option<Clock>) -> Option<Clock>) -> Result<Self, ResultsError> {
         let (runs, unreadable) = runs_under(root)?;
         let mut history = Self {
+            clock: choose(runs.last().and_then(|run| deciding_clock(&run.manifest))),
             unreadable,
             ..Self::default()
         };
@@ -225,8 +206,10 @@ impl History {
         Ok(history)
     }
 
-    /// The versions in `run`, which is not among those read so far. Its scores join the records.
+    /// The versions in `run`, which is not among those read so far. Its results join the records,
+    /// and from now on all are measured as it is.
     pub(crate) fn admit(&mut self, run: &Run) -> Result<Vec<Version>, ResultsError> {
+        self.clock = deciding_clock(&run.manifest);
         let mut versions = Vec::from_iter(self.read(run)?);
         versions.iter_mut().for_each(|v| self.measure(v));
         if let Some(best) = self.best_of(&versions, |_| true) {
@@ -265,49 +248,24 @@ impl History {
         let mut editions = self.editions.iter();
         let edition = editions.position(|known| same_judge(known, problem))?;
         let input = self.inputs.get(&(edition as u32, short_key(row)?))?;
-        let Record {
-            objective, score, ..
-        } = self.records[*input as usize];
-        Some(relative::against(objective, row.verdict, row.score, score))
+        let objective = self.records[*input as usize].objective;
+        Some(self.relative_of(&Entry::of(row, *input, objective, None)))
     }
 
-    /// The best of `versions` on the inputs that `counts`.
-    ///
-    /// Each version in turn challenges the leaders so far, on the inputs that they share. Versions
-    /// that share none cannot be compared, so the leader of the most versions is taken.
+    /// The best of `versions` on the inputs that `counts`. One that ran only a part of its dataset
+    /// is taken only if there is no other.
     fn best_of(&self, versions: &[Version], counts: impl Fn(u32) -> bool) -> Option<usize> {
         let takes_part = |version: &Version| version.results.iter().any(|e| counts(e.input));
         let any_is_whole = versions.iter().any(|one| one.is_whole && takes_part(one));
-        let mut leaders: Vec<Leader> = Vec::new();
-        for (place, version) in versions.iter().enumerate() {
-            if any_is_whole && !version.is_whole || !takes_part(version) {
-                continue;
-            }
+        let eligible = versions.iter().enumerate().filter(|(_, one)| (one.is_whole || !any_is_whole) && takes_part(one));
+        leader::best(eligible.map(|(place, version)| {
             let inputs = version.results.chunk_by(|a, b| a.input == b.input);
-            let scores = inputs
-                .filter(|copies| counts(copies[0].input))
-                .map(|copies| {
-                    let scores = copies.iter().map(|entry| self.relative_of(entry));
-                    (copies[0].input, scores.sum::<f64>() / copies.len() as f64)
-                });
-            let challenger = Leader {
-                place,
-                scores: scores.collect(),
-                versions: 1,
-            };
-            let met = leaders.extract_if(.., |leader| challenger.shared(leader).next().is_some());
-            let met = Vec::from_iter(met);
-            let versions = 1 + met.iter().map(|leader| leader.versions).sum::<usize>();
-            let unbeaten = met.into_iter().find(|leader| !challenger.beats(leader));
-            leaders.push(Leader {
-                versions,
-                ..unbeaten.unwrap_or(challenger)
+            let scores = inputs.filter(|copies| counts(copies[0].input)).map(|copies| {
+                let scores = copies.iter().map(|entry| self.relative_of(entry));
+                (copies[0].input, scores.sum::<f64>() / copies.len() as f64)
             });
-        }
-        let best = leaders
-            .iter()
-            .max_by_key(|leader| (leader.versions, Reverse(leader.place)));
-        best.map(|leader| leader.place)
+            (place, scores.collect())
+        }))
     }
 
     fn edition(&mut self, problem: &ProblemInfo) -> u32 {
@@ -330,6 +288,7 @@ impl History {
         let problems = manifest.series.iter();
         let problems = problems.filter_map(|series| manifest.problem(&series.problem));
         let editions = Vec::from_iter(problems.map(|problem| self.edition(problem)));
+        let limits = Vec::from_iter(manifest.series.iter().map(|series| stopwatch::time_limit(manifest, series)));
         let mut results = Vec::from_iter(manifest.solvers.iter().map(|_| Vec::new()));
         cases.try_for_each(|case| {
             for placed in case {
@@ -345,17 +304,17 @@ impl History {
                         edition,
                         objective,
                         score: None,
+                        times: [f32::INFINITY; 2],
                     });
                     self.records.len() as u32 - 1
                 });
-                let record = &mut self.records[input as usize].score;
-                let score = relative::competing(objective, row.verdict, row.score);
-                *record = relative::best(objective, record.iter().copied().chain(score));
-                results[placed.solver].push(Entry {
-                    input,
-                    verdict: row.verdict,
-                    score,
-                });
+                let entry = Entry::of(row, input, objective, limits[placed.series]);
+                let record = &mut self.records[input as usize];
+                record.score = relative::best(objective, record.score.into_iter().chain(entry.score));
+                if row.verdict == Verdict::Accepted {
+                    record.times = [0, 1].map(|clock| record.times[clock].min(entry.par2[clock]));
+                }
+                results[placed.solver].push(entry);
             }
             Ok::<_, ResultsError>(())
         })?;
@@ -381,6 +340,7 @@ impl History {
                 [problem] => mean_score(problem.objective, &results),
                 _ => None,
             },
+            par2_ms: None,
             relative_score: None,
             best_cases: 0,
             best: false,
@@ -398,15 +358,46 @@ impl History {
         let scores = || version.results.iter().map(|entry| self.relative_of(entry));
         version.relative_score =
             (version.cases > 0).then(|| scores().sum::<f64>() / version.cases as f64);
+        version.par2_ms = self.clock.and_then(|clock| {
+            let times = version.results.iter().map(|entry| entry.par2[clock as usize]);
+            let mean = times.map(f64::from).sum::<f64>() / version.cases as f64;
+            mean.is_finite().then(|| mean.round() / 1000.0)
+        });
         version.best_cases = scores().filter(|&score| score == 1.0).count() as u64;
     }
 
     fn relative_of(&self, entry: &Entry) -> f64 {
-        let Record {
-            objective, score, ..
-        } = self.records[entry.input as usize];
-        relative::against(objective, entry.verdict, entry.score, score)
+        let record = &self.records[entry.input as usize];
+        let Some(clock) = self.clock else {
+            return relative::against(record.objective, entry.verdict, entry.score, record.score);
+        };
+        let [own, fastest] = [entry.par2, record.times].map(|times| f64::from(times[clock as usize]));
+        match entry.verdict {
+            _ if own.is_infinite() => 0.0,
+            Verdict::Accepted => fastest.min(own) / own,
+            _ if fastest.is_infinite() => 0.0,
+            _ => (fastest / own).min(0.5),
+        }
     }
+}
+
+impl Entry {
+    fn of(row: &Row<'_>, input: u32, objective: Objective, time_limit: Option<Duration>) -> Self {
+        let par2 = |clock| Stopwatch { clock, time_limit }.par2(row).unwrap_or(f64::INFINITY);
+        Self {
+            input,
+            verdict: row.verdict,
+            score: relative::competing(objective, row.verdict, row.score),
+            par2: [Clock::Cpu, Clock::Wall].map(|clock| par2(clock) as f32),
+        }
+    }
+}
+
+/// The run's clock, if it goes by time.
+fn deciding_clock(manifest: &Manifest) -> Option<Clock> {
+    let mut problems = manifest.problems.iter();
+    let is_by_time = problems.all(|problem| stopwatch::measure(manifest, problem) == Measure::Time);
+    is_by_time.then_some(manifest.clock)
 }
 
 fn mean_score(objective: Objective, results: &[Entry]) -> Option<f64> {

@@ -5,6 +5,7 @@
 //! - [`Standings::leaderboard`]: each solver's rank, verdict and points on each problem.
 //! - [`Standings::groups`] and [`Standings::totals`]: the same for each group and solver.
 //! - [`Standings::grades`]: each solver's points over all problems.
+//! - [`Standings::timing`] and [`Standings::scaling`]: who is fastest, and how times grow.
 //! - [`Standings::provisional`] and [`Standings::notes`]: what every report must repeat.
 //!
 //! Solvers are ranked over the same cases: those on which at least one was judged. Such a case
@@ -17,14 +18,18 @@ mod distributions;
 mod fold;
 mod grader;
 pub(crate) mod history;
+mod leader;
 pub(crate) mod paired;
 pub(crate) mod race;
 mod rank;
 pub(crate) mod relative;
 pub(crate) mod rounding;
+mod scaling;
 mod standings;
 pub(crate) mod statistics;
+pub(crate) mod stopwatch;
 mod tally;
+mod timing;
 mod totals;
 mod tree;
 #[cfg(test)]
@@ -32,7 +37,10 @@ mod tree_tests;
 
 pub(crate) use grader::Grader;
 pub(crate) use standings::{GroupInfo, Placing, Standings};
+pub(crate) use scaling::Scaling;
+pub(crate) use stopwatch::Ratio;
 pub(crate) use tally::Tally;
+pub(crate) use timing::{MOST_COMPARED, SolverRatio, Timing};
 pub(crate) use totals::{Mean, Totals};
 pub(crate) use tree::{Marks, Needs, Tree};
 

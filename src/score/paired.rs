@@ -9,7 +9,9 @@ use super::copies::{Copies, InputId};
 use super::relative;
 use super::rounding::{Difference, MeanDifference};
 use super::statistics::{Differences, Estimate, LEVEL};
-use crate::model::{Measure, Objective, ProblemInfo, Verdict};
+use super::stopwatch::{Drift, Ratio, Stopwatch, TIME_LEVEL};
+use super::totals::Mean;
+use crate::model::{Clock, Measure, Objective, ProblemInfo, Verdict};
 use crate::results::Row;
 
 /// What comparisons need of a row.
@@ -19,6 +21,7 @@ pub(crate) struct CaseResult {
     pub(crate) verdict: Verdict,
     pub(crate) score: Option<f64>,
     pub(crate) cpu_micros: Option<u64>,
+    pub(crate) par2_micros: Option<f64>,
 }
 
 /// What A and B did with one input.
@@ -32,9 +35,12 @@ pub(crate) struct Pair {
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Tally {
-    wins: u64,
-    ties: u64,
-    losses: u64,
+    pairs: u64,
+    /// B's wins and losses, by score and by time.
+    by_score: [u64; 2],
+    by_time: [u64; 2],
+    /// For [`Drift::allowance`].
+    brevity: Mean,
     newly_failed: u64,
     newly_accepted: u64,
     judge_errors: u64,
@@ -54,14 +60,25 @@ enum Quantity {
     Relative,
     LogScore,
     LogCpu,
+    LogPar2,
 }
 
-const QUANTITIES: [Quantity; 4] = [
+const QUANTITIES: [Quantity; 5] = [
     Quantity::Score,
     Quantity::Relative,
     Quantity::LogScore,
     Quantity::LogCpu,
+    Quantity::LogPar2,
 ];
+
+/// How two solvers are to be compared.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Method {
+    /// In place of each problem's own.
+    pub(crate) measure: Option<Measure>,
+    pub(crate) clock: Clock,
+    pub(crate) drift: Drift,
+}
 
 /// What decides who is better.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -72,6 +89,8 @@ pub(crate) struct Criterion {
     /// None for pairs of several problems, whose scores share no scale.
     #[serde(skip)]
     pub(crate) objective: Option<Objective>,
+    #[serde(skip)]
+    pub(crate) method: Method,
 }
 
 #[derive(Debug, Serialize)]
@@ -98,31 +117,26 @@ pub(crate) struct Summary {
     pub(crate) score: Option<Estimate>,
     pub(crate) relative_score: Option<Estimate>,
     pub(crate) log_score: Option<Estimate>,
-    pub(crate) cpu: Option<CpuRatio>,
-}
-
-/// The geometric mean of B's time over A's.
-#[derive(Debug, Serialize)]
-pub(crate) struct CpuRatio {
-    pub(crate) pairs: u64,
-    pub(crate) ratio: f64,
-    pub(crate) interval: Option<[f64; 2]>,
-    pub(crate) significant: bool,
+    /// Of CPU times, on the cases that both passed.
+    pub(crate) cpu: Option<Ratio>,
+    /// Of PAR-2 times, where time decides.
+    pub(crate) time: Option<Ratio>,
 }
 
 impl From<&Row<'_>> for CaseResult {
     fn from(row: &Row<'_>) -> Self {
-        Self::new(row, "")
+        Self::new(row, "", Stopwatch { clock: Clock::Cpu, time_limit: None })
     }
 }
 
 impl CaseResult {
-    pub(crate) fn new(row: &Row<'_>, problem: &str) -> Self {
+    pub(crate) fn new(row: &Row<'_>, problem: &str, stopwatch: Stopwatch) -> Self {
         Self {
             input: InputId::of(row, problem),
             verdict: row.verdict,
             score: row.score,
             cpu_micros: row.cpu_micros,
+            par2_micros: stopwatch.par2(row),
         }
     }
 
@@ -135,7 +149,7 @@ impl Pair {
     /// None if it says nothing of either: the input is invalid, or the judge failed on both.
     /// A `JE` on one side is that side's failure, or breaking the checker would pay.
     pub(crate) fn of(objective: Objective, results: [CaseResult; 2]) -> Option<Self> {
-        let verdicts = results.map(|outcome| outcome.verdict);
+        let verdicts = results.map(|side| side.verdict);
         if verdicts.contains(&Verdict::Invalid) || verdicts == [Verdict::JudgeError; 2] {
             return None;
         }
@@ -160,16 +174,33 @@ impl Pair {
     }
 
     /// B's value less A's, if both have one. A failure has no logarithm, and where lower is
-    /// better it has no score.
+    /// better it has no score. Times differ by their logarithms.
     pub(crate) fn difference(&self, measure: Measure) -> Option<Difference> {
         let failure = (self.objective != Objective::Min).then_some(0.0);
         let scores = self.results.map(|side| side.competing(self.objective));
         let [a, b] = scores.map(|score| score.or(failure));
         match measure {
-            Measure::Relative | Measure::Time => Some(self.gain),
+            Measure::Relative => Some(self.gain),
+            Measure::Time => {
+                let [a, b] = self.results.map(|side| side.par2_micros);
+                Some(log_ratio([a?, b?], self.accepted()))
+            }
             Measure::Score => Some(Difference::between(a?, b?)),
             Measure::Log => Difference::of_logs(a?, b?),
         }
+    }
+
+    pub(crate) fn is_lost_by(&self, measure: Measure) -> bool {
+        match measure {
+            Measure::Time => self.difference(measure).is_some_and(|log| log.value > 0.0),
+            _ => self.gain.value < 0.0,
+        }
+    }
+
+    /// 1 / the shorter time in microseconds.
+    pub(super) fn brevity(&self) -> Option<f64> {
+        let [a, b] = self.results.map(|side| side.par2_micros);
+        Some(1.0 / a?.min(b?))
     }
 
     fn difference_in(&self, quantity: Quantity) -> Option<Difference> {
@@ -177,6 +208,7 @@ impl Pair {
             Quantity::Score => self.difference(Measure::Score),
             Quantity::Relative => self.difference(Measure::Relative),
             Quantity::LogScore => self.difference(Measure::Log),
+            Quantity::LogPar2 => self.difference(Measure::Time),
             // A crash is quick and a time limit cuts short: neither tells how fast a solver is.
             Quantity::LogCpu if self.accepted() != [true; 2] => None,
             Quantity::LogCpu => {
@@ -187,11 +219,34 @@ impl Pair {
     }
 }
 
+/// Of B's PAR-2 time over A's. Two failures tie, and a failure never beats a pass, even where the
+/// two had different limits or a pass may take more wall time than its limit.
+pub(super) fn log_ratio([a, b]: [f64; 2], accepted: [bool; 2]) -> Difference {
+    let log = match accepted {
+        [true, true] => Difference::of_logs(a, b),
+        [true, false] => Difference::of_logs(a, b.max(2.0 * a)),
+        [false, true] => Difference::of_logs(a.max(2.0 * b), b),
+        [false, false] => None,
+    };
+    log.unwrap_or_default()
+}
+
+pub(super) fn higher_is_better(measure: Measure, objective: Objective) -> bool {
+    match measure {
+        Measure::Relative => true,
+        Measure::Time => false,
+        Measure::Score | Measure::Log => objective != Objective::Min,
+    }
+}
+
 impl AddAssign<&Self> for Tally {
     fn add_assign(&mut self, other: &Self) {
-        self.wins += other.wins;
-        self.ties += other.ties;
-        self.losses += other.losses;
+        self.pairs += other.pairs;
+        for at in 0..2 {
+            self.by_score[at] += other.by_score[at];
+            self.by_time[at] += other.by_time[at];
+        }
+        self.brevity.absorb(other.brevity);
         self.newly_failed += other.newly_failed;
         self.newly_accepted += other.newly_accepted;
         self.judge_errors += other.judge_errors;
@@ -208,15 +263,20 @@ impl AddAssign<&Self> for Tally {
 impl Tally {
     pub(crate) fn add(&mut self, pair: &Pair, copies: &Copies) {
         let (verdicts, gain) = (pair.results.map(|side| side.verdict), pair.gain.value);
-        self.wins += u64::from(gain > 0.0);
-        self.ties += u64::from(gain == 0.0);
-        self.losses += u64::from(gain < 0.0);
+        let differences = QUANTITIES.map(|quantity| pair.difference_in(quantity));
+        let delay = differences[Quantity::LogPar2 as usize].unwrap_or_default();
+        for (counts, gain) in [(&mut self.by_score, gain), (&mut self.by_time, -delay.value)] {
+            counts[0] += u64::from(gain > 0.0);
+            counts[1] += u64::from(gain < 0.0);
+        }
+        self.pairs += 1;
+        self.brevity.add(pair.brevity());
         self.newly_failed += u64::from(pair.accepted() == [true, false]);
         self.newly_accepted += u64::from(pair.accepted() == [false, true]);
         self.judge_errors += u64::from(verdicts.contains(&Verdict::JudgeError));
         let copied = pair.results[1].input.filter(|&id| copies.contains(id));
-        for (at, quantity) in QUANTITIES.into_iter().enumerate() {
-            match (pair.difference_in(quantity), copied) {
+        for (at, difference) in differences.into_iter().enumerate() {
+            match (difference, copied) {
                 (Some(difference), Some(id)) => {
                     self.copies.entry(id).or_default()[at].add(difference)
                 }
@@ -235,22 +295,24 @@ impl Tally {
     }
 
     /// For pairs of one problem: its own measure, or the relative score where that misses a pair.
-    pub(crate) fn criterion(&self, problem: &ProblemInfo) -> Criterion {
-        let measure = match problem.measure {
+    pub(crate) fn criterion(&self, problem: &ProblemInfo, method: Method) -> Criterion {
+        let measure = match method.measure.unwrap_or(problem.measure) {
+ Measure::Time => Measure::Time,
             Measure::Score if !self.has_gaps[Quantity::Score as usize] => Measure::Score,
             Measure::Log if !self.has_gaps[Quantity::LogScore as usize] => Measure::Log,
             _ => Measure::Relative,
         };
         Criterion {
             measure,
-            higher_is_better: measure == Measure::Relative || problem.objective != Objective::Min,
+            higher_is_better: higher_is_better(measure, problem.objective),
             objective: Some(problem.objective),
+ method,
         }
     }
 
     /// Give a part the criterion of its whole, so that parts can be read side by side.
     pub(crate) fn summary(&self, criterion: Criterion) -> Summary {
-        let [score, relative, log_score, log_cpu] = QUANTITIES.map(|one| self.differences(one));
+        let [score, relative, log_score, log_cpu, log_par2] = QUANTITIES.map(|one| self.differences(one));
         let on_one_scale = |differences: &Differences| {
             criterion
                 .objective
@@ -259,17 +321,25 @@ impl Tally {
         let relative_score = relative.estimate(LEVEL);
         let differences = match criterion.measure {
             Measure::Score => &score,
-            Measure::Relative | Measure::Time => &relative,
+            Measure::Relative => &relative,
             Measure::Log => &log_score,
+            Measure::Time => &log_par2,
         };
-        let deciding = differences.estimate(LEVEL);
+        let allowance = criterion.method.drift.allowance(self.brevity.exact().unwrap_or(0.0));
+        let ratio = |logs: &Differences| Ratio::of(logs, TIME_LEVEL, allowance);
+        let is_by_time = criterion.measure == Measure::Time;
+        let time = is_by_time.then(|| ratio(&log_par2)).flatten();
+        let (deciding, [wins, losses]) = match is_by_time {
+            true => (time.map(Ratio::as_logs), self.by_time),
+            false => (differences.estimate(LEVEL), self.by_score),
+        };
         Summary {
-            pairs: self.wins + self.ties + self.losses,
+            pairs: self.pairs,
             inputs: relative_score.map_or(0, |estimate| estimate.pairs),
             differing: differences.differing(),
-            wins: self.wins,
-            ties: self.ties,
-            losses: self.losses,
+            wins,
+            ties: self.pairs - wins - losses,
+            losses,
             newly_failed: self.newly_failed,
             newly_accepted: self.newly_accepted,
             judge_errors: self.judge_errors,
@@ -277,27 +347,27 @@ impl Tally {
             mean_difference: deciding.map(|estimate| estimate.mean_difference),
             interval: deciding.and_then(|estimate| estimate.interval),
             p_value: deciding.map(|estimate| estimate.p_value),
-            significant: deciding.is_some_and(|estimate| estimate.p_value < LEVEL),
+            significant: match time { Some(time) => time.significant, None => deciding.is_some_and(|estimate| estimate.p_value < LEVEL) },
             score: on_one_scale(&score),
             relative_score,
             log_score: on_one_scale(&log_score),
-            cpu: log_cpu.estimate(LEVEL).map(|logs| CpuRatio {
-                pairs: logs.pairs,
-                ratio: logs.mean_difference.exp(),
-                interval: logs.interval.map(|ends| ends.map(f64::exp)),
-                significant: logs.p_value < LEVEL,
-            }),
+            cpu: ratio(&log_cpu),
+            time,
         }
     }
 }
 
 impl Criterion {
-    /// For pairs of several problems.
-    pub(crate) const MIXED: Self = Self {
-        measure: Measure::Relative,
-        higher_is_better: true,
-        objective: None,
-    };
+    /// For pairs of several problems, each with its own criterion.
+    pub(crate) fn mixed(mut parts: impl Iterator<Item = Self>, method: Method) -> Self {
+        let is_by_time = parts.all(|part| part.measure == Measure::Time);
+        Self {
+            measure: if is_by_time { Measure::Time } else { Measure::Relative },
+            higher_is_better: !is_by_time,
+            objective: None,
+            method,
+        }
+    }
 }
 
 /// What people call a measure.
@@ -316,9 +386,13 @@ fn as_key<S: Serializer>(measure: &Measure, serializer: S) -> Result<S::Ok, S::E
 }
 
 impl Summary {
-    pub(crate) fn is_worse_at(&self, level: f64) -> bool {
+    /// Whether B is significantly worse, if this is one of so many `tests` that share the level.
+    pub(crate) fn is_worse_among(&self, tests: usize) -> bool {
+        let level = if self.time.is_some() { TIME_LEVEL } else { LEVEL };
         let is_worse = |mean: f64| (mean < 0.0) == self.criterion.higher_is_better;
-        self.mean_difference.is_some_and(is_worse) && self.p_value.is_some_and(|p| p < level)
+        self.significant
+            && self.mean_difference.is_some_and(is_worse)
+            && self.p_value.is_some_and(|p| p < level / tests as f64)
     }
 
     pub(crate) fn fails_more(&self) -> bool {

@@ -10,9 +10,11 @@ use std::collections::HashSet;
 use std::f64::consts::SQRT_2;
 
 use super::copies::InputId;
-use super::paired::{CaseResult, Pair};
+use super::paired::{CaseResult, Pair, higher_is_better};
 use super::rounding::{Difference, MeanDifference};
 use super::statistics::LEVEL;
+use super::stopwatch::{Drift, RESOLUTION};
+use super::totals::Mean;
 use crate::model::{Measure, Objective};
 use crate::results::Lead;
 
@@ -33,6 +35,8 @@ pub(crate) struct Race {
     dropped_after: Vec<Option<u64>>,
     /// `duels[b][a]`, for a < b.
     duels: Vec<Vec<Duel>>,
+    /// Between the baseline's times and the race's.
+    pub(crate) baseline_drift: Drift,
     /// A later copy of one of these is no new evidence.
     inputs: HashSet<InputId>,
     cases: u64,
@@ -42,6 +46,8 @@ pub(crate) struct Race {
 struct Duel {
     measured: Sums,
     relative: Sums,
+    /// For [`Drift::allowance`].
+    brevity: Mean,
     /// Whether the measure misses a case that one side won, as in a [`Tally`](super::paired::Tally).
     has_gaps: bool,
 }
@@ -97,6 +103,7 @@ impl Race {
             field: (0..all).collect(),
             dropped_after: vec![None; solvers],
             duels: (0..all).map(|b| vec![Duel::default(); b]).collect(),
+            baseline_drift: Drift::BUSY,
             inputs: HashSet::new(),
             cases: 0,
         }
@@ -113,7 +120,7 @@ impl Race {
         if input.is_some_and(|input| !self.inputs.insert(input)) {
             return;
         }
-        let flipped = self.objective == Objective::Min && self.measure != Measure::Relative;
+        let flipped = !higher_is_better(self.measure, self.objective);
         for (a, b) in pairs(&self.field) {
             let results = result(a).zip(result(b));
             let Some(pair) = results.and_then(|both| Pair::of(objective, both.into())) else {
@@ -121,6 +128,7 @@ impl Race {
             };
             let duel = &mut self.duels[b][a];
             duel.relative.add(pair.gain);
+            duel.brevity.add(pair.brevity());
             match pair.difference(self.measure) {
                 Some(Difference { value, error }) if flipped => {
                     duel.measured.add(Difference::new(-value, error))
@@ -162,7 +170,8 @@ impl Race {
         }
     }
 
-    /// None if the two have met on no case, or their scores are too large to add up.
+    /// By time, it is the mean logarithm of a ratio. None if the two have met on no case, or no
+    /// lead could be significant.
     pub(crate) fn lead(&self, of: usize, over: usize) -> Option<Lead> {
         let duel = self.duels[of.max(over)].get(of.min(over))?;
         let (measure, sums, share) = match duel.has_gaps {
@@ -171,10 +180,17 @@ impl Race {
         };
         let pairs = (self.field.len() * (self.field.len() - 1) / 2).max(1);
         let mean = sums.gains.mean()?.value;
-        (mean.is_finite() && sums.norm.is_finite()).then(|| Lead {
+        let chance = sums.bound(LEVEL * share / pairs as f64) / sums.gains.count as f64;
+        let is_baseline = of.max(over) == self.dropped_after.len();
+        let margin = match measure {
+            Measure::Time if is_baseline => chance + self.baseline_drift.allowance(duel.brevity.exact()?),
+            Measure::Time => chance.max(RESOLUTION),
+            _ => chance,
+        };
+        (mean.is_finite() && margin.is_finite()).then(|| Lead {
             measure,
             mean: if of > over { mean } else { 0.0 - mean },
-            margin: sums.bound(LEVEL * share / pairs as f64) / sums.gains.count as f64,
+            margin,
         })
     }
 

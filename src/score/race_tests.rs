@@ -8,15 +8,12 @@ use rand_chacha::ChaCha8Rng;
 
 use super::*;
 use crate::model::Verdict;
+use crate::score::statistics::tests::normal;
 
 const CASES: u64 = 500;
 
 /// A score, or None for a failure.
 type Draw = fn(&mut ChaCha8Rng) -> Option<f64>;
-
-fn normal(random: &mut ChaCha8Rng) -> f64 {
-    (-2.0 * (1.0 - random.random::<f64>()).ln()).sqrt() * (TAU * random.random::<f64>()).cos()
-}
 
 const NOISES: [(&str, Objective, Draw); 6] = [
     ("normal", Objective::Max, |random| {
@@ -45,6 +42,7 @@ fn outcome(score: Option<f64>) -> CaseResult {
         verdict: score.map_or(Verdict::WrongAnswer, |_| Verdict::Accepted),
         score,
         cpu_micros: None,
+        par2_micros: Some(score.map_or(2e6, |ms| 1000.0 * ms)),
     }
 }
 
@@ -137,6 +135,19 @@ fn a_baseline_drops_others_and_is_never_dropped() {
     assert_eq!((lost.survivors(), attempts), (&[][..], 16));
     let (won, attempts) = run(race(), |solver| Some(2.0 - solver as f64));
     assert_eq!((won.survivors(), attempts), (&[0][..], CASES));
+}
+
+#[test]
+fn a_race_by_time_drops_the_slower_but_not_for_a_stored_runs_drift() {
+    let survivors = |solvers: usize, ms: [Option<f64>; 2]| {
+        let race = Race::new(solvers, solvers == 1, Objective::Max, Measure::Time);
+        run(race, |solver| ms[solver]).0.survivors().to_vec()
+    };
+    assert_eq!(survivors(2, [Some(55.0), Some(50.0)]), [1]);
+    assert_eq!(survivors(2, [Some(50.1), Some(50.0)]), [0, 1]);
+    assert_eq!(survivors(2, [None, Some(900.0)]), [1]);
+    assert_eq!(survivors(1, [Some(80.0), Some(50.0)]), [0]);
+    assert!(survivors(1, [Some(200.0), Some(50.0)]).is_empty());
 }
 
 #[test]

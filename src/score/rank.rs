@@ -1,11 +1,11 @@
 //! Ranking the solvers of one problem.
 
 use super::fold::GroupResult;
-use super::rounding;
+use super::{rounding, stopwatch};
 use super::standings::{GroupInfo, Placing, Standings};
 use super::totals::{Basis, DECIMALS, Sums, rounded, severity};
 use super::tree::Tree;
-use crate::model::{Objective, ProblemInfo, Verdict};
+use crate::model::{Measure, Objective, ProblemInfo, Verdict};
 use crate::plain;
 use crate::results::Manifest;
 
@@ -15,6 +15,7 @@ pub(super) struct Field<'a> {
     problem: &'a ProblemInfo,
     /// The cases on which any solver was judged.
     judged: u64,
+    penalties: f64,
     /// For each solver.
     sums: Vec<Sums>,
     /// For each solver, the roots of the problem's trees together, if it has any.
@@ -37,6 +38,7 @@ impl<'a> Field<'a> {
             manifest,
             problem,
             judged: 0,
+            penalties: 0.0,
             sums: vec![Sums::default(); manifest.solvers.len()],
             outcomes: vec![None; manifest.solvers.len()],
             has_points: false,
@@ -47,6 +49,7 @@ impl<'a> Field<'a> {
 
     pub(super) fn add_group(&mut self, group: &GroupInfo) {
         self.judged += group.judged;
+        self.penalties += group.penalties;
         for (sums, more) in self.sums.iter_mut().zip(&group.sums) {
             sums.absorb(more);
         }
@@ -142,10 +145,12 @@ impl<'a> Field<'a> {
 
         // Where nobody's points are known, as in a shard, they would all be 0.
         let by_points = placings.iter().any(|row| row.totals.points.is_some());
+        let by_time = stopwatch::measure(self.manifest, self.problem) == Measure::Time;
         let relative = |row: &Placing| row.totals.relative_score.unwrap_or(-1.0);
         let merit = |row: &Placing| {
             let solver = row.solver_number;
             match by_points {
+                _ if by_time => -self.sums[solver].par2_micros(self.basis(solver)).unwrap_or(f64::INFINITY),
                 true => self.merit(solver),
                 false => (self.sums[solver].relative_score(self.basis(solver))).unwrap_or(-1.0),
             }
@@ -172,6 +177,7 @@ impl<'a> Field<'a> {
         Basis {
             objective: self.problem.objective,
             cases: (!is_dropped).then_some(self.judged),
+            penalties: self.penalties,
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::fold::GroupResult;
 use super::totals::{Basis, DECIMALS, Sums, Times, Totals, rounded};
+use super::{Scaling, Timing};
 use crate::model::{Objective, Verdict};
 use crate::results::GraderAnswers;
 
@@ -16,9 +17,13 @@ pub(crate) struct Standings {
     pub(crate) leaderboard: Vec<Placing>,
     /// For each solver.
     pub(crate) grades: Vec<Grade>,
+    /// For each problem, in a run that was made for its times.
+    pub(crate) timing: Vec<Timing>,
+    /// By problem, solver and numeric parameter.
+    pub(crate) scaling: Vec<Scaling>,
     /// A sentence for each problem whose rank or points may still change.
     pub(crate) provisional: Vec<String>,
-    /// Sentences that say why figures are left empty.
+    /// Sentences that qualify figures, or say why they are left empty.
     pub(crate) notes: Vec<String>,
     /// To be kept in `run.json`.
     pub(crate) grader_answers: GraderAnswers,
@@ -41,6 +46,8 @@ pub(crate) struct GroupInfo {
     pub(super) objective: Objective,
     /// The cases on which any solver was judged.
     pub(super) judged: u64,
+    /// What failing all of those costs in PAR-2.
+    pub(super) penalties: f64,
     /// For each solver, once the group has a row.
     pub(super) sums: Vec<Sums>,
     /// For each solver, if the group is in a tree.
@@ -53,7 +60,7 @@ pub(crate) struct Placing {
     pub(crate) rank: usize,
     pub(crate) solver: String,
     pub(crate) solver_number: usize,
-    /// Whether the problem has points, which then decide the rank.
+    /// Whether the problem has points, which then decide the rank unless time does.
     pub(crate) has_points: bool,
     pub(crate) dropped_after: Option<u64>,
     pub(crate) totals: Totals,
@@ -94,6 +101,7 @@ impl Standings {
         let mut totals = sums.totals(Basis {
             objective: info.objective,
             cases: (!self.dropped[solver]).then_some(info.judged),
+            penalties: info.penalties,
         });
         self.times[info.problem_number][solver].of_group(group, &mut totals);
         totals.max_points = info.max_points;

@@ -81,8 +81,7 @@ impl Differences {
     pub(crate) fn estimate(&self, level: f64) -> Option<Estimate> {
         let mean = self.all.mean()?.value;
         let count = self.all.count;
-        let freedom = (count - 1).min(MOST_FREEDOM) as f64;
-        let error = self.spread / ((count - 1) as f64 * count as f64).sqrt();
+        let (error, freedom) = self.standard_error();
         let interval = error.is_finite().then(|| {
             let margin = error * student_quantile(level, freedom);
             [mean - margin, mean + margin]
@@ -101,6 +100,23 @@ impl Differences {
         })
     }
 
+    /// The t-test's p-value for a true mean that is no further from 0 than `allowance`.
+    pub(super) fn p_value_beyond(&self, allowance: f64) -> f64 {
+        let excess = self.all.mean().map_or(0.0, |mean| mean.value.abs() - allowance);
+        let (error, freedom) = self.standard_error();
+        match excess > 0.0 && error.is_finite() {
+            true => student_tails(excess / error, freedom),
+            false => 1.0,
+        }
+    }
+
+    /// Of the mean, with its degrees of freedom. It is not finite without two differences.
+    fn standard_error(&self) -> (f64, f64) {
+        let freedom = self.all.count.saturating_sub(1);
+        let error = self.spread / (freedom as f64 * self.all.count as f64).sqrt();
+        (error, freedom.min(MOST_FREEDOM) as f64)
+    }
+
     /// The chance that equal solvers give signs at least this uneven.
     fn sign_test(&self) -> f64 {
         (2.0 * binomial_tail(self.positive.min(self.negative), self.differing())).min(1.0)
@@ -109,4 +125,4 @@ impl Differences {
 
 #[cfg(test)]
 #[path = "statistics_tests.rs"]
-mod tests;
+pub(super) mod tests;

@@ -1,23 +1,32 @@
 //! Adding up rows as they go by.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::grader::{CachedGrader, Grader};
 use super::rank::{Earned, Field};
 use super::standings::{Grade, GroupInfo, Standings};
+use super::scaling::Grid;
+use super::stopwatch::{self, Stopwatch};
+use super::timing::CaseTimes;
 use super::totals::{DECIMALS, Sums, Times, rounded};
 use super::tree::{Marks, Tree};
 use super::{ScoreError, relative};
 use crate::model::Verdict;
+use crate::plain::{self, counted};
 use crate::results::{CaseRows, Manifest};
 
 /// Takes the cases of one run, each once.
 pub(crate) struct Tally<'a> {
     manifest: &'a Manifest,
-    /// For each series, its group and its tree.
-    places: Vec<(usize, Option<usize>)>,
+    /// For each series, its group, its tree and its time limit.
+    places: Vec<(usize, Option<usize>, Stopwatch)>,
     /// Each with the group of each node, and the marks of each solver.
     trees: Vec<(Tree<'a>, Vec<usize>, Vec<Marks>)>,
+    /// For each problem; `case_times` only in a run that was made for its times.
+    grids: Vec<Grid<'a>>,
+    case_times: Vec<CaseTimes>,
+    /// For each solver, the cases on which its attempts had different verdicts.
+    unsteady: Vec<u64>,
     standings: Standings,
     relative: Vec<Option<f64>>,
 }
@@ -40,6 +49,7 @@ impl<'a> Tally<'a> {
                     problem_number: problems[problem],
                     objective: manifest.problems[problems[problem]].objective,
                     judged: 0,
+ penalties: 0.0,
                     sums: Vec::new(),
                     outcomes: Vec::new(),
                 });
@@ -56,7 +66,7 @@ impl<'a> Tally<'a> {
                 [&series.problem, &series.dataset, &series.group],
             );
             let tree = tree_of.get(&(&*series.problem, &*series.dataset));
-            (group, tree.copied())
+            (group, tree.copied(), Stopwatch::of(manifest, series))
         }));
         let with_cases = groups.len();
         let solvers = manifest.solvers.len();
@@ -87,16 +97,20 @@ impl<'a> Tally<'a> {
             groups,
             leaderboard: Vec::new(),
             grades: Vec::new(),
+ timing: Vec::new(), scaling: Vec::new(),
             provisional: Vec::new(),
             notes: Vec::new(),
             grader_answers: Default::default(),
             times: vec![vec![Times::default(); solvers]; manifest.problems.len()],
             dropped: Vec::from_iter(dropped.map(|solver| solver.dropped_after.is_some())),
         };
+        let is_timed = stopwatch::is_timed(manifest);
+        let timed = manifest.problems.iter().filter(|_| is_timed);
         Self {
             manifest,
             places,
             trees,
+ grids: Grid::all(manifest), case_times: timed.map(|_| CaseTimes::default()).collect(), unsteady: vec![0; solvers],
             standings,
             relative: Vec::new(),
         }
@@ -104,18 +118,27 @@ impl<'a> Tally<'a> {
 
     /// Adds a case, and gives its rows' [`relative::scores`].
     pub(crate) fn add(&mut self, case: &CaseRows<'_>) -> &[Option<f64>] {
-        let (group, tree) = self.places[case[0].series];
+        let (group, tree, stopwatch) = self.places[case[0].series];
         let info = &mut self.standings.groups[group];
         self.relative.clear();
         self.relative.extend(relative::scores(info.objective, case));
         self.standings.rows += case.len() as u64;
-        info.judged += u64::from(self.relative.iter().any(Option::is_some));
+        if self.relative.iter().any(Option::is_some) {
+            info.judged += 1;
+            info.penalties += stopwatch.penalty().unwrap_or(f64::NAN);
+        }
+        self.grids[info.problem_number].add(self.manifest, stopwatch, case);
+        if let Some(times) = self.case_times.get_mut(info.problem_number) {
+            times.add(self.manifest, stopwatch, case);
+        }
         if info.sums.is_empty() {
             info.sums = vec![Sums::default(); self.manifest.solvers.len()];
         }
         for (placed, &relative) in case.iter().zip(&self.relative) {
             let (solver, row) = (placed.solver, &placed.row);
-            info.sums[solver].add(&self.manifest.problems[info.problem_number], row, relative);
+            info.sums[solver].add(&self.manifest.problems[info.problem_number], stopwatch, row, relative);
+ let mut attempts = placed.attempts.array_windows();
+ self.unsteady[solver] += u64::from(attempts.any(|[a, b]| a.verdict != b.verdict));
             if let Some(micros) = row.cpu_micros.filter(|_| row.verdict == Verdict::Accepted) {
                 self.standings.times[info.problem_number][solver].add(group, micros);
             }
@@ -177,6 +200,39 @@ impl<'a> Tally<'a> {
                 problems,
             }
         }));
+
+        let mut case_times = self.case_times.into_iter();
+        for (problem, grid) in self.grids.iter().enumerate() {
+            let name = &manifest.problems[problem].name;
+            let board = Vec::from_iter(standings.leaderboard.iter().filter(|row| row.problem == *name));
+            let solvers = BTreeSet::from_iter(board.iter().map(|row| row.solver_number));
+            standings.scaling.extend(grid.finish(problem, solvers.into_iter()));
+            let timing = case_times.next().and_then(|times| times.finish(manifest, problem, &board));
+            standings.timing.extend(timing);
+        }
+        let notes = timing_notes(manifest, &standings, &self.unsteady);
+        standings.notes.extend(notes.into_iter().flatten());
         Ok(standings)
     }
+}
+
+/// What qualifies the times, and the rows that sum up several attempts.
+fn timing_notes(manifest: &Manifest, standings: &Standings, unsteady: &[u64]) -> [Option<String>; 3] {
+    let unsteady = manifest.solvers.iter().zip(unsteady).filter(|(_, cases)| **cases > 0);
+    let unsteady = Vec::from_iter(unsteady.map(|(solver, &cases)| format!("{} ({})", solver.name, counted(cases, "case"))));
+    let mut ratios = standings.timing.iter().flat_map(|timing| &timing.ratios);
+    let noise = manifest.noise;
+    [
+        (!unsteady.is_empty()).then(|| {
+            let solvers = plain::some_of(&unsteady);
+            format!("The verdict varies between attempts for {solvers}. The worst counts, and attempts.csv has each.")
+        }),
+        (!standings.timing.is_empty() && noise.is_noisy()).then(|| {
+            let (disturbed, attempts) = (noise.disturbed, noise.attempts);
+            format!("The machine was busy: other work disturbed {disturbed} of {attempts} attempts, so times are longer and less even than on an idle one.")
+        }),
+        ratios.any(|pair| !pair.took_turns).then(|| {
+            "Some solvers were timed in separate runs, so their order by time may be the machine's doing, and their intervals allow for that. `compare` prints the command that interleaves two.".to_owned()
+        }),
+    ]
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::relative;
 use super::rounding::Sum;
+use super::stopwatch::Stopwatch;
 use crate::model::{Objective, ProblemInfo, Verdict};
 use crate::results::Row;
 
@@ -34,6 +35,9 @@ pub(crate) struct Totals {
     pub(crate) cpu_ms_p50: Option<f64>,
     pub(crate) cpu_ms_p95: Option<f64>,
     pub(crate) cpu_ms_max: Option<f64>,
+    pub(crate) wall_ms_mean: Option<f64>,
+    /// The mean time by the run's clock, with twice the time limit for each case not passed.
+    pub(crate) par2_ms: Option<f64>,
     pub(crate) memory_kib_max: Option<u64>,
 }
 
@@ -47,7 +51,7 @@ impl Totals {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Mean {
     sum: f64,
     count: u64,
@@ -57,6 +61,11 @@ impl Mean {
     pub(crate) fn add(&mut self, value: Option<f64>) {
         self.sum += value.unwrap_or(0.0);
         self.count += u64::from(value.is_some());
+    }
+
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.sum += other.sum;
+        self.count += other.count;
     }
 
     pub(crate) fn exact(&self) -> Option<f64> {
@@ -73,6 +82,10 @@ pub(super) fn rounded(value: f64, decimals: i32) -> f64 {
         // Adding 0 makes -0 plain.
         value + 0.0
     }
+}
+
+fn millis(micros: f64) -> f64 {
+    micros.round() / 1000.0
 }
 
 /// From best to worst. Those that Kattis has are in its order.
@@ -105,6 +118,11 @@ pub(super) struct Sums {
     pub(super) relative: Sum,
     /// Of the problem's full score, if it has one.
     pub(super) shares: Sum,
+    wall_micros: Mean,
+    /// What its cases would cost in PAR-2 if it failed them all, and how much less they do cost.
+    /// In microseconds, and NaN where a time or a limit is unknown.
+    penalties: f64,
+    savings: f64,
     /// One more than the most, or 0 if none was measured.
     memory_kib: u64,
 }
@@ -116,11 +134,21 @@ pub(super) struct Basis {
     /// The cases on which any solver was judged. None for a solver that a race has dropped,
     /// which answers only for those that it was given.
     pub(super) cases: Option<u64>,
+    /// What failing all of `cases` costs in PAR-2.
+    pub(super) penalties: f64,
 }
 
 impl Sums {
-    pub(super) fn add(&mut self, problem: &ProblemInfo, row: &Row<'_>, relative: Option<f64>) {
+    pub(super) fn add(&mut self, problem: &ProblemInfo, stopwatch: Stopwatch, row: &Row<'_>, relative: Option<f64>) {
         self.verdicts[row.verdict as usize] += 1;
+        let penalty = stopwatch.penalty().unwrap_or(f64::NAN);
+        if row.verdict != Verdict::Invalid {
+            self.penalties += penalty;
+        }
+        if row.verdict == Verdict::Accepted {
+            self.savings += penalty - stopwatch.par2(row).unwrap_or(f64::NAN);
+            self.wall_micros.add(row.wall_micros.map(|micros| micros as f64));
+        }
         if let Some(relative) = relative {
             self.relative.add(relative);
             if problem.full_score.is_some() {
@@ -140,6 +168,9 @@ impl Sums {
         }
         self.score += other.score;
         self.scored += other.scored;
+        self.wall_micros.absorb(other.wall_micros);
+        self.penalties += other.penalties;
+        self.savings += other.savings;
         self.relative.absorb(other.relative);
         self.shares.absorb(other.shares);
         self.memory_kib = self.memory_kib.max(other.memory_kib);
@@ -166,7 +197,13 @@ impl Sums {
         (cases > 0).then(|| self.relative.value() / cases as f64)
     }
 
-    /// All but the points and times.
+    /// Likewise.
+    pub(super) fn par2_micros(&self, basis: Basis) -> Option<f64> {
+        let penalties = basis.cases.map_or(self.penalties, |_| basis.penalties);
+        Some((penalties - self.savings) / self.cases(basis) as f64).filter(|mean| mean.is_finite())
+    }
+
+    /// All but the points and CPU times.
     pub(super) fn totals(&self, basis: Basis) -> Totals {
         let count = |verdict: Verdict| self.count(verdict);
         let seen = BY_SEVERITY.into_iter().filter(|&seen| count(seen) > 0);
@@ -184,6 +221,8 @@ impl Sums {
             mean_score: (self.scored > 0 && has_mean).then(|| rounded(mean, DECIMALS)),
             relative_score: (self.relative_score(basis))
                 .map(|mean| rounded(mean, RELATIVE_DECIMALS)),
+            wall_ms_mean: self.wall_micros.exact().map(millis),
+            par2_ms: self.par2_micros(basis).map(millis),
             memory_kib_max: self.memory_kib.checked_sub(1),
             ..Totals::default()
         }
@@ -232,7 +271,7 @@ impl Times {
         let mut percentile = |percent: usize| {
             Some((nth((count * percent).div_ceil(100) - 1) & Self::MOST) as f64 / 1000.0)
         };
-        totals.cpu_ms_mean = Some((sum as f64 / count as f64).round() / 1000.0);
+        totals.cpu_ms_mean = Some(millis(sum as f64 / count as f64));
         totals.cpu_ms_p50 = percentile(50);
         totals.cpu_ms_p95 = percentile(95);
         totals.cpu_ms_max = percentile(100);

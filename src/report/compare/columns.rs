@@ -4,17 +4,21 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use super::pairing::PairedRows;
+use crate::model::{Clock, Measure};
 use crate::score::bins::number;
 
 const FEATURE: &str = "param_";
 pub(super) const DATA: &str = "data_";
 
-/// Which pairs to compare, and how to split them.
+/// Which pairs to compare, by what, and how to split them.
 #[derive(Default)]
 pub(crate) struct View {
     /// With none, every parameter, feature and `[DATA]` column that varies.
     pub(crate) by: Vec<String>,
     pub(crate) conditions: Vec<Condition>,
+    /// In place of the runs' own.
+    pub(crate) measure: Option<Measure>,
+    pub(crate) clock: Option<Clock>,
 }
 
 /// `NAME=VALUE` or `NAME=LOW..HIGH`, or several of those values with commas between.

@@ -1,6 +1,7 @@
 //! Two solvers, compared case by case. `docs/compare.md` gives the reasons for the method.
 
 mod columns;
+mod interleave;
 mod pairing;
 mod parts;
 mod sides;
@@ -14,14 +15,14 @@ use serde::Serialize;
 pub(crate) use columns::{Condition, View};
 pub(crate) use sides::Sides;
 
-use crate::model::{Measure, ProblemInfo};
+use crate::model::Measure;
 use crate::plain::{self, counted};
-use crate::results::{Cases, DEFAULT_ROOT, ResultsError};
+use crate::results::{Cases, DEFAULT_ROOT, Manifest, ResultsError};
 use crate::score::ScoreError;
 use crate::score::copies::Copies;
 use crate::score::history::HistoryError;
-use crate::score::paired::{Criterion, Summary, Tally};
-use crate::score::statistics::LEVEL;
+use crate::score::paired::{Criterion, Method, Summary, Tally};
+use crate::score::stopwatch::Drift;
 use pairing::{PairedRows, Unpaired};
 use parts::{Part, Parts, Scope, Tallies};
 
@@ -69,6 +70,8 @@ pub(crate) struct Comparison {
     pub(crate) overall: Summary,
     pub(crate) regression: bool,
     pub(crate) conclusion: String,
+    /// Where the two were timed apart and that leaves the faster unknown: how to find out.
+    advice: Option<String>,
     /// What else than the solvers may explain a difference.
     pub(crate) warnings: Vec<String>,
     unpaired: Unpaired,
@@ -97,22 +100,27 @@ struct Fall {
 struct Judged {
     verdict: &'static str,
     score: Option<f64>,
+    /// Where time decides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    par2_ms: Option<f64>,
 }
 
 impl Comparison {
     pub(crate) fn of(sides: &Sides, view: &View) -> Result<Self, CompareError> {
         let [first, second] = sides.manifests();
+        let method = sides.method(view);
         let mut measures = Vec::new();
         for problem in &second.problems {
             match first.problem(&problem.name) {
                 Some(other) if other.objective != problem.objective => {
                     return Err(CompareError::Objectives(problem.name.clone()));
                 }
-                other => measures.extend(other.map(|_| problem.measure)),
+                other => measures.extend(other.map(|_| method.measure.unwrap_or(problem.measure))),
             }
         }
         let measure = match measures[..] {
             [only] => only,
+            _ if measures.iter().all(|&measure| measure == Measure::Time) => Measure::Time,
             _ => Measure::Relative,
         };
 
@@ -125,7 +133,7 @@ impl Comparison {
         let mut falls = Vec::new();
         let (mut unknown, mut known) = (view.names(), BTreeSet::new());
         let (mut offered, mut other_answers) = (0, 0);
-        let unpaired = pairing::pair_up(sides, &cases, |rows| {
+        let unpaired = pairing::pair_up(sides, &cases, method.clock, |rows| {
             offered += 1;
             unknown.retain(|name| rows.value(name).is_none());
             if !unknown.is_empty() {
@@ -147,7 +155,7 @@ impl Comparison {
             });
         }
 
-        let (overall, parts) = tallies.finish(second);
+        let (overall, parts) = tallies.finish(second, method);
         let conditions = Vec::from_iter(view.conditions.iter().map(|one| one.text.clone()));
         if overall.pairs == 0 && offered > 0 {
             return Err(CompareError::NoneSelected(conditions.join(" and ")));
@@ -157,6 +165,12 @@ impl Comparison {
             let cases = counted(other_answers, "case");
             warnings.push(format!("from A to B, the answers of {cases} have changed"));
         }
+        let noisy = sides.runs.iter().filter(|run| overall.time.is_some() && run.manifest.noise.is_noisy());
+        warnings.extend(noisy.map(|run| format!("the machine was busy during {}", run.path.display())));
+        let is_open = match overall.time {
+            Some(time) => method.drift != Drift::None && !time.significant,
+            None => overall.cpu.is_some_and(|cpu| cpu.may_be_drift),
+        };
         let [a, b] = sides.described();
         let setback = setback(&parts.problems);
         let mut conclusion = text::conclusion(&overall, setback, parts.problems.len() > 1);
@@ -170,8 +184,9 @@ impl Comparison {
             a,
             b,
             conditions,
-            regression: setback.is_some() || overall.is_worse_at(LEVEL),
+            regression: setback.is_some() || overall.is_worse_among(1),
             conclusion,
+            advice: is_open.then(|| interleave::advice(sides, method.clock)),
             warnings,
             overall,
             unpaired,
@@ -181,17 +196,24 @@ impl Comparison {
     }
 }
 
-/// The closing sentence and the named figures of a comparison with a tally for each of `problems`.
-pub(super) fn overview(problems: &[ProblemInfo], tallies: &[Tally]) -> (String, Vec<Vec<String>>) {
+/// The closing sentence and the named figures for two solvers of one run, with a tally for each problem.
+pub(super) fn overview(manifest: &Manifest, solvers: [usize; 2], tallies: &[Tally]) -> (String, Vec<Vec<String>>) {
+    let Manifest { problems, measure, clock, .. } = manifest;
+    let method = Method {
+        measure: *measure,
+        clock: *clock,
+        drift: Drift::within(manifest, solvers, *clock),
+    };
     let mut whole = Tally::default();
     tallies.iter().for_each(|tally| whole += tally);
     let mut parts = Vec::from_iter(problems.iter().zip(tallies).map(|(problem, tally)| Part {
         problem: problem.name.clone(),
         scope: Scope::Problem {},
-        summary: tally.summary(tally.criterion(problem)),
+        summary: tally.summary(tally.criterion(problem, method)),
     }));
     parts.retain(|part| part.summary.pairs > 0);
-    let mixed = (parts.len() != 1).then(|| whole.summary(Criterion::MIXED));
+    let criteria = parts.iter().map(|part| part.summary.criterion);
+    let mixed = (parts.len() != 1).then(|| whole.summary(Criterion::mixed(criteria, method)));
     let overall = mixed.as_ref().unwrap_or_else(|| &parts[0].summary);
     (
         text::conclusion(overall, setback(&parts), mixed.is_some()),
@@ -202,9 +224,8 @@ pub(super) fn overview(problems: &[ProblemInfo], tallies: &[Tally]) -> (String, 
 /// A problem on which B went backwards, whatever it gained on the others.
 fn setback(problems: &[Part]) -> Option<&Part> {
     // Each problem is a chance of a false alarm, so they share the level.
-    let level = LEVEL / problems.len() as f64;
-    let mut problems = problems.iter();
-    problems.find(|part| part.summary.fails_more() || part.summary.is_worse_at(level))
+    let is_worse = |part: &Part| part.summary.is_worse_among(problems.len());
+    problems.iter().find(|part| part.summary.fails_more() || is_worse(part))
 }
 
 /// Keeps the deepest losses in `falls`, deepest first.
@@ -214,10 +235,11 @@ fn note_fall(falls: &mut Vec<(f64, Fall)>, rows: &PairedRows<'_, '_>, measure: M
         .difference(measure)
         .map_or(f64::INFINITY, |difference| difference.value.abs());
     let place = falls.partition_point(|(other, _)| *other >= depth);
-    if rows.pair.gain.value < 0.0 && place < MOST_FALLS {
+    if rows.pair.is_lost_by(measure) && place < MOST_FALLS {
         let [a, b] = rows.pair.results.map(|result| Judged {
             verdict: result.verdict.code(),
             score: result.score,
+            par2_ms: result.par2_micros.filter(|_| measure == Measure::Time).map(|micros| micros / 1000.0),
         });
         let fall = Fall {
             problem: rows.series.problem.clone(),

@@ -6,9 +6,10 @@
 use serde::Serialize;
 
 use super::Sides;
-use crate::model::Verdict;
+use crate::model::{Clock, Verdict};
 use crate::results::{Cases, PlacedRow, ResultsError, SeriesInfo};
 use crate::score::paired::{CaseResult, Pair};
+use crate::score::stopwatch::{Stopwatch, time_limit};
 
 /// A pair with the rows that it comes from.
 pub(super) struct PairedRows<'r, 'a> {
@@ -47,18 +48,20 @@ struct Single {
 pub(super) fn pair_up<'a>(
     sides: &'a Sides,
     cases: &Cases<'a>,
+    clock: Clock,
     mut visit: impl FnMut(&PairedRows<'_, 'a>),
 ) -> Result<Unpaired, ResultsError> {
     let series = |placed: &PlacedRow<'_>| &sides.runs[placed.run].manifest.series[placed.series];
     let input = |placed: &PlacedRow<'_>| (&series(placed).problem, placed.row.input_key());
     let mut unpaired = Unpaired::default();
     let mut join = |rows: [&PlacedRow<'a>; 2], is_invalid: bool| {
+        let results = rows.map(|placed| {
+            let time_limit = time_limit(&sides.runs[placed.run].manifest, series(placed));
+            CaseResult::new(&placed.row, &series(placed).problem, Stopwatch { clock, time_limit })
+        });
         let series = series(rows[1]);
         let objective = sides.manifests()[1].objective(series);
-        let pair = Pair::of(
-            objective,
-            rows.map(|placed| CaseResult::new(&placed.row, &series.problem)),
-        );
+        let pair = Pair::of(objective, results);
         match pair.filter(|_| !is_invalid) {
             Some(pair) => visit(&PairedRows { pair, rows, series }),
             None => unpaired.not_judged += 1,

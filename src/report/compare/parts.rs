@@ -9,7 +9,7 @@ use super::pairing::PairedRows;
 use crate::results::{Manifest, compare_names};
 use crate::score::bins::{Bins, number};
 use crate::score::copies::Copies;
-use crate::score::paired::{Criterion, Summary, Tally};
+use crate::score::paired::{Criterion, Method, Summary, Tally};
 
 /// How many bins a column is cut into, and how many if it is asked for by name.
 const BINS: usize = 6;
@@ -74,7 +74,7 @@ impl<'a> Tallies<'a> {
     }
 
     /// The whole, and its parts in dataset order. `manifest` is that of B's run.
-    pub(super) fn finish(self, manifest: &Manifest) -> (Summary, Parts) {
+    pub(super) fn finish(self, manifest: &Manifest, method: Method) -> (Summary, Parts) {
         let mut whole = Tally::default();
         let mut places = HashMap::new();
         let mut tallies: Vec<(&str, Scope, Tally)> = Vec::new();
@@ -99,7 +99,7 @@ impl<'a> Tallies<'a> {
 
         let problems = tallies.iter().filter(|part| part.1 == Scope::Problem {});
         let criteria: HashMap<_, _> = problems
-            .filter_map(|(name, _, tally)| Some((*name, tally.criterion(manifest.problem(name)?))))
+            .filter_map(|(name, _, tally)| Some((*name, tally.criterion(manifest.problem(name)?, method))))
             .collect();
         let part = |problem: &str, scope, tally: &Tally| Part {
             problem: problem.to_owned(),
@@ -127,8 +127,8 @@ impl<'a> Tallies<'a> {
         }
         let criterion = match (&parts.problems[..], manifest.problems.first()) {
             ([only], _) => only.summary.criterion,
-            ([], Some(first)) => whole.criterion(first),
-            _ => Criterion::MIXED,
+            ([], Some(first)) => whole.criterion(first, method),
+            _ => Criterion::mixed(criteria.values().copied(), method),
         };
         (whole.summary(criterion), parts)
     }

@@ -9,8 +9,11 @@ use crate::model::{Measure, Objective};
 use crate::plain::{self, counted};
 use crate::report::figure::figure;
 use crate::report::table::{aligned, drop_empty_columns};
-use crate::score::paired::{CpuRatio, Summary, measure_name};
-use crate::score::statistics::{Estimate, FEWEST_DIFFERENCES, LEVEL};
+use crate::report::timing::{clock_name, factor};
+use crate::score::Ratio;
+use crate::score::paired::{Summary, measure_name};
+use crate::score::statistics::{Estimate, FEWEST_DIFFERENCES};
+use crate::score::stopwatch::Drift;
 
 /// Beyond this, a table's rows are left to `--json`.
 const MOST_ROWS: usize = 40;
@@ -22,8 +25,9 @@ pub(super) fn conclusion(overall: &Summary, setback: Option<&Part>, mixed: bool)
     if overall.pairs == 0 {
         return "No case could be paired, so there is nothing to compare.".to_owned();
     }
-    let is_worse = overall.is_worse_at(LEVEL);
+    let is_worse = overall.is_worse_among(1);
     let mut sentence = match overall.mean_difference {
+        _ if overall.criterion.measure == Measure::Time => by_time(overall),
         _ if overall.wins + overall.losses == 0 => {
             "B scores the same as A on every case".to_owned()
         }
@@ -40,7 +44,7 @@ pub(super) fn conclusion(overall: &Summary, setback: Option<&Part>, mixed: bool)
         }
         _ => "The difference in score between B and A could be chance".to_owned(),
     };
-    let cpu = overall.cpu.as_ref().filter(|cpu| cpu.significant);
+    let cpu = overall.cpu.filter(|cpu| cpu.significant && overall.time.is_none());
     if let Some(part) = setback.filter(|_| !is_worse) {
         let summary = &part.summary;
         let extra = summary.newly_failed.saturating_sub(summary.newly_accepted);
@@ -62,6 +66,20 @@ pub(super) fn conclusion(overall: &Summary, setback: Option<&Part>, mixed: bool)
         sentence += &format!(". This is provisional: a JE counts against one side on {cases}");
     }
     sentence + "."
+}
+
+fn by_time(overall: &Summary) -> String {
+    let (method, Some(time)) = (overall.criterion.method, overall.time) else {
+        return "A and B have no times to compare".to_owned();
+    };
+    let takes = format!("{} times A's {}", factor(time.ratio), clock_name(method.clock));
+    match time.ratio > 1.0 {
+        true if time.significant => format!("B is slower: it takes {takes}"),
+        false if time.significant => format!("B is faster: it takes {takes}"),
+        _ if overall.differing < FEWEST_DIFFERENCES => format!("B takes {takes}, but it takes {FEWEST_DIFFERENCES} different inputs to tell that from chance"),
+        _ if method.drift != Drift::None => format!("B takes {takes}, but separate runs cannot settle this: the machine's own speed may have changed as much"),
+        _ => format!("B takes {takes}, which could be chance"),
+    }
 }
 
 impl Display for Comparison {
@@ -93,7 +111,8 @@ impl Display for Comparison {
                 aligned(&Vec::from_iter([heading].into_iter().chain(falls)), 0..0)
             )?;
         }
-        f.write_str(&self.conclusion)
+        f.write_str(&self.conclusion)?;
+        self.advice.iter().try_for_each(|advice| write!(f, "\n{advice}"))
     }
 }
 
@@ -112,18 +131,18 @@ impl Comparison {
             true => format!(", on the {} that both passed", counted(pairs, "case")),
             false => String::new(),
         };
-        let with_interval = |middle: String, ends: Option<String>| match ends {
-            Some(ends) => format!("{middle} (95% interval {ends})"),
-            None => middle,
-        };
         let difference = |estimate: Estimate| {
-            let ends = estimate.interval.map(|ends| range(ends, signed));
-            with_interval(signed(estimate.mean_difference), ends) + &over(estimate.pairs)
+            let ends = estimate.interval.map(|ends| format!(" (95% interval {})", range(ends, signed)));
+            signed(estimate.mean_difference) + &ends.unwrap_or_default() + &over(estimate.pairs)
         };
-        let ratio = |cpu: &CpuRatio| {
-            let ends = cpu.interval.map(|ends| range(ends, unsigned));
-            with_interval(unsigned(cpu.ratio), ends) + &over(cpu.pairs)
+        let method = all.criterion.method;
+        let drift = if method.drift == Drift::None { "" } else { ", with drift between runs" };
+        let ratio = |ratio: Ratio| {
+            let ends = ratio.interval.map(|ends| format!(" (99% interval {}{drift})", range(ends, factor)));
+            factor(ratio.ratio) + &ends.unwrap_or_default() + &over(ratio.pairs)
         };
+        let par2 = format!("PAR-2 {}, B / A", clock_name(method.clock));
+        let shown_cpu = all.cpu.filter(|cpu| all.time.is_none_or(|time| time.ratio != cpu.ratio));
         let way = match all.criterion.objective {
             Some(Objective::Min) => "; lower is better",
             _ => "",
@@ -181,7 +200,8 @@ impl Comparison {
                     .filter(|_| all.criterion.measure == Measure::Log))
                 .map(|log| difference(log) + way),
             ),
-            ("CPU time, B / A", all.cpu.as_ref().map(ratio)),
+            (&par2, all.time.map(ratio)),
+("CPU time, B / A", shown_cpu.map(ratio)),
         ];
         let lines = lines.into_iter().filter_map(|(name, text)| {
             Some(vec![name.to_owned(), text.filter(|text| !text.is_empty())?])
@@ -208,11 +228,16 @@ impl Comparison {
                 Measure::Relative => " relative",
                 Measure::Log => " log",
             };
-            let cells = [
-                summary.mean_difference.map(|mean| signed(mean) + unit),
-                summary.interval.map(|ends| range(ends, signed)),
-                summary.cpu.as_ref().map(|cpu| unsigned(cpu.ratio)),
-            ];
+            let cells = match summary.time {
+                Some(time) => [None, None, Some(factor(time.ratio)), time.interval.map(|ends| range(ends, factor)), None],
+                None => [
+                    summary.mean_difference.map(|mean| signed(mean) + unit),
+                    summary.interval.map(|ends| range(ends, signed)),
+                    None,
+                    None,
+                    summary.cpu.map(|cpu| unsigned(cpu.ratio)),
+                ],
+            };
             [brief(&part.problem), brief(&label)]
                 .into_iter()
                 .chain([summary.wins, summary.ties, summary.losses].map(|count| count.to_string()))
@@ -227,6 +252,8 @@ impl Comparison {
             "lost",
             "B - A",
             "95% interval",
+            "time B / A",
+            "99% interval",
             "CPU B / A",
         ];
         let mut rows = Vec::from_iter(
@@ -247,10 +274,11 @@ fn brief(name: &str) -> String {
     plain::brief(name, MOST_NAME_CHARS)
 }
 
-fn shown(outcome: &Judged) -> String {
-    match outcome.score {
-        Some(score) => format!("{} {}", outcome.verdict, figure(score, 9)),
-        None => outcome.verdict.to_owned(),
+fn shown(result: &Judged) -> String {
+    match (result.par2_ms, result.score) {
+        (Some(ms), _) => format!("{} {ms:.2} ms", result.verdict),
+        (_, Some(score)) => format!("{} {}", result.verdict, figure(score, 9)),
+        _ => result.verdict.to_owned(),
     }
 }
 
