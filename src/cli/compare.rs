@@ -61,7 +61,9 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         return Err("A and B were judged on no input in common; run both on one dataset".into());
     }
     if comparison.overall.criterion.measure == Measure::Time && comparison.overall.time.is_none() {
-        return Err("answers that were handed in have no times; compare with --measure score".into());
+        return Err(
+            "answers that were handed in have no times; compare with --measure score".into(),
+        );
     }
     Ok(Status::accepted_if(
         !(args.fail_on_regression && comparison.regression),

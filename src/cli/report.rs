@@ -29,6 +29,9 @@ pub(super) struct Args {
     /// Start the CSV files with the byte-order mark that Excel needs
     #[arg(long)]
     excel: bool,
+    /// Print the leaderboard, and a timed run's ratios and exponents, as Markdown to paste
+    #[arg(long)]
+    markdown: bool,
     #[command(flatten)]
     hand_back: HandBack,
 }
@@ -41,7 +44,10 @@ pub(super) fn main(mut args: Args, console: &Console) -> Result<Status, Error> {
         grade::merged(&args.runs, args.out.as_deref(), control)
     })?;
     let mut report = write(&folder, args.excel, console)?;
-    print(&mut report, &folder, console)?;
+    match args.markdown {
+        true => console.write((report::markdown::text(&report) + "\n").as_bytes())?,
+        false => print(&mut report, &folder, console)?,
+    }
     args.hand_back.write(&folder, &report, console)?;
     Ok(status(&report))
 }

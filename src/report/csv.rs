@@ -146,9 +146,9 @@ impl<'a> Results<'a> {
         has_each_attempt: bool,
     ) -> io::Result<Self> {
         let (file, last_column) = match has_each_attempt {
- true => (ATTEMPTS, "attempt"),
- false => (RESULTS, "attempts"),
-};
+            true => (ATTEMPTS, "attempt"),
+            false => (RESULTS, "attempts"),
+        };
         let problems = || manifest.problems.iter();
         let params = manifest
             .series
@@ -167,7 +167,7 @@ impl<'a> Results<'a> {
 
         let mut results = Self {
             sheet: Sheet::create(&folder.join(file), excel)?,
- has_each_attempt,
+            has_each_attempt,
             manifest,
             params: Vec::from_iter(params.iter().map(|&name| (name, format!("param_{name}")))),
             measures: measures.collect(),
@@ -189,7 +189,9 @@ impl<'a> Results<'a> {
     pub(super) fn add(&mut self, placed: &PlacedRow<'_>) -> io::Result<()> {
         let attempts = placed.each_attempt();
         match self.has_each_attempt {
-            true => (attempts.iter()).try_for_each(|row| self.write(placed, row, row.attempt_number())),
+            true => {
+                (attempts.iter()).try_for_each(|row| self.write(placed, row, row.attempt_number()))
+            }
             false => self.write(placed, &placed.row, attempts.len() as u32),
         }
     }
@@ -244,13 +246,31 @@ impl<'a> Results<'a> {
 }
 
 /// `scaling.csv`, and `ratios.csv` if the run was made for its times.
-pub(super) fn write_timing(folder: &Path, manifest: &Manifest, standings: &Standings, excel: bool) -> io::Result<()> {
-    let with_ends = |value: Option<f64>, ends: Option<[f64; 2]>| [value, ends.map(|ends| ends[0]), ends.map(|ends| ends[1])];
+pub(super) fn write_timing(
+    folder: &Path,
+    manifest: &Manifest,
+    standings: &Standings,
+    excel: bool,
+) -> io::Result<()> {
+    let with_ends = |value: Option<f64>, ends: Option<[f64; 2]>| {
+        [value, ends.map(|ends| ends[0]), ends.map(|ends| ends[1])]
+    };
 
     let columns = "problem,solver,parameter,exponent,exponent_low,exponent_high";
     let mut sheet = Sheet::with_header(&folder.join("scaling.csv"), excel, columns)?;
-    for Scaling { problem, solver, parameter, exponent, .. } in &standings.scaling {
-        sheet.texts([&manifest.problems[*problem].name, &manifest.solvers[*solver].name, parameter]);
+    for Scaling {
+        problem,
+        solver,
+        parameter,
+        exponent,
+        ..
+    } in &standings.scaling
+    {
+        sheet.texts([
+            &manifest.problems[*problem].name,
+            &manifest.solvers[*solver].name,
+            parameter,
+        ]);
         let figures = with_ends(exponent.map(|k| k.value), exponent.and_then(|k| k.interval));
         // Adding 0 makes -0 plain.
         sheet.values(figures.map(|k| k.map(|k| (k * 1000.0).round() / 1000.0 + 0.0)));
@@ -260,7 +280,11 @@ pub(super) fn write_timing(folder: &Path, manifest: &Manifest, standings: &Stand
 
     let path = folder.join("ratios.csv");
     if standings.timing.is_empty() {
-        return if path.exists() { fs_err::remove_file(path) } else { Ok(()) };
+        return if path.exists() {
+            fs_err::remove_file(path)
+        } else {
+            Ok(())
+        };
     }
     let columns = "problem,a,b,ratio,ratio_low,ratio_high,significant";
     let mut sheet = Sheet::with_header(&path, excel, columns)?;
@@ -295,14 +319,18 @@ pub(super) fn write_totals(
     }
     summary.finish()?;
 
-    let columns = format!("problem,rank,solver,{TOTAL_COLUMNS},dropped_after,{TIME_COLUMNS},fastest");
+    let columns =
+        format!("problem,rank,solver,{TOTAL_COLUMNS},dropped_after,{TIME_COLUMNS},fastest");
     let mut leaderboard = start("leaderboard.csv", &columns)?;
     for row in &standings.leaderboard {
         leaderboard.texts([&row.problem, &row.rank.to_string(), &row.solver]);
         leaderboard.totals(&row.totals);
         leaderboard.value(row.dropped_after);
         leaderboard.values([row.totals.wall_ms_mean, row.totals.par2_ms]);
-        let timing = standings.timing.iter().find(|timing| manifest.problems[timing.problem].name == row.problem);
+        let timing = standings
+            .timing
+            .iter()
+            .find(|timing| manifest.problems[timing.problem].name == row.problem);
         leaderboard.value(timing.map(|timing| timing.fastest[row.solver_number]));
         leaderboard.end_row()?;
     }

@@ -14,6 +14,12 @@ pub(crate) fn text(report: &Report) -> String {
         blocks.extend([escaped(&caption), table(cells, 1..usize::MAX)]);
     }
     blocks.extend(terminal::caveats(report).lines().map(escaped));
+    if !report.manifest.complete {
+        let (rows, expected) = (report.rows, report.manifest.expected_rows);
+        blocks.push(format!(
+            "The run is partial: it has {rows} of {expected} results."
+        ));
+    }
     blocks.join("\n\n")
 }
 
@@ -23,7 +29,13 @@ fn table(mut rows: Vec<Vec<String>>, numbers: Range<usize>) -> String {
         String::from_iter(row.iter().map(|cell| format!("| {} ", escaped(cell)))) + "|"
     };
     let mut lines = Vec::from_iter(rows.iter().map(line));
-    let rule = |column| if numbers.contains(&column) { "|---:" } else { "|---" };
+    let rule = |column| {
+        if numbers.contains(&column) {
+            "|---:"
+        } else {
+            "|---"
+        }
+    };
     lines.insert(1, String::from_iter((0..rows[0].len()).map(rule)) + "|");
     lines.join("\n")
 }

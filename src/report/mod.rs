@@ -57,7 +57,15 @@ pub(crate) fn write(
     let manifest = &run.manifest;
     let mut cases = Cases::of(slice::from_ref(&run))?;
 
-    let sheet = |each_attempt| csv::Results::create(folder.path(), manifest, &cases.data, options.excel, each_attempt);
+    let sheet = |each_attempt| {
+        csv::Results::create(
+            folder.path(),
+            manifest,
+            &cases.data,
+            options.excel,
+            each_attempt,
+        )
+    };
     let mut results = sheet(false)?;
     let mut attempts = cases.has_repeats().then(|| sheet(true)).transpose()?;
     let mut tally = Tally::new(manifest);
@@ -70,7 +78,9 @@ pub(crate) fn write(
         }
         for placed in case {
             results.add(placed)?;
-            attempts.iter_mut().try_for_each(|sheet| sheet.add(placed))?;
+            attempts
+                .iter_mut()
+                .try_for_each(|sheet| sheet.add(placed))?;
             let row = &placed.row;
             if row.verdict != Verdict::Accepted {
                 first_failure.get_or_insert_with(|| Failure {

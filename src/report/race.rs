@@ -44,7 +44,10 @@ pub(crate) fn text(manifest: &Manifest) -> Option<String> {
             }
             _ => {
                 let [size, needed] = [mean.abs(), margin].map(|value| figure(value, 2));
-                (format!("{rival} by {size} in mean {}", measure_name(measure)), needed)
+                (
+                    format!("{rival} by {size} in mean {}", measure_name(measure)),
+                    needed,
+                )
             }
         };
         let way = if mean < 0.0 { "trails" } else { "leads" };

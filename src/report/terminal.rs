@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Report, timing};
 use super::figure::figure;
 use super::table::{aligned, drop_empty_columns};
+use super::{Report, timing};
 use crate::model::{Measure, Verdict};
 use crate::plain;
 use crate::score::{GroupInfo, Placing, Totals, stopwatch};
@@ -65,7 +65,10 @@ pub(super) fn leaderboard(report: &Report, most_chars: usize) -> (Vec<Vec<String
             Some(cases) => format!("{}, dropped after {cases}", row.rank),
             None => row.rank.to_string(),
         };
-        ([&row.problem, &rank, &row.solver].map(|name| plain::brief(name, most_chars)), &row.totals)
+        (
+            [&row.problem, &rank, &row.solver].map(|name| plain::brief(name, most_chars)),
+            &row.totals,
+        )
     });
     totals_cells(report, ["problem", "rank", "solver"], rows)
 }
@@ -133,10 +136,20 @@ fn totals_cells<'a>(
     rows: impl Iterator<Item = ([String; 3], &'a Totals)>,
 ) -> (Vec<Vec<String>>, Range<usize>) {
     let manifest = &report.manifest;
-    let by_time = (manifest.problems.iter()).any(|problem| stopwatch::measure(manifest, problem) == Measure::Time);
+    let by_time = (manifest.problems.iter())
+        .any(|problem| stopwatch::measure(manifest, problem) == Measure::Time);
     let with_relative = manifest.solvers.len() > 1 && !by_time;
-    let header = labels.into_iter().chain(FIGURES).map(String::from).collect();
-    let rows = rows.map(|(names, totals)| names.into_iter().chain(figures(totals, with_relative, by_time)).collect());
+    let header = labels
+        .into_iter()
+        .chain(FIGURES)
+        .map(String::from)
+        .collect();
+    let rows = rows.map(|(names, totals)| {
+        names
+            .into_iter()
+            .chain(figures(totals, with_relative, by_time))
+            .collect()
+    });
     let numbers = labels.len()..labels.len() + FIGURES.len() - 1;
     ([header].into_iter().chain(rows).collect(), numbers)
 }

@@ -46,7 +46,13 @@ pub(crate) fn tables(manifest: &Manifest, standings: &Standings, timing: &Timing
         let found = timing.ratios.iter().find(|pair| pair.solvers == solvers);
         found.map_or_else(String::new, |SolverRatio { ratio, .. }| ratio_cell(ratio))
     };
-    let header = ["solver", "accepted", "fastest on", "PAR-2 ms", &format!("over {}", name(order[0]))];
+    let header = [
+        "solver",
+        "accepted",
+        "fastest on",
+        "PAR-2 ms",
+        &format!("over {}", name(order[0])),
+    ];
     let mut rows = vec![header.map(String::from).to_vec()];
     rows.push(vec![
         "(virtual best)".to_owned(),
@@ -55,7 +61,12 @@ pub(crate) fn tables(manifest: &Manifest, standings: &Standings, timing: &Timing
         format!("{:.2}", timing.virtual_best.par2_ms),
         String::new(),
     ]);
-    let board = Vec::from_iter(standings.leaderboard.iter().filter(|row| row.problem == *problem));
+    let board = Vec::from_iter(
+        standings
+            .leaderboard
+            .iter()
+            .filter(|row| row.problem == *problem),
+    );
     rows.extend(order.iter().filter_map(|&solver| {
         let totals = &board.iter().find(|row| row.solver_number == solver)?.totals;
         Some(vec![
@@ -77,24 +88,39 @@ pub(crate) fn tables(manifest: &Manifest, standings: &Standings, timing: &Timing
     if let [columns @ .., _] = compared
         && compared.len() > 2
     {
-        let header = ["solver".to_owned()].into_iter().chain(columns.iter().map(|&a| name(a)));
+        let header = ["solver".to_owned()]
+            .into_iter()
+            .chain(columns.iter().map(|&a| name(a)));
         let rows = compared[1..].iter().map(|&b| {
             let ratios = columns.iter().map(|&a| ratio([a, b]));
             [name(b)].into_iter().chain(ratios).collect()
         });
         let pairs = order.len() * (order.len() - 1) / 2;
-        let caption = format!("Each row's time over each column's, corrected for the {pairs} pairs.");
-        tables.push((caption, [header.collect()].into_iter().chain(rows).collect()));
+        let caption =
+            format!("Each row's time over each column's, corrected for the {pairs} pairs.");
+        tables.push((
+            caption,
+            [header.collect()].into_iter().chain(rows).collect(),
+        ));
     }
     tables
 }
 
 /// The exponents of one problem, if it has any.
-pub(crate) fn exponents(manifest: &Manifest, standings: &Standings, problem: usize) -> Option<Table> {
-    let of_problem = standings.scaling.iter().filter(|scaling| scaling.problem == problem);
+pub(crate) fn exponents(
+    manifest: &Manifest,
+    standings: &Standings,
+    problem: usize,
+) -> Option<Table> {
+    let of_problem = standings
+        .scaling
+        .iter()
+        .filter(|scaling| scaling.problem == problem);
     let rows = Vec::from_iter(of_problem.filter_map(|scaling| {
         let exponent = scaling.exponent?;
-        let ends = exponent.interval.map(|[low, high]| format!("{low:.2} to {high:.2}"));
+        let ends = exponent
+            .interval
+            .map(|[low, high]| format!("{low:.2} to {high:.2}"));
         let with = scaling.with.iter().map(|name| format!(", with {name}"));
         Some(vec![
             plain::line(&manifest.solvers[scaling.solver].name).into_owned(),
@@ -105,7 +131,10 @@ pub(crate) fn exponents(manifest: &Manifest, standings: &Standings, problem: usi
     }));
     let header = ["solver", "parameter", "exponent", "95% interval"].map(String::from);
     (1..=MOST_EXPONENTS).contains(&rows.len()).then(|| {
-        let caption = format!("How {} grows, apart from start-up time.", clock_name(manifest.clock));
+        let caption = format!(
+            "How {} grows, apart from start-up time.",
+            clock_name(manifest.clock)
+        );
         (caption, [header.to_vec()].into_iter().chain(rows).collect())
     })
 }
@@ -114,7 +143,9 @@ pub(crate) fn exponents(manifest: &Manifest, standings: &Standings, problem: usi
 pub(super) fn all(manifest: &Manifest, standings: &Standings) -> Vec<Table> {
     let tables = standings.timing.iter().flat_map(|timing| {
         let exponents = exponents(manifest, standings, timing.problem);
-        tables(manifest, standings, timing).into_iter().chain(exponents)
+        tables(manifest, standings, timing)
+            .into_iter()
+            .chain(exponents)
     });
     tables.collect()
 }

@@ -20,7 +20,6 @@ pub(crate) struct Noise {
 
 impl Noise {
     /// Whether a tenth of the attempts or more were disturbed.
-    #[allow(dead_code)]
     pub(crate) fn is_noisy(&self) -> bool {
         self.disturbed > 0 && self.disturbed * 10 >= self.attempts
     }

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{leader, relative};
 use super::stopwatch::{self, Stopwatch};
+use super::{leader, relative};
 use crate::model::{Clock, Measure, Objective, ProblemInfo, Verdict};
 use crate::results::{Cases, DEFAULT_ROOT, Manifest, ResultsError, Revision, Row, Run};
 
@@ -167,7 +167,11 @@ impl History {
     }
 
     /// As [`Self::under`], where `choose` turns the last run's [`Self::clock`] into the one to use.
-    pub(crate) fn measured(root: &Path, except: Option<&Path>, choose: impl FnOnce(Option<Clock>) -> Option<Clock>) -> Result<Self, ResultsError> {
+    pub(crate) fn measured(
+        root: &Path,
+        except: Option<&Path>,
+        choose: impl FnOnce(Option<Clock>) -> Option<Clock>,
+    ) -> Result<Self, ResultsError> {
         let (runs, unreadable) = runs_under(root)?;
         let mut history = Self {
             clock: choose(runs.last().and_then(|run| deciding_clock(&run.manifest))),
@@ -257,13 +261,18 @@ impl History {
     fn best_of(&self, versions: &[Version], counts: impl Fn(u32) -> bool) -> Option<usize> {
         let takes_part = |version: &Version| version.results.iter().any(|e| counts(e.input));
         let any_is_whole = versions.iter().any(|one| one.is_whole && takes_part(one));
-        let eligible = versions.iter().enumerate().filter(|(_, one)| (one.is_whole || !any_is_whole) && takes_part(one));
+        let eligible = versions
+            .iter()
+            .enumerate()
+            .filter(|(_, one)| (one.is_whole || !any_is_whole) && takes_part(one));
         leader::best(eligible.map(|(place, version)| {
             let inputs = version.results.chunk_by(|a, b| a.input == b.input);
-            let scores = inputs.filter(|copies| counts(copies[0].input)).map(|copies| {
-                let scores = copies.iter().map(|entry| self.relative_of(entry));
-                (copies[0].input, scores.sum::<f64>() / copies.len() as f64)
-            });
+            let scores = inputs
+                .filter(|copies| counts(copies[0].input))
+                .map(|copies| {
+                    let scores = copies.iter().map(|entry| self.relative_of(entry));
+                    (copies[0].input, scores.sum::<f64>() / copies.len() as f64)
+                });
             (place, scores.collect())
         }))
     }
@@ -288,7 +297,12 @@ impl History {
         let problems = manifest.series.iter();
         let problems = problems.filter_map(|series| manifest.problem(&series.problem));
         let editions = Vec::from_iter(problems.map(|problem| self.edition(problem)));
-        let limits = Vec::from_iter(manifest.series.iter().map(|series| stopwatch::time_limit(manifest, series)));
+        let limits = Vec::from_iter(
+            manifest
+                .series
+                .iter()
+                .map(|series| stopwatch::time_limit(manifest, series)),
+        );
         let mut results = Vec::from_iter(manifest.solvers.iter().map(|_| Vec::new()));
         cases.try_for_each(|case| {
             for placed in case {
@@ -310,7 +324,8 @@ impl History {
                 });
                 let entry = Entry::of(row, input, objective, limits[placed.series]);
                 let record = &mut self.records[input as usize];
-                record.score = relative::best(objective, record.score.into_iter().chain(entry.score));
+                record.score =
+                    relative::best(objective, record.score.into_iter().chain(entry.score));
                 if row.verdict == Verdict::Accepted {
                     record.times = [0, 1].map(|clock| record.times[clock].min(entry.par2[clock]));
                 }
@@ -359,7 +374,10 @@ impl History {
         version.relative_score =
             (version.cases > 0).then(|| scores().sum::<f64>() / version.cases as f64);
         version.par2_ms = self.clock.and_then(|clock| {
-            let times = version.results.iter().map(|entry| entry.par2[clock as usize]);
+            let times = version
+                .results
+                .iter()
+                .map(|entry| entry.par2[clock as usize]);
             let mean = times.map(f64::from).sum::<f64>() / version.cases as f64;
             mean.is_finite().then(|| mean.round() / 1000.0)
         });
@@ -371,7 +389,8 @@ impl History {
         let Some(clock) = self.clock else {
             return relative::against(record.objective, entry.verdict, entry.score, record.score);
         };
-        let [own, fastest] = [entry.par2, record.times].map(|times| f64::from(times[clock as usize]));
+        let [own, fastest] =
+            [entry.par2, record.times].map(|times| f64::from(times[clock as usize]));
         match entry.verdict {
             _ if own.is_infinite() => 0.0,
             Verdict::Accepted => fastest.min(own) / own,
@@ -383,7 +402,11 @@ impl History {
 
 impl Entry {
     fn of(row: &Row<'_>, input: u32, objective: Objective, time_limit: Option<Duration>) -> Self {
-        let par2 = |clock| Stopwatch { clock, time_limit }.par2(row).unwrap_or(f64::INFINITY);
+        let par2 = |clock| {
+            Stopwatch { clock, time_limit }
+                .par2(row)
+                .unwrap_or(f64::INFINITY)
+        };
         Self {
             input,
             verdict: row.verdict,

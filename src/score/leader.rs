@@ -49,13 +49,22 @@ impl Leader {
 pub(super) fn best(versions: impl Iterator<Item = (usize, Vec<(u32, f64)>)>) -> Option<usize> {
     let mut leaders: Vec<Leader> = Vec::new();
     for (place, scores) in versions {
-        let challenger = Leader { place, scores, versions: 1 };
+        let challenger = Leader {
+            place,
+            scores,
+            versions: 1,
+        };
         let met = leaders.extract_if(.., |leader| challenger.shared(leader).next().is_some());
         let met = Vec::from_iter(met);
         let versions = 1 + met.iter().map(|leader| leader.versions).sum::<usize>();
         let unbeaten = met.into_iter().find(|leader| !challenger.beats(leader));
-        leaders.push(Leader { versions, ..unbeaten.unwrap_or(challenger) });
+        leaders.push(Leader {
+            versions,
+            ..unbeaten.unwrap_or(challenger)
+        });
     }
-    let best = leaders.iter().max_by_key(|leader| (leader.versions, Reverse(leader.place)));
+    let best = leaders
+        .iter()
+        .max_by_key(|leader| (leader.versions, Reverse(leader.place)));
     best.map(|leader| leader.place)
 }

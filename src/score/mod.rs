@@ -36,8 +36,8 @@ mod tree;
 mod tree_tests;
 
 pub(crate) use grader::Grader;
-pub(crate) use standings::{GroupInfo, Placing, Standings};
 pub(crate) use scaling::Scaling;
+pub(crate) use standings::{GroupInfo, Placing, Standings};
 pub(crate) use stopwatch::Ratio;
 pub(crate) use tally::Tally;
 pub(crate) use timing::{MOST_COMPARED, SolverRatio, Timing};

@@ -123,12 +123,6 @@ pub(crate) struct Summary {
     pub(crate) time: Option<Ratio>,
 }
 
-impl From<&Row<'_>> for CaseResult {
-    fn from(row: &Row<'_>) -> Self {
-        Self::new(row, "", Stopwatch { clock: Clock::Cpu, time_limit: None })
-    }
-}
-
 impl CaseResult {
     pub(crate) fn new(row: &Row<'_>, problem: &str, stopwatch: Stopwatch) -> Self {
         Self {
@@ -265,7 +259,10 @@ impl Tally {
         let (verdicts, gain) = (pair.results.map(|side| side.verdict), pair.gain.value);
         let differences = QUANTITIES.map(|quantity| pair.difference_in(quantity));
         let delay = differences[Quantity::LogPar2 as usize].unwrap_or_default();
-        for (counts, gain) in [(&mut self.by_score, gain), (&mut self.by_time, -delay.value)] {
+        for (counts, gain) in [
+            (&mut self.by_score, gain),
+            (&mut self.by_time, -delay.value),
+        ] {
             counts[0] += u64::from(gain > 0.0);
             counts[1] += u64::from(gain < 0.0);
         }
@@ -297,7 +294,7 @@ impl Tally {
     /// For pairs of one problem: its own measure, or the relative score where that misses a pair.
     pub(crate) fn criterion(&self, problem: &ProblemInfo, method: Method) -> Criterion {
         let measure = match method.measure.unwrap_or(problem.measure) {
- Measure::Time => Measure::Time,
+            Measure::Time => Measure::Time,
             Measure::Score if !self.has_gaps[Quantity::Score as usize] => Measure::Score,
             Measure::Log if !self.has_gaps[Quantity::LogScore as usize] => Measure::Log,
             _ => Measure::Relative,
@@ -306,13 +303,14 @@ impl Tally {
             measure,
             higher_is_better: higher_is_better(measure, problem.objective),
             objective: Some(problem.objective),
- method,
+            method,
         }
     }
 
     /// Give a part the criterion of its whole, so that parts can be read side by side.
     pub(crate) fn summary(&self, criterion: Criterion) -> Summary {
-        let [score, relative, log_score, log_cpu, log_par2] = QUANTITIES.map(|one| self.differences(one));
+        let [score, relative, log_score, log_cpu, log_par2] =
+            QUANTITIES.map(|one| self.differences(one));
         let on_one_scale = |differences: &Differences| {
             criterion
                 .objective
@@ -325,7 +323,10 @@ impl Tally {
             Measure::Log => &log_score,
             Measure::Time => &log_par2,
         };
-        let allowance = criterion.method.drift.allowance(self.brevity.exact().unwrap_or(0.0));
+        let allowance = criterion
+            .method
+            .drift
+            .allowance(self.brevity.exact().unwrap_or(0.0));
         let ratio = |logs: &Differences| Ratio::of(logs, TIME_LEVEL, allowance);
         let is_by_time = criterion.measure == Measure::Time;
         let time = is_by_time.then(|| ratio(&log_par2)).flatten();
@@ -347,7 +348,10 @@ impl Tally {
             mean_difference: deciding.map(|estimate| estimate.mean_difference),
             interval: deciding.and_then(|estimate| estimate.interval),
             p_value: deciding.map(|estimate| estimate.p_value),
-            significant: match time { Some(time) => time.significant, None => deciding.is_some_and(|estimate| estimate.p_value < LEVEL) },
+            significant: match time {
+                Some(time) => time.significant,
+                None => deciding.is_some_and(|estimate| estimate.p_value < LEVEL),
+            },
             score: on_one_scale(&score),
             relative_score,
             log_score: on_one_scale(&log_score),
@@ -362,7 +366,11 @@ impl Criterion {
     pub(crate) fn mixed(mut parts: impl Iterator<Item = Self>, method: Method) -> Self {
         let is_by_time = parts.all(|part| part.measure == Measure::Time);
         Self {
-            measure: if is_by_time { Measure::Time } else { Measure::Relative },
+            measure: if is_by_time {
+                Measure::Time
+            } else {
+                Measure::Relative
+            },
             higher_is_better: !is_by_time,
             objective: None,
             method,
@@ -388,7 +396,11 @@ fn as_key<S: Serializer>(measure: &Measure, serializer: S) -> Result<S::Ok, S::E
 impl Summary {
     /// Whether B is significantly worse, if this is one of so many `tests` that share the level.
     pub(crate) fn is_worse_among(&self, tests: usize) -> bool {
-        let level = if self.time.is_some() { TIME_LEVEL } else { LEVEL };
+        let level = if self.time.is_some() {
+            TIME_LEVEL
+        } else {
+            LEVEL
+        };
         let is_worse = |mean: f64| (mean < 0.0) == self.criterion.higher_is_better;
         self.significant
             && self.mean_difference.is_some_and(is_worse)

@@ -35,8 +35,6 @@ pub(crate) struct Race {
     dropped_after: Vec<Option<u64>>,
     /// `duels[b][a]`, for a < b.
     duels: Vec<Vec<Duel>>,
-    /// Between the baseline's times and the race's.
-    pub(crate) baseline_drift: Drift,
     /// A later copy of one of these is no new evidence.
     inputs: HashSet<InputId>,
     cases: u64,
@@ -103,7 +101,6 @@ impl Race {
             field: (0..all).collect(),
             dropped_after: vec![None; solvers],
             duels: (0..all).map(|b| vec![Duel::default(); b]).collect(),
-            baseline_drift: Drift::BUSY,
             inputs: HashSet::new(),
             cases: 0,
         }
@@ -181,9 +178,10 @@ impl Race {
         let pairs = (self.field.len() * (self.field.len() - 1) / 2).max(1);
         let mean = sums.gains.mean()?.value;
         let chance = sums.bound(LEVEL * share / pairs as f64) / sums.gains.count as f64;
+        // The baseline was timed earlier, and it is not yet known how busy the machine is now.
         let is_baseline = of.max(over) == self.dropped_after.len();
         let margin = match measure {
-            Measure::Time if is_baseline => chance + self.baseline_drift.allowance(duel.brevity.exact()?),
+            Measure::Time if is_baseline => chance + Drift::BUSY.allowance(duel.brevity.exact()?),
             Measure::Time => chance.max(RESOLUTION),
             _ => chance,
         };

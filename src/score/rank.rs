@@ -1,10 +1,10 @@
 //! Ranking the solvers of one problem.
 
 use super::fold::GroupResult;
-use super::{rounding, stopwatch};
 use super::standings::{GroupInfo, Placing, Standings};
 use super::totals::{Basis, DECIMALS, Sums, rounded, severity};
 use super::tree::Tree;
+use super::{rounding, stopwatch};
 use crate::model::{Measure, Objective, ProblemInfo, Verdict};
 use crate::plain;
 use crate::results::Manifest;
@@ -150,7 +150,9 @@ impl<'a> Field<'a> {
         let merit = |row: &Placing| {
             let solver = row.solver_number;
             match by_points {
-                _ if by_time => -self.sums[solver].par2_micros(self.basis(solver)).unwrap_or(f64::INFINITY),
+                _ if by_time => -self.sums[solver]
+                    .par2_micros(self.basis(solver))
+                    .unwrap_or(f64::INFINITY),
                 true => self.merit(solver),
                 false => (self.sums[solver].relative_score(self.basis(solver))).unwrap_or(-1.0),
             }

@@ -102,7 +102,10 @@ impl Differences {
 
     /// The t-test's p-value for a true mean that is no further from 0 than `allowance`.
     pub(super) fn p_value_beyond(&self, allowance: f64) -> f64 {
-        let excess = self.all.mean().map_or(0.0, |mean| mean.value.abs() - allowance);
+        let excess = self
+            .all
+            .mean()
+            .map_or(0.0, |mean| mean.value.abs() - allowance);
         let (error, freedom) = self.standard_error();
         match excess > 0.0 && error.is_finite() {
             true => student_tails(excess / error, freedom),

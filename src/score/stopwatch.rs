@@ -96,7 +96,10 @@ impl Drift {
 
     /// Between solvers of two runs.
     pub(crate) fn between(runs: [&Manifest; 2], clock: Clock) -> Self {
-        let parts = runs.iter().flat_map(|run| &run.sources).flat_map(|source| &source.parts);
+        let parts = runs
+            .iter()
+            .flat_map(|run| &run.sources)
+            .flat_map(|source| &source.parts);
         let mut machines = parts.map(|part| &part.machine).chain([&runs[1].machine]);
         let is_one_machine = machines.all(|machine| machine.cpu == runs[0].machine.cpu);
         // Under load the wall clock also counts waits for a processor, which have no bound.
@@ -137,13 +140,19 @@ impl Ratio {
     pub(super) fn of(logs: &Differences, level: f64, allowance: f64) -> Option<Self> {
         let plain = logs.estimate(level)?;
         let is_resolved = plain.mean_difference.abs() > RESOLUTION;
-        let p_value = match allowance > 0.0 { true => plain.p_value.max(logs.p_value_beyond(allowance)), false => plain.p_value };
+        let p_value = match allowance > 0.0 {
+            true => plain.p_value.max(logs.p_value_beyond(allowance)),
+            false => plain.p_value,
+        };
         let widened = |[low, high]: [f64; 2]| [low - allowance, high + allowance].map(f64::exp);
         let significant = is_resolved && p_value < level;
         Some(Self {
             pairs: plain.pairs,
             ratio: plain.mean_difference.exp(),
-            interval: plain.interval.map(widened).filter(|ends| ends[1].is_finite()),
+            interval: plain
+                .interval
+                .map(widened)
+                .filter(|ends| ends[1].is_finite()),
             p_value,
             significant,
             may_be_drift: is_resolved && plain.p_value < level && !significant,
@@ -216,12 +225,31 @@ mod tests {
             logs.add(Difference::of_logs(10.0, b).unwrap());
         }
         for (allowance, scipy) in [
-(0.0, [1.279065214314996, 1.1840731644352016, 1.3816779837680355, 1.0322987095662231e-05]),
-(1.1_f64.ln(), [1.279065214314996, 1.076430149486547, 1.5198457821448392, 0.000244323695442591]),
+            (
+                0.0,
+                [
+                    1.279065214314996,
+                    1.1840731644352016,
+                    1.3816779837680355,
+                    1.0322987095662231e-05,
+                ],
+            ),
+            (
+                1.1_f64.ln(),
+                [
+                    1.279065214314996,
+                    1.076430149486547,
+                    1.5198457821448392,
+                    0.000244323695442591,
+                ],
+            ),
         ] {
             let ratio = Ratio::of(&logs, TIME_LEVEL, allowance).unwrap();
             let [low, high] = ratio.interval.unwrap();
-            for (ours, scipy) in [ratio.ratio, low, high, ratio.p_value].into_iter().zip(scipy) {
+            for (ours, scipy) in [ratio.ratio, low, high, ratio.p_value]
+                .into_iter()
+                .zip(scipy)
+            {
                 assert!((ours / scipy - 1.0).abs() < 1e-7, "{ratio:?}");
             }
         }

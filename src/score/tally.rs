@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::grader::{CachedGrader, Grader};
 use super::rank::{Earned, Field};
-use super::standings::{Grade, GroupInfo, Standings};
 use super::scaling::Grid;
+use super::standings::{Grade, GroupInfo, Standings};
 use super::stopwatch::{self, Stopwatch};
 use super::timing::CaseTimes;
 use super::totals::{DECIMALS, Sums, Times, rounded};
@@ -49,7 +49,7 @@ impl<'a> Tally<'a> {
                     problem_number: problems[problem],
                     objective: manifest.problems[problems[problem]].objective,
                     judged: 0,
- penalties: 0.0,
+                    penalties: 0.0,
                     sums: Vec::new(),
                     outcomes: Vec::new(),
                 });
@@ -97,7 +97,8 @@ impl<'a> Tally<'a> {
             groups,
             leaderboard: Vec::new(),
             grades: Vec::new(),
- timing: Vec::new(), scaling: Vec::new(),
+            timing: Vec::new(),
+            scaling: Vec::new(),
             provisional: Vec::new(),
             notes: Vec::new(),
             grader_answers: Default::default(),
@@ -110,7 +111,9 @@ impl<'a> Tally<'a> {
             manifest,
             places,
             trees,
- grids: Grid::all(manifest), case_times: timed.map(|_| CaseTimes::default()).collect(), unsteady: vec![0; solvers],
+            grids: Grid::all(manifest),
+            case_times: timed.map(|_| CaseTimes::default()).collect(),
+            unsteady: vec![0; solvers],
             standings,
             relative: Vec::new(),
         }
@@ -136,9 +139,14 @@ impl<'a> Tally<'a> {
         }
         for (placed, &relative) in case.iter().zip(&self.relative) {
             let (solver, row) = (placed.solver, &placed.row);
-            info.sums[solver].add(&self.manifest.problems[info.problem_number], stopwatch, row, relative);
- let mut attempts = placed.attempts.array_windows();
- self.unsteady[solver] += u64::from(attempts.any(|[a, b]| a.verdict != b.verdict));
+            info.sums[solver].add(
+                &self.manifest.problems[info.problem_number],
+                stopwatch,
+                row,
+                relative,
+            );
+            let mut attempts = placed.attempts.array_windows();
+            self.unsteady[solver] += u64::from(attempts.any(|[a, b]| a.verdict != b.verdict));
             if let Some(micros) = row.cpu_micros.filter(|_| row.verdict == Verdict::Accepted) {
                 self.standings.times[info.problem_number][solver].add(group, micros);
             }
@@ -204,10 +212,19 @@ impl<'a> Tally<'a> {
         let mut case_times = self.case_times.into_iter();
         for (problem, grid) in self.grids.iter().enumerate() {
             let name = &manifest.problems[problem].name;
-            let board = Vec::from_iter(standings.leaderboard.iter().filter(|row| row.problem == *name));
+            let board = Vec::from_iter(
+                standings
+                    .leaderboard
+                    .iter()
+                    .filter(|row| row.problem == *name),
+            );
             let solvers = BTreeSet::from_iter(board.iter().map(|row| row.solver_number));
-            standings.scaling.extend(grid.finish(problem, solvers.into_iter()));
-            let timing = case_times.next().and_then(|times| times.finish(manifest, problem, &board));
+            standings
+                .scaling
+                .extend(grid.finish(problem, solvers.into_iter()));
+            let timing = case_times
+                .next()
+                .and_then(|times| times.finish(manifest, problem, &board));
             standings.timing.extend(timing);
         }
         let notes = timing_notes(manifest, &standings, &self.unsteady);
@@ -217,9 +234,19 @@ impl<'a> Tally<'a> {
 }
 
 /// What qualifies the times, and the rows that sum up several attempts.
-fn timing_notes(manifest: &Manifest, standings: &Standings, unsteady: &[u64]) -> [Option<String>; 3] {
-    let unsteady = manifest.solvers.iter().zip(unsteady).filter(|(_, cases)| **cases > 0);
-    let unsteady = Vec::from_iter(unsteady.map(|(solver, &cases)| format!("{} ({})", solver.name, counted(cases, "case"))));
+fn timing_notes(
+    manifest: &Manifest,
+    standings: &Standings,
+    unsteady: &[u64],
+) -> [Option<String>; 3] {
+    let unsteady = manifest
+        .solvers
+        .iter()
+        .zip(unsteady)
+        .filter(|(_, cases)| **cases > 0);
+    let unsteady = Vec::from_iter(
+        unsteady.map(|(solver, &cases)| format!("{} ({})", solver.name, counted(cases, "case"))),
+    );
     let mut ratios = standings.timing.iter().flat_map(|timing| &timing.ratios);
     let noise = manifest.noise;
     [

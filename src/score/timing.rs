@@ -60,7 +60,9 @@ struct Time {
 impl CaseTimes {
     pub(super) fn add(&mut self, manifest: &Manifest, stopwatch: Stopwatch, case: &CaseRows<'_>) {
         let problem = &manifest.series[case[0].series].problem;
-        let judged = case.iter().find(|placed| placed.row.verdict.judges_solver());
+        let judged = case
+            .iter()
+            .find(|placed| placed.row.verdict.judges_solver());
         let input = judged.and_then(|placed| InputId::of(&placed.row, problem));
         let Some((input, penalty)) = input.zip(stopwatch.penalty()) else {
             return;
@@ -72,13 +74,26 @@ impl CaseTimes {
                 accepted: placed.row.verdict == Verdict::Accepted,
             });
         }
-        self.0.push(Case { input, penalty, times });
+        self.0.push(Case {
+            input,
+            penalty,
+            times,
+        });
     }
 
     /// `board` has the problem's placings. None if no solver on it was timed.
-    pub(super) fn finish(mut self, manifest: &Manifest, problem: usize, board: &[&Placing]) -> Option<Timing> {
+    pub(super) fn finish(
+        mut self,
+        manifest: &Manifest,
+        problem: usize,
+        board: &[&Placing],
+    ) -> Option<Timing> {
         let mut timed = Vec::from_iter(board.iter().filter_map(|row| {
-            Some((row.dropped_after.is_some(), row.totals.par2_ms?, row.solver_number))
+            Some((
+                row.dropped_after.is_some(),
+                row.totals.par2_ms?,
+                row.solver_number,
+            ))
         }));
         timed.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         let order = Vec::from_iter(timed.into_iter().map(|(.., solver)| solver));
@@ -90,7 +105,8 @@ impl CaseTimes {
         let mut virtual_best = VirtualBest::default();
         for case in &self.0 {
             let passes = case.times.iter().map(|time| {
-                time.filter(|time| time.accepted).map(|time| time.par2_micros)
+                time.filter(|time| time.accepted)
+                    .map(|time| time.par2_micros)
             });
             let least = passes.clone().flatten().reduce(f64::min);
             for (count, time) in fastest.iter_mut().zip(passes) {
@@ -134,7 +150,10 @@ impl CaseTimes {
             let mut mean = MeanDifference::default();
             for case in copies {
                 if let [Some(a), Some(b)] = solvers.map(|solver| case.times[solver]) {
-                    mean.add(log_ratio([a.par2_micros, b.par2_micros], [a.accepted, b.accepted]));
+                    mean.add(log_ratio(
+                        [a.par2_micros, b.par2_micros],
+                        [a.accepted, b.accepted],
+                    ));
                     brevity.add(Some(1.0 / a.par2_micros.min(b.par2_micros)));
                 }
             }

@@ -139,7 +139,13 @@ pub(super) struct Basis {
 }
 
 impl Sums {
-    pub(super) fn add(&mut self, problem: &ProblemInfo, stopwatch: Stopwatch, row: &Row<'_>, relative: Option<f64>) {
+    pub(super) fn add(
+        &mut self,
+        problem: &ProblemInfo,
+        stopwatch: Stopwatch,
+        row: &Row<'_>,
+        relative: Option<f64>,
+    ) {
         self.verdicts[row.verdict as usize] += 1;
         let penalty = stopwatch.penalty().unwrap_or(f64::NAN);
         if row.verdict != Verdict::Invalid {
@@ -147,7 +153,8 @@ impl Sums {
         }
         if row.verdict == Verdict::Accepted {
             self.savings += penalty - stopwatch.par2(row).unwrap_or(f64::NAN);
-            self.wall_micros.add(row.wall_micros.map(|micros| micros as f64));
+            self.wall_micros
+                .add(row.wall_micros.map(|micros| micros as f64));
         }
         if let Some(relative) = relative {
             self.relative.add(relative);

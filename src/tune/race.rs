@@ -12,12 +12,13 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use crate::dataset::Plan;
-use crate::model::{Measure, Objective};
+use crate::model::{Clock, Measure, Objective};
 use crate::results::{Cases, DEFAULT_ROOT, Manifest, RaceResult, Row, Run};
 use crate::run::{Config, Grading, Next, Policy, RunError};
 use crate::score::history::{self, History, HistoryError, same_judge};
-use crate::score::paired::CaseResult as Outcome;
+use crate::score::paired::CaseResult;
 use crate::score::race::{MAX_SOLVERS, Race, next_look};
+use crate::score::stopwatch::{Drift, Stopwatch, time_limit};
 
 const ORDER_SEED: u64 = 0;
 
@@ -26,7 +27,7 @@ pub(crate) struct Baseline {
     /// As `RUN:SOLVER`, which means the same later on.
     name: String,
     /// By problem and input.
-    outcomes: HashMap<String, HashMap<[u8; 32], Outcome>>,
+    results: HashMap<String, HashMap<[u8; 32], CaseResult>>,
 }
 
 pub(crate) struct Racing<'a> {
@@ -39,12 +40,13 @@ pub(crate) struct Racing<'a> {
     started: u64,
     round_end: u64,
     /// By position, the results not yet counted: each solver's, and then the baseline's.
-    results: HashMap<u64, Vec<Option<Outcome>>>,
+    results: HashMap<u64, Vec<Option<CaseResult>>>,
 }
 
 impl Baseline {
     /// `out` is the folder of the run to be made, which may hold an earlier part of it.
-    fn open(name: &str, plan: &Plan, out: Option<&Path>) -> Result<Self, RunError> {
+    fn open(name: &str, grading: &Grading, out: Option<&Path>) -> Result<Self, RunError> {
+        let (plan, clock) = (&grading.plan, grading.clock());
         // Since the run began, `best` and `reports/latest` may have come to mean another.
         let earlier = out.and_then(|out| Config::of(&Manifest::read(out).ok()?)?.against);
         let has_moved = history::means_best(name.as_ref())
@@ -52,7 +54,7 @@ impl Baseline {
         let name = earlier.as_deref().filter(|_| has_moved).unwrap_or(name);
 
         let (path, solver) = match history::means_best(name.as_ref()) {
-            true => best_on(plan, out)?,
+            true => best_on(plan, clock, out)?,
             false => history::locate(name)?,
         };
         let run = Run::open(&path)?;
@@ -74,12 +76,25 @@ impl Baseline {
             _ => return Err(refusal("the judge has changed since; run it again")),
         }
 
-        let mut outcomes: HashMap<String, HashMap<_, _>> = HashMap::new();
+        if clock.is_some_and(|clock| {
+            Drift::between([&run.manifest, &Manifest::new()], clock) == Drift::Unbounded
+        }) {
+            return Err(refusal(
+                "it was timed on another processor or a busy machine; race its program with --solver",
+            ));
+        }
+
+        let mut results: HashMap<String, HashMap<_, _>> = HashMap::new();
         Cases::of(slice::from_ref(&run))?.try_for_each(|case| {
             for placed in case.iter().filter(|placed| placed.solver == solver) {
-                let problem = run.manifest.series[placed.series].problem.clone();
-                let outcome = placed.row.input_key().zip(Some((&placed.row).into()));
-                outcomes.entry(problem).or_default().extend(outcome);
+                let series = &run.manifest.series[placed.series];
+                let stopwatch = Stopwatch {
+                    clock: clock.unwrap_or_default(),
+                    time_limit: time_limit(&run.manifest, series),
+                };
+                let result = CaseResult::new(&placed.row, &series.problem, stopwatch);
+                let of_problem = results.entry(series.problem.clone()).or_default();
+                of_problem.extend(placed.row.input_key().map(|input| (input, result)));
             }
             Ok::<_, HistoryError>(())
         })?;
@@ -88,13 +103,17 @@ impl Baseline {
             Err(_) => path,
         };
         let name = format!("{}:{}", path.display(), versions[solver].solver);
-        Ok(Self { name, outcomes })
+        Ok(Self { name, results })
     }
 }
 
 /// The best version on the cases of `plan`, or failing that on any.
-fn best_on(plan: &Plan, out: Option<&Path>) -> Result<(PathBuf, Option<String>), HistoryError> {
-    let history = History::under(Path::new(DEFAULT_ROOT), out)?;
+fn best_on(
+    plan: &Plan,
+    clock: Option<Clock>,
+    out: Option<&Path>,
+) -> Result<(PathBuf, Option<String>), HistoryError> {
+    let history = History::measured(Path::new(DEFAULT_ROOT), out, |_| clock)?;
     let problems = plan.problems();
     let best = history.best_on(|problem, case| {
         problems.iter().any(|is| same_judge(problem, &is.info))
@@ -110,7 +129,7 @@ pub(crate) fn prepare(
     grading: &mut Grading,
     out: Option<&Path>,
 ) -> Result<Option<Baseline>, RunError> {
-    let config = &mut grading.config;
+    let config = &grading.config;
     let is_narrowed = !config.cases.is_empty() || !config.only.is_empty();
     match grading.solvers.len() {
         _ if !config.race => return Ok(None),
@@ -125,9 +144,9 @@ pub(crate) fn prepare(
     let baseline = config
         .against
         .as_ref()
-        .map(|name| Baseline::open(name, &grading.plan, out))
+        .map(|name| Baseline::open(name, grading, out))
         .transpose()?;
-    config.against = baseline.as_ref().map(|baseline| baseline.name.clone());
+    grading.config.against = baseline.as_ref().map(|baseline| baseline.name.clone());
     Ok(baseline)
 }
 
@@ -143,6 +162,7 @@ impl<'a> Racing<'a> {
                 only.info.objective,
                 grading.config.measure.unwrap_or(only.info.measure),
             ),
+            _ if grading.clock().is_some() => (Objective::Max, Measure::Time),
             _ => (Objective::Max, Measure::Relative),
         };
         let mut order = Vec::from_iter(0..grading.plan.len());
@@ -204,16 +224,19 @@ impl Policy for Racing<'_> {
 
     fn see(&mut self, position: u64, solver: usize, row: &Row<'_>) {
         let Grading { plan, solvers, .. } = self.grading;
+        let series = plan.case(position).series;
         let results = self.results.entry(position).or_insert_with(|| {
             let stored = self.baseline.and_then(|baseline| {
-                let outcomes = baseline
-                    .outcomes
-                    .get(plan.case(position).series.problem.name())?;
-                outcomes.get(&row.input_key()?).copied()
+                let results = baseline.results.get(series.problem.name())?;
+                results.get(&row.input_key()?).copied()
             });
             solvers.iter().map(|_| None).chain([stored]).collect()
         });
-        results[solver] = Some(row.into());
+        let stopwatch = Stopwatch {
+            clock: self.grading.config.clock.unwrap_or_default(),
+            time_limit: Some(self.grading.limits(series, false).time),
+        };
+        results[solver] = Some(CaseResult::new(row, series.problem.name(), stopwatch));
     }
 
     fn conclude(&self, manifest: &mut Manifest) {

@@ -28,6 +28,12 @@ fn fixtures(format: u32) -> TestDir {
 fn assert_keeps(rows: &[Row], stored: &[Row]) {
     let mut rows = rows.to_vec();
     (rows.iter_mut()).for_each(|row| row.retain(|name, _| stored[0].contains_key(name)));
+    // Stored totals may count the times of failures.
+    let mut stored = stored.to_vec();
+    for row in rows.iter_mut().chain(&mut stored) {
+        let has_failures = row.get("accepted") != row.get("cases");
+        row.retain(|name, _| !(has_failures && name.starts_with("cpu_ms_")));
+    }
     assert_eq!(rows, stored);
 }
 

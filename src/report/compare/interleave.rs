@@ -15,14 +15,21 @@ const FEWEST_REPEATS: u32 = 5;
 pub(super) fn advice(sides: &Sides, clock: Clock) -> String {
     let [a, b] = sides.solvers();
     let mut manifest = sides.manifests()[1].clone();
-    if let Some(config) = manifest.config.as_mut().and_then(|json| json.as_object_mut()) {
+    if let Some(config) = manifest
+        .config
+        .as_mut()
+        .and_then(|json| json.as_object_mut())
+    {
         config.retain(|key, _| !DROPPED.split(' ').any(|dropped| dropped == key));
     }
     let cases = Config::of(&manifest).and_then(|config| config.args());
     // The usual case: the program was rebuilt in place between the runs.
     let is_replaced = a.command == b.command && (&a.files, a.digest) != (&b.files, b.digest);
     let (first, proviso) = match is_replaced {
-        true => ("OLD_PROGRAM", ", with A's program built again as OLD_PROGRAM"),
+        true => (
+            "OLD_PROGRAM",
+            ", with A's program built again as OLD_PROGRAM",
+        ),
         false => (a.command.as_str(), ""),
     };
 

@@ -165,8 +165,12 @@ impl Comparison {
             let cases = counted(other_answers, "case");
             warnings.push(format!("from A to B, the answers of {cases} have changed"));
         }
-        let noisy = sides.runs.iter().filter(|run| overall.time.is_some() && run.manifest.noise.is_noisy());
-        warnings.extend(noisy.map(|run| format!("the machine was busy during {}", run.path.display())));
+        let noisy = sides
+            .runs
+            .iter()
+            .filter(|run| overall.time.is_some() && run.manifest.noise.is_noisy());
+        warnings
+            .extend(noisy.map(|run| format!("the machine was busy during {}", run.path.display())));
         let is_open = match overall.time {
             Some(time) => method.drift != Drift::None && !time.significant,
             None => overall.cpu.is_some_and(|cpu| cpu.may_be_drift),
@@ -197,8 +201,17 @@ impl Comparison {
 }
 
 /// The closing sentence and the named figures for two solvers of one run, with a tally for each problem.
-pub(super) fn overview(manifest: &Manifest, solvers: [usize; 2], tallies: &[Tally]) -> (String, Vec<Vec<String>>) {
-    let Manifest { problems, measure, clock, .. } = manifest;
+pub(super) fn overview(
+    manifest: &Manifest,
+    solvers: [usize; 2],
+    tallies: &[Tally],
+) -> (String, Vec<Vec<String>>) {
+    let Manifest {
+        problems,
+        measure,
+        clock,
+        ..
+    } = manifest;
     let method = Method {
         measure: *measure,
         clock: *clock,
@@ -225,7 +238,9 @@ pub(super) fn overview(manifest: &Manifest, solvers: [usize; 2], tallies: &[Tall
 fn setback(problems: &[Part]) -> Option<&Part> {
     // Each problem is a chance of a false alarm, so they share the level.
     let is_worse = |part: &Part| part.summary.is_worse_among(problems.len());
-    problems.iter().find(|part| part.summary.fails_more() || is_worse(part))
+    problems
+        .iter()
+        .find(|part| part.summary.fails_more() || is_worse(part))
 }
 
 /// Keeps the deepest losses in `falls`, deepest first.
@@ -239,7 +254,10 @@ fn note_fall(falls: &mut Vec<(f64, Fall)>, rows: &PairedRows<'_, '_>, measure: M
         let [a, b] = rows.pair.results.map(|result| Judged {
             verdict: result.verdict.code(),
             score: result.score,
-            par2_ms: result.par2_micros.filter(|_| measure == Measure::Time).map(|micros| micros / 1000.0),
+            par2_ms: result
+                .par2_micros
+                .filter(|_| measure == Measure::Time)
+                .map(|micros| micros / 1000.0),
         });
         let fall = Fall {
             problem: rows.series.problem.clone(),

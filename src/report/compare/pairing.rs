@@ -57,7 +57,11 @@ pub(super) fn pair_up<'a>(
     let mut join = |rows: [&PlacedRow<'a>; 2], is_invalid: bool| {
         let results = rows.map(|placed| {
             let time_limit = time_limit(&sides.runs[placed.run].manifest, series(placed));
-            CaseResult::new(&placed.row, &series(placed).problem, Stopwatch { clock, time_limit })
+            CaseResult::new(
+                &placed.row,
+                &series(placed).problem,
+                Stopwatch { clock, time_limit },
+            )
         });
         let series = series(rows[1]);
         let objective = sides.manifests()[1].objective(series);

@@ -99,7 +99,9 @@ impl<'a> Tallies<'a> {
 
         let problems = tallies.iter().filter(|part| part.1 == Scope::Problem {});
         let criteria: HashMap<_, _> = problems
-            .filter_map(|(name, _, tally)| Some((*name, tally.criterion(manifest.problem(name)?, method))))
+            .filter_map(|(name, _, tally)| {
+                Some((*name, tally.criterion(manifest.problem(name)?, method)))
+            })
             .collect();
         let part = |problem: &str, scope, tally: &Tally| Part {
             problem: problem.to_owned(),

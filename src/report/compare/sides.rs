@@ -44,7 +44,10 @@ impl Sides {
         let mut runs: Vec<Run> = Vec::new();
         let mut chosen = Vec::new();
         for (path, solver) in named {
-            if runs.first().is_none_or(|run| !history::same_run(&run.path, path)) {
+            if runs
+                .first()
+                .is_none_or(|run| !history::same_run(&run.path, path))
+            {
                 runs.push(Run::open(path)?);
             }
             let run = &runs[runs.len() - 1];
@@ -96,20 +99,29 @@ impl Sides {
     }
 
     pub(super) fn solvers(&self) -> [&SolverInfo; 2] {
-        self.places().map(|(run, solver)| &self.runs[run].manifest.solvers[solver])
+        self.places()
+            .map(|(run, solver)| &self.runs[run].manifest.solvers[solver])
     }
 
     /// As `view` says, or else B's run, or else A's.
     pub(super) fn method(&self, view: &View) -> Method {
         let [first, second] = self.manifests();
-        let chooser = if second.measure.is_none() && first.measure.is_some() { first } else { second };
+        let chooser = if second.measure.is_none() && first.measure.is_some() {
+            first
+        } else {
+            second
+        };
         let measure = view.measure.or(chooser.measure);
         let clock = view.clock.unwrap_or(chooser.clock);
         let drift = match self.runs.len() {
             1 => Drift::within(first, self.solvers, clock),
             _ => Drift::between([first, second], clock),
         };
-        Method { measure, clock, drift }
+        Method {
+            measure,
+            clock,
+            drift,
+        }
     }
 
     pub(super) fn described(&self) -> [Side; 2] {

@@ -44,7 +44,9 @@ pub(super) fn conclusion(overall: &Summary, setback: Option<&Part>, mixed: bool)
         }
         _ => "The difference in score between B and A could be chance".to_owned(),
     };
-    let cpu = overall.cpu.filter(|cpu| cpu.significant && overall.time.is_none());
+    let cpu = overall
+        .cpu
+        .filter(|cpu| cpu.significant && overall.time.is_none());
     if let Some(part) = setback.filter(|_| !is_worse) {
         let summary = &part.summary;
         let extra = summary.newly_failed.saturating_sub(summary.newly_accepted);
@@ -72,12 +74,20 @@ fn by_time(overall: &Summary) -> String {
     let (method, Some(time)) = (overall.criterion.method, overall.time) else {
         return "A and B have no times to compare".to_owned();
     };
-    let takes = format!("{} times A's {}", factor(time.ratio), clock_name(method.clock));
+    let takes = format!(
+        "{} times A's {}",
+        factor(time.ratio),
+        clock_name(method.clock)
+    );
     match time.ratio > 1.0 {
         true if time.significant => format!("B is slower: it takes {takes}"),
         false if time.significant => format!("B is faster: it takes {takes}"),
-        _ if overall.differing < FEWEST_DIFFERENCES => format!("B takes {takes}, but it takes {FEWEST_DIFFERENCES} different inputs to tell that from chance"),
-        _ if method.drift != Drift::None => format!("B takes {takes}, but separate runs cannot settle this: the machine's own speed may have changed as much"),
+        _ if overall.differing < FEWEST_DIFFERENCES => format!(
+            "B takes {takes}, but it takes {FEWEST_DIFFERENCES} different inputs to tell that from chance"
+        ),
+        _ if method.drift != Drift::None => format!(
+            "B takes {takes}, but separate runs cannot settle this: the machine's own speed may have changed as much"
+        ),
         _ => format!("B takes {takes}, which could be chance"),
     }
 }
@@ -112,7 +122,9 @@ impl Display for Comparison {
             )?;
         }
         f.write_str(&self.conclusion)?;
-        self.advice.iter().try_for_each(|advice| write!(f, "\n{advice}"))
+        self.advice
+            .iter()
+            .try_for_each(|advice| write!(f, "\n{advice}"))
     }
 }
 
@@ -132,17 +144,27 @@ impl Comparison {
             false => String::new(),
         };
         let difference = |estimate: Estimate| {
-            let ends = estimate.interval.map(|ends| format!(" (95% interval {})", range(ends, signed)));
+            let ends = estimate
+                .interval
+                .map(|ends| format!(" (95% interval {})", range(ends, signed)));
             signed(estimate.mean_difference) + &ends.unwrap_or_default() + &over(estimate.pairs)
         };
         let method = all.criterion.method;
-        let drift = if method.drift == Drift::None { "" } else { ", with drift between runs" };
+        let drift = if method.drift == Drift::None {
+            ""
+        } else {
+            ", with drift between runs"
+        };
         let ratio = |ratio: Ratio| {
-            let ends = ratio.interval.map(|ends| format!(" (99% interval {}{drift})", range(ends, factor)));
+            let ends = ratio
+                .interval
+                .map(|ends| format!(" (99% interval {}{drift})", range(ends, factor)));
             factor(ratio.ratio) + &ends.unwrap_or_default() + &over(ratio.pairs)
         };
         let par2 = format!("PAR-2 {}, B / A", clock_name(method.clock));
-        let shown_cpu = all.cpu.filter(|cpu| all.time.is_none_or(|time| time.ratio != cpu.ratio));
+        let shown_cpu = all
+            .cpu
+            .filter(|cpu| all.time.is_none_or(|time| time.ratio != cpu.ratio));
         let way = match all.criterion.objective {
             Some(Objective::Min) => "; lower is better",
             _ => "",
@@ -201,7 +223,7 @@ impl Comparison {
                 .map(|log| difference(log) + way),
             ),
             (&par2, all.time.map(ratio)),
-("CPU time, B / A", shown_cpu.map(ratio)),
+            ("CPU time, B / A", shown_cpu.map(ratio)),
         ];
         let lines = lines.into_iter().filter_map(|(name, text)| {
             Some(vec![name.to_owned(), text.filter(|text| !text.is_empty())?])
@@ -229,7 +251,13 @@ impl Comparison {
                 Measure::Log => " log",
             };
             let cells = match summary.time {
-                Some(time) => [None, None, Some(factor(time.ratio)), time.interval.map(|ends| range(ends, factor)), None],
+                Some(time) => [
+                    None,
+                    None,
+                    Some(factor(time.ratio)),
+                    time.interval.map(|ends| range(ends, factor)),
+                    None,
+                ],
                 None => [
                     summary.mean_difference.map(|mean| signed(mean) + unit),
                     summary.interval.map(|ends| range(ends, signed)),

@@ -11,6 +11,7 @@ use crate::report::compare;
 use crate::results::{CaseRows, Cases, Manifest};
 use crate::score::copies::Copies;
 use crate::score::paired::{CaseResult, Pair, Tally};
+use crate::score::stopwatch::Stopwatch;
 
 /// Every pair of 60 solvers, on up to three problems.
 const MOST_PAIRS: usize = 3600;
@@ -61,6 +62,7 @@ impl<'a> Comparisons<'a> {
     }
 
     pub(super) fn add(&mut self, case: &CaseRows<'_>, problem: usize, objective: Objective) {
+        let stopwatch = Stopwatch::of(self.manifest, &self.manifest.series[case[0].series]);
         // Unless some solver has no row, each stands at its own place.
         let row = |solver: usize| {
             let placed = match case.get(solver) {
@@ -74,6 +76,7 @@ impl<'a> Comparisons<'a> {
             Some(CaseResult::new(
                 &placed.row,
                 &self.manifest.problems[problem].name,
+                stopwatch,
             ))
         };
         for ([a, b], tallies) in &mut self.pairs {
@@ -97,7 +100,7 @@ impl<'a> Comparisons<'a> {
         let mut wanted = wanted.into_iter();
         let first = wanted.find(|wanted| pairs.iter().any(|(pair, _)| pair == wanted));
         let pairs = pairs.iter().map(|([a, b], tallies)| {
-            let (conclusion, figures) = compare::overview(&self.manifest.problems, tallies);
+            let (conclusion, figures) = compare::overview(self.manifest, [*a, *b], tallies);
             let parts = [conclusion]
                 .into_iter()
                 .chain(figures.into_iter().flatten());

@@ -71,7 +71,13 @@ impl<'a> Merge<'a> {
     /// first, and then the one with more attempts.
     fn sorted<'r>(&self, case: &'r CaseRows<'a>) -> Vec<&'r PlacedRow<'a>> {
         let mut rows = Vec::from_iter(case);
-        rows.sort_by_key(|placed| (self.solver(placed), may_be_redone(placed), Reverse(placed.attempts.len())));
+        rows.sort_by_key(|placed| {
+            (
+                self.solver(placed),
+                may_be_redone(placed),
+                Reverse(placed.attempts.len()),
+            )
+        });
         rows
     }
 
@@ -122,7 +128,9 @@ impl<'a> Merge<'a> {
         }
         let disagree = |first: &PlacedRow<'_>, second: &PlacedRow<'_>| {
             let mut attempts = first.each_attempt().iter().zip(second.each_attempt());
-            attempts.any(|(a, b)| a.attempt == b.attempt && (a.verdict, a.score) != (b.verdict, b.score))
+            attempts.any(|(a, b)| {
+                a.attempt == b.attempt && (a.verdict, a.score) != (b.verdict, b.score)
+            })
         };
         for &[first, second] in self.sorted(case).array_windows() {
             if self.solver(first) == self.solver(second)
@@ -215,7 +223,11 @@ impl<'a> Merge<'a> {
     fn make_way(&self, folder: &RunFolder) -> Result<(), ResultsError> {
         let earlier = journal::Reader::open(&folder.journal())?;
         let (had, has) = (earlier.heads().count() as u64, self.cases.rows());
-        if had > has && !self.manifest.is_complete_with(has / u64::from(self.manifest.repeat.max(1))) {
+        if had > has
+            && !self
+                .manifest
+                .is_complete_with(has / u64::from(self.manifest.repeat.max(1)))
+        {
             let cause = format!("its shards have only {has}; {}", super::RESUME);
             return Err(ResultsError::Emptier {
                 path: folder.journal(),
@@ -236,8 +248,13 @@ impl Manifest {
     /// Whether two solvers were run side by side: by the same use of `run`, in the same sitting.
     pub(crate) fn took_turns(&self, solvers: [usize; 2]) -> bool {
         let [a, b] = solvers.map(|solver| &self.solvers[solver]);
-        let has = |source: &Source, name: &str| source.solvers.iter().any(|own| own.merged_name == name);
-        a.added == b.added && self.sources.iter().all(|source| has(source, &a.name) == has(source, &b.name))
+        let has =
+            |source: &Source, name: &str| source.solvers.iter().any(|own| own.merged_name == name);
+        a.added == b.added
+            && self
+                .sources
+                .iter()
+                .all(|source| has(source, &a.name) == has(source, &b.name))
     }
 }
 

@@ -69,7 +69,10 @@ pub(super) fn exponents(parameters: &[Vec<Curve>]) -> Vec<Option<Exponent>> {
     }
 
     let fits = Vec::from_iter(parameters.iter().map(|curves| fit(&of_at_least(curves, 3))));
-    let start_up = fits.iter().filter_map(|fit| fit.as_ref()?.1).reduce(f64::min);
+    let start_up = fits
+        .iter()
+        .filter_map(|fit| fit.as_ref()?.1)
+        .reduce(f64::min);
     let exponents = fits.iter().zip(parameters).map(|(fit, curves)| match fit {
         Some((exponent, _)) => Some(*exponent),
         None if curves.iter().any(|curve| curve.len() > 2) => None,
@@ -82,7 +85,11 @@ pub(super) fn exponents(parameters: &[Vec<Curve>]) -> Vec<Option<Exponent>> {
 fn fit(curves: &[&Curve]) -> Option<(Exponent, Option<f64>)> {
     let misfit = |k: f64| curves.iter().map(|curve| fit_at(curve, k).0).sum::<f64>();
     curves.first()?;
-    let grid = Vec::from_iter(TENTHS.map(|tenths| f64::from(tenths) / 10.0).map(|k| (k, misfit(k))));
+    let grid = Vec::from_iter(
+        TENTHS
+            .map(|tenths| f64::from(tenths) / 10.0)
+            .map(|k| (k, misfit(k))),
+    );
     let &(nearest, _) = grid.iter().min_by(|a, b| a.1.total_cmp(&b.1))?;
     let is_rising = |k: f64| misfit(k + 1e-6) > misfit(k);
     let best = bisect(nearest - 0.1, nearest + 0.1, is_rising);
@@ -107,11 +114,23 @@ fn fit(curves: &[&Curve]) -> Option<(Exponent, Option<f64>)> {
     let interval = noise.and_then(|(variance, freedom)| {
         let most = least + variance * student_quantile(LEVEL, freedom).powi(2);
         let (below, above) = grid.split_at(grid.partition_point(|&(k, _)| k < best));
-        let ends = [below.iter().rfind(|at| at.1 > most)?, above.iter().find(|at| at.1 > most)?];
+        let ends = [
+            below.iter().rfind(|at| at.1 > most)?,
+            above.iter().find(|at| at.1 > most)?,
+        ];
         Some(ends.map(|&(outside, _)| bisect(best, outside, |k| misfit(k) > most)))
     });
-    let start_up = curves.iter().map(|curve| fit_at(curve, best).1).reduce(f64::min);
-    Some((Exponent { value: best, interval }, start_up))
+    let start_up = curves
+        .iter()
+        .map(|curve| fit_at(curve, best).1)
+        .reduce(f64::min);
+    Some((
+        Exponent {
+            value: best,
+            interval,
+        },
+        start_up,
+    ))
 }
 
 /// Where `holds` turns true, on the way from `from` to `to`.
@@ -157,7 +176,11 @@ fn noise(curves: &[&Curve], misfit: f64, unknowns: usize) -> Option<(f64, f64)> 
     let freedom = cells().map(|times| times.count).sum::<f64>() - unknowns as f64;
     let scatter: f64 = cells().map(|times| times.scatter).sum();
     let spare_sizes = cells().count().saturating_sub(unknowns);
-    let straying = if spare_sizes > 0 { misfit / spare_sizes as f64 } else { 0.0 };
+    let straying = if spare_sizes > 0 {
+        misfit / spare_sizes as f64
+    } else {
+        0.0
+    };
     (freedom > 0.0).then(|| (straying.max((misfit + scatter) / freedom), freedom))
 }
 
@@ -174,7 +197,12 @@ fn slope(curves: &[&Curve], start_up: f64) -> Option<Exponent> {
         // A curve that is all start-up time has no logarithm, and says nothing.
         if points.iter().all(|point| point[2].is_finite()) {
             let total: f64 = points.iter().map(|point| point[0]).sum();
-            let [x_mean, y_mean] = [1, 2].map(|axis| points.iter().map(|point| point[0] * point[axis] / total).sum::<f64>());
+            let [x_mean, y_mean] = [1, 2].map(|axis| {
+                points
+                    .iter()
+                    .map(|point| point[0] * point[axis] / total)
+                    .sum::<f64>()
+            });
             for [weight, x, y] in points {
                 xx += weight * (x - x_mean).powi(2);
                 xy += weight * (x - x_mean) * (y - y_mean);
@@ -249,7 +277,9 @@ mod tests {
         let by_nothing = vec![curve(random, &[7.0], |_| 20.0)];
         assert!(exponents(std::slice::from_ref(&by_m))[0].is_none());
         let found = exponents(&[by_n, by_m, by_nothing]);
-        let tenths = found.iter().map(|found| found.map(|k| (k.value * 10.0).round()));
+        let tenths = found
+            .iter()
+            .map(|found| found.map(|k| (k.value * 10.0).round()));
         assert_eq!(Vec::from_iter(tenths), [Some(20.0), Some(10.0), None]);
     }
 }

@@ -111,7 +111,9 @@ impl<'a> Grid<'a> {
     fn place(&mut self, manifest: &Manifest, placed: &PlacedRow<'_>) -> Option<usize> {
         match self.last {
             _ if self.names.is_empty() => return None,
-            Some((series, place)) if series == placed.series && self.features.is_empty() => return Some(place),
+            Some((series, place)) if series == placed.series && self.features.is_empty() => {
+                return Some(place);
+            }
             _ => {}
         }
         let value = |name: &&str| {
@@ -119,7 +121,10 @@ impl<'a> Grid<'a> {
             let mut measures = placed.row.measures.iter();
             let feature = measures.find(|(column, _)| column.strip_prefix("param_") == Some(name));
             let given = given.map(String::as_str).filter(|value| !value.is_empty());
-            given.or(feature.map(|&(_, value)| value)).unwrap_or_default().to_owned()
+            given
+                .or(feature.map(|&(_, value)| value))
+                .unwrap_or_default()
+                .to_owned()
         };
         let values = Vec::from_iter(self.names.iter().map(value));
         let is_full = !self.features.is_empty() && self.cells.len() >= MOST_COMBINATIONS;
@@ -127,7 +132,8 @@ impl<'a> Grid<'a> {
             return None;
         }
         let place = *self.places.entry(values).or_insert_with(|| {
-            self.cells.push(vec![Cell::default(); manifest.solvers.len()]);
+            self.cells
+                .push(vec![Cell::default(); manifest.solvers.len()]);
             self.cells.len() - 1
         });
         self.last = Some((placed.series, place));
@@ -136,7 +142,10 @@ impl<'a> Grid<'a> {
 
     /// Whether two parameters vary, and each one's value tells the other's.
     fn move_together(&self, one: usize, other: usize) -> bool {
-        let pairs = self.places.keys().map(|values| (&values[one], &values[other]));
+        let pairs = self
+            .places
+            .keys()
+            .map(|values| (&values[one], &values[other]));
         let pairs = BTreeSet::from_iter(pairs.filter(|(value, _)| !value.is_empty()));
         let (ones, others): (BTreeSet<_>, BTreeSet<_>) = pairs.iter().copied().unzip();
         pairs.len() > 1 && ones.len() == pairs.len() && others.len() == pairs.len()
@@ -154,15 +163,22 @@ impl<'a> Grid<'a> {
                 line.extend((size > 0.0).then_some((size, place)));
             }
         }
-        lines.values_mut().for_each(|line| line.sort_by(|a, b| a.0.total_cmp(&b.0)));
+        lines
+            .values_mut()
+            .for_each(|line| line.sort_by(|a, b| a.0.total_cmp(&b.0)));
         lines
     }
 
     /// By solver and then by parameter, for the solvers that have rows.
-    pub(super) fn finish(&self, problem: usize, solvers: impl Iterator<Item = usize>) -> Vec<Scaling> {
+    pub(super) fn finish(
+        &self,
+        problem: usize,
+        solvers: impl Iterator<Item = usize>,
+    ) -> Vec<Scaling> {
         let all = || 0..self.names.len();
         let parameters = Vec::from_iter(all().filter_map(|at| {
-            let with = Vec::from_iter(all().filter(|&other| other != at && self.move_together(at, other)));
+            let with =
+                Vec::from_iter(all().filter(|&other| other != at && self.move_together(at, other)));
             let lines = self.lines(at, |other| other != at && !with.contains(&other));
             let (fixed, longest) = lines.iter().max_by_key(|(_, line)| line.len())?;
             Some((at, with, (fixed.clone(), longest.clone()), lines))
@@ -173,9 +189,13 @@ impl<'a> Grid<'a> {
             let cell = |place: usize| &self.cells[place][solver];
             let curve = |line: &Line| -> Curve {
                 let points = line.iter();
-                points.filter_map(|&(size, place)| Some((size, cell(place).times()?))).collect()
+                points
+                    .filter_map(|&(size, place)| Some((size, cell(place).times()?)))
+                    .collect()
             };
-            let curves = parameters.iter().map(|(.., lines)| lines.values().map(curve).collect());
+            let curves = parameters
+                .iter()
+                .map(|(.., lines)| lines.values().map(curve).collect());
             let exponents = fit::exponents(&Vec::from_iter(curves));
             for ((at, with, (fixed, line), _), exponent) in parameters.iter().zip(exponents) {
                 let points = line.iter().filter_map(|&(size, place)| {
@@ -187,12 +207,17 @@ impl<'a> Grid<'a> {
                         failed: cell(place).failed,
                     })
                 });
-                let failed = line.iter().filter(|&&(_, place)| cell(place).failed > 0 && cell(place).times().is_none());
+                let failed = line
+                    .iter()
+                    .filter(|&&(_, place)| cell(place).failed > 0 && cell(place).times().is_none());
                 scalings.push(Scaling {
                     problem,
                     solver,
                     parameter: self.names[*at].to_owned(),
-                    with: with.iter().map(|&other| self.names[other].to_owned()).collect(),
+                    with: with
+                        .iter()
+                        .map(|&other| self.names[other].to_owned())
+                        .collect(),
                     exponent,
                     fixed: fixed.clone(),
                     points: points.collect(),
