@@ -65,6 +65,8 @@ pub(crate) struct Executable {
     sandbox: Option<Arc<Sandbox>>,
     /// The folder that holds the program, if it was built from a source.
     built: Option<Arc<Built>>,
+    /// Whether that folder has been made read-only.
+    is_sealed: bool,
 }
 
 impl Confinement {
@@ -129,7 +131,19 @@ impl Executor {
         &self,
         submission: &Submission,
     ) -> Result<Result<Executable, NotBuilt>, ProcessError> {
-        Executable::build(submission, self.sandbox(Trust::Untrusted)?)
+        let mut executable = Executable::build(submission, self.sandbox(Trust::Untrusted)?)?;
+        // The sandbox keeps a program from writing to its own folder; without it, permissions do.
+        if let Ok(Executable {
+            built: Some(built),
+            sandbox: None,
+            is_sealed,
+            ..
+        }) = &mut executable
+        {
+            built.folder.seal()?;
+            *is_sealed = true;
+        }
+        Ok(executable)
     }
 }
 
@@ -139,6 +153,7 @@ impl Executable {
             program,
             sandbox: None,
             built: None,
+            is_sealed: false,
         }
     }
 
@@ -150,6 +165,7 @@ impl Executable {
             program: built.program.clone(),
             sandbox,
             built: Some(Arc::new(built)),
+            is_sealed: false,
         }))
     }
 
@@ -177,6 +193,7 @@ impl Executable {
     pub(crate) fn job(&self, limits: Limits) -> Job<'_> {
         Job {
             sandbox: self.sandbox.as_deref(),
+            is_sealed: self.is_sealed,
             ..Job::new(&self.program, limits)
         }
     }

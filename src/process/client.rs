@@ -9,22 +9,19 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
+use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
 use rustix::process::{Resource, getrlimit, setrlimit};
 
 use super::error::ProcessError;
 use super::wire::{self, Link, Order, Reply};
 use super::{backend, folder, posix};
+use crate::lock;
 
 static KEEPER: OnceLock<Reply<Keeper>> = OnceLock::new();
 /// Held for reading by every running job.
 static MACHINE: RwLock<()> = RwLock::new(());
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Ends every running and future job with [`ProcessError::Interrupted`].
 pub(crate) fn interrupt() {

@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexSet};
 
-/// What a JVM prints about the options that we give it.
-const JAVA_NOTICE: &str = r"(?m-u)^Picked up JAVA_TOOL_OPTIONS.*\n?";
+/// What a JVM prints about the options that we give it, and what the sandbox's mounts put before
+/// the real path of a program under `/tmp`.
+const OUR_TRACES: &str = r"(?m-u)^Picked up JAVA_TOOL_OPTIONS.*\n?|/proc/fs(/tmp/|/dev/shm/)";
 
 /// Runtimes end their programs with these when a request for memory fails.
 const OUT_OF_MEMORY: &[&str] = &[
@@ -46,22 +47,22 @@ pub(super) struct Symptoms {
     pub no_fork: bool,
 }
 
-/// Takes Java's notice out of what a program wrote to standard error, and reads the rest.
+/// Takes our own traces out of what a program wrote to standard error, and reads the rest.
 pub(super) fn examine(text: &mut Vec<u8>) -> Symptoms {
     static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
         let out_of_memory = format!("(?m-u)^({})", OUT_OF_MEMORY.join("|"));
         let java = format!("(?m-u)^{JAVA_OUT_OF_MEMORY}");
-        RegexSet::new([&out_of_memory, &java, NO_SPACE, NO_FORK, JAVA_NOTICE])
+        RegexSet::new([&out_of_memory, &java, NO_SPACE, NO_FORK, OUR_TRACES])
             .expect("the patterns are fixed")
     });
-    static NOTICE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(JAVA_NOTICE).expect("the pattern is fixed"));
+    static TRACES: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(OUR_TRACES).expect("the pattern is fixed"));
     if text.is_empty() {
         return Symptoms::default();
     }
     let found = PATTERNS.matches(text);
     if found.matched(4) {
-        *text = NOTICE.replace_all(text, b"").into_owned();
+        *text = TRACES.replace_all(text, b"$1").into_owned();
     }
     Symptoms {
         out_of_memory: found.matched(0),

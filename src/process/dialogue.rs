@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
 use std::{fs, io};
 
 use super::backend;
@@ -112,7 +113,7 @@ fn converse(
         Running::start(job, role, &Vec::from_iter(descriptors))
     };
     let attempt = |relayed| -> Result<[Finished; 2], ProcessError> {
-        let (notes_in, notes_out) = io::pipe()?;
+        let (notes_in, notes_out) = UnixStream::pair()?;
         let [solver_ends, judge_ends] = connect()?;
         let role = Role::Judge {
             accepting: rules.accepting.to_vec(),

@@ -105,7 +105,12 @@ pub(super) fn copy_into(folder: &Path, sources: &[OsString]) -> io::Result<HashS
             } else if entry.file_type().is_file() {
                 // An earlier file of this name may be read-only.
                 let _ = fs::remove_file(&copy);
-                fs_err::copy(entry.path(), copy)?;
+                fs_err::copy(entry.path(), &copy)?;
+                // The original may lie in a sealed folder.
+                fs::set_permissions(
+                    &copy,
+                    Permissions::from_mode(fs::metadata(&copy)?.mode() | 0o200),
+                )?;
                 names.insert(name.into());
             }
         }

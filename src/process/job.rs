@@ -21,6 +21,8 @@ pub(crate) struct Job<'a> {
     pub files: &'a [PathBuf],
     /// The logical CPU to pin it to. The portable back end ignores it.
     pub cpu: Option<usize>,
+    /// Whether its own folder has been [sealed](super::Scratch::seal), which must hold for root too.
+    pub is_sealed: bool,
 }
 
 impl<'a> Job<'a> {
@@ -34,6 +36,7 @@ impl<'a> Job<'a> {
             folder: None,
             files: &[],
             cpu: None,
+            is_sealed: false,
         }
     }
 }
@@ -55,7 +58,7 @@ pub(crate) struct Outcome {
     pub cpu: Duration,
     pub wall: Duration,
     /// How long its threads were ready to run but had no processor, summed over all that were
-    /// seen. It is part of `wall`, and zero on the portable back end.
+    /// seen. Zero on the portable back end.
     pub waited: Duration,
     pub memory_kib: u64,
 }

@@ -4,6 +4,7 @@
 //! that ran beside it, or of the machine. So a job that met one is run again with nothing beside
 //! it. If it meets it again, it is to blame only where the machine is sound without it.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, BufReader};
 use std::os::fd::BorrowedFd;
@@ -13,12 +14,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, RwLock};
 use std::thread;
 
-use super::client::{self, lock};
+use super::client;
 use super::error::ProcessError;
 use super::fault::Fault;
 use super::job::{Job, Outcome};
 use super::wire::{self, Course, Link, Reply, Report, Request, Role};
-use super::{backend, diagnosis, folder};
+use super::{backend, diagnosis, environment, folder};
+use crate::lock;
 use crate::model::MIB;
 
 /// Input and output larger than this give their memory back after the job.
@@ -32,7 +34,10 @@ const TASK_ROOM: usize = 64;
 /// How a shell exits when it may not execute a file.
 const CANNOT_EXECUTE: i32 = 126;
 
-static IDLE: Mutex<Vec<Link>> = Mutex::new(Vec::new());
+/// A launcher keeps to the kind of its first job: sandboxed or not, and on which CPU.
+type Kind = (bool, Option<usize>);
+
+static IDLE: Mutex<BTreeMap<Kind, Vec<Link>>> = Mutex::new(BTreeMap::new());
 /// How often the scratch disk has been found full.
 static FILLS: AtomicU64 = AtomicU64::new(0);
 
@@ -149,7 +154,7 @@ impl<'a> Running<'a> {
         descriptors: &[BorrowedFd],
     ) -> Result<Self, ProcessError> {
         let request = request(job, role)?;
-        let idle = lock(&IDLE).pop();
+        let idle = lock(&IDLE).get_mut(&kind(job)).and_then(Vec::pop);
         let link = idle.map_or_else(client::start_launcher, Ok);
         // Checked once the launcher is ordered: any later interrupt ends that one too.
         client::check_interrupt()?;
@@ -194,9 +199,13 @@ impl<'a> Running<'a> {
             link.stdin.set_len(0)?;
             link.stdout.set_len(0)?;
         }
-        lock(&IDLE).push(link);
+        lock(&IDLE).entry(kind(self.job)).or_default().push(link);
         Ok(interpret(&self.request, report, stdout))
     }
+}
+
+fn kind(job: &Job) -> Kind {
+    (job.sandbox.is_some(), job.cpu)
 }
 
 fn request(job: &Job, role: Role) -> io::Result<Request> {
@@ -210,11 +219,12 @@ fn request(job: &Job, role: Role) -> io::Result<Request> {
         readable: (job.sandbox)
             .map(|sandbox| sandbox.readable(&executable, &job.program.files, job.folder.is_none())),
         executable: executable.into(),
-        argv: job.program.argv.clone(),
+        argv: environment::arguments(&job.program.argv, job.limits.memory),
         folder: job.folder.map(absolute).transpose()?,
         files: files.map(absolute).collect::<io::Result<_>>()?,
         limits: job.limits,
         cpu: job.cpu,
+        is_sealed: job.is_sealed,
         role,
     })
 }

@@ -10,11 +10,9 @@
 //! forks a small *launcher* for each job that runs at once, and launchers are used again. The
 //! keeper outlives us by just long enough to end every process and remove every scratch file.
 //!
-//! Each row uses only those above it.
-//!
 //! | modules | role |
 //! |---|---|
-//! | `fault`, `error`, `posix`, `folder` | terms, and what every system offers |
+//! | `fault`, `error`, `posix`, `folder`, `environment` | terms, and what every system offers |
 //! | `linux` or `portable` | the back end: two modules with the same items, of which one is built |
 //! | `wire` | the messages between the two sides |
 //! | `helper` | the side of the keeper, the launchers and the connector |
@@ -24,6 +22,7 @@
 mod client;
 mod diagnosis;
 mod dialogue;
+mod environment;
 mod error;
 mod fault;
 mod folder;

@@ -1,11 +1,10 @@
 //! What both back ends build on: the terms of their interface, and the POSIX calls about signals
 //! and children that rustix does not offer.
 
-use std::ffi::{CStr, OsStr, OsString, c_int};
+use std::ffi::{CString, OsString, c_int};
 use std::mem::{self, MaybeUninit};
 use std::os::fd::BorrowedFd;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 use std::{io, ptr, thread};
@@ -20,28 +19,31 @@ const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") {
 } else {
     1024
 };
-/// Linux hides some children from `wait4` unless asked.
-#[cfg(target_os = "linux")]
-const ALL_CHILDREN: c_int = libc::__WALL;
-#[cfg(not(target_os = "linux"))]
-const ALL_CHILDREN: c_int = 0;
+/// Where the sandbox's mount namespace keeps the real file system: a folder that every Linux has
+/// and no program needs.
+pub(super) const REAL_ROOT: &str = "/proc/fs";
 /// No system has a higher signal.
 const MAX_SIGNAL: c_int = 128;
 /// How long we wait for a process that will not die: one of another user, or stuck in the kernel.
 const KILL_PATIENCE: Duration = Duration::from_secs(10);
 
-/// How a program is to start.
-pub(super) struct Plan<'a> {
-    pub executable: &'a OsStr,
-    pub argv: &'a [OsString],
-    /// Each as `NAME=VALUE`.
-    pub environment: Vec<&'a CStr>,
-    pub folder: &'a Path,
-    pub stdio: [BorrowedFd<'a>; 3],
+/// What a launcher adds to a request.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Plan {
+    /// Each as `NAME=VALUE`, beside those that every program inherits.
+    pub variables: Vec<CString>,
+    pub folder: OsString,
+    pub scratch: OsString,
     pub stack_bytes: u64,
-    pub cpu: Option<usize>,
-    /// In a sandbox, what it may read and what it may write.
-    pub sandbox: Option<(&'a Readable, &'a [&'a Path])>,
+}
+
+/// A program that has just started, and what in the kernel's figures for it is ours.
+pub(super) struct Started {
+    pub pid: Pid,
+    pub at: Instant,
+    pub setup_cpu: Duration,
+    /// The least that its peak memory will show.
+    pub inherited_memory: u64,
 }
 
 /// The files and folders that a sandboxed program may read.
@@ -56,11 +58,10 @@ pub(super) struct Readable {
 pub(super) struct Usage {
     pub processes: usize,
     pub runnable: bool,
-    /// Of the living, and of those that they have waited for.
+    /// How long it was kept from a processor since the last sample, at most.
+    pub starved: Duration,
+    /// CPU time of running processes and their reaped children.
     pub cpu: Duration,
-    /// Of every process ever sampled. It includes children that nobody waits for, which the kernel
-    /// forgets.
-    pub cpu_ever_seen: Duration,
     pub largest_resident: u64,
     pub total_resident: u64,
     /// The most of its input that a process has mapped, which the two figures above leave out.
@@ -90,6 +91,15 @@ pub(super) fn wait_readable<const N: usize>(
     rustix::io::retry_on_intr(|| rustix::event::poll(&mut watched, patience.as_ref()))?;
     let mut ready = watched.iter().map(|source| !source.revents().is_empty());
     Ok(sources.map(|source| source.is_some() && ready.next() == Some(true)))
+}
+
+/// As much of the `wanted` stack as a program can be given.
+pub(super) fn allowed_stack(wanted: u64) -> u64 {
+    wanted.min(
+        rustix::process::getrlimit(Resource::Stack)
+            .maximum
+            .unwrap_or(u64::MAX),
+    )
 }
 
 /// Sets the size of the stack as far as is allowed, and unblocks every signal. For a child that is
@@ -168,7 +178,7 @@ pub(super) struct Reaped {
     pub pid: Pid,
     pub status: ExitStatus,
     pub cpu: Duration,
-    /// Of the largest single process, in bytes.
+    /// The peak of the largest single process, in bytes.
     pub peak_memory: u64,
 }
 
@@ -188,7 +198,7 @@ pub(super) fn try_wait(child: Option<Pid>) -> Waited {
             libc::wait4(
                 child.map_or(-1, Pid::as_raw_pid),
                 &mut status,
-                libc::WNOHANG | ALL_CHILDREN,
+                libc::WNOHANG,
                 &mut usage,
             ),
             usage,

@@ -1,5 +1,6 @@
 //! From a command as the user types it to a program that can start in any folder.
 
+use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
@@ -68,9 +69,11 @@ impl Program {
     pub fn find(name: &Path, base: &Path) -> Result<PathBuf, CommandError> {
         let shown = name.display().to_string();
         let local = existing(name, base);
-        let runnable =
-            |path: &PathBuf| path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok();
-        match local.clone().filter(runnable).or_else(|| on_path(name)) {
+        match local
+            .clone()
+            .filter(|path| is_runnable(path))
+            .or_else(|| on_path(name))
+        {
             Some(executable) => check_interpreter(&shown, &executable).map(|()| executable),
             None if local.is_some() => Err(CommandError::NotExecutable(shown)),
             None => Err(CommandError::NotFound(shown)),
@@ -99,7 +102,13 @@ fn is_bare(name: &Path) -> bool {
 }
 
 fn on_path(name: &Path) -> Option<PathBuf> {
-    path::absolute(is_bare(name).then(|| which::which(name))?.ok()?).ok()
+    let search_path = env::var_os("PATH").filter(|_| is_bare(name))?;
+    let mut places = env::split_paths(&search_path).map(|folder| folder.join(name));
+    path::absolute(places.find(|place| is_runnable(place))?).ok()
+}
+
+fn is_runnable(path: &Path) -> bool {
+    path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok()
 }
 
 /// Refuses a script that the kernel would, so that it fails once and not on every case.
@@ -127,7 +136,11 @@ fn check_interpreter(name: &str, executable: &Path) -> Result<(), CommandError> 
     let missing = match line.split_whitespace().collect::<Vec<_>>()[..] {
         [] => return Err(CommandError::NoInterpreter(name.into())),
         [interpreter, ..] if !Path::new(interpreter).exists() => interpreter,
-        ["/usr/bin/env", interpreter] if which::which(interpreter).is_err() => interpreter,
+        ["/usr/bin/env", interpreter]
+            if is_bare(interpreter.as_ref()) && on_path(interpreter.as_ref()).is_none() =>
+        {
+            interpreter
+        }
         _ => return Ok(()),
     };
     Err(CommandError::InterpreterNotFound {

@@ -1,6 +1,9 @@
 //! Temporary folders. All lie in the keeper's, so none outlives gradebench.
 
+use std::fs;
 use std::path::Path;
+
+use walkdir::WalkDir;
 
 use super::client;
 use super::error::ProcessError;
@@ -14,6 +17,17 @@ impl Scratch {
     pub fn new() -> Result<Self, ProcessError> {
         let root = client::scratch_root()?;
         Ok(Self(client::with_room(|| TempFolder::within(root))?))
+    }
+
+    /// Makes it and all in it read-only, so that no case leaves a file there for the next.
+    pub fn seal(&self) -> Result<(), ProcessError> {
+        let entries = WalkDir::new(self.path()).into_iter().flatten();
+        for entry in entries.filter(|entry| !entry.path_is_symlink()) {
+            let mut permissions = fs::metadata(entry.path())?.permissions();
+            permissions.set_readonly(true);
+            fs::set_permissions(entry.path(), permissions)?;
+        }
+        Ok(())
     }
 
     pub fn path(&self) -> &Path {

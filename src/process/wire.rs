@@ -39,13 +39,14 @@ pub(super) struct Request {
     pub files: Vec<OsString>,
     pub limits: Limits,
     pub cpu: Option<usize>,
+    pub is_sealed: bool,
     /// `None` outside a sandbox.
     pub readable: Option<Readable>,
     pub role: Role,
 }
 
-/// A program's part. In a dialogue, descriptors follow the request: first the pipe on which the
-/// judge's launcher sends notes to the solver's, then those that are named here.
+/// A program's part. In a dialogue, descriptors follow the request: first the socket on which
+/// the two launchers exchange notes, then those that are named here.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Role {
     Single,

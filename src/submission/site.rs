@@ -76,13 +76,9 @@ impl<'a> Site<'a> {
         let program = self.program(args)?;
         let is_submissions = Path::new(&program.argv[0]).starts_with(self.path());
         let outcome = process::run_merged(&Job {
-            program: &program,
-            stdin: &[],
-            limits: LIMITS,
             sandbox: self.sandbox,
             folder: Some(self.path()),
-            files: &[],
-            cpu: None,
+            ..Job::new(&program, LIMITS)
         })?;
         let output = self.shorten(&String::from_utf8_lossy(&outcome.stdout));
         let Some(fault) = outcome.fault else {

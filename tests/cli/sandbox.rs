@@ -150,7 +150,7 @@ fn a_submission_cannot_borrow_at_build_or_run_time() {
     run.expect("includes-data", "CE", &["size.h"]);
     run.expect("reads-other", "RE", &[]);
     run.expect("links", "CE", &["link"]);
-    let run = dir.run(flags);
+    let run = dir.run(&format!("{flags} --no-sandbox"));
     run.rows
         .keys()
         .for_each(|solver| run.expect(solver, "AC", &[]));

@@ -6,19 +6,16 @@ use std::path::Path;
 
 use rustix::io::Errno;
 
-use super::environment::Environment;
 use super::referee::{JudgeSide, SolverSide};
 use super::streams::Streams;
 use super::watch::{Nobody, Partner, Watch};
 use crate::process::backend::{self, ChildEvents, InputUse, Spawner, Tree};
+use crate::process::environment;
 use crate::process::fault::Fault;
 use crate::process::folder::{self, TempFolder};
 use crate::process::posix::Plan;
 use crate::process::wire::{self, Link, Reply, Report, Request, Role};
 
-/// The stack may take all of the memory limit, as at contests, within these bounds. It is also the
-/// address space that each thread reserves.
-const STACK_BYTES: (u64, u64) = (8 << 20, 1 << 30);
 /// The reasons for not starting a program that lie in the machine. Any other lies in the program.
 const MACHINE_ERRORS: &[Errno] = &[
     Errno::AGAIN,
@@ -32,19 +29,21 @@ const MACHINE_ERRORS: &[Errno] = &[
 
 /// Serves the link until gradebench closes it.
 pub(super) fn serve(link: &Link, root: &Path) -> io::Result<()> {
-    let mut launcher = match Launcher::new(link, root) {
+    wire::send(&link.outgoing, &Reply::Ok(()))?;
+    let mut requests = BufReader::new(&link.incoming);
+    let mut request = wire::receive(&mut requests)?;
+    let mut launcher = match Launcher::new(link, root, &request) {
         Ok(launcher) => launcher,
         Err(error) => return wire::send(&link.outgoing, &Reply::<()>::Err(error.to_string())),
     };
-    wire::send(&link.outgoing, &Reply::Ok(()))?;
-    let mut requests = BufReader::new(&link.incoming);
     loop {
-        let report = launcher.serve(&wire::receive(&mut requests)?);
+        let report = launcher.serve(&request);
         wire::send(
             &link.outgoing,
             &report.as_ref().map_err(io::Error::to_string),
         )?;
         report?;
+        request = wire::receive(&mut requests)?;
     }
 }
 
@@ -54,24 +53,25 @@ struct Launcher<'a> {
     /// Making a folder costs a good part of what starting a program does, so the last job's is
     /// used again if that left it untouched.
     spare_folder: Option<TempFolder>,
-    environment: Environment,
     spawner: Spawner,
     events: ChildEvents,
     tree: Tree,
 }
 
 impl<'a> Launcher<'a> {
-    fn new(link: &'a Link, root: &'a Path) -> io::Result<Self> {
+    /// For jobs of the same kind as the `first`.
+    fn new(link: &'a Link, root: &'a Path, first: &Request) -> io::Result<Self> {
         backend::become_helper(c"gb-launcher")?;
         rustix::process::setpgid(None, None)?;
+        let inherited = environment::inherited(first.readable.is_some());
+        let (spawner, tree) = Spawner::new(first, inherited, root)?;
         Ok(Self {
             link,
             root,
             spare_folder: None,
-            environment: Environment::inherit(),
-            spawner: Spawner::new(),
+            spawner,
             events: ChildEvents::new()?,
-            tree: Tree::of_launcher(),
+            tree,
         })
     }
 
@@ -109,7 +109,10 @@ impl<'a> Launcher<'a> {
         let folder = request.folder.as_ref().map_or(scratch.path(), Path::new);
         let given = folder::copy_into(folder, &request.files)?;
         let mut report = self.execute(request, partner, folder, scratch.path())?;
-        if report.fault == Some(Fault::Disk) {
+        let is_disk_full = report.fault == Some(Fault::Disk);
+        self.spawner
+            .clear_private_temp(is_disk_full.then_some(scratch.path()))?;
+        if is_disk_full {
             // Jobs that ran beside this one must learn of the full disk before it has room again.
             report.abandoned = Some(scratch.keep().into());
         } else if scratch.is_untouched() {
@@ -128,7 +131,6 @@ impl<'a> Launcher<'a> {
         scratch: &Path,
     ) -> io::Result<Report> {
         let limits = request.limits;
-        let writable = &[scratch, folder][..if folder == scratch { 1 } else { 2 }];
         let sandboxed = request.readable.is_some();
         (&self.link.stdin).rewind()?;
         let input = InputUse::watch(&self.link.stdin)?;
@@ -139,27 +141,22 @@ impl<'a> Launcher<'a> {
             Role::Merged => stdout,
             _ => streams.stderr.writer.as_fd(),
         };
-        let variables = (self.environment).for_job(folder, scratch, limits.memory, sandboxed);
         let plan = Plan {
-            executable: &request.executable,
-            argv: &request.argv,
-            environment: (self.environment.inherited(sandboxed))
-                .chain(variables.iter().map(AsRef::as_ref))
-                .collect(),
-            folder,
-            cpu: request.cpu,
-            stdio: [stdin, stdout, stderr],
-            stack_bytes: limits.memory.clamp(STACK_BYTES.0, STACK_BYTES.1),
-            sandbox: request.readable.as_ref().map(|paths| (paths, writable)),
+            variables: environment::for_job(folder, scratch, limits.memory, sandboxed),
+            folder: folder.into(),
+            scratch: scratch.into(),
+            stack_bytes: environment::stack_bytes(limits.memory),
         };
-        let watch = Watch::start(
-            limits,
-            input,
-            scratch,
-            if sandboxed { writable } else { &[] },
-        );
-        match self.spawner.spawn(&plan) {
-            Ok(pid) => watch.follow(pid, &mut streams, &mut self.tree, &self.events, partner),
+        let mut limited_folders = Vec::from_iter(self.spawner.private_temp());
+        if sandboxed {
+            limited_folders.extend([scratch, folder].map(Into::into));
+            limited_folders.dedup();
+        }
+        match self.spawner.spawn(request, &plan, [stdin, stdout, stderr]) {
+            Ok(started) => {
+                let watch = Watch::new(started, limits, input, scratch, &limited_folders);
+                watch.follow(&mut streams, &mut self.tree, &self.events, partner)
+            }
             Err(error) => {
                 let message = format!("{}: {error}", request.executable.display());
                 let errno = Errno::from_io_error(&error);

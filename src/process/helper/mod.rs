@@ -1,7 +1,6 @@
 //! The processes that this binary becomes in order to run other programs.
 
 mod connector;
-mod environment;
 mod keeper;
 mod launcher;
 mod referee;

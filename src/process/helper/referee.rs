@@ -4,6 +4,7 @@
 //! launcher holds on to its pipes, and the judge sees nothing of its end until that lets go.
 //!
 //! - The judge's launcher sends notes of what the judge does, and of its end.
+//! - The solver's launcher sends notes of whether the solver works, which stops the judge's clock.
 //! - The launcher of a solver that has failed lets go only once the judge has ended or waits.
 //!
 //! So the judge was first if it came to its end on what the solver had written, without seeing the
@@ -17,6 +18,8 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::time::{Duration, Instant};
+
+use rustix::net::SendFlags;
 
 use super::relay::Relay;
 use super::watch::Partner;
@@ -59,6 +62,7 @@ pub(super) struct JudgeSide {
     /// Until the first sample, so that a judge can close it to end the solver's input.
     output: Option<OwnedFd>,
     patience: Duration,
+    solver_is_busy: bool,
 }
 
 impl JudgeSide {
@@ -72,6 +76,7 @@ impl JudgeSide {
             input,
             output,
             patience,
+            solver_is_busy: false,
         })
     }
 
@@ -103,7 +108,12 @@ impl Partner for JudgeSide {
             Activity::Listening => Note::Listening,
             Activity::Asleep => Note::Asleep,
         });
-        false
+        let mut notes = [0; 256];
+        match self.notes.read(&mut notes) {
+            Ok(length) => self.solver_is_busy = notes[..length].last() == Some(&1),
+            Err(error) => self.solver_is_busy &= error.kind() == io::ErrorKind::WouldBlock,
+        }
+        self.solver_is_busy
     }
 
     fn patience(&self) -> Duration {
@@ -128,10 +138,15 @@ impl Judge {
         (!self.has_ended()).then(|| self.notes.as_fd())
     }
 
+    fn tell_whether_busy(&self, is_busy: bool) {
+        // A judge that has ended reads no more.
+        let _ = rustix::net::send(&self.notes, &[is_busy.into()], SendFlags::DONTWAIT);
+    }
+
     /// For when [`Self::source`] is readable.
-    fn read_notes(&mut self) -> io::Result<()> {
+    fn read_notes(&mut self) {
         let mut bytes = [0; 256];
-        let length = self.notes.read(&mut bytes)?;
+        let length = self.notes.read(&mut bytes).unwrap_or(0);
         if length == 0 {
             // Its launcher was killed.
             self.latest = Note::Rejected;
@@ -144,7 +159,6 @@ impl Judge {
                 self.idle_notes + 1
             };
         }
-        Ok(())
     }
 
     /// The next connection, or `None` if the judge ends without one.
@@ -152,7 +166,7 @@ impl Judge {
         while !self.has_ended() {
             match posix::wait_readable([Some(listener.as_fd()), self.source()], None)? {
                 [true, _] => return Ok(Some(listener.accept()?.0)),
-                _ => self.read_notes()?,
+                _ => self.read_notes(),
             }
         }
         Ok(None)
@@ -226,6 +240,7 @@ impl SolverSide {
 
     /// Sees the dialogue to the judge's end, once the solver's has come.
     pub fn finish(mut self, mut report: Report) -> io::Result<Report> {
+        self.judge.tell_whether_busy(false);
         let deadlock = matches!(report.fault, Some(Fault::Wall { busy: false, .. }))
             && self.activity == Activity::Listening
             && self.judge.latest == Note::Listening;
@@ -295,7 +310,7 @@ impl SolverSide {
         let (start, patience) = (Instant::now(), wall_cutoff(self.limits.time));
         // Notes that have piled up may be from before the judge got that output.
         while posix::wait_readable([self.judge.source()], Some(Duration::ZERO))? == [true] {
-            self.judge.read_notes()?;
+            self.judge.read_notes();
         }
         self.judge.idle_notes = 0;
         while !self.judge.has_ended() && self.judge.idle_notes < IDLE_NOTES {
@@ -321,7 +336,7 @@ impl SolverSide {
         let sources = [self.judge.source(), self.input.as_ref().map(AsFd::as_fd)];
         let [has_notes, has_input] = posix::wait_readable(sources, patience)?;
         if has_notes {
-            self.judge.read_notes()?;
+            self.judge.read_notes();
         }
         if has_input && let Some(input) = &mut self.input {
             let mut buffer = vec![0; CHUNK_BYTES];
@@ -360,7 +375,7 @@ impl Partner for SolverSide {
 
     fn attend(&mut self, [has_notes, has_output]: [bool; 2]) -> io::Result<bool> {
         if has_notes {
-            self.judge.read_notes()?;
+            self.judge.read_notes();
         }
         if has_output && let Route::Direct(tap) = &self.route {
             let _ = rustix::io::read(tap, &mut vec![0; CHUNK_BYTES][..]);
@@ -369,6 +384,7 @@ impl Partner for SolverSide {
     }
 
     fn excuses(&mut self, tree: &Tree, is_busy: bool) -> bool {
+        self.judge.tell_whether_busy(is_busy);
         self.activity = if is_busy {
             Activity::Running
         } else {

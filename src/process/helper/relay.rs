@@ -5,10 +5,11 @@
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 
 use super::stderr::Excerpt;
+use crate::lock;
 use crate::process::posix;
 use crate::process::wire::Side;
 
@@ -109,10 +110,6 @@ impl Relay {
     pub fn is_done_with(&self, side: Side) -> bool {
         self.threads[usize::from(side == Side::Solver)].is_finished()
     }
-}
-
-fn lock(transcript: &Mutex<Transcript>) -> MutexGuard<'_, Transcript> {
-    transcript.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 struct Direction {

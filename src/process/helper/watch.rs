@@ -6,23 +6,21 @@
 
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 use std::{io, mem};
 
-use rustix::process::{Pid, Signal};
+use rustix::process::Signal;
 
 use super::streams::Streams;
 use crate::model::Limits;
 use crate::process::backend::{ChildEvents, InputUse, Tree};
 use crate::process::fault::{Fault, MAX_PROCESSES, cpu_cutoff, wall_cutoff};
 use crate::process::folder;
-use crate::process::posix::{self, Reaped, Waited};
+use crate::process::posix::{self, Reaped, Started, Waited};
 use crate::process::wire::Report;
 
-/// Output is left in its pipes for this long, so that a quick program wakes us only once.
-const QUIET_START: Duration = Duration::from_millis(5);
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(20);
 /// After a survey we wait this many times as long as it took, up to [`MAX_SURVEY_INTERVAL`].
 const SURVEY_REST: u32 = 50;
@@ -32,6 +30,9 @@ const MAX_GAP: Duration = Duration::from_millis(250);
 /// Slurm suspends a job with `SIGTSTP`, which stops the program but not us, and only after a grace
 /// of two seconds with `SIGSTOP`. The bound is for a program that sends us the first itself.
 const MAX_GRACE: Duration = Duration::from_secs(10);
+/// However starved a program is, its clock runs at this fraction of real time, so that one which
+/// gives up every turn still ends.
+const MAX_SLOWDOWN: u32 = 64;
 /// A program that has not computed for this long is waiting for something.
 const IDLE_AFTER: Duration = Duration::from_millis(500);
 /// The kernel counts resident pages in batches, so two readings differ by up to about this.
@@ -80,15 +81,15 @@ pub(super) struct Watch<'a> {
     input: InputUse<'a>,
     scratch: &'a Path,
     /// Folders whose contents are limited.
-    limited_folders: &'a [&'a Path],
-    started: Instant,
+    limited_folders: &'a [PathBuf],
+    program: Started,
     last_sample: Instant,
     next_survey: Instant,
-    /// Wall-clock time, less the time spent suspended or waiting for a partner.
-    waited: Duration,
+    /// Wall-clock time, less the time spent suspended or waiting for a processor or a partner.
+    clock: Duration,
     /// The time since `SIGTSTP`, before we were frozen.
     grace: Duration,
-    /// The value of `waited` when the program last computed.
+    /// The value of `clock` when the program last computed.
     last_busy: Duration,
     /// The CPU time of the processes that we have waited for.
     reaped_cpu: Duration,
@@ -101,22 +102,23 @@ pub(super) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub fn start(
+    pub fn new(
+        program: Started,
         limits: Limits,
         input: InputUse<'a>,
         scratch: &'a Path,
-        limited_folders: &'a [&'a Path],
+        limited_folders: &'a [PathBuf],
     ) -> Self {
-        let now = Instant::now();
+        let now = program.at;
         Self {
             limits,
             input,
             scratch,
             limited_folders,
-            started: now,
+            program,
             last_sample: now,
             next_survey: now,
-            waited: Duration::ZERO,
+            clock: Duration::ZERO,
             grace: Duration::ZERO,
             last_busy: Duration::ZERO,
             reaped_cpu: Duration::ZERO,
@@ -128,30 +130,21 @@ impl<'a> Watch<'a> {
         }
     }
 
-    /// Returns once `program` and all its descendants are gone.
+    /// Returns once the program and all its descendants are gone.
     pub fn follow(
         mut self,
-        program: Pid,
         streams: &mut Streams,
         tree: &mut Tree,
         events: &ChildEvents,
         partner: &mut dyn Partner,
     ) -> io::Result<Report> {
-        let mut quiet = true;
+        let mut ended = Instant::now();
         let mut stopped_for = None;
         let mut children_left = true;
         let mut sent = 0;
         while self.status.is_none() && stopped_for.is_none() {
-            let (pipes, patience) = if mem::take(&mut quiet) {
-                ([None, None], QUIET_START)
-            } else {
-                let pipes =
-                    [&streams.stdout, &streams.stderr].map(|pipe| Some(pipe.reader.as_fd()));
-                (
-                    pipes,
-                    SAMPLE_INTERVAL.saturating_sub(self.last_sample.elapsed()),
-                )
-            };
+            let pipes = [&streams.stdout, &streams.stderr].map(|pipe| Some(pipe.reader.as_fd()));
+            let patience = SAMPLE_INTERVAL.saturating_sub(self.last_sample.elapsed());
             let theirs = partner.sources();
             let sources = [
                 Some(events.as_fd()),
@@ -161,9 +154,10 @@ impl<'a> Watch<'a> {
                 theirs[1],
             ];
             let [child_event, _, _, theirs @ ..] = posix::wait_readable(sources, Some(patience))?;
+            ended = Instant::now();
             if child_event {
                 events.clear();
-                children_left = self.reap(tree, program);
+                children_left = self.reap(tree);
             }
             streams.collect()?;
             if !partner.attend(theirs)? {
@@ -177,14 +171,15 @@ impl<'a> Watch<'a> {
                 break;
             }
         }
-        let wall = self.started.elapsed();
+        let wall = ended - self.program.at;
         let status = self.status;
         if children_left || Tree::LOSES_ORPHANS {
-            let _ = rustix::process::kill_process_group(program, Signal::KILL);
+            let _ = rustix::process::kill_process_group(self.program.pid, Signal::KILL);
             tree.kill(|reaped| self.count(&reaped));
             streams.collect()?;
         }
         let waited = tree.waited();
+        self.sampled_cpu = self.sampled_cpu.max(tree.unreaped_cpu());
         tree.reset();
         self.settle_memory();
         sent = sent.max(partner.output_bytes(tree, streams.log.excerpt.length));
@@ -209,12 +204,12 @@ impl<'a> Watch<'a> {
     }
 
     /// Waits for the children that have ended, and tells whether any are left.
-    fn reap(&mut self, tree: &mut Tree, program: Pid) -> bool {
+    fn reap(&mut self, tree: &mut Tree) -> bool {
         loop {
             match tree.try_wait() {
                 Waited::Ended(reaped) => {
                     self.count(&reaped);
-                    if reaped.pid == program {
+                    if reaped.pid == self.program.pid {
                         self.status.get_or_insert(reaped.status);
                     }
                 }
@@ -231,24 +226,24 @@ impl<'a> Watch<'a> {
 
     /// Raises the peak to the kernel's figure, less what is ours in that.
     fn settle_memory(&mut self) {
-        let mut memory = self.reaped_memory;
+        let (mut memory, inherited) = (self.reaped_memory, self.program.inherited_memory);
         let mapped = self
             .input
             .mapped_bytes()
             .unwrap_or(0)
             .max(self.mapped_input);
         if mapped > 0 {
-            memory = (memory.saturating_sub(mapped)).max(posix::own_peak_memory().min(memory));
+            memory = (memory.saturating_sub(mapped)).max(inherited.min(memory));
         }
-        // The kernel's figure is never below our own peak, for which no program must fail.
-        if memory > self.limits.memory && memory <= posix::own_peak_memory() + COUNTING_SLACK {
+        // The kernel's figure is never below what the program inherited, for which no program must fail.
+        if memory > self.limits.memory && memory <= inherited + COUNTING_SLACK {
             memory = self.limits.memory;
         }
         self.peak_memory = self.peak_memory.max(memory);
     }
 
     fn cpu(&self) -> Duration {
-        self.reaped_cpu.max(self.sampled_cpu)
+        (self.reaped_cpu.saturating_sub(self.program.setup_cpu)).max(self.sampled_cpu)
     }
 
     /// Measures the living processes, and gives the reason to end them, if there is one.
@@ -256,15 +251,16 @@ impl<'a> Watch<'a> {
         let now = Instant::now();
         // A survey is the costly part: new processes, shared pages and files.
         let survey = now >= self.next_survey;
-        if survey {
+        // On the way to the wall-clock limit, no child's wait for a processor may be missed.
+        if survey || self.clock > self.limits.time {
             tree.discover();
         }
         let usage = tree.usage(self.input.bytes);
-        let cpu = (self.reaped_cpu + usage.cpu).max(usage.cpu_ever_seen);
+        let cpu = (self.reaped_cpu + usage.cpu).max(tree.unreaped_cpu());
         let is_busy = usage.runnable || cpu > self.sampled_cpu;
-        self.advance_clock(now, partner.excuses(tree, is_busy));
+        self.advance_clock(now, usage.starved, partner.excuses(tree, is_busy));
         if is_busy {
-            self.last_busy = self.waited;
+            self.last_busy = self.clock;
         }
         self.sampled_cpu = self.sampled_cpu.max(cpu);
         self.peak_memory = self.peak_memory.max(usage.largest_resident);
@@ -290,22 +286,20 @@ impl<'a> Watch<'a> {
         if self.peak_memory > self.limits.memory || self.sampled_cpu >= cpu_cutoff(limit) {
             return self.excess(0);
         }
-        (self.waited >= wall_cutoff(limit).saturating_add(partner.patience())).then(|| {
-            Fault::Wall {
-                limit,
-                busy: self.waited - self.last_busy < IDLE_AFTER,
-            }
+        (self.clock >= wall_cutoff(limit).saturating_add(partner.patience())).then(|| Fault::Wall {
+            limit,
+            busy: self.clock - self.last_busy < IDLE_AFTER,
         })
     }
 
-    fn advance_clock(&mut self, now: Instant, is_excused: bool) {
+    fn advance_clock(&mut self, now: Instant, starved: Duration, is_excused: bool) {
         let gap = now - mem::replace(&mut self.last_sample, now);
         if self.grace < MAX_GRACE && posix::is_asked_to_stop() {
             self.grace += gap;
         } else if gap > MAX_GAP && !self.grace.is_zero() {
             self.grace = Duration::ZERO;
         } else if !is_excused {
-            self.waited += gap.min(MAX_GAP);
+            self.clock += (gap.saturating_sub(starved).max(gap / MAX_SLOWDOWN)).min(MAX_GAP);
         }
     }
 

@@ -1,27 +1,26 @@
 //! Puts a process into the sandbox.
 //!
 //! Compiling a seccomp filter and gathering Landlock's rules each cost about as much as starting a
-//! program. So the filter is installed once, in a thread from which programs inherit it, and the
+//! program. So the filter is installed once, in the starter, from which programs inherit it, and the
 //! rules are kept from one case to the next. Each case still enters a Landlock domain of its own.
 
 use std::collections::HashMap;
-use std::error::Error;
 use std::ffi::OsString;
-use std::io;
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
+use std::{fs, io, thread};
 
 use landlock::{
     ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset,
     RulesetAttr, RulesetCreated, RulesetCreatedAttr, RulesetError, Scope,
 };
-use procfs::{Current, LoadAverage};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::filter;
+use super::filter::{self, Gaps};
 use crate::process::error::SandboxError;
 use crate::process::fault::MAX_FILE_BYTES;
-use crate::process::posix::Readable;
+use crate::process::posix::{Plan, Readable};
 
 /// The first version of Landlock that guards truncation, without which any file could be emptied.
 const VERSION: ABI = ABI::V3;
@@ -33,13 +32,23 @@ const MAX_USES: u32 = 32;
 /// Each is an open file.
 const MAX_KEPT_RULESETS: usize = 32;
 
+/// Confines a spare thread, to learn whether the kernel can.
+pub(in crate::process) fn check_sandbox() -> Result<(), SandboxError> {
+    let confinement = Confinement::new(&[], &[])?;
+    let trial = thread::Builder::new().spawn(move || {
+        confine_thread(Gaps::default())?;
+        Ok(confinement.enter()?)
+    });
+    (trial?.join()).map_err(|_| io::Error::other("the trial failed"))?
+}
+
+pub(super) fn scopes_signals() -> bool {
+    required().scope(Scope::Signal).is_ok()
+}
+
 /// Confines the calling thread, and all that it starts, in the ways that are the same for every
-/// program.
-pub(super) fn confine_thread() -> Result<(), SandboxError> {
-    let no_seccomp = |cause: &dyn Error| SandboxError::Unsupported {
-        needs: "seccomp filters",
-        cause: cause.to_string(),
-    };
+/// program. Gives the descriptor for the supervisor.
+pub(super) fn confine_thread(gaps: Gaps) -> Result<Option<OwnedFd>, SandboxError> {
     // Root's powers go too. A filter sets `no_new_privs`, so `execve` does not restore them.
     let none = CapabilitySet::empty();
     let capabilities = CapabilitySets {
@@ -48,11 +57,10 @@ pub(super) fn confine_thread() -> Result<(), SandboxError> {
         inheritable: none,
     };
     rustix::thread::set_capabilities(None, capabilities).map_err(io::Error::from)?;
-    let signals_scoped = required().scope(Scope::Signal).is_ok();
-    for filter in filter::compile(signals_scoped).map_err(|error| no_seccomp(&error))? {
-        seccompiler::apply_filter(&filter).map_err(|error| no_seccomp(&error))?;
-    }
-    Ok(())
+    filter::install(gaps).map_err(|error| SandboxError::Unsupported {
+        needs: "seccomp filters",
+        cause: error.to_string(),
+    })
 }
 
 fn required() -> Ruleset {
@@ -105,10 +113,12 @@ impl Confinement {
                 needs: "Linux 6.2 or later with Landlock turned on",
                 cause: error.to_string(),
             })?;
-        let tasks = LoadAverage::current().map_err(io::Error::other)?.max;
+        // The fourth field is `running/existing`.
+        let load = fs::read_to_string("/proc/loadavg")?;
+        let tasks = load.split([' ', '/']).nth(4).and_then(|it| it.parse().ok());
         Ok(Self {
             ruleset,
-            max_tasks: u64::from(tasks) + MAX_NEW_TASKS,
+            max_tasks: tasks.unwrap_or(0) + MAX_NEW_TASKS,
             uses: 0,
         })
     }
@@ -142,6 +152,7 @@ impl Confinement {
 /// The rules that a launcher has gathered lately.
 #[derive(Default)]
 pub(super) struct Confinements {
+    private_temp: PathBuf,
     /// What all that are kept have in common.
     common: Vec<OsString>,
     writable: Vec<PathBuf>,
@@ -150,28 +161,30 @@ pub(super) struct Confinements {
 }
 
 impl Confinements {
-    pub fn get(
-        &mut self,
-        readable: &Readable,
-        writable: &[&Path],
-    ) -> Result<&Confinement, SandboxError> {
+    pub fn new(private_temp: &Path) -> Self {
+        Self {
+            private_temp: private_temp.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn get(&mut self, readable: &Readable, plan: &Plan) -> Result<&Confinement, SandboxError> {
+        let writable = [&plan.scratch, &plan.folder].map(Path::new);
         if self.common != readable.common
             || self.writable != writable
             || self.kept.len() > MAX_KEPT_RULESETS
         {
-            *self = Self {
-                common: readable.common.clone(),
-                writable: writable.iter().map(PathBuf::from).collect(),
-                kept: HashMap::new(),
-            };
+            self.common = readable.common.clone();
+            self.writable = writable.map(PathBuf::from).into();
+            self.kept.clear();
         }
-        // A build, which has a second folder to write to, changes the files that it may read.
-        let is_usable = |kept: &Confinement| kept.uses < MAX_USES && writable.len() == 1;
+        // A build, which has a folder of its own to write to, changes the files that it may read.
+        let is_usable = |kept: &Confinement| kept.uses < MAX_USES && plan.folder == plan.scratch;
         let mut confinement = match self.kept.remove(&readable.own).filter(is_usable) {
             Some(kept) => kept,
             None => {
                 let paths = Vec::from_iter(readable.common.iter().chain(&readable.own));
-                Confinement::new(&paths, writable)?
+                Confinement::new(&paths, &[writable[0], writable[1], &self.private_temp])?
             }
         };
         confinement.uses += 1;

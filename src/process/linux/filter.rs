@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::env::consts::ARCH;
+use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
 
 use libc::*;
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
     SeccompFilter, SeccompRule, sock_filter,
 };
+
+use super::supervisor::{FILE_CALLS, OLD_FILE_CALLS, SIGNAL_CALLS};
 
 // Newer than the `libc` crate's tables. New calls have one number on every architecture.
 const FCHMODAT2: c_long = 452;
@@ -19,8 +23,6 @@ const FS_IOC_FSSETXATTR: u64 = 0x401c_5820;
 /// These fail.
 #[rustfmt::skip]
 const REFUSED: &[c_long] = &[
-    // The network, and the machine's services behind Unix sockets.
-    SYS_socket, SYS_connect, SYS_bind,
     // It makes calls that no filter sees.
     SYS_io_uring_setup,
     // What outlives the program, is shared with others, or is memory that no measure shows.
@@ -55,33 +57,78 @@ const IGNORED_OLD: &[c_long] = &[
 #[cfg(not(target_arch = "x86_64"))]
 const IGNORED_OLD: &[c_long] = &[];
 
-/// These fail where Landlock cannot keep signals within the sandbox.
-#[rustfmt::skip]
-const SIGNALS: &[c_long] = &[
-    SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo,
-    SYS_pidfd_send_signal,
-];
+/// What this system lacks, and the supervisor makes up for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gaps {
+    /// No mount namespace can be had.
+    pub mounts: bool,
+    /// Landlock cannot keep signals within the sandbox: before Linux 6.12.
+    pub signal_scope: bool,
+    /// There is no [`CpuClock`](super::cpu_clock::CpuClock).
+    pub cpu_clock: bool,
+}
 
 /// For each call, the cases that are caught; with none, all are.
 type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
 
-pub(super) fn compile(signals_scoped: bool) -> Result<Vec<BpfProgram>, BackendError> {
+/// Filters the calling thread for good. Gives the descriptor on which the supervisor hears calls.
+pub(super) fn install(gaps: Gaps) -> io::Result<Option<OwnedFd>> {
+    let apply = |filter: &BpfProgram, flags: c_ulong| {
+        let program = sock_fprog {
+            len: filter.len() as u16,
+            filter: filter.as_ptr().cast_mut().cast(),
+        };
+        // SAFETY: seccompiler's instructions have the kernel's layout, and the kernel copies them.
+        match unsafe {
+            syscall(
+                SYS_seccomp,
+                SECCOMP_SET_MODE_FILTER,
+                flags,
+                &raw const program,
+            )
+        } {
+            -1 => Err(io::Error::last_os_error()),
+            result => Ok(result as c_int),
+        }
+    };
+    let [refused, ignored, supervised] = compile(gaps).map_err(io::Error::other)?;
+    rustix::thread::set_no_new_privs(true)?;
+    apply(&refused, 0)?;
+    apply(&ignored, 0)?;
+    let flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+    match apply(&supervised, flags) {
+        // SAFETY: a new descriptor has no other owner.
+        Ok(listener) => Ok(Some(unsafe { OwnedFd::from_raw_fd(listener) })),
+        Err(error) if gaps.mounts || gaps.signal_scope || gaps.cpu_clock => Err(error),
+        // Some containers hold the one listener that a process can have. Sockets then fail.
+        Err(_) => apply(&supervised, 0).map(|_| None),
+    }
+}
+
+fn compile(gaps: Gaps) -> Result<[BpfProgram; 3], BackendError> {
     use SeccompCmpOp::{Eq, MaskedEq, Ne};
     let mut refused = always(REFUSED);
-    // A pair of datagram sockets could still send to any named one.
+    let mut supervised = always(&[SYS_bind, SYS_connect]);
+    // No network; and a datagram socket could send to any named one without connecting.
     let of_type = |kind: c_int| when(1, MaskedEq(0xf), kind as u64);
-    refused.insert(
-        SYS_socketpair,
-        vec![
-            when(0, Ne, AF_UNIX as u64)?,
-            of_type(SOCK_DGRAM)?,
-            of_type(SOCK_RAW)?,
-        ],
-    );
+    for call in [SYS_socket, SYS_socketpair] {
+        let is_remote = when(0, Ne, AF_UNIX as u64)?;
+        refused.insert(
+            call,
+            vec![is_remote, of_type(SOCK_DGRAM)?, of_type(SOCK_RAW)?],
+        );
+    }
+    if gaps.mounts {
+        supervised.extend(always(&[FILE_CALLS, OLD_FILE_CALLS].concat()));
+    }
+    if gaps.cpu_clock {
+        supervised.insert(SYS_rt_sigaction, vec![when(0, Eq, SIGCHLD as u64)?]);
+    }
     refused.insert(SYS_prlimit64, vec![when(0, Ne, 0)?]);
     let mut requests = vec![FS_IOC_SETFLAGS as _, FS_IOC_FSSETXATTR];
-    if !signals_scoped {
-        refused.extend(always(SIGNALS));
+    if gaps.signal_scope {
+        supervised.extend(always(SIGNAL_CALLS));
+        refused.extend(always(&[SYS_pidfd_send_signal]));
         // The owner of a file is signalled when it is ready: F_SETOWN, F_SETOWN_EX; FIOSETOWN, SIOCSPGRP.
         refused.insert(
             SYS_fcntl,
@@ -92,9 +139,14 @@ pub(super) fn compile(signals_scoped: bool) -> Result<Vec<BpfProgram>, BackendEr
     let requests = requests.into_iter().map(|request| when(1, Eq, request));
     refused.insert(SYS_ioctl, requests.collect::<Result<_, _>>()?);
     let ignored = always(&[IGNORED, IGNORED_OLD].concat());
-    Ok(vec![
-        [refuse_x32(), answer(refused, EPERM)?].concat(),
-        answer(ignored, 0)?,
+    Ok([
+        [
+            refuse_x32(),
+            answer(refused, SECCOMP_RET_ERRNO | EPERM as u32)?,
+        ]
+        .concat(),
+        answer(ignored, SECCOMP_RET_ERRNO)?,
+        answer(supervised, SECCOMP_RET_USER_NOTIF)?,
     ])
 }
 
@@ -111,9 +163,22 @@ fn when(argument: u8, comparison: SeccompCmpOp, value: u64) -> Result<SeccompRul
     )?])
 }
 
-fn answer(rules: Rules, errno: c_int) -> Result<BpfProgram, BackendError> {
-    let caught = SeccompAction::Errno(errno as u32);
-    SeccompFilter::new(rules, SeccompAction::Allow, caught, ARCH.try_into()?)?.try_into()
+/// A filter that returns `action` for the calls that the `rules` catch.
+fn answer(rules: Rules, action: u32) -> Result<BpfProgram, BackendError> {
+    // seccompiler has no action for a supervisor, so `Trap` holds the place.
+    let filter = SeccompFilter::new(
+        rules,
+        SeccompAction::Allow,
+        SeccompAction::Trap,
+        ARCH.try_into()?,
+    );
+    let mut program = BpfProgram::try_from(filter?)?;
+    for instruction in &mut program {
+        if (u32::from(instruction.code), instruction.k) == (BPF_RET | BPF_K, SECCOMP_RET_TRAP) {
+            instruction.k = action;
+        }
+    }
+    Ok(program)
 }
 
 /// x86-64 offers every call a second time, with bit 30 set in its number, and seccompiler does not
@@ -130,25 +195,4 @@ fn refuse_x32() -> BpfProgram {
         instruction(BPF_JMP | BPF_JGE | BPF_K, 1, 1 << 30),
         instruction(BPF_RET | BPF_K, 0, SECCOMP_RET_ERRNO | ENOSYS as u32),
     ]
-}
-
-#[cfg(test)]
-mod tests {
-    use std::thread;
-
-    use rustix::process::{getpid, test_kill_process};
-
-    #[test]
-    fn signals_are_refused_only_where_landlock_cannot_scope_them() {
-        for signals_scoped in [false, true] {
-            let filters = super::compile(signals_scoped).unwrap();
-            let signalled = thread::spawn(move || {
-                filters
-                    .iter()
-                    .for_each(|filter| seccompiler::apply_filter(filter).unwrap());
-                test_kill_process(getpid()).is_ok()
-            });
-            assert_eq!(signalled.join().unwrap(), signals_scoped);
-        }
-    }
 }

@@ -5,10 +5,13 @@
 //! doors.
 
 mod confinement;
+mod cpu_clock;
 mod elf;
 mod filter;
 mod proc;
 mod spawn;
+mod supervisor;
+mod temp;
 mod traffic;
 mod tree;
 
@@ -20,14 +23,14 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 
-use procfs::{CpuInfo, Current};
 use rustix::fs::{MemfdFlags, StatVfsMountFlags, memfd_create};
 use rustix::thread::{CpuSet, sched_getaffinity};
 
 use super::posix;
 
+pub(super) use confinement::check_sandbox;
 pub(super) use elf::outgrows_the_machine;
-pub(super) use spawn::{Spawner, check_sandbox};
+pub(super) use spawn::Spawner;
 pub(super) use traffic::{InputUse, Tap};
 pub(super) use tree::Tree;
 
@@ -41,7 +44,9 @@ pub(super) fn own_executable() -> io::Result<PathBuf> {
 }
 
 pub(super) fn cpu_model() -> Option<String> {
-    Some(CpuInfo::current().ok()?.model_name(0)?.to_owned())
+    let text = fs::read_to_string("/proc/cpuinfo").ok()?;
+    let line = text.lines().find(|line| line.starts_with("model name"))?;
+    Some(line.split_once(':')?.1.trim().to_owned())
 }
 
 /// One logical CPU that we may use for each physical core, in ascending order.

@@ -1,9 +1,10 @@
-//! What `/proc` says of one process.
+//! What `/proc` says of one process or thread; see proc_pid(5).
 
 use std::ffi::c_long;
+use std::fs::{self, File};
+use std::io::Read;
+use std::str::FromStr;
 
-use procfs::process::{self, FDTarget, Io, Process, SmapsRollup, Syscall};
-use procfs::{FromRead, ProcError};
 use rustix::process::Pid;
 
 use crate::process::posix::Activity;
@@ -29,118 +30,146 @@ const POLLS: &[(c_long, usize)] = &[
     (libc::SYS_epoll_wait, 2),
 ];
 
+/// One of a thread's small files, which the kernel hands over in one read.
+fn read(thread: Pid, name: &str) -> Option<String> {
+    let mut bytes = [0; 4096];
+    let mut file = File::open(format!("/proc/{thread}/{name}")).ok()?;
+    let length = file.read(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes[..length]).into_owned())
+}
+
+/// The number in the line `name: number`.
+pub(super) fn number<T: FromStr>(thread: Pid, file: &str, name: &str) -> Option<T> {
+    number_in(&read(thread, file)?, name)
+}
+
+fn number_in<T: FromStr>(text: &str, name: &str) -> Option<T> {
+    let mut lines = text.lines();
+    let rest = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
+    rest.split_whitespace().next()?.parse().ok()
+}
+
+pub(super) fn threads(pid: Pid) -> impl Iterator<Item = Pid> {
+    let entries = fs::read_dir(format!("/proc/{pid}/task"))
+        .into_iter()
+        .flatten();
+    entries.filter_map(|entry| Pid::from_raw(entry.ok()?.file_name().to_str()?.parse().ok()?))
+}
+
 /// The fields of proc_pid_stat(5) that we use.
 #[derive(Clone, Copy)]
 pub(super) struct Stat {
-    pub runnable: bool,
+    pub state: char,
     pub parent: Option<Pid>,
-    /// The thread under whose id the memory shows. The first has none once it has left.
+    pub group: i32,
+    pub threads: u64,
+    /// The thread under whose id the memory shows. The first has none once it has exited.
     pub living_thread: Pid,
     pub own_ticks: u64,
-    /// Of the children that it has waited for.
+    /// CPU time of the children that it has reaped.
     pub children_ticks: u64,
     pub start_time: u64,
     pub virtual_bytes: u64,
     pub resident_bytes: u64,
 }
 
-/// Resident bytes, with each page divided among its users.
-#[derive(Default)]
-pub(super) struct Share {
-    pub total: u64,
-    /// The part that lies in shared memory, as a mapped input does.
-    pub shared: u64,
-}
-
 impl Stat {
+    /// For a whole process, whose first thread may have exited.
     pub fn read(pid: Pid) -> Option<Self> {
-        let whole = process::Stat::from_file(format!("/proc/{pid}/stat")).ok()?;
-        let other_thread = (whole.state == 'Z' && whole.num_threads > 1).then(|| {
-            let threads = Process::new(whole.pid).ok()?.tasks().ok()?;
-            let mut stats = threads.filter_map(|thread| thread.ok()?.stat().ok());
-            stats.find(|stat| stat.state != 'Z')
-        });
-        let other_thread = other_thread.flatten();
-        let living = other_thread.as_ref().unwrap_or(&whole);
+        let first = Self::of_thread(pid)?;
+        if first.state != 'Z' || first.threads == 1 {
+            return Some(first);
+        }
+        let mut others = threads(pid).filter_map(Self::of_thread);
+        let living = others.find(|stat| stat.state != 'Z').unwrap_or(first);
         Some(Self {
-            // A wait for the disk is work too.
-            runnable: matches!(living.state, 'R' | 'D'),
-            parent: Pid::from_raw(whole.ppid),
-            living_thread: Pid::from_raw(living.pid)?,
-            own_ticks: whole.utime + whole.stime,
-            children_ticks: (whole.cutime + whole.cstime).try_into().ok()?,
-            start_time: whole.starttime,
-            virtual_bytes: living.vsize,
-            resident_bytes: living.rss * rustix::param::page_size() as u64,
+            start_time: first.start_time,
+            ..living
         })
     }
 
-    pub fn proportional_memory(&self) -> Share {
-        match SmapsRollup::from_file(format!("/proc/{}/smaps_rollup", self.living_thread)) {
-            Ok(rollup) => {
-                let maps = || rollup.memory_map_rollup.iter();
-                let sum = |key| maps().filter_map(|map| map.extension.map.get(key)).sum();
-                Share {
-                    total: sum("Pss"),
-                    shared: sum("Pss_Shmem"),
-                }
+    /// The state is the thread's own; the times and the memory are its process's.
+    pub fn of_thread(thread: Pid) -> Option<Self> {
+        let text = read(thread, "stat")?;
+        // The second field is the program's name, which may hold spaces and brackets.
+        let fields = Vec::from_iter(text.rsplit_once(") ")?.1.split(' '));
+        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+        Some(Self {
+            state: fields.first()?.chars().next()?,
+            parent: Pid::from_raw(field(4)? as i32),
+            group: field(5)? as i32,
+            threads: field(20)?,
+            living_thread: thread,
+            own_ticks: field(14)? + field(15)?,
+            children_ticks: field(16)? + field(17)?,
+            start_time: field(22)?,
+            virtual_bytes: field(23)?,
+            resident_bytes: field(24)? * rustix::param::page_size() as u64,
+        })
+    }
+
+    /// Whether it computes, or waits for a processor or the disk.
+    pub fn is_busy(&self) -> bool {
+        matches!(self.state, 'R' | 'D')
+    }
+
+    /// Resident bytes with each page divided among its users, and the part of them that lies in
+    /// shared memory, as a mapped input does.
+    pub fn proportional_memory(&self) -> (u64, u64) {
+        match fs::read_to_string(format!("/proc/{}/smaps_rollup", self.living_thread)) {
+            Ok(text) => {
+                let bytes = |name| number_in(&text, name).unwrap_or(0u64) * 1024;
+                (bytes("Pss"), bytes("Pss_Shmem"))
             }
-            Err(ProcError::PermissionDenied(_)) => Share {
-                total: self.resident_bytes,
-                shared: 0,
-            },
-            Err(_) => Share::default(),
+            Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
+                (self.resident_bytes, 0)
+            }
+            Err(_) => (0, 0),
         }
     }
 }
 
-/// The resident bytes that lie in shared memory.
-pub(super) fn shared_memory(pid: Pid) -> u64 {
-    let status = process::Status::from_file(format!("/proc/{pid}/status"));
-    status.ok().and_then(|status| status.rssshmem).unwrap_or(0) * 1024
+/// A thread's `schedstat`.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Schedule {
+    pub ran_nanos: u64,
+    /// Time spent ready to run without a processor. A wait counts only once it is over.
+    pub waited_nanos: u64,
+    pub turns: u64,
 }
 
-/// What it has read and written, with the children that it has waited for.
-pub(super) fn io(pid: Pid) -> Option<Io> {
-    Io::from_file(format!("/proc/{pid}/io")).ok()
-}
-
-/// What each of its threads is doing. One that we may not look into is taken to be listening.
-pub(super) fn activities(pid: Pid) -> Vec<Activity> {
-    let Ok(process) = Process::new(pid.as_raw_pid()) else {
-        return Vec::new();
-    };
-    let is_pipe = |descriptor: u64| {
-        let file = process.fd_from_fd(descriptor as i32);
-        file.is_ok_and(|file| matches!(file.target, FDTarget::Pipe(_)))
-    };
-    let is_listening = |call: c_long, args: [u64; 6]| {
-        (TRANSFERS.contains(&call) && is_pipe(args[0]))
-            || (POLLS.iter()).any(|&(poll, count)| poll == call && args[count] != 0)
-    };
-    let threads = process.tasks().into_iter().flatten().flatten();
-    threads
-        .map(|thread| match thread.syscall() {
-            Ok(Syscall::Running) => Activity::Running,
-            Ok(Syscall::Blocked {
-                syscall_number,
-                argument_registers,
-                ..
-            }) if !is_listening(syscall_number as c_long, argument_registers) => Activity::Asleep,
-            _ => Activity::Listening,
+impl Schedule {
+    pub fn read(thread: Pid) -> Option<Self> {
+        let text = read(thread, "schedstat")?;
+        let mut fields = text.split_whitespace().map_while(|it| it.parse().ok());
+        Some(Self {
+            ran_nanos: fields.next()?,
+            waited_nanos: fields.next()?,
+            turns: fields.next()?,
         })
-        .collect()
+    }
 }
 
-/// The nanoseconds for which a thread has been ready to run without a processor.
-pub(super) fn run_delay(thread: Pid) -> Option<u64> {
-    let text = std::fs::read_to_string(format!("/proc/{thread}/schedstat")).ok()?;
-    text.split(' ').nth(1)?.parse().ok()
-}
-
-pub(super) fn threads(pid: Pid) -> impl Iterator<Item = Pid> {
-    let entries = std::fs::read_dir(format!("/proc/{pid}/task"))
-        .into_iter()
-        .flatten();
-    entries.filter_map(|entry| Pid::from_raw(entry.ok()?.file_name().to_str()?.parse().ok()?))
+/// What a thread is doing. One that we may not look into is taken to be listening.
+pub(super) fn activity(thread: Pid) -> Activity {
+    let text = read(thread, "syscall").unwrap_or_default();
+    let mut fields = text.split_whitespace();
+    let call = match fields.next().map(str::parse::<c_long>) {
+        None => return Activity::Listening,
+        Some(Err(_)) => return Activity::Running,
+        Some(Ok(call)) => call,
+    };
+    let hex = |field: &str| u64::from_str_radix(field.strip_prefix("0x")?, 16).ok();
+    let args = Vec::from_iter(fields.map_while(hex));
+    let is_pipe = |descriptor| {
+        let target = fs::read_link(format!("/proc/{thread}/fd/{descriptor}"));
+        target.is_ok_and(|target| target.to_string_lossy().starts_with("pipe:"))
+    };
+    if (TRANSFERS.contains(&call) && args.first().is_some_and(is_pipe))
+        || (POLLS.iter()).any(|&(poll, count)| poll == call && args.get(count) != Some(&0))
+    {
+        Activity::Listening
+    } else {
+        Activity::Asleep
+    }
 }

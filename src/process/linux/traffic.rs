@@ -8,7 +8,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 use std::time::SystemTime;
 
-use rustix::process::getpid;
+use rustix::process::{Pid, getpid};
 
 use super::tree::Tree;
 use super::{path_of, proc};
@@ -51,7 +51,11 @@ impl<'a> InputUse<'a> {
 }
 
 fn bytes_read() -> Option<u64> {
-    Some(proc::io(getpid())?.rchar)
+    proc::number(getpid(), "io", "rchar")
+}
+
+fn bytes_written(pid: Pid) -> Option<u64> {
+    proc::number(pid, "io", "wchar")
 }
 
 /// A hold on the pipe through which a solver writes straight to its judge. As a second reader it
@@ -72,14 +76,14 @@ impl Tap {
         options.read(true).custom_flags(libc::O_NONBLOCK);
         Some(Self {
             reader: options.open(path_of(output)).ok()?,
-            written_before: proc::io(getpid())?.wchar,
+            written_before: bytes_written(getpid())?,
         })
     }
 
     /// What the solver has written to the pipe and to anything else.
     pub fn bytes_written(&self, tree: &Tree) -> u64 {
-        let reaped = proc::io(getpid()).map_or(0, |io| io.wchar - self.written_before);
-        reaped + tree.bytes_written()
+        let reaped = bytes_written(getpid()).map_or(0, |total| total - self.written_before);
+        reaped + tree.pids().filter_map(bytes_written).sum::<u64>()
     }
 }
 

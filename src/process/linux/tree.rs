@@ -11,8 +11,12 @@ use std::time::Duration;
 use rustix::fs::RawDir;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use super::proc::{self, Stat};
+use super::cpu_clock::CpuClock;
+use super::proc::{self, Schedule, Stat};
 use crate::process::posix::{self, Activity, Reaped, Usage, Waited};
+
+/// A new thread that has waited this long for a processor has met a busy machine.
+const NOTABLE_WAIT_NANOS: u64 = 1_000_000;
 
 pub(in crate::process) struct Tree {
     root: Pid,
@@ -23,9 +27,14 @@ pub(in crate::process) struct Tree {
     members: Vec<(Pid, Stat)>,
     /// The other processes, with the inode numbers of their folders, which tell a reused id.
     unrelated: HashMap<Pid, u64>,
-    departed_ticks: u64,
-    /// Each thread's wait for a processor in nanoseconds, when it was last seen.
-    run_delays: HashMap<Pid, u64>,
+    /// The job's threads, ended ones too, as they were last seen.
+    threads: HashMap<Pid, Schedule>,
+    /// Whether a process has ended in the middle of the job, perhaps without being reaped.
+    has_departures: bool,
+    /// With its reading at the start of the job.
+    clock: Option<(CpuClock, Duration)>,
+    /// The launcher's own wait for a processor, at the last sample.
+    own_wait_nanos: u64,
 }
 
 impl Tree {
@@ -33,8 +42,11 @@ impl Tree {
     pub const LOSES_ORPHANS: bool = false;
 
     /// For the launcher that calls it.
-    pub fn of_launcher() -> Self {
-        Self::of_keeper([])
+    pub(super) fn of_launcher(starter: Pid, clock: Option<CpuClock>) -> Self {
+        Self {
+            clock: clock.map(|clock| (clock, Duration::ZERO)),
+            ..Self::of_keeper([starter])
+        }
     }
 
     /// For the keeper that calls it, without the `spared` launchers and their descendants.
@@ -44,16 +56,35 @@ impl Tree {
             spared: spared.into_iter().collect(),
             members: Vec::new(),
             unrelated: HashMap::new(),
-            departed_ticks: 0,
-            run_delays: HashMap::new(),
+            threads: HashMap::new(),
+            has_departures: false,
+            clock: None,
+            own_wait_nanos: 0,
         }
     }
 
     /// Forgets the last job's processes.
     pub fn reset(&mut self) {
         self.members.clear();
-        self.departed_ticks = 0;
-        self.run_delays.clear();
+        self.threads.clear();
+        self.has_departures = false;
+        if let Some((clock, start)) = &mut self.clock {
+            *start = clock.read().unwrap_or(Duration::MAX);
+        }
+    }
+
+    /// The job's CPU time if it may have had children that nobody reaped, and otherwise zero: the
+    /// clock also runs while a hypervisor has taken the processor away.
+    pub fn unreaped_cpu(&self) -> Duration {
+        if !self.has_departures {
+            return Duration::ZERO;
+        }
+        let counted = self
+            .clock
+            .as_ref()
+            .and_then(|(clock, start)| clock.read()?.checked_sub(*start));
+        let sampled = || self.threads.values().map(|thread| thread.ran_nanos).sum();
+        counted.unwrap_or_else(|| Duration::from_nanos(sampled()))
     }
 
     /// Reaps one child that has ended, without blocking.
@@ -71,14 +102,54 @@ impl Tree {
             return Waited::Running;
         };
         // Its folder in `/proc` goes once it is reaped.
-        self.run_delays
-            .extend(proc::run_delay(pid).map(|delay| (pid, delay)));
+        self.threads
+            .extend(Schedule::read(pid).map(|schedule| (pid, schedule)));
         posix::try_wait(ended)
     }
 
     /// How long the job's threads have waited for a processor, in all.
     pub fn waited(&self) -> Duration {
-        Duration::from_nanos(self.run_delays.values().sum())
+        Duration::from_nanos(
+            self.threads
+                .values()
+                .map(|thread| thread.waited_nanos)
+                .sum(),
+        )
+    }
+
+    /// How long the job was kept from a processor since the last call, summed over its threads and
+    /// the launcher's, which it waits for when a pipe is full. `MAX` if a thread has got no turn.
+    fn starvation(&mut self) -> Duration {
+        let own = proc::threads(self.root).filter_map(Schedule::read);
+        let own = own.map(|thread| thread.waited_nanos).sum::<u64>();
+        let mut nanos = own.saturating_sub(mem::replace(&mut self.own_wait_nanos, own));
+        let mut is_stalled = false;
+        for &(pid, stat) in &self.members {
+            let threads = match stat.threads {
+                1 => vec![pid],
+                _ => proc::threads(pid).collect(),
+            };
+            for thread in threads {
+                let Some(now) = Schedule::read(thread) else {
+                    continue;
+                };
+                let before = self.threads.insert(thread, now);
+                nanos += now
+                    .waited_nanos
+                    .saturating_sub(before.unwrap_or_default().waited_nanos);
+                // A new process also stands for those that came and went between two samples.
+                let may_be_stalled = match before {
+                    Some(before) => before == now,
+                    None => now.turns == 0 || now.waited_nanos > NOTABLE_WAIT_NANOS,
+                };
+                let is_ready = || Stat::of_thread(thread).is_some_and(|stat| stat.state == 'R');
+                is_stalled = is_stalled || (may_be_stalled && is_ready());
+            }
+        }
+        match is_stalled {
+            true => Duration::MAX,
+            false => Duration::from_nanos(nanos),
+        }
     }
 
     /// Looks for new descendants.
@@ -121,7 +192,7 @@ impl Tree {
             let fresh = Stat::read(*pid).filter(|fresh| fresh.start_time == stat.start_time);
             match fresh {
                 Some(fresh) => *stat = fresh,
-                None => self.departed_ticks += stat.own_ticks,
+                None => self.has_departures = true,
             }
             fresh.is_some()
         });
@@ -130,24 +201,26 @@ impl Tree {
     /// Measures the known descendants, which may have mapped up to `input_bytes` of input.
     pub fn usage(&mut self, input_bytes: u64) -> Usage {
         self.refresh();
-        let threads = self.members.iter().flat_map(|&(pid, _)| proc::threads(pid));
-        self.run_delays
-            .extend(threads.filter_map(|thread| Some((thread, proc::run_delay(thread)?))));
+        let starved = self.starvation();
         let mut mapped_input = 0;
         for (_, stat) in self.members.iter_mut().filter(|_| input_bytes > 0) {
-            let mapped = proc::shared_memory(stat.living_thread).min(input_bytes);
+            let mapped = proc::number(stat.living_thread, "status", "RssShmem");
+            let mapped = (mapped.unwrap_or(0u64) * 1024).min(input_bytes);
             stat.resident_bytes = stat.resident_bytes.saturating_sub(mapped);
             mapped_input = mapped_input.max(mapped);
         }
         let stats = || self.members.iter().map(|(_, stat)| stat);
         let time =
             |ticks| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
-        let own_ticks: u64 = stats().map(|stat| stat.own_ticks).sum();
         Usage {
-            processes: self.members.len(),
-            runnable: stats().any(|stat| stat.runnable),
-            cpu: time(own_ticks + stats().map(|stat| stat.children_ticks).sum::<u64>()),
-            cpu_ever_seen: time(own_ticks + self.departed_ticks),
+            processes: stats().filter(|stat| stat.state != 'Z').count(),
+            runnable: stats().any(Stat::is_busy),
+            starved,
+            cpu: time(
+                stats()
+                    .map(|stat| stat.own_ticks + stat.children_ticks)
+                    .sum::<u64>(),
+            ),
             largest_resident: stats().map(|stat| stat.resident_bytes).max().unwrap_or(0),
             total_resident: stats().map(|stat| stat.resident_bytes).sum(),
             mapped_input,
@@ -156,24 +229,18 @@ impl Tree {
 
     /// What the descendants are doing, just after [`Self::usage`].
     pub fn activity(&self) -> Activity {
-        if self.members.iter().any(|(_, stat)| stat.runnable) {
+        if self.members.iter().any(|(_, stat)| stat.is_busy()) {
             return Activity::Running;
         }
-        let threads = self
-            .members
-            .iter()
-            .flat_map(|&(pid, _)| proc::activities(pid));
-        let threads: Vec<_> = threads.collect();
+        let threads = Vec::from_iter(self.pids().flat_map(proc::threads).map(proc::activity));
         [Activity::Running, Activity::Listening]
             .into_iter()
             .find(|activity| threads.contains(activity))
             .unwrap_or(Activity::Asleep)
     }
 
-    /// The bytes that the known descendants have written, wherever to.
-    pub(super) fn bytes_written(&self) -> u64 {
-        let counts = self.members.iter().filter_map(|&(pid, _)| proc::io(pid));
-        counts.map(|io| io.wchar).sum()
+    pub(super) fn pids(&self) -> impl Iterator<Item = Pid> {
+        self.members.iter().map(|&(pid, _)| pid)
     }
 
     /// The resident memory of the known descendants, with each page divided among its users.
@@ -191,9 +258,9 @@ impl Tree {
             .iter()
             .filter(|(_, stat)| !borrows_memory(stat))
         {
-            let share = stat.proportional_memory();
-            total += share.total;
-            shared += share.shared;
+            let (its_total, its_shared) = stat.proportional_memory();
+            total += its_total;
+            shared += its_shared;
         }
         total.saturating_sub(shared.min(input_bytes))
     }

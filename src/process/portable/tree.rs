@@ -103,6 +103,11 @@ impl Tree {
         Duration::ZERO
     }
 
+    /// The CPU time of every process that was sampled, whether or not anybody reaped it.
+    pub fn unreaped_cpu(&self) -> Duration {
+        self.departed_cpu + self.members.values().map(|member| member.cpu).sum()
+    }
+
     /// Looks for new descendants.
     pub fn discover(&mut self) {
         let wanted = ProcessRefreshKind::nothing().with_environ(UpdateKind::OnlyIfNotSet);
@@ -177,7 +182,11 @@ impl Tree {
             processes: self.members.len(),
             runnable: self.activity() == Activity::Running,
             cpu,
-            cpu_ever_seen: cpu + self.departed_cpu,
+            // No wait is counted here, so all the time of a program that is ready to run is left out.
+            starved: match self.processes().any(|it| it.status() == ProcessStatus::Run) {
+                true => Duration::MAX,
+                false => Duration::ZERO,
+            },
             largest_resident: self.processes().map(Process::memory).max().unwrap_or(0),
             total_resident: self.processes().map(Process::memory).sum(),
             mapped_input: 0,

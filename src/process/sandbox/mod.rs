@@ -50,11 +50,11 @@ impl Sandbox {
     /// they are `settled`, as those of a solver are and those of a build are not.
     pub(super) fn readable(&self, executable: &Path, files: &[PathBuf], settled: bool) -> Readable {
         let key = [files, &[executable.to_owned()]].concat();
-        let known = client::lock(&self.remembered).get(&key).cloned();
+        let known = crate::lock(&self.remembered).get(&key).cloned();
         let own = known.unwrap_or_else(|| {
             let paths = files.iter().cloned();
             let own = self.visible_parts(paths.chain(software::installed_with(executable)));
-            let mut remembered = client::lock(&self.remembered);
+            let mut remembered = crate::lock(&self.remembered);
             if settled && remembered.len() < MAX_REMEMBERED_PROGRAMS {
                 remembered.insert(key, own.clone());
             }

@@ -1,7 +1,9 @@
 //! Where the system and its compilers and interpreters are.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::process::environment::LIBRARY_PATHS;
 
 const SYSTEM: &[&str] = &[
     "/bin",
@@ -38,18 +40,44 @@ const INSTALLATION: &[&str] = &[
     "pyvenv.cfg",
 ];
 
+/// Where package managers install for one user, below the home folder.
+const USER_LIBRARIES: &[&str] = &[
+    ".local/lib",
+    ".local/share/gem/ruby",
+    ".gem/ruby",
+    ".node_modules",
+    ".rustup",
+];
+
 /// The system's folders, and the installations that the environment names.
 pub(super) fn installed() -> Vec<PathBuf> {
     let mut paths: Vec<_> = SYSTEM.iter().map(PathBuf::from).collect();
     let search_path = env::var_os("PATH").unwrap_or_default();
     paths.extend(env::split_paths(&search_path).flat_map(|folder| installation(&folder)));
-    paths.extend(
-        ["RUSTUP_HOME", "JAVA_HOME", "GOROOT"]
-            .into_iter()
-            .filter_map(env::var_os)
-            .map(PathBuf::from),
-    );
-    paths.extend(env::home_dir().map(|home| home.join(".rustup")));
+    for prefix in ["PYTHONUSERBASE", "PYTHONHOME"]
+        .into_iter()
+        .filter_map(env::var_os)
+    {
+        paths.extend(installation(&Path::new(&prefix).join("bin")));
+    }
+    let home = env::home_dir().unwrap_or_else(|| "/".into());
+    paths.extend(USER_LIBRARIES.iter().map(|folder| home.join(folder)));
+    let home = home.canonicalize().unwrap_or(home);
+    for list in LIBRARY_PATHS.iter().filter_map(env::var_os) {
+        // Java reads `lib/*` as every archive in `lib`.
+        let folders = env::split_paths(&list)
+            .filter(|path| path.is_absolute())
+            .filter_map(|path| {
+                let folder = if path.ends_with("*") {
+                    path.parent()?
+                } else {
+                    &path
+                };
+                folder.canonicalize().ok()
+            });
+        // The home folder itself holds keys and tokens.
+        paths.extend(folders.filter(|folder| !home.starts_with(folder)));
+    }
     paths
 }
 
@@ -67,7 +95,16 @@ pub(super) fn installed_with(executable: &Path) -> Vec<PathBuf> {
 fn installation(programs: &Path) -> Vec<PathBuf> {
     match programs.parent().filter(|parent| parent.is_absolute()) {
         Some(prefix) if programs.ends_with("bin") => {
-            INSTALLATION.iter().map(|part| prefix.join(part)).collect()
+            // A virtual environment names the Python that it was made from.
+            let settings = fs::read_to_string(prefix.join("pyvenv.cfg")).unwrap_or_default();
+            let base = settings
+                .lines()
+                .find_map(|line| line.strip_prefix("home = "));
+            let prefixes = [prefix]
+                .into_iter()
+                .chain(base.and_then(|bin| Path::new(bin).parent()));
+            (prefixes.flat_map(|prefix| INSTALLATION.iter().map(|part| prefix.join(part))))
+                .collect()
         }
         // A version manager, such as pyenv, keeps its versions beside its shims.
         Some(manager)
