@@ -2,6 +2,19 @@
 
 use std::borrow::Cow;
 
+/// `text` without the carriage returns before its line feeds.
+pub(crate) fn unix_line_ends(text: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
+    if !text.contains(&b'\r') {
+        return text;
+    }
+    let mut clean = Vec::with_capacity(text.len());
+    for &byte in text.iter() {
+        while byte == b'\n' && clean.pop_if(|last| *last == b'\r').is_some() {}
+        clean.push(byte);
+    }
+    clean.into()
+}
+
 /// `text` with its control characters spelt out, but for line ends.
 pub(crate) fn lines(text: &str) -> Cow<'_, str> {
     spell_out(text, |letter| letter.is_control() && letter != '\n')

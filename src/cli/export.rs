@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Console, Error, Status, again};
-use crate::dataset::{Opener, Plan};
+use super::{Console, Error, MOST_JOBS, Status, again};
+use crate::dataset::{CompareOptions, Opener};
 use crate::executor::Confinement;
 use crate::formats::Registry;
 use crate::plain::counted;
@@ -35,9 +35,14 @@ pub(super) struct Args {
     /// Take only this problem's cases, or say what plain files are for
     #[arg(long, short)]
     problem: Option<String>,
+    /// How many cases to work on at once [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_JOBS))]
+    jobs: Option<u16>,
     /// A table that adds to the languages of submissions
     #[arg(long, value_name = "FILE")]
     languages: Option<PathBuf>,
+    #[command(flatten)]
+    compare: CompareOptions,
 }
 
 pub(super) fn main(
@@ -50,14 +55,16 @@ pub(super) fn main(
         args.problem.as_deref(),
         Registry::new(args.languages.as_deref(), confinement)?,
     )?;
-    let plan = Plan::new(vec![opener.open(&args.dataset)?])?;
+    opener.compare = args.compare;
+    let dataset = opener.open(&args.dataset)?;
+    let plan = opener.plan(vec![dataset])?;
     for warning in plan.warnings() {
         console.warn(warning);
     }
     console.defer_interrupts();
-    let submissions = console.control(super::start_workers(None, console)?, |control| {
+    let submissions = console.control(super::start_workers(args.jobs, console)?, |control| {
         let submissions = args.submissions.as_deref();
-        crate::export::export(&plan, submissions, &args.out, &mut opener.registry, control)
+        crate::export::export(&plan, submissions, &args.out, &mut opener, control)
     })?;
     let out = args.out.to_string_lossy();
     console.note(format!(

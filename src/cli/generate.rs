@@ -134,18 +134,16 @@ fn report(written: &Written, cases: u64, folder: &str, console: &Console) {
         );
         console.warn(format!("duplicate inputs: {}", plain::some_of(&sets)));
     }
-    if !written.edited.is_empty() {
-        let names = plain::some_of(&written.edited);
-        console.warn(format!(
-            "no longer in the dataset, and kept because they were edited: {names}"
-        ));
+    if !written.changes.edited.is_empty() {
+        let names = plain::some_of(&written.changes.edited);
+        console.warn(format!("kept as they were edited: {names}"));
     }
     let (cases, next) = (counted(cases, "case"), again(["run", folder]));
-    let done = match written.refreshed {
+    let done = match written.changes.refreshed {
         true => format!(
             "refreshed {cases} in {folder}: {} written, {} removed",
-            counted(written.written, "file"),
-            written.removed
+            counted(written.changes.written, "file"),
+            written.changes.removed
         ),
         false => format!("wrote {cases} to {folder}"),
     };

@@ -58,6 +58,10 @@ pub(super) fn main(Args { mut request }: Args, console: &Console) -> Result<Stat
     if let Some(error) = graded.error {
         return Err(error.into());
     }
+    // A shard that has done its part has not failed.
+    if !graded.broken.is_empty() && request.shard.is_none() {
+        return Err(graded.broken.join("\n").into());
+    }
     if let Some(standing) = &graded.standing {
         console.say(standing)?;
     }

@@ -35,7 +35,7 @@ pub(super) struct Args {
     /// Look for the input that takes longest, until one is over the time limit
     #[arg(long)]
     slowest: bool,
-    /// Where to save the input, as input.in; an earlier one is renamed
+    /// Where to save the input, as input.in, and the output; files in the way are renamed
     #[arg(long, short, value_name = "DIR", default_value = "stress")]
     out: PathBuf,
     /// How long to look
@@ -139,21 +139,48 @@ pub(super) fn main(
 
 /// Saves what was found, and returns its input's path. Earlier inputs stay, as a dataset of past faults.
 fn save(found: &StressInput, folder: &Path) -> io::Result<PathBuf> {
+    let is_free = |path: &PathBuf| path.symlink_metadata().is_err();
+    let holds = |path: &Path, content: &[u8]| {
+        path.is_file() && files::read(path).is_ok_and(|it| it == content)
+    };
     let input = folder.join("input.in");
-    if input.exists() && files::read(&input)? != found.input {
-        let mut names = (1..).map(|number| folder.join(format!("input-{number}.in")));
-        let free = names.find(|name| !name.exists()).unwrap_or_default();
-        fs_err::rename(&input, &free)?;
+    if !holds(&input, &found.input) {
+        // An earlier input's answer and attachments go with it, or they would pass for the new one's.
+        let set = |stem: &str| {
+            ["in", "ans", "out", "args", "files"].map(|it| folder.join(format!("{stem}.{it}")))
+        };
+        let mut sets = (1..).map(|number| set(&format!("input-{number}")));
+        let free = sets.find(|set| set.iter().all(is_free)).unwrap_or_default();
+        for (from, to) in set("input")
+            .iter()
+            .zip(free)
+            .filter(|(from, _)| !is_free(from))
+        {
+            fs_err::rename(from, to)?;
+        }
+        files::write(&input, &found.input)?;
     }
-    files::write(&input, &found.input)?;
+    let trace = &found.trace;
     // Not `input.out`, which would pass for the reference answer.
-    files::write(
-        &folder.join("output.out"),
-        found.trace.output.as_deref().unwrap_or_default(),
-    )?;
-    files::write(&folder.join("output.err"), &found.trace.stderr)?;
-    if let Some(log) = &found.trace.log {
-        files::write(&folder.join("output.log"), log)?;
+    let outputs = [
+        (
+            "output.out",
+            Some(trace.output.as_deref().unwrap_or_default()),
+        ),
+        ("output.err", Some(&trace.stderr[..])),
+        ("output.log", trace.log.as_deref()),
+    ];
+    for (name, content) in outputs {
+        let path = folder.join(name);
+        let Some(content) = content.filter(|content| !holds(&path, content)) else {
+            continue;
+        };
+        if !is_free(&path) {
+            // Named as `cp --backup` would, which a dataset passes over.
+            let mut backups = (1..).map(|number| folder.join(format!("{name}.~{number}~")));
+            fs_err::rename(&path, backups.find(is_free).unwrap_or_default())?;
+        }
+        files::write(&path, content)?;
     }
     Ok(input)
 }

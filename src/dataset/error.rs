@@ -19,6 +19,8 @@ pub(crate) enum DatasetError {
     NotADataset(String),
     #[error("say which problem {} is for, with --problem: its inputs have no answers to compare with", .0.display())]
     NeedsProblem(PathBuf),
+    #[error("{}: expected arguments as for a shell, in UTF-8 and with every quotation mark closed", .0.display())]
+    Arguments(PathBuf),
     #[error("{} is not a regular file", .0.display())]
     NotAFile(PathBuf),
     #[error("{source}\n{} is read as a spec: an input's name must end in .in or .txt", path.display())]
@@ -46,10 +48,20 @@ pub(crate) enum DatasetError {
         line: u64,
         message: String,
     },
-    #[error("{} is not empty, and gen did not write it; choose another --out", .0.display())]
+    #[error("{} is not empty, and this command did not write it; choose another --out", .0.display())]
     Occupied(PathBuf),
-    #[error("gen did not write {}, or it has been edited since; move it away, or choose another --out", .0.display())]
+    #[error("{} is due to change, and this command did not write it, or it has been edited since; move it away, or choose another --out", .0.display())]
     NotOurs(PathBuf),
+    #[error("{} is half-written, as gen or export was cut short; run that command again", .0.display())]
+    Unfinished(PathBuf),
+    #[error("{}: {message}", path.display())]
+    Contest { path: PathBuf, message: String },
+    #[error("no package of the contest can be opened:\n{0}")]
+    BrokenContest(String),
+    #[error("{0} is for tests that have no problem; a problem's own checker decides")]
+    OwnChecker(&'static str),
+    #[error("--input-file and --output-file are not for {0}, which is interactive or multi-pass")]
+    NamedFiles(String),
     #[error("case `{case}`: {source}")]
     Case { case: String, source: ProblemError },
     #[error(transparent)]

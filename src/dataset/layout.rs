@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Case, DatasetError};
+use super::{Case, DatasetError, attachments};
 use crate::files;
 
 const INPUT_WORDS: [&str; 3] = ["in", "input", "inputs"];
@@ -164,7 +164,39 @@ impl Layout {
                 return Err(DatasetError::NotAFile(path));
             }
         }
+        layout.claim_attachments(&entries);
         Ok(layout)
+    }
+
+    /// An answer with arguments or files beside it is a case even without an input. What belongs to
+    /// a case is no stray.
+    fn claim_attachments(&mut self, entries: &[Entry]) {
+        let attached = |case: &Case| {
+            let paths =
+                [attachments::ARGS, attachments::FILES].map(|it| attachments::path(case, it));
+            paths.into_iter().flatten()
+        };
+        let strays = HashSet::<_>::from_iter(self.strays.iter().cloned());
+        for entry in entries.iter().filter(|entry| strays.contains(&entry.path)) {
+            let case = Case {
+                name: files::name_of(&entry.path.with_extension("")),
+                answer: Some(entry.path.clone()),
+                ..Case::default()
+            };
+            if matches!(entry.role, Role::Answer(_))
+                && attached(&case).any(|path| attachments::is_attachment(&path))
+            {
+                self.cases.push(case);
+            }
+        }
+        if !strays.is_empty() {
+            let claimed = self
+                .cases
+                .iter()
+                .flat_map(|case| attached(case).chain(case.answer.clone()));
+            let claimed = HashSet::<_>::from_iter(claimed);
+            self.strays.retain(|path| !claimed.contains(path));
+        }
     }
 }
 
@@ -335,6 +367,10 @@ mod tests {
                 "zoom-in.in>zoom-in.ans zoom-out.in>zoom-out.ans",
             ),
             ("1.in 1.ans 1.txt 2.ans", "1.in>1.ans !1.txt !2.ans"),
+            (
+                "1.in 1.ans 1.args 2.args 2.out 3.args",
+                "1.in>1.ans >2.out !3.args",
+            ),
             ("input.in output.out", "input.in> !output.out"),
         ];
         for (names, expected) in layouts {

@@ -1,12 +1,16 @@
 //! Datasets: specs, folders and packages, and the ordered list of cases that they make.
 
+mod attachments;
+pub(crate) mod contest;
 mod error;
 mod groups;
 mod layout;
 mod listing;
 mod open;
+mod options;
 mod pinned;
 mod plan;
+mod refresh;
 mod seeds;
 mod series;
 mod spec;
@@ -17,8 +21,10 @@ use std::path::PathBuf;
 pub(crate) use error::DatasetError;
 pub(crate) use layout::Answers;
 pub(crate) use open::Opener;
+pub(crate) use options::CompareOptions;
 pub(crate) use pinned::PinnedCase;
 pub(crate) use plan::{Plan, PlannedCase};
+pub(crate) use refresh::Refresh;
 pub(crate) use seeds::Seeds;
 pub(crate) use series::Series;
 pub(crate) use write::{Written, checked_answer, planted_answer, write_folder};

@@ -5,10 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::layout::{self, Answers, Layout};
-use super::{Case, Dataset, DatasetError, Seeds, Series, listing, spec};
-use crate::formats::Registry;
+use super::series::Cases;
+use super::{
+    Case, CompareOptions, Dataset, DatasetError, Plan, Seeds, Series, attachments, contest,
+    listing, refresh, spec,
+};
+use crate::formats::{Registry, problem_toml};
 use crate::model::Params;
 use crate::problem::Problem;
+use crate::problem::judge::NamedFiles;
 use crate::toml_file::TomlFile;
 use crate::{archive, files, plain};
 
@@ -23,9 +28,12 @@ pub(crate) struct Opener {
     pub(crate) registry: Registry,
     /// What plain files are for; it also picks from a mixed dataset.
     problem: Option<Arc<Problem>>,
-    /// For tests that have answers and no problem.
-    pub(crate) tolerance: Option<f64>,
-    /// The problems made for such tests, by their folder.
+    pub(crate) compare: CompareOptions,
+    /// In place of the problems' own.
+    pub(crate) named_files: NamedFiles,
+    /// Why each package of a contest that was left out could not be opened.
+    pub(crate) broken: Vec<String>,
+    /// The problems made for tests that have none, by their folder.
     plain: HashMap<PathBuf, Arc<Problem>>,
     answers: Answers,
 }
@@ -38,15 +46,58 @@ impl Opener {
         Ok(Self {
             registry,
             problem,
-            tolerance: None,
+            compare: CompareOptions::default(),
+            named_files: NamedFiles::default(),
+            broken: Vec::new(),
             plain: HashMap::new(),
             answers: Answers::default(),
         })
     }
 
-    /// Whether a dataset has been given the problem that only compares tokens.
-    pub(crate) fn has_plain_tests(&self) -> bool {
-        !self.plain.is_empty()
+    /// The plan of all `datasets`, which this has opened. Refuses a flag that would change nothing.
+    pub(crate) fn plan(&self, mut datasets: Vec<Dataset>) -> Result<Plan, DatasetError> {
+        if let Some(flag) = self.compare.any_flag().filter(|_| self.plain.is_empty()) {
+            return Err(DatasetError::OwnChecker(flag));
+        }
+        if !self.named_files.is_empty() {
+            let mut all = datasets.iter_mut().flat_map(|dataset| &mut dataset.series);
+            all.try_for_each(|series| series.set_named_files(&self.named_files))?;
+        }
+        let mut plan = Plan::new(datasets)?;
+        plan.broken.clone_from(&self.broken);
+        Ok(plan)
+    }
+
+    /// As [`Self::open`], and a contest gives a dataset for each of its packages that opens.
+    pub(crate) fn open_all(&mut self, argument: &str) -> Result<Vec<Dataset>, DatasetError> {
+        let is_built_in = BUILT_IN.iter().any(|&(name, _)| name == argument);
+        let packages = match is_built_in || self.problem.is_some() {
+            true => None,
+            false => contest::packages(&self.registry.folder(argument.as_ref())?)?,
+        };
+        let Some(packages) = packages else {
+            return Ok(vec![self.open(argument)?]);
+        };
+        let mut datasets = Vec::new();
+        for path in packages {
+            match self.open_package(&path) {
+                Ok(dataset) => datasets.push(dataset),
+                Err(error) => self
+                    .broken
+                    .push(format!("{} is not graded: {error}", files::name_of(&path))),
+            }
+        }
+        match datasets.is_empty() {
+            true => Err(DatasetError::BrokenContest(self.broken.join("\n"))),
+            false => Ok(datasets),
+        }
+    }
+
+    /// One of a contest's packages. It is never taken for a folder of tests.
+    pub(crate) fn open_package(&mut self, path: &Path) -> Result<Dataset, DatasetError> {
+        refresh::require_finished(path)?;
+        self.registry.open_path(path)?;
+        self.open(&path.to_string_lossy())
     }
 
     /// A case of `problem`, or else of the one given before, for each of its generator's `seeds`.
@@ -94,6 +145,13 @@ impl Opener {
                 dataset: argument.to_owned(),
                 problem: wanted.map(String::from),
             });
+        }
+        for series in &mut dataset.series {
+            if let Cases::Listed(cases) = &mut series.cases {
+                cases
+                    .iter_mut()
+                    .try_for_each(|case| attachments::attach(case, &series.settings))?;
+            }
         }
         Ok(dataset)
     }
@@ -147,6 +205,7 @@ impl Opener {
 
     /// `given` is `folder`, or the archive that it was unpacked from.
     fn folder(&mut self, given: &Path, folder: &Path) -> Result<Dataset, DatasetError> {
+        refresh::require_finished(folder)?;
         if Registry::is_problem(folder) {
             let problem = self.registry.open_path(given)?;
             return own_cases(folder, problem);
@@ -159,7 +218,7 @@ impl Opener {
         let needs_answers = self.problem.as_ref().is_none_or(needs_answers);
         let mut layouts = vec![(String::new(), Layout::read(folder, needs_answers)?)];
         let mut inner_folders = files::list(folder)?;
-        inner_folders.retain(|path| path.is_dir());
+        inner_folders.retain(|path| path.is_dir() && !attachments::is_attachment(path));
         // A folder with no tests of its own may have a folder for each group.
         if layouts[0].1.cases.is_empty() {
             for inner in &inner_folders {
@@ -223,7 +282,10 @@ impl Opener {
         Ok(self
             .plain
             .entry(place)
-            .or_insert(Registry::plain(&name, self.tolerance))
+            .or_insert(Arc::new(problem_toml::comparing(
+                &name,
+                self.compare.comparison(),
+            )))
             .clone())
     }
 

@@ -10,6 +10,8 @@ use crate::problem::Problem;
 
 pub(crate) struct Plan {
     pub(crate) datasets: Vec<Dataset>,
+    /// Why each package of a contest that is left out could not be opened.
+    pub(crate) broken: Vec<String>,
     /// Every series of every dataset, in order.
     spans: Vec<Span>,
     /// By dataset.
@@ -72,6 +74,7 @@ impl Plan {
         }
         let plan = Self {
             datasets,
+            broken: Vec::new(),
             spans,
             names: all_names,
         };
@@ -124,7 +127,10 @@ impl Plan {
             dataset.narrowed = dataset.len() < whole;
         }
         datasets.retain(|dataset| dataset.len() > 0);
-        Self::new(datasets)
+        Ok(Self {
+            broken: self.broken,
+            ..Self::new(datasets)?
+        })
     }
 
     pub(crate) fn len(&self) -> u64 {
@@ -160,7 +166,7 @@ impl Plan {
             .into_iter()
             .flat_map(|problem| &problem.warnings);
         let mut seen = HashSet::new();
-        of_datasets
+        (self.broken.iter().chain(of_datasets))
             .chain(of_series)
             .chain(of_problems)
             .filter(|&text| seen.insert(text))

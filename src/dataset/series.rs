@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::groups::GroupKeys;
-use super::{SEED_BOUND, Seeds};
+use super::{DatasetError, SEED_BOUND, Seeds};
 use crate::model::{Digest, LimitChoices, Params};
+use crate::problem::judge::NamedFiles;
 use crate::problem::{Case, Input, Instance, Problem, ProblemError, Settings};
 use crate::results::compare_names;
 
@@ -140,6 +141,24 @@ impl Series {
                 .iter()
                 .try_for_each(|validator| validator.check_args(&args))?;
             Arc::make_mut(&mut self.settings).validator_args = args;
+        }
+        Ok(())
+    }
+
+    /// Has solvers use the files that `names` has, in place of their streams or the problem's files.
+    pub(super) fn set_named_files(&mut self, names: &NamedFiles) -> Result<(), DatasetError> {
+        if self.problem.judge.as_batch().is_none() {
+            return Err(DatasetError::NamedFiles(self.problem.name().to_owned()));
+        }
+        let cases = match &mut self.cases {
+            Cases::Listed(cases) => &mut cases[..],
+            Cases::Numbered { .. } => &mut [],
+        };
+        let own = cases.iter_mut().flat_map(|case| &mut case.settings);
+        for settings in own.chain([&mut self.settings]) {
+            let files = &mut Arc::make_mut(settings).named_files;
+            files.input = names.input.clone().or(files.input.take());
+            files.output = names.output.clone().or(files.output.take());
         }
         Ok(())
     }

@@ -6,14 +6,15 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use globset::GlobBuilder;
-use serde::de::{Error as _, MapAccess, SeqAccess, Visitor, value::SeqAccessDeserializer};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{Error as _, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::{Spanned, Value};
 
 use super::groups::{self, GroupKeys, Scoring};
 use super::layout::{self, Answers};
 use super::series::Cases;
-use super::{Case, Dataset, DatasetError, MAX_CASES, Seeds, Series};
+use super::{Case, Dataset, DatasetError, MAX_CASES, Seeds, Series, attachments};
 use crate::files;
 use crate::formats::Registry;
 use crate::model::{LimitChoices, Params, Size, Time};
@@ -40,8 +41,8 @@ struct GroupTable {
     count: Option<u64>,
     seeds: Option<Spanned<Value>>,
     files: Option<Vec<Spanned<String>>>,
-    #[serde(default)]
-    params: BTreeMap<String, Spanned<Value>>,
+    #[serde(default, deserialize_with = "one_or_more_tables")]
+    params: Vec<ParamTable>,
     time_limit: Option<Time>,
     memory_limit: Option<Size>,
     output_limit: Option<Size>,
@@ -52,6 +53,8 @@ struct GroupTable {
     validator_args: Option<Spanned<String>>,
 }
 
+type ParamTable = BTreeMap<String, Spanned<Value>>;
+
 /// Both ends count.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -59,6 +62,34 @@ struct Range {
     from: i64,
     to: i64,
     step: Option<std::num::NonZeroUsize>,
+    times: Option<i64>,
+}
+
+/// With `#[serde(untagged)]`, the values would lose their lines.
+fn one_or_more_tables<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<ParamTable>, D::Error> {
+    struct Tables;
+
+    impl<'de> Visitor<'de> for Tables {
+        type Value = Vec<ParamTable>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a table such as { n = 5 }, or a list of one or more")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
+            let tables = Vec::deserialize(SeqAccessDeserializer::new(list))?;
+            match tables.is_empty() {
+                true => Err(A::Error::invalid_length(0, &self)),
+                false => Ok(tables),
+            }
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Self::Value, A::Error> {
+            ParamTable::deserialize(MapAccessDeserializer::new(table)).map(|table| vec![table])
+        }
+    }
+
+    source.deserialize_any(Tables)
 }
 
 /// A list of tables, with a hint for one that is written `[group]`.
@@ -103,7 +134,9 @@ pub(super) fn read(
             .map_err(|error| reader.mistake(&table.problem, error))?;
         let made = match (
             &table.files,
-            table.count.is_some() || table.seeds.is_some() || !table.params.is_empty(),
+            table.count.is_some()
+                || table.seeds.is_some()
+                || table.params.iter().any(|params| !params.is_empty()),
         ) {
             (None, _) => reader.generated(
                 &problem,
@@ -226,7 +259,7 @@ impl Reader<'_> {
         if table.count.is_some_and(|count| count > MAX_CASES) {
             return Err(self.mistake(&table.name, DatasetError::TooManyCases));
         }
-        let series = |written: Params| {
+        let series = |params: &ParamTable, written: Params| {
             let (problem, name) = (problem.clone(), table.name.get_ref());
             let made = match &seeds {
                 Some(seeds) => Series::seeded(problem, name, &written, seeds),
@@ -234,10 +267,8 @@ impl Reader<'_> {
             };
             made.map_err(|error| {
                 let value = match &error {
-                    ProblemError::Params(ParamError::Unknown { name, .. }) => {
-                        table.params.get(name)
-                    }
-                    ProblemError::Params(ParamError::Value { name, .. }) => table.params.get(*name),
+                    ProblemError::Params(ParamError::Unknown { name, .. }) => params.get(name),
+                    ProblemError::Params(ParamError::Value { name, .. }) => params.get(*name),
                     _ => None,
                 };
                 value.map_or_else(
@@ -246,7 +277,17 @@ impl Reader<'_> {
                 )
             })
         };
-        self.sweep(most)?.into_iter().map(series).collect()
+        let (mut all, defaults) = (Vec::new(), ParamTable::new());
+        for params in table
+            .params
+            .iter()
+            .chain(table.params.is_empty().then_some(&defaults))
+        {
+            for written in self.sweep(params, most - all.len())? {
+                all.push(series(params, written)?);
+            }
+        }
+        Ok(all)
     }
 
     fn seeds(&self, given: &Spanned<Value>) -> Result<Seeds, TomlError> {
@@ -258,6 +299,7 @@ impl Reader<'_> {
                 from,
                 to,
                 step: None,
+                times: None,
             }) => from
                 .try_into()
                 .ok()
@@ -279,16 +321,16 @@ impl Reader<'_> {
         Seeds::new(ranges).map_err(|error| self.mistake(given, error))
     }
 
-    /// Every combination of a group's values, with the last name in the alphabet varying fastest.
-    fn sweep(&self, most: usize) -> Result<Vec<Params>, TomlError> {
+    /// Every combination of a table's values, with the last name in the alphabet varying fastest.
+    fn sweep(&self, params: &ParamTable, most: usize) -> Result<Vec<Params>, TomlError> {
         let too_many = format!("a spec may have at most {MAX_SERIES} combinations of parameters");
         if most == 0 {
             return Err(self.mistake(&self.table.name, too_many));
         }
         let mut combinations = vec![Params::new()];
-        for (name, given) in &self.table.params {
+        for (name, given) in params {
             let values = values(given.get_ref()).ok_or_else(|| {
-                let range = "or whole numbers such as { from = 1, to = 9, step = 2 }";
+                let range = "or whole numbers such as { from = 1, to = 9, step = 2 } or { from = 1, to = 1000, times = 10 }";
                 self.mistake(
                     given,
                     format!("`{name}` must be a number, a string, a list of one or more, {range}"),
@@ -327,7 +369,13 @@ impl Reader<'_> {
                     self.mistake(pattern, format!("no file matches `{}`", pattern.get_ref()))
                 );
             }
-            for path in paths {
+            // `hand/*` matches the arguments and files of cases too.
+            let is_attached = |path: &PathBuf| {
+                path.ancestors()
+                    .take_while(|it| *it != base)
+                    .any(attachments::is_attachment)
+            };
+            for path in paths.into_iter().filter(|path| !is_attached(path)) {
                 let name = format!("{}-{}", self.table.name.get_ref(), layout::case_name(&path));
                 cases.insert(
                     path.clone(),
@@ -351,8 +399,20 @@ fn values(given: &Value) -> Option<Vec<String>> {
     let values: Vec<_> = match given {
         Value::Array(values) => values.iter().map(scalar).collect::<Option<_>>()?,
         Value::Table(_) => {
-            let Range { from, to, step } = given.clone().try_into().ok()?;
-            let numbers = (from..=to).step_by(step.map_or(1, usize::from));
+            let Range {
+                from,
+                to,
+                step,
+                times,
+            } = given.clone().try_into().ok()?;
+            let next = |&number: &i64| match times {
+                Some(times) => number.checked_mul(times),
+                None => number.checked_add(step.map_or(1, usize::from).try_into().ok()?),
+            };
+            if times.is_some_and(|times| times < 2 || from < 1 || step.is_some()) {
+                return None;
+            }
+            let numbers = std::iter::successors(Some(from), next).take_while(|&it| it <= to);
             // One more than a spec may have is enough to refuse it.
             numbers
                 .take(MAX_SERIES + 1)

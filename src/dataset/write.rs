@@ -1,39 +1,22 @@
 //! Writing a dataset as a folder, or bringing one up to date.
 
-use std::collections::BTreeMap;
-use std::io;
 use std::path::Path;
-use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::{Case, DatasetError, Plan, PlannedCase, Series, listing};
-use crate::files;
+use super::refresh::{Changes, Digests, Refresh};
+use super::{Case, DatasetError, Plan, PlannedCase, Series, attachments, listing};
 use crate::formats::Registry;
 use crate::model::{Control, Digest};
 use crate::problem::{Flags, Instance, ProblemError};
+use crate::{files, plain};
 
-/// The digest of each file that `gen` wrote, by name. Only such a file, unedited, is ever replaced.
 const RECORD: &str = ".gradebench-files";
 
-#[derive(Default)]
 pub(crate) struct Written {
-    /// How many files were written and removed.
-    pub(crate) written: u64,
-    pub(crate) removed: u64,
-    /// Whether the folder held an earlier form of the dataset.
-    pub(crate) refreshed: bool,
+    pub(crate) changes: Changes,
     /// The names of cases that have the same input.
     pub(crate) duplicates: Vec<Vec<String>>,
-    /// Files that the dataset no longer has, and that stay because they were edited.
-    pub(crate) edited: Vec<String>,
-}
-
-struct Folder<'a> {
-    path: &'a Path,
-    earlier: BTreeMap<String, Digest>,
-    /// The files that are now as they should be, and how many of those had to be written.
-    current: Mutex<(BTreeMap<String, Digest>, u64)>,
 }
 
 /// Writes the plan's one dataset: `manifest.csv`, `CASE.in` and, if wanted, a checked `CASE.ans`.
@@ -44,7 +27,7 @@ pub(crate) fn write_folder(
     control: &Control<'_>,
     case_done: &(dyn Fn() + Sync),
 ) -> Result<Written, DatasetError> {
-    let folder = Folder::open(path)?;
+    let folder = Refresh::open(path, RECORD, || recognise(path))?;
     for (_, series) in plan.series().filter(|_| with_answers) {
         let case = series.case(0);
         if case.answer.is_none() && planted_answer(series, &case).is_none() {
@@ -59,156 +42,93 @@ pub(crate) fn write_folder(
         threads: 1,
         ..*control
     };
-    let inputs = (|| {
-        // The listing comes first, so that a folder left unfinished is refused when it is read.
-        for dataset in &plan.datasets {
-            folder.put(listing::FILE, &listing::text(path, dataset)?)?;
-        }
-        folder.save_record(true)?;
-        let inputs = (0..plan.len()).into_par_iter().map(|position| {
-            let input = folder.put_case(&plan.case(position), with_answers, control)?;
-            case_done();
-            Ok((input, position))
-        });
-        inputs.collect::<Result<Vec<_>, DatasetError>>()
-    })();
-    let mut inputs = inputs.inspect_err(|_| drop(folder.save_record(true)))?;
-    let mut written = folder.remove_stale()?;
-    folder.save_record(false)?;
-    inputs.sort_unstable_by_key(|&(input, position)| (input.0, position));
-    let alike = inputs
-        .chunk_by(|first, second| first.0 == second.0)
-        .filter(|alike| alike.len() > 1);
-    written.duplicates = alike
-        .map(|alike| {
+    for dataset in &plan.datasets {
+        folder.put(listing::FILE, &listing::text(path, dataset)?)?;
+    }
+    let inputs = (0..plan.len()).into_par_iter().map(|position| {
+        let input = put_case(&folder, path, &plan.case(position), with_answers, control)?;
+        case_done();
+        Ok((input.0, position))
+    });
+    let mut inputs = inputs.collect::<Result<Vec<_>, DatasetError>>()?;
+    inputs.sort_unstable();
+    let alike = inputs.chunk_by(|first, second| first.0 == second.0);
+    let mut duplicates = Vec::from_iter(alike.filter(|alike| alike.len() > 1).map(|alike| {
+        Vec::from_iter(
             alike
                 .iter()
-                .map(|&(_, position)| plan.case(position).case.name)
-                .collect()
-        })
-        .collect();
-    written.duplicates.sort();
-    Ok(written)
+                .map(|&(_, position)| plan.case(position).case.name),
+        )
+    }));
+    duplicates.sort();
+    Ok(Written {
+        changes: folder.commit()?,
+        duplicates,
+    })
 }
 
-impl<'a> Folder<'a> {
-    fn open(path: &'a Path) -> Result<Self, DatasetError> {
-        let earlier = if path.join(RECORD).exists() {
-            serde_json::from_str(&files::read_text(&path.join(RECORD))?)
-                .map_err(|_| DatasetError::Occupied(path.to_owned()))?
-        } else if path.exists() && !files::list(path)?.is_empty() {
-            recognise(path).ok_or_else(|| DatasetError::Occupied(path.to_owned()))?
-        } else {
-            BTreeMap::new()
-        };
-        Ok(Self {
-            path,
-            earlier,
-            current: Mutex::default(),
-        })
+/// Gives a digest of all that a solver is given.
+fn put_case(
+    folder: &Refresh,
+    path: &Path,
+    PlannedCase { series, case, .. }: &PlannedCase<'_>,
+    with_answer: bool,
+    control: &Control<'_>,
+) -> Result<Digest, DatasetError> {
+    let made = (|| {
+        if control.is_stopped() {
+            return Err(ProblemError::Stopped);
+        }
+        let instance = series.load(case)?;
+        instance.validate()?;
+        let answer = (with_answer || case.answer.is_some())
+            .then(|| checked_answer(series, case, &instance, control));
+        Ok((answer.transpose()?, instance))
+    })();
+    let (answer, instance) = made.map_err(|source| DatasetError::Case {
+        case: case.name.clone(),
+        source,
+    })?;
+    let name = |extension: &str| format!("{}.{extension}", case.name);
+    let mut is_same = true;
+    let mut note = |name: &str, digest| is_same &= folder.earlier(name) == Some(digest);
+    let settings = &instance.settings;
+    let args = plain::shell_command(&settings.solver_args) + "\n";
+    let args = (!settings.solver_args.is_empty()).then_some((attachments::ARGS, args.as_bytes()));
+    for (extension, content) in args.into_iter().chain([("in", instance.text())]) {
+        note(&name(extension), blake3::hash(content).into());
+        folder.put(&name(extension), content)?;
     }
-
-    /// Gives the input's digest.
-    fn put_case(
-        &self,
-        planned: &PlannedCase<'_>,
-        with_answer: bool,
-        control: &Control<'_>,
-    ) -> Result<Digest, DatasetError> {
-        let PlannedCase { series, case, .. } = planned;
-        let made = (|| {
-            if control.is_stopped() {
-                return Err(ProblemError::Stopped);
-            }
-            let instance = series.load(case)?;
-            instance.validate()?;
-            let answer = (with_answer || case.answer.is_some())
-                .then(|| checked_answer(series, case, &instance, control));
-            Ok((answer.transpose()?, instance))
-        })();
-        let (answer, instance) = made.map_err(|source| DatasetError::Case {
-            case: case.name.clone(),
-            source,
-        })?;
-        let [input_name, answer_name] =
-            ["in", "ans"].map(|extension| format!("{}.{extension}", case.name));
-        let input = Digest::from(blake3::hash(instance.text()));
-        let is_same = self.earlier.get(&input_name) == Some(&input);
-        match (answer, self.earlier.get(&answer_name)) {
-            (Some(answer), _) => self.put(&answer_name, &answer)?,
-            (None, Some(&answer)) if is_same => {
-                _ = crate::lock(&self.current).0.insert(answer_name, answer)
-            }
+    for (place, file) in settings.working_files()? {
+        let name = format!("{}/{place}", name(attachments::FILES));
+        note(&name, files::digest(&file));
+        folder.copy(&name, &file)?;
+    }
+    is_same &= args.is_some() == folder.earlier(&name(attachments::ARGS)).is_some();
+    let (answer_name, was_written) = (name("ans"), folder.earlier(&name("in")).is_some());
+    match answer {
+        Some(answer) => folder.put(&answer_name, &answer)?,
+        None if is_same => folder.keep(&answer_name),
+        None => {
             // Somebody's own answer to the earlier input would pass for an answer to the new one.
-            (None, None)
-                if !is_same
-                    && self.earlier.contains_key(&input_name)
-                    && self.path.join(&answer_name).exists() =>
-            {
-                return Err(DatasetError::NotOurs(self.path.join(answer_name)));
-            }
-            (None, _) => {}
-        }
-        self.put(&input_name, instance.text())?;
-        Ok(input)
-    }
-
-    fn put(&self, name: &str, content: &[u8]) -> Result<(), DatasetError> {
-        let (path, wanted) = (self.path.join(name), Digest::from(blake3::hash(content)));
-        let found = path
-            .symlink_metadata()
-            .is_ok()
-            .then(|| files::digest(&path));
-        if found != Some(wanted) {
-            if found.is_some() && found.as_ref() != self.earlier.get(name) {
-                return Err(DatasetError::NotOurs(path));
-            }
-            files::write(&path, content)?;
-        }
-        let (current, written) = &mut *crate::lock(&self.current);
-        current.insert(name.to_owned(), wanted);
-        *written += u64::from(found != Some(wanted));
-        Ok(())
-    }
-
-    fn remove_stale(&self) -> io::Result<Written> {
-        let (current, count) = &*crate::lock(&self.current);
-        let mut written = Written {
-            written: *count,
-            refreshed: !self.earlier.is_empty(),
-            ..Written::default()
-        };
-        for (name, &digest) in self
-            .earlier
-            .iter()
-            .filter(|(name, _)| !current.contains_key(*name) && !name.contains(".."))
-        {
-            let path = self.path.join(name);
-            if path.starts_with(self.path) && files::digest(&path) == digest {
-                fs_err::remove_file(path)?;
-                written.removed += 1;
-            } else if path.exists() {
-                written.edited.push(name.clone());
+            let is_ours = |file: &Path| Some(files::digest(file)) == folder.earlier(&answer_name);
+            let answers = ["ans", "out"].map(|extension| path.join(name(extension)));
+            let mut others = answers
+                .into_iter()
+                .filter(|file| file.exists() && !is_ours(file));
+            if let Some(file) = others.next().filter(|_| was_written) {
+                return Err(DatasetError::NotOurs(file));
             }
         }
-        Ok(written)
     }
-
-    /// While the folder `is_unfinished`, the earlier files are ours too.
-    fn save_record(&self, is_unfinished: bool) -> io::Result<()> {
-        let (current, _) = &*crate::lock(&self.current);
-        let record =
-            BTreeMap::from_iter(self.earlier.iter().filter(|_| is_unfinished).chain(current));
-        let (path, text) = (self.path.join(RECORD), serde_json::to_vec(&record)?);
-        if files::read(&path).is_ok_and(|known| known == text) {
-            return Ok(());
-        }
-        files::write(&path, &text)
-    }
+    Ok(Digest::of(&(
+        blake3::hash(instance.text()).as_bytes(),
+        settings.attempt_digest(),
+    )))
 }
 
 /// The record for a folder that has a listing and none: the files that its seeds make again.
-fn recognise(folder: &Path) -> Option<BTreeMap<String, Digest>> {
+fn recognise(folder: &Path) -> Option<Digests> {
     let dataset = listing::read(folder, &mut Registry::new(None, Default::default()).ok()?).ok()?;
     let mut ours = Vec::new();
     for series in &dataset.series {
@@ -275,6 +195,9 @@ pub(crate) fn checked_answer(
                 "the reference answer is {}: {}",
                 checked.verdict, checked.message
             )));
+        }
+        if let Some(conflict) = case.answer_conflict(instance, control)? {
+            return Err(ProblemError::Judge(conflict));
         }
     }
     Ok(answer)

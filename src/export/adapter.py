@@ -16,6 +16,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -26,6 +27,9 @@ EXIT_SECONDS = 0.1
 HERE = Path(__file__).resolve().parent
 SETTINGS = json.loads((HERE / "adapter.json").read_text(encoding="utf-8"))
 NUMBER = re.compile(rb"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+NUMBER_IN_TEXT = re.compile(
+    rb"(?:(?<!\d)-)?(?:(?<![A-Za-z\d.])\.\d+|\d+(?:\.\d+)?)(?:[eE][+-]?\d+)?"
+)
 
 # testlib's exit codes, with how their messages start.
 TESTLIB = {
@@ -133,31 +137,36 @@ def read_kattis(code: int, said: str, feedback: Path) -> Judgement:
     return Judgement("accepted", message, score, multiplier)
 
 
-def compare_tokens(answer: bytes, output: bytes, flags: list[str]) -> Judgement:
-    """As the default validator, which a package cannot have beside an interactor."""
-    tolerances = {}
-    for at, flag in enumerate(flags):
-        for kind in ("absolute", "relative"):
-            if flag in ("float_tolerance", f"float_{kind}_tolerance"):
-                tolerances[kind] = float(flags[at + 1])
+def pieces(text: bytes, compare: str) -> list[bytes]:
+    """The parts of a text that must agree."""
+    if compare == "numbers":
+        return NUMBER_IN_TEXT.findall(text)
+    if compare == "lines":
+        text = b"\n".join(line.rstrip() for line in text.rstrip().split(b"\n"))
+    return re.findall(rb"\S+" if compare == "tokens" else rb"\S+|\s+", text)
+
+
+def compare(answer: bytes, output: bytes, rule: dict[str, Any]) -> Judgement:
+    """The built-in checkers, for where the default validator will not do."""
 
     def agree(wanted: bytes, found: bytes) -> bool:
-        if tolerances and NUMBER.fullmatch(wanted) and math.isfinite(float(wanted)):
-            relative = tolerances.get("relative", 0) * abs(float(wanted))
-            most = max(tolerances.get("absolute", 0), relative)
-            return (
-                bool(NUMBER.fullmatch(found))
-                and abs(float(found) - float(wanted)) <= most
-            )
-        return wanted == found or (
-            "case_sensitive" not in flags and wanted.lower() == found.lower()
-        )
+        if wanted == found or (rule["ignore_case"] and wanted.lower() == found.lower()):
+            return True
+        if not (NUMBER.fullmatch(wanted) and NUMBER.fullmatch(found)):
+            return False
+        if rule["absolute"] is None and rule["relative"] is None:
+            with contextlib.suppress(ArithmeticError):
+                same = Decimal(wanted.decode()) == Decimal(found.decode())
+                return same and rule["compare"] == "numbers"
+            return False
+        most = max(rule["absolute"] or 0, (rule["relative"] or 0) * abs(float(wanted)))
+        gap = abs(float(found) - float(wanted))
+        return math.isfinite(gap) and bool(gap <= most)
 
-    token = rb"\S+|\s+" if "space_change_sensitive" in flags else rb"\S+"
-    expected, given = re.findall(token, answer), re.findall(token, output)
+    expected, given = pieces(answer, rule["compare"]), pieces(output, rule["compare"])
     if len(expected) == len(given) and all(map(agree, expected, given)):
         return Judgement("accepted", "")
-    return Judgement("rejected", "the interactor's output differs from the answer")
+    return Judgement("rejected", "the output differs from the answer")
 
 
 def converse(command: list[Any], log: IO[bytes], folder: Path) -> int:
@@ -185,10 +194,11 @@ def call(role: str, case: list[Path], output: Path) -> Judgement:
     program: dict[str, Any] = SETTINGS[role]
     given, answer, feedback = case
     flags = program.get("flags", [])
-    if role == "checker" and "space_change_sensitive" not in flags:
+    rule = program.get("comparison")
+    if role == "checker" and not (rule and rule["compare"] == "exact"):
         output.write_bytes(clean(output.read_bytes()))
-    if program["protocol"] == "tokens":
-        return compare_tokens(answer.read_bytes(), output.read_bytes(), flags)
+    if rule:
+        return compare(answer.read_bytes(), output.read_bytes(), rule)
     args = {
         "testlib": [given, output, answer],
         "score-line": [given, output],

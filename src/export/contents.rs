@@ -4,8 +4,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Case, CaseFiles, Contents};
-use crate::dataset::{DatasetError, Plan, PlannedCase, checked_answer, planted_answer};
-use crate::formats::Registry;
+use crate::dataset::{DatasetError, Opener, Plan, PlannedCase, checked_answer, planted_answer};
 use crate::model::Control;
 use crate::problem::ProblemError;
 
@@ -14,7 +13,7 @@ pub(crate) fn export(
     plan: &Plan,
     submissions: Option<&Path>,
     out: &Path,
-    registry: &mut Registry,
+    opener: &mut Opener,
     control: &Control<'_>,
 ) -> Result<usize, DatasetError> {
     let problems = plan.problems();
@@ -62,8 +61,9 @@ pub(crate) fn export(
         cases: cases.collect(),
         make: &make,
         submissions,
+        comparison: opener.compare.comparison(),
     };
-    let submissions = super::kattis(&contents, out, registry, control)?;
+    let submissions = super::kattis(&contents, out, &mut opener.registry, control)?;
     if lacks_answers.into_inner() {
         control.warn("some .ans files are empty, as the problem has no reference solver");
     }

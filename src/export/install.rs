@@ -1,6 +1,5 @@
 //! Putting a finished package in its place, without overwriting anybody's work.
 
-use std::collections::BTreeMap;
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 
@@ -8,26 +7,23 @@ use walkdir::WalkDir;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::{copy_file, is_executable, refusal, within};
+use super::{is_executable, refusal, within};
+use crate::dataset::{DatasetError, Refresh};
 use crate::files;
 use crate::model::{Control, Digest};
-use crate::problem::ProblemError;
 use crate::{archive, plain};
 
 /// The digest of each file that was exported to a folder. The format allows no hidden file.
 const RECORD: &str = "gradebench-files.json";
 
-type Digests = BTreeMap<String, Digest>;
-
 pub(super) enum Destination<'a> {
-    /// With its record.
-    Folder(&'a Path, Digests),
+    Folder(Refresh),
     Zip(&'a Path),
 }
 
 impl<'a> Destination<'a> {
     /// Refuses a place that holds anything but an earlier export.
-    pub(super) fn open(out: &'a Path, control: &Control<'_>) -> Result<Self, ProblemError> {
+    pub(super) fn open(out: &'a Path, control: &Control<'_>) -> Result<Self, DatasetError> {
         let taken = || {
             let out = out.display();
             refusal(format!(
@@ -38,17 +34,14 @@ impl<'a> Destination<'a> {
         if files::has_extension(out, "zip") {
             return match !exists || is_our_zip(out) {
                 true => Ok(Self::Zip(out)),
-                false => Err(taken()),
+                false => Err(taken().into()),
             };
         }
         if archive::stem(out).is_some() {
-            return Err(refusal("--out takes a folder or a .zip file"));
+            return Err(refusal("--out takes a folder or a .zip file").into());
         }
-        let record = match files::read(&out.join(RECORD)) {
-            Ok(record) => serde_json::from_slice(&record).map_err(|_| taken())?,
-            Err(_) if !exists || files::list(out).is_ok_and(|all| all.is_empty()) => Digests::new(),
-            Err(_) => return Err(taken()),
-        };
+        let mut folder = Refresh::open(out, RECORD, || None)?;
+        folder.keeps_edits = true;
         let name = files::name_of(&out.canonicalize().unwrap_or_else(|_| out.to_owned()));
         if !name
             .bytes()
@@ -58,78 +51,32 @@ impl<'a> Destination<'a> {
                 "verifyproblem wants only a-z and 0-9 in a package's name, and this one is `{name}`"
             ));
         }
-        Ok(Self::Folder(out, record))
+        Ok(Self::Folder(folder))
     }
 
-    pub(super) fn install(
-        &self,
-        package: &Path,
-        control: &Control<'_>,
-    ) -> Result<(), ProblemError> {
+    pub(super) fn install(self, package: &Path, control: &Control<'_>) -> Result<(), DatasetError> {
         match self {
-            Self::Folder(out, earlier) => refresh(out, earlier, package, control),
+            Self::Folder(folder) => refresh(folder, package, control),
             Self::Zip(out) => Ok(files::write(out, &zip(package)?)?),
         }
     }
 }
 
-/// A file that was edited stays, so long as the export has nothing new to say in it.
-fn refresh(
-    out: &Path,
-    earlier: &Digests,
-    package: &Path,
-    control: &Control<'_>,
-) -> Result<(), ProblemError> {
-    let (wanted, found) = (digests(package)?, digests(out)?);
-    let is_edited = |name: &String| found.get(name) != earlier.get(name);
-    let (mut due, mut kept) = (Vec::new(), Vec::new());
-    for (name, digest) in &wanted {
-        match found.get(name) {
-            Some(same) if same == digest => {}
-            None if out.join(name).symlink_metadata().is_err() => due.push(name),
-            Some(_) if !is_edited(name) => due.push(name),
-            Some(_) if earlier.get(name) == Some(digest) => kept.push(name),
-            _ => {
-                return Err(refusal(format!(
-                    "{} is due to change, and has been edited or was not written by export; move it away, or choose another --out",
-                    out.join(name).display()
-                )));
-            }
+fn refresh(folder: Refresh, package: &Path, control: &Control<'_>) -> Result<(), DatasetError> {
+    for (name, path) in entries(package)? {
+        match path.read_link() {
+            Ok(target) => folder.link(&name, &target)?,
+            Err(_) => folder.copy(&name, &path)?,
         }
     }
-
-    let save = |record| files::write(&out.join(RECORD), &serde_json::to_vec_pretty(record)?);
-    // Should this be cut short, the next export knows the folder.
-    save(earlier)?;
-    let is_stale = |name: &&String| earlier.contains_key(*name) && !wanted.contains_key(*name);
-    for name in found.keys().filter(is_stale) {
-        if is_edited(name) {
-            kept.push(name);
-            continue;
-        }
-        let path = out.join(name);
-        fs_err::remove_file(&path)?;
-        // To a judge, an empty folder is a group or a program.
-        let mut folders = path.ancestors().skip(1);
-        let _ = folders.try_for_each(std::fs::remove_dir);
+    let edited = folder.commit()?.edited;
+    if !edited.is_empty() {
+        control.warn(format!(
+            "kept as they were edited: {}",
+            plain::some_of(&edited)
+        ));
     }
-    for name in due {
-        let (from, to) = (package.join(name), out.join(name));
-        let Ok(target) = from.read_link() else {
-            copy_file(&from, &to)?;
-            continue;
-        };
-        fs_err::create_dir_all(to.parent().unwrap_or(out))?;
-        if found.contains_key(name) {
-            fs_err::remove_file(&to)?;
-        }
-        fs_err::os::unix::fs::symlink(target, to)?;
-    }
-    if !kept.is_empty() {
-        let names = plain::some_of(&kept);
-        control.warn(format!("kept as they were edited: {names}"));
-    }
-    Ok(save(&wanted)?)
+    Ok(())
 }
 
 /// The files and links at any depth, with their names from `folder`.
@@ -143,18 +90,6 @@ fn entries(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
         }
     }
     Ok(entries)
-}
-
-fn digests(folder: &Path) -> io::Result<Digests> {
-    if !folder.exists() {
-        return Ok(Digests::new());
-    }
-    let digest = |path: &Path| match path.read_link() {
-        Ok(target) => Digest::of(&target.to_string_lossy()),
-        Err(_) => files::digest(path),
-    };
-    let entries = entries(folder)?.into_iter();
-    Ok(entries.map(|(name, path)| (name, digest(&path))).collect())
 }
 
 /// As DOMjudge takes it: with `problem.yaml` at the top, and copies for links.

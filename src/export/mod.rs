@@ -43,6 +43,7 @@ pub(crate) struct Contents<'a> {
     pub(crate) make: &'a (dyn Fn(usize) -> Result<CaseFiles, ProblemError> + Sync),
     /// None for the problem's own, if it has any.
     pub(crate) submissions: Option<&'a Path>,
+    pub(crate) comparison: crate::formats::protocol::Comparison,
 }
 
 pub(crate) struct Case {
@@ -62,11 +63,11 @@ pub(crate) fn kattis(
     out: &Path,
     registry: &mut Registry,
     control: &Control<'_>,
-) -> Result<usize, ProblemError> {
+) -> Result<usize, crate::dataset::DatasetError> {
     let problem = contents.problem;
-    let scratch = Scratch::new()?;
+    let scratch = Scratch::new().map_err(ProblemError::from)?;
     let home = fs_err::canonicalize(scratch.path())?;
-    let recipe = recipe(problem, &home.join("standalone"), registry)?;
+    let recipe = recipe(contents, &home.join("standalone"), registry)?;
     let limits = limits(contents, control)?;
     let destination = Destination::open(out, control)?;
     let scoring = Scoring::of(contents, &recipe);
@@ -103,10 +104,11 @@ pub(crate) fn kattis(
 
 /// `spare` is a place for a built-in problem's folder.
 fn recipe(
-    problem: &Problem,
+    contents: &Contents<'_>,
     spare: &Path,
     registry: &mut Registry,
 ) -> Result<Recipe, ProblemError> {
+    let problem = contents.problem;
     Ok(match (&problem.standalone, &problem.info.path) {
         _ if problem.package.is_some() => {
             let name = problem.name();
@@ -124,7 +126,7 @@ fn recipe(
         // Tests that have answers and no problem.
         (None, None) => Recipe {
             folder: spare.to_owned(),
-            tokens: Some(Vec::new()),
+            comparison: Some(contents.comparison),
             ..Recipe::default()
         },
     })
@@ -180,7 +182,7 @@ fn write_metadata(
         );
     }
     let _ = writeln!(text, "validation: {validation}");
-    if let Some(flags) = recipe.only_tokens().filter(|flags| !flags.is_empty()) {
+    if let Some(flags) = recipe.default_validator().filter(|flags| !flags.is_empty()) {
         let _ = writeln!(text, "validator_flags: {}", quoted(&flags.join(" ")));
     }
     let [memory, output] = [limits.memory, limits.output].map(|bytes| bytes.div_ceil(MIB));

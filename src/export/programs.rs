@@ -38,7 +38,7 @@ pub(super) fn write(
             Protocol::Testlib => format!("{command} \"$@\" || exit {REJECT}\nexit {ACCEPT}"),
         })?;
     }
-    if recipe.only_tokens().is_some() {
+    if recipe.default_validator().is_some() {
         return Ok("default".into());
     }
 
@@ -46,8 +46,8 @@ pub(super) fn write(
     let scripts = judges.into_iter().flatten().map(|judge| &judge.script);
     let folder = Folder::new(package.join("output_validators/checker"), recipe, scripts);
     let [interactor, checker] = judges.map(|judge| judge.as_ref().map(|it| folder.describe(it)));
-    let tokens = |flags| json!({ "protocol": "tokens", "flags": flags });
-    let checker = checker.or(recipe.tokens.as_ref().map(tokens));
+    let built_in = |rule| json!({ "protocol": "comparison", "comparison": rule });
+    let checker = checker.or(recipe.comparison.map(built_in));
     let (case_earns, scores) = match scoring {
         Scoring::PassFail | Scoring::Points => ("pass", ""),
         Scoring::Shares => ("share", " score"),

@@ -20,7 +20,10 @@ impl Scoring {
         let info = &contents.problem.info;
         let has_points = contents.groups.is_some_and(|root| root.points.is_some());
         match (has_points, info.objective) {
-            (true, _) if info.full_score.is_some() && recipe.only_tokens().is_none() => {
+            (true, _)
+                if info.full_score.is_some()
+                    && (recipe.checker.is_some() || recipe.interactor.is_some()) =>
+            {
                 Self::Shares
             }
             (true, _) => Self::Points,

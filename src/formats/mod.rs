@@ -2,7 +2,7 @@
 
 pub(crate) mod expectation;
 pub(crate) mod kattis;
-mod polygon;
+pub(crate) mod polygon;
 pub(crate) mod problem_toml;
 pub(crate) mod protocol;
 mod registry;

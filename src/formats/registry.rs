@@ -4,11 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::protocol::Tokens;
 use super::{kattis, mistake, polygon, problem_toml};
 use crate::executor::{Confinement, Executor};
-use crate::model::{Digest, ProblemInfo};
-use crate::problem::judge::Batch;
 use crate::problem::{Problem, ProblemError, builtin};
 use crate::process::Scratch;
 use crate::submission::Languages;
@@ -112,24 +109,6 @@ impl Registry {
             folder.clone_from(inner);
         }
         Ok(self.unpacked.entry(path).or_insert(folder).clone())
-    }
-
-    /// The problem of tests that have answers and nothing else: tokens are compared, and numbers
-    /// within `tolerance`.
-    pub(crate) fn plain(name: &str, tolerance: Option<f64>) -> Arc<Problem> {
-        let flags =
-            tolerance.map(|tolerance| ["float_tolerance".to_owned(), tolerance.to_string()]);
-        let flags = Vec::from_iter(flags.into_iter().flatten());
-        let info = ProblemInfo {
-            name: name.to_owned(),
-            judge: Some(Digest::of(&flags)),
-            ..ProblemInfo::default()
-        };
-        Arc::new(Problem::new(
-            info,
-            problem_toml::SOLVER_LIMITS,
-            Batch::of(Tokens(flags)),
-        ))
     }
 }
 

@@ -104,6 +104,8 @@ pub(crate) struct Graded {
     pub(crate) moves: Option<Moves>,
     /// How a tuning run stands among the earlier ones.
     pub(crate) standing: Option<String>,
+    /// Why each package of a contest that was left out could not be opened.
+    pub(crate) broken: Vec<String>,
 }
 
 impl Request {
@@ -204,6 +206,7 @@ impl Prepared<'_> {
             report: None,
             moves: None,
             standing: None,
+            broken: grading.plan.broken.clone(),
         };
         // Reports from an earlier sitting must not be left to contradict the rows.
         if !request.config.no_reports || report::exist_in(graded.folder.path()) {

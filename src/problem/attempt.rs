@@ -8,7 +8,7 @@ use rustix::time::{ClockId, clock_gettime};
 use signal_hook::consts::{SIGKILL, SIGTERM};
 
 use super::{Flags, Instance, ProblemError, Reference, reference};
-use crate::executor::{self, Executable};
+use crate::executor::Executable;
 use crate::model::{Control, Judgement, Limits, Measures, Progress, Time, Verdict};
 use crate::process::{Fault, Job, Outcome};
 
@@ -143,11 +143,16 @@ impl<'a> Attempt<'a> {
                 }))
             }
             _ => {
+                // `--input-file` says how the solvers read, and not how the problem's own does.
+                let settings = match self.solver {
+                    Solver::Reference(_) => &instance.problem.settings,
+                    _ => &instance.settings,
+                };
                 let outcome = self.with_job(instance, |job| {
-                    Ok(executor::run(&Job {
+                    settings.named_files.run(&Job {
                         stdin: input,
                         ..*job
-                    })?)
+                    })
                 })?;
                 Ok(self.record(outcome))
             }

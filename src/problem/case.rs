@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Input, Instance, Problem, ProblemError, Settings};
-use crate::files;
-use crate::model::Params;
+use crate::model::{Control, Params};
+use crate::{files, plain};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Case {
@@ -48,6 +48,25 @@ impl Case {
             (None, Some(seed)) => problem.generator()?.generate(params, seed),
             (None, None) => Ok(Vec::new()),
         }
+    }
+
+    /// How its stored answer rejects the reference solver's, if it does. An answer that is compared
+    /// with itself passes, however wrong it is.
+    pub(crate) fn answer_conflict(
+        &self,
+        instance: &Instance<'_>,
+        control: &Control<'_>,
+    ) -> Result<Option<String>, ProblemError> {
+        let problem = instance.problem;
+        let is_compared = problem.judge.takes_answer() && problem.judge.as_batch().is_some();
+        let (Some(_), Some(reference), true) = (&self.answer, &problem.reference, is_compared)
+        else {
+            return Ok(None);
+        };
+        let own = instance.check(&reference.answer(instance, control)?)?;
+        let cause = plain::brief(&own.message, 300);
+        Ok((!own.is_accepted())
+            .then(|| format!("its answer and the reference solver's differ: {cause}")))
     }
 
     /// Reads one of the cases of `problem`'s own package.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::judge::NamedFiles;
 use super::{Attempt, Conditions, Parsed, Problem, ProblemError, Reading, Solver, Trace, text};
 use crate::executor;
 use crate::files::{self, Source};
@@ -21,17 +22,34 @@ pub(crate) struct Settings {
     pub(crate) solver_args: Vec<String>,
     /// Put in the solver's working folder. A folder stands for its contents.
     pub(crate) files: Vec<PathBuf>,
+    pub(crate) named_files: NamedFiles,
 }
 
 impl Settings {
+    /// Each of [`Self::files`] at any depth, with its name in the solver's working folder.
+    pub(crate) fn working_files(&self) -> std::io::Result<Vec<(String, PathBuf)>> {
+        let mut found = Vec::new();
+        for top in &self.files {
+            for path in files::list_deep(top)? {
+                let name = match path.strip_prefix(top) {
+                    Ok(inner) if path != *top => inner.display().to_string(),
+                    _ => files::name_of(&path),
+                };
+                found.push((name, path));
+            }
+        }
+        Ok(found)
+    }
+
     /// Equal for cases on which a solver and the checker do the same, given the same input.
     pub(crate) fn attempt_digest(&self) -> Digest {
-        let files = self
-            .files
-            .iter()
-            .flat_map(|path| files::list_deep(path).unwrap_or_default());
-        let files = Vec::from_iter(files.map(|path| (files::name_of(&path), files::digest(&path))));
-        Digest::of(&(&self.checker_args, &self.solver_args, files))
+        let files = self.working_files().unwrap_or_default().into_iter();
+        let files = Vec::from_iter(files.map(|(name, path)| (name, files::digest(&path))));
+        let digest = Digest::of(&(&self.checker_args, &self.solver_args, files));
+        match self.named_files.is_empty() {
+            true => digest,
+            false => Digest::of(&(digest, &self.named_files)),
+        }
     }
 
     pub(crate) fn digest(&self) -> Digest {
@@ -144,15 +162,14 @@ impl Instance<'_> {
         (blake3::hash(self.text()).into(), self.settings.digest())
     }
 
-    /// The hash that runs of format 1 hold for this input, where that is not of [`Self::text`].
+    /// The hash by which earlier releases' runs know this input, where that is not of [`Self::text`].
     pub(crate) fn former_hash(&self) -> Option<blake3::Hash> {
         let former = match &self.problem.reading {
-            Reading::Parsed(parser) => parser.former_text(self),
-            Reading::Verbatim => Some(text::clean_input(self.text().to_vec())),
-            Reading::Cleaned => None,
+            Reading::Parsed(parser) => parser.former_text(self).map(Into::into),
+            Reading::Verbatim | Reading::Cleaned => Some(text::canonical(self.text())),
         };
         former
-            .filter(|former| former != self.text())
+            .filter(|former| **former != *self.text())
             .map(|former| blake3::hash(&former))
     }
 
@@ -214,7 +231,7 @@ impl Instance<'_> {
             Some(answer) => answer,
             None => known.insert(match self.find_answer(control) {
                 Ok(bytes) if matches!(self.problem.reading, Reading::Verbatim) => Ok(bytes.into()),
-                Ok(bytes) => Ok(text::clean(&bytes).into()),
+                Ok(bytes) => Ok(text::clean_input(bytes).into()),
                 Err(error @ (ProblemError::Judge(_) | ProblemError::File(_))) => {
                     Err(error.to_string())
                 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::{Flag, Flags, Instance, ProblemError};
 use crate::executor::Tool;
 use crate::model::{Control, Digest, Measures};
-use crate::process::Fault;
+use crate::process::{Fault, Job};
 
 type Build = Box<dyn FnOnce() -> Result<Tool, String> + Send>;
 
@@ -116,7 +116,11 @@ impl Reference {
             instance.settings.files.clone(),
         ]
         .concat();
-        let outcome = tool.run(instance.text(), None, &files)?;
+        let outcome = instance.problem.settings.named_files.run(&Job {
+            stdin: instance.text(),
+            files: &files,
+            ..tool.executable.job(tool.limits)
+        })?;
         if limit.is_some() && matches!(outcome.fault, Some(Fault::Time { .. } | Fault::Wall { .. }))
         {
             return Err(ProblemError::Stopped);

@@ -8,6 +8,7 @@ pub(crate) mod history;
 mod html;
 pub(crate) mod jsonl;
 pub(crate) mod markdown;
+mod near_misses;
 pub(crate) mod race;
 mod table;
 pub(crate) mod terminal;
@@ -71,6 +72,7 @@ pub(crate) fn write(
     let mut tally = Tally::new(manifest);
     let mut page = (options.page).then(|| html::Collector::new(manifest, &cases));
     let mut first_failure = None;
+    let mut near_misses = near_misses::NearMisses::default();
     cases.try_for_each(|case| {
         let relatives = tally.add(case);
         if let Some(page) = &mut page {
@@ -81,6 +83,7 @@ pub(crate) fn write(
             attempts
                 .iter_mut()
                 .try_for_each(|sheet| sheet.add(placed))?;
+            near_misses.add(manifest, placed);
             let row = &placed.row;
             if row.verdict != Verdict::Accepted {
                 first_failure.get_or_insert_with(|| Failure {
@@ -105,6 +108,7 @@ pub(crate) fn write(
     standings.notes.extend(results.finish()?);
     attempts.map(csv::Results::finish).transpose()?;
     csv::write_timing(folder.path(), manifest, &standings, options.excel)?;
+    standings.notes.extend(near_misses.notes(manifest));
     csv::write_totals(folder.path(), manifest, &standings, options.excel)?;
     let page_path = folder.path().join("report.html");
     match page {

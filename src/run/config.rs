@@ -8,12 +8,13 @@ use serde_json::Value;
 
 use super::vary::Axis;
 use super::{RunError, Solver};
-use crate::dataset::Seeds;
+use crate::dataset::{CompareOptions, Seeds};
 use crate::executor::Confinement;
 use crate::formats::Registry;
 use crate::model::{Clock, LimitChoices, Measure, Size, Time};
 use crate::plain;
 use crate::problem::ProblemError;
+use crate::problem::judge::FileName;
 use crate::results::Manifest;
 
 const MAX_REPEAT: i64 = 100_000;
@@ -23,7 +24,7 @@ const MAX_REPEAT: i64 = 100_000;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 pub(crate) struct Config {
-    /// smoke, standard, hard, a spec, a folder of tests, one input, or a package [default: standard]
+    /// smoke, standard, hard, a spec, a folder of tests, one input, a package, or a folder of packages [default: standard]
     #[arg(value_name = "DATASET")]
     #[serde(rename = "dataset")]
     pub(crate) datasets: Vec<String>,
@@ -37,9 +38,15 @@ pub(crate) struct Config {
     #[arg(long = "case", value_name = "NAME")]
     #[serde(rename = "case")]
     pub(crate) cases: Vec<String>,
-    /// For tests with no problem: the absolute or relative error that a number may have
-    #[arg(long, value_name = "ERROR", value_parser = tolerance)]
-    pub(crate) tolerance: Option<f64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(crate) comparing: CompareOptions,
+    /// Give solvers the input as this file in their working folder, and not on standard input
+    #[arg(long, value_name = "NAME", help_heading = "Tests")]
+    pub(crate) input_file: Option<FileName>,
+    /// Take their answer from this file there, and not from standard output
+    #[arg(long, value_name = "NAME", help_heading = "Tests")]
+    pub(crate) output_file: Option<FileName>,
     /// A program that reads standard input, or `builtin` with the flags of solve; repeatable [default: builtin]
     #[arg(
         long = "solver",
@@ -149,13 +156,6 @@ impl From<LimitFlags> for LimitChoices {
             output: args.output_limit,
         }
     }
-}
-
-fn tolerance(text: &str) -> Result<f64, &'static str> {
-    let number = crate::problem::text::number(text.as_bytes());
-    number
-        .filter(|&error| error >= 0.0)
-        .ok_or("write a number that is not negative, such as 1e-6")
 }
 
 impl Config {

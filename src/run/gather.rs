@@ -102,7 +102,9 @@ impl Config {
     /// Every case of the datasets, and the languages that their programs were built by.
     pub(crate) fn plan(&self) -> Result<(Plan, Registry), RunError> {
         let mut opener = Opener::new(self.problem.as_deref(), self.registry()?)?;
-        opener.tolerance = self.tolerance;
+        opener.compare = self.comparing.clone();
+        opener.named_files.input.clone_from(&self.input_file);
+        opener.named_files.output.clone_from(&self.output_file);
         let mut names = Vec::from_iter(self.datasets.iter().map(String::as_str));
         let datasets = match &self.seeds {
             Some(_) if names.is_empty() == self.problem.is_none() => {
@@ -117,18 +119,14 @@ impl Config {
                 .collect::<Result<_, _>>()?,
             None => {
                 names.extend(names.is_empty().then_some(DEFAULT_DATASET));
-                names
-                    .into_iter()
-                    .map(|name| opener.open(name))
-                    .collect::<Result<_, _>>()?
+                let mut all = Vec::new();
+                for name in names {
+                    all.extend(opener.open_all(name)?);
+                }
+                all
             }
         };
-        if self.tolerance.is_some() && !opener.has_plain_tests() {
-            return Err(RunError::Usage(
-                "--tolerance is for tests that have no problem; a problem's own checker decides",
-            ));
-        }
-        Ok((Plan::new(datasets)?, opener.registry))
+        Ok((opener.plan(datasets)?, opener.registry))
     }
 
     /// What no solver may see.

@@ -167,12 +167,11 @@ fn clean_text(bytes: Vec<u8>, utf8: bool) -> Vec<u8> {
 
 /// The kernel and shells take a carriage return for part of a word.
 fn clean_script(bytes: Vec<u8>) -> Vec<u8> {
-    static CRLF: LazyLock<Regex> = LazyLock::new(|| Regex::new("\r\n").unwrap());
     // A script may carry a binary payload, and then starts with a plain line end.
     let first_line = bytes.split(|&byte| byte == b'\n').next();
     match bytes.contains(&0) && !first_line.is_some_and(|line| line.ends_with(b"\r")) {
         true => bytes,
-        false => CRLF.replace_all(&bytes, b"\n").into_owned(),
+        false => crate::plain::unix_line_ends(bytes.into()).into_owned(),
     }
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::matrix::Matrix;
 use super::{Findings, Jury};
 use crate::dataset::{PlannedCase, planted_answer};
-use crate::model::{Control, Digest, Judgement, Requirement, Verdict};
+use crate::model::{Control, Digest, Judgement, Verdict};
 use crate::plain;
 use crate::problem::{Conditions, Flags, Instance, ProblemError, Solver};
 use crate::run::RunError;
@@ -117,17 +117,11 @@ fn inspect(
     found.is_answered = judgement.is_accepted();
     let is_compared = instance.problem.judge.takes_answer() && planned.case.answer.is_some();
     found.is_blank = is_compared && answer.trim_ascii().is_empty();
-    // An answer that is compared with itself passes, however wrong it is.
-    if found.is_answered && is_compared && instance.problem.reference.is_some() {
-        let (own, _) = by_reference(jury, planned, &instance, control)?;
-        if Requirement::WRONG.contains(&own.verdict) {
-            let cause = plain::brief(&own.message, 300);
-            found.fault = Some(format!(
-                "its answer and the reference solver's differ: {cause}"
-            ));
-            found.is_answered = false;
-            return Ok(found);
-        }
+    if found.is_answered
+        && let Some(conflict) = planned.case.answer_conflict(&instance, control)?
+    {
+        (found.fault, found.is_answered) = (Some(conflict), false);
+        return Ok(found);
     }
     // A package's formats let an answer be anything that helps its checker, except for a sample.
     let may_be_hint =

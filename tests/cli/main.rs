@@ -37,6 +37,7 @@ mod slurm;
 mod specs;
 mod stress;
 mod submissions;
+mod test_files;
 mod timing_reports;
 mod trust;
 mod tuning;

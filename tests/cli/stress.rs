@@ -16,11 +16,15 @@ fn the_smallest_failing_input_is_saved_with_the_command_that_repeats_it() {
     let dir = TestDir::new();
     one_row_solver(&dir);
     dir.write("found/input.in", "an earlier find");
+    dir.write("found/input.ans", "its answer");
+    dir.write("found/output.out", "a night's work");
     let ended = dir
         .run("stress jigsaw -s 'sh solve.sh' --out found --for 1min --memory-limit 1GiB")
         .exits(1);
     assert!(dir.read("found/input.in").starts_with("2 1\n"));
     assert_eq!(dir.read("found/input-1.in"), "an earlier find");
+    assert_eq!(dir.read("found/input-1.ans"), "its answer");
+    assert_eq!(dir.read("found/output.out.~1~"), "a night's work");
     let (_, command) = ended
         .stdout
         .split_once(&format!("repeat it: {}", crate::common::BINARY))

@@ -116,7 +116,7 @@ impl Descriptor {
     }
 }
 
-fn is_too_deep(xml: &str) -> bool {
+pub(crate) fn is_too_deep(xml: &str) -> bool {
     // Comments, CDATA and instructions, and then tags, whose attributes may hold a `>`.
     let markup = r#"(?s)<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|<(?:[^<>"']|"[^<"]*"|'[^<']*')*>"#;
     let (markup, mut depth) = (

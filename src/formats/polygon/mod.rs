@@ -19,6 +19,7 @@ use crate::model::{Digest, Limits, ProblemInfo};
 use crate::problem::judge::Batch;
 use crate::problem::{Case, Checker, Package, Problem, ProblemError, Reference, Settings};
 use crate::submission::{Hints, Languages};
+pub(crate) use descriptor::is_too_deep;
 use descriptor::{Descriptor, Test};
 use programs::Programs;
 

@@ -7,8 +7,9 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use crate::formats::protocol::Protocol;
+use crate::formats::protocol::{Compare, Protocol};
 use crate::model::{DEFAULT_OUTPUT, LimitChoices, Limits, MIB, Measure, Objective, Size, Time};
+use crate::problem::judge::FileName;
 use crate::toml_file::{TomlError, TomlFile};
 
 pub(crate) const FILE: &str = "problem.toml";
@@ -44,6 +45,8 @@ macro_rules! table_with_limits {
 table_with_limits!(Definition {
     name: Spanned<String>,
     objective: Option<Objective>,
+    input_file: Option<FileName>,
+    output_file: Option<FileName>,
     build: Option<Command>,
     sources: Option<Vec<Spanned<String>>>,
     generator: Option<GeneratorTable>,
@@ -95,6 +98,22 @@ pub(super) enum CheckerProtocol {
     Kattis,
     ScoreLine,
     Tokens,
+    Lines,
+    Exact,
+    Numbers,
+}
+
+impl CheckerProtocol {
+    /// What it compares, if it is built in.
+    pub(super) fn compare(self) -> Option<Compare> {
+        match self {
+            Self::Testlib | Self::Kattis | Self::ScoreLine => None,
+            Self::Tokens => Some(Compare::Tokens),
+            Self::Lines => Some(Compare::Lines),
+            Self::Exact => Some(Compare::Exact),
+            Self::Numbers => Some(Compare::Numbers),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -131,6 +150,12 @@ impl Definition {
             self.reference.as_ref().map(|table| &table.command),
         ];
         commands.into_iter().flatten()
+    }
+
+    /// The arguments that `flags` keys add to commands.
+    pub(super) fn flags(&self) -> impl Iterator<Item = &Command> {
+        let of_checker = self.checker.iter().flat_map(|table| &table.flags);
+        of_checker.chain(self.interactor.iter().flat_map(|table| &table.flags))
     }
 }
 

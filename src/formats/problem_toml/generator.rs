@@ -55,7 +55,7 @@ impl CommandGenerator {
                 .fill(|name| Some(params.get(name).unwrap_or(&seed)))
                 .into();
         }
-        Ok(text::clean_input(tool.produce(&[])?))
+        Ok(text::canonical(&tool.produce(&[])?).into_owned())
     }
 
     fn run_audited(&self, params: &Params, seed: u64) -> Result<Vec<u8>, ProblemError> {

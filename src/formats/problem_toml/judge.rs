@@ -1,21 +1,24 @@
 //! The judge that `checker` and `interactor` describe.
 
+use std::path::Path;
+
 use regex::Regex;
 use toml::Spanned;
 
-use super::Reader;
 use super::definition::{
     CheckerProtocol, CheckerTable, Command, InteractorProtocol, InteractorTable, SOLVER_LIMITS,
 };
+use super::{FILE, Reader};
 use crate::executor::tool::JUDGING_LIMITS;
+use crate::formats::mistake;
 use crate::formats::protocol::kattis::{self, KattisChecker};
 use crate::formats::protocol::score_line::{ScoreLineChecker, ScorePattern};
 use crate::formats::protocol::testlib::{self, TestlibChecker};
 use crate::formats::protocol::wrapper::{self, Wrapper};
-use crate::formats::protocol::{CheckerProgram, Comparison, Tokens};
+use crate::formats::protocol::{CheckerProgram, Comparison};
 use crate::model::{DEFAULT_OUTPUT, Limits};
 use crate::problem::judge::{Batch, Interactive};
-use crate::problem::{Checker, Judge};
+use crate::problem::{Checker, Judge, ProblemError};
 use crate::template::Template;
 use crate::toml_file::TomlError;
 
@@ -123,17 +126,56 @@ impl Reader<'_> {
         written.map_or(Ok(Vec::new()), |flags| flags.args(self.file))
     }
 
-    /// A warning, if the problem looks interactive and is not run that way.
-    pub(super) fn unused_tester(&self) -> Option<String> {
-        let tester = TESTERS
-            .into_iter()
-            .find(|path| self.folder.join(path).is_file());
-        let tester = tester.filter(|_| self.definition.interactor.is_none())?;
-        Some(format!(
-            "{}: there is a {tester}, so this looks like an interactive problem, and without an `interactor` \
-             the solver is given the whole input, secrets included",
-            self.file.name
-        ))
+    /// Refuses the tools of an interactive contest unless their tester is used: the input's file
+    /// holds the judge's secrets, and the solver would be given it.
+    pub(super) fn require_tester(&self) -> Result<(), ProblemError> {
+        let in_folder = TESTERS.iter().map(|path| self.folder.join(path));
+        let named = self.args()?.into_iter().map(|arg| self.folder.join(arg));
+        let beside = named.filter(|path| path.ends_with("vis"));
+        let mut testers = in_folder.chain(beside.map(|path| path.with_file_name("tester")));
+        // In some contests without interaction, `tester` is the checker's name.
+        let checker = self
+            .definition
+            .checker
+            .as_ref()
+            .and_then(|table| table.command.as_ref());
+        let is_checker = self
+            .flags(checker)?
+            .iter()
+            .any(|arg| Path::new(arg).ends_with("tester"));
+        match testers.find(|path| path.is_file()) {
+            Some(tester) if self.definition.interactor.is_none() && !is_checker => Err(mistake(
+                &self.folder.join(FILE),
+                format!(
+                    "{} shows that the problem is interactive, and its inputs hold the judge's secrets; \
+                     in place of `checker`, write\n  \
+                     interactor = {{ command = \"target/release/tester {{solver}}\", protocol = \"wrapper\" }}",
+                    tester.display()
+                ),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// What the checker does, if it is built in.
+    pub(super) fn comparison(&self) -> Result<Option<Comparison>, TomlError> {
+        let table = self.definition.checker.as_ref();
+        let Some((table, compare)) =
+            table.and_then(|it| Some((it, it.protocol.get_ref().compare()?)))
+        else {
+            return Ok(None);
+        };
+        let comparison = Comparison {
+            compare,
+            ..Comparison::default()
+        };
+        let Some(flags) = &table.flags else {
+            return Ok(Some(comparison));
+        };
+        let comparison = comparison.with_flags(&flags.args(self.file)?);
+        comparison
+            .map(Some)
+            .map_err(|error| flags.error(self.file, error))
     }
 
     fn checker(&self, table: &CheckerTable) -> Result<Box<dyn Checker>, TomlError> {
@@ -167,24 +209,23 @@ impl Reader<'_> {
                 "`score_pattern` is for the protocol score-line",
             ));
         }
+        if let Some(comparison) = self.comparison()? {
+            return match table.command.is_some() || table.picture.is_some() {
+                true => Err(at_protocol(
+                    "this protocol is built in, and takes `flags` but no `command` or `picture`",
+                )),
+                false => Ok(Box::new(comparison)),
+            };
+        }
         Ok(match protocol {
-            CheckerProtocol::Tokens if table.command.is_some() || table.picture.is_some() => {
-                return Err(at_protocol(
-                    "`tokens` is built in, and takes `flags` but no `command` or `picture`",
-                ));
-            }
-            CheckerProtocol::Tokens => {
-                Comparison::from_flags(&flags).map_err(|error| at_flags(&error.to_string()))?;
-                Box::new(Tokens(flags))
-            }
             CheckerProtocol::Kattis => Box::new(KattisChecker(program()?, flags)),
             _ if table.flags.is_some() => {
                 return Err(at_flags(
-                    "`flags` are for the protocols tokens and kattis; put these in `command`",
+                    "`flags` are for the built-in protocols and kattis; put these in `command`",
                 ));
             }
             CheckerProtocol::Testlib => Box::new(TestlibChecker(program()?)),
-            CheckerProtocol::ScoreLine => Box::new(ScoreLineChecker(
+            _ => Box::new(ScoreLineChecker(
                 program()?,
                 self.score_pattern(table.score_pattern.as_ref())?,
             )),

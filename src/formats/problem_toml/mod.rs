@@ -1,6 +1,7 @@
 //! A problem that `problem.toml` defines.
 
 mod build;
+mod data;
 mod definition;
 mod generator;
 mod judge;
@@ -16,11 +17,12 @@ pub(crate) use definition::{FILE, SOLVER_LIMITS};
 pub(crate) use recipe::{Judging, Recipe, Script, Word};
 
 use super::fingerprint;
-use super::protocol::{ProgramValidator, Protocol};
+use super::protocol::{Comparison, ProgramValidator, Protocol};
 use crate::executor::Executor;
 use crate::executor::tool::{JUDGING_LIMITS, Tool};
 use crate::files;
 use crate::model::{Digest, Limits, MIB, Objective, Params, ProblemInfo, ScoreRule, Stated};
+use crate::problem::judge::{Batch, NamedFiles};
 use crate::problem::{Problem, ProblemError, Reference, Settings};
 use crate::process::Program;
 use crate::submission::Languages;
@@ -56,16 +58,29 @@ pub(super) fn open(folder: &Path, _: &Languages, _: &Executor) -> Result<Problem
         definition,
     };
     let score_rule = reader.score_rule()?;
+    reader.require_tester()?;
     let sources = reader.build()?;
     let named = reader.named()?;
     // What a build makes differs from machine to machine, and follows from its sources.
     let handmade = named
         .iter()
         .filter(|path| definition.build.is_none() || sources::is_text(path));
-    let digest = Digest::from(fingerprint(
+    let mut digest = Digest::from(fingerprint(
         folder,
         BTreeSet::from_iter(handmade.chain(&sources)),
     )?);
+    // Only what applies is mixed in, so that other problems keep the digest that stored rows hold.
+    let data = reader.data(&sources)?;
+    if !data.is_empty() {
+        digest = Digest::of(&(digest, Digest::from(fingerprint(folder, &data)?)));
+    }
+    // Rows that were stored without this flag were judged in any letter case.
+    if let Some(comparison) = reader
+        .comparison()?
+        .filter(|_| !file.text.contains("case_sensitive"))
+    {
+        digest = Digest::of(&(digest, comparison));
+    }
     let info = ProblemInfo {
         name: name.to_owned(),
         objective: score_rule.objective,
@@ -80,10 +95,18 @@ pub(super) fn open(folder: &Path, _: &Languages, _: &Executor) -> Result<Problem
     let mut problem = Problem::new(info, limits, reader.judge()?);
     problem.settings = Arc::new(Settings {
         score_rule,
+        named_files: NamedFiles {
+            input: definition.input_file.clone(),
+            output: definition.output_file.clone(),
+        },
         ..Settings::default()
     });
+    if !problem.settings.named_files.is_empty() && problem.judge.as_batch().is_none() {
+        let what =
+            "`input_file` and `output_file` are not for an interactive or multi-pass problem";
+        return Err(file.error(0, what).into());
+    }
     problem.files = sources.union(&named).cloned().collect();
-    problem.warnings.extend(reader.unused_tester());
 
     // For the programs that make inputs and answers.
     let making = Limits {
@@ -116,14 +139,49 @@ pub(super) fn open(folder: &Path, _: &Languages, _: &Executor) -> Result<Problem
     Ok(problem)
 }
 
+/// The problem of tests that have answers and nothing else.
+pub(crate) fn comparing(name: &str, comparison: Comparison) -> Problem {
+    // Stored rows hold the digest of the flags.
+    let digest =
+        (comparison.to_flags()).map_or(Digest::of(&comparison), |flags| Digest::of(&flags));
+    let info = ProblemInfo {
+        name: name.to_owned(),
+        judge: Some(digest),
+        ..ProblemInfo::default()
+    };
+    Problem::new(info, SOLVER_LIMITS, Batch::of(comparison))
+}
+
 impl Reader<'_> {
-    /// The files of the folder that its commands name.
-    fn named(&self) -> Result<BTreeSet<PathBuf>, TomlError> {
+    /// The words of all its commands.
+    fn args(&self) -> Result<Vec<String>, TomlError> {
         let commands = self.definition.commands().chain(&self.definition.build);
-        let args = commands
-            .map(|command| command.args(self.file))
-            .collect::<Result<Vec<_>, _>>()?;
-        let paths = args.iter().flatten().map(|arg| self.folder.join(arg));
+        let args = commands.map(|command| command.args(self.file));
+        Ok(args.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    /// The files besides its `sources` and those that it names that its programs may read.
+    fn data(&self, sources: &BTreeSet<PathBuf>) -> Result<BTreeSet<PathBuf>, TomlError> {
+        let mut args = self.args()?;
+        for flags in self.definition.flags() {
+            args.extend(flags.args(self.file)?);
+        }
+        let known = sources.union(&self.named()?).cloned().collect();
+        let has_programs = self.definition.commands().next().is_some();
+        let is_searched = has_programs && self.definition.sources.is_none();
+        let mut data = data::find(self.folder, &known, &args, is_searched);
+        let picture = self
+            .definition
+            .checker
+            .as_ref()
+            .and_then(|table| table.picture.as_ref());
+        data.retain(|path| picture.is_none_or(|name| !path.ends_with(name)));
+        Ok(data)
+    }
+
+    /// The files that its commands name by a path from the folder.
+    fn named(&self) -> Result<BTreeSet<PathBuf>, TomlError> {
+        let paths = self.args()?.into_iter().map(|arg| self.folder.join(arg));
         // An interpreter named by its full path differs from machine to machine.
         Ok(paths
             .filter(|path| path.starts_with(self.folder) && path.is_file())
@@ -163,7 +221,9 @@ impl Reader<'_> {
             };
             build::ensure(folder, program, || {
                 let named = self.named()?;
-                Ok(fingerprint(folder, self.sources(&named)?.union(&named))?)
+                let sources = self.sources(&named)?;
+                let data = self.data(&sources)?;
+                Ok(fingerprint(folder, sources.union(&named).chain(&data))?)
             })?;
         }
         let mut listed = definition.sources.iter().flatten();

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::definition::{CheckerProtocol, Command, Definition, FILE, InteractorProtocol};
 use super::{Reader, sources};
 use crate::formats::mistake;
-use crate::formats::protocol::Protocol;
+use crate::formats::protocol::{Comparison, Protocol};
 use crate::problem::ProblemError;
 use crate::toml_file::TomlFile;
 
@@ -21,8 +21,8 @@ pub(crate) struct Recipe {
     pub validator: Option<(Script, Protocol)>,
     pub interactor: Option<Judging>,
     pub checker: Option<Judging>,
-    /// The flags of the checker `tokens`, if that is the one.
-    pub tokens: Option<Vec<String>>,
+    /// In place of `checker`, if that is built in.
+    pub comparison: Option<Comparison>,
     pub reference: Option<Script>,
 }
 
@@ -100,7 +100,7 @@ impl Recipe {
                 _ if table.passes.is_some_and(|passes| passes.get() > 1) => {
                     return refusal(at, "a multi-pass problem");
                 }
-                (CheckerProtocol::Tokens, _) | (_, None) => recipe.tokens = Some(flags),
+                (_, None) => recipe.comparison = reader.comparison()?,
                 (protocol, Some(command)) => {
                     let convention = match protocol {
                         CheckerProtocol::Kattis => Convention::Kattis { flags },
@@ -121,9 +121,11 @@ impl Recipe {
         Ok(recipe)
     }
 
-    /// The flags of `tokens`, if no program has a say in the verdict.
-    pub fn only_tokens(&self) -> Option<&[String]> {
-        self.tokens.as_deref().filter(|_| self.interactor.is_none())
+    /// The flags of Kattis's default validator, if that can give the verdict alone.
+    pub fn default_validator(&self) -> Option<Vec<String>> {
+        self.comparison
+            .filter(|_| self.interactor.is_none())?
+            .to_flags()
     }
 }
 

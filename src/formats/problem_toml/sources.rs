@@ -1,7 +1,7 @@
-//! Which files in its folder make a problem what it is.
+//! The source code of a problem's programs.
 //!
-//! A change to one of them calls for a new build, and keeps a run from being resumed. The folder
-//! may also hold data, reports, solvers and whatever the build made, and none of those may count.
+//! Stored runs hold a hash of exactly these files, so the choice cannot change. `data.rs` finds the
+//! other files that matter.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -25,7 +25,7 @@ const BUILD_FILES: &[&str] = &[
     "Makefile",
     "makefile",
 ];
-const OTHERS_FOLDERS: &[&str] = &[
+pub(super) const OTHERS_FOLDERS: &[&str] = &[
     "CMakeFiles",
     "node_modules",
     "solvers",
@@ -71,16 +71,17 @@ fn is_separator(letter: char) -> bool {
     !letter.is_alphanumeric() && letter != '_'
 }
 
+pub(super) fn is_code(path: &Path) -> bool {
+    CODE_EXTENSIONS
+        .iter()
+        .any(|extension| files::has_extension(path, extension))
+        || BUILD_FILES.contains(&files::name_of(path).as_str())
+}
+
 fn code_in(folder: &Path) -> BTreeSet<PathBuf> {
     let is_own = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         !name.starts_with('.') && !OTHERS_FOLDERS.contains(&&*name)
-    };
-    let is_code = |path: &PathBuf| {
-        CODE_EXTENSIONS
-            .iter()
-            .any(|extension| files::has_extension(path, extension))
-            || BUILD_FILES.contains(&files::name_of(path).as_str())
     };
     let entries = WalkDir::new(folder)
         .min_depth(1)

@@ -1,9 +1,10 @@
 //! The conventions by which checkers and validators are called and understood.
 
+mod comparison;
 pub(crate) mod kattis;
+mod numbers;
 pub(crate) mod score_line;
 pub(crate) mod testlib;
-mod tokens;
 mod validator;
 pub(crate) mod wrapper;
 
@@ -11,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-pub(crate) use tokens::{Comparison, Tokens};
+pub(crate) use comparison::{Compare, Comparison, NearMiss, Tokens};
 pub(crate) use validator::ProgramValidator;
 
 use crate::executor::tool::{Reply, Tool};

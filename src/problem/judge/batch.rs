@@ -38,11 +38,11 @@ impl Batch {
     ) -> Result<Judgement, ProblemError> {
         let mut decisive: Option<Judgement> = None;
         for checker in &self.0 {
-            let output = match instance.problem.reading {
-                Reading::Cleaned if !checker.wants_raw_output(instance) => text::clean(output),
-                _ => output.into(),
-            };
-            let judgement = checker.check(instance, &output, answer, trace)?;
+            let [output, answer] = [output, answer].map(|text| match instance.problem.reading {
+                Reading::Cleaned if !checker.wants_raw_output() => text::clean(text),
+                _ => text.into(),
+            });
+            let judgement = checker.check(instance, &output, &answer, trace)?;
             if !judgement.is_accepted() {
                 return Ok(judgement);
             }
@@ -84,14 +84,20 @@ impl Judge for Batch {
         let trace = &mut attempt.trace;
         let output = trace.output.take().unwrap_or_default();
         let checked = self.check(instance, &output, trace);
-        let wrote_elsewhere = output.trim_ascii().is_empty() && !trace.left_files.is_empty();
+        let is_blank = output.trim_ascii().is_empty();
         trace.output = Some(output);
         let mut judgement = checked?;
-        if wrote_elsewhere && !judgement.is_accepted() {
-            let files = plain::some_of(&trace.left_files);
-            let cause = format!(
-                "it printed nothing, and wrote {files}: the answer belongs on standard output"
-            );
+        if is_blank && !judgement.is_accepted() {
+            let cause = match instance.settings.named_files.output_name() {
+                Some(name) => {
+                    format!("it wrote nothing to the file {name}, where the answer belongs")
+                }
+                None if trace.left_files.is_empty() => return Ok(judgement),
+                None => format!(
+                    "it printed nothing, and wrote {}: the answer belongs on standard output",
+                    plain::some_of(&trace.left_files)
+                ),
+            };
             judgement.message = format!("{cause}; {}", judgement.message);
             judgement.feedback = judgement.feedback.map(|_| cause);
         }

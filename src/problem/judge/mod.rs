@@ -4,10 +4,12 @@
 mod batch;
 mod interactive;
 mod multi_pass;
+mod named_files;
 
 pub(crate) use batch::Batch;
 pub(crate) use interactive::{Conversation, Interactive, Interactor};
 pub(crate) use multi_pass::{MultiPass, PassChecker, Passes};
+pub(crate) use named_files::{FileName, NamedFiles};
 
 use super::{Attempt, Instance, ProblemError, Trace};
 use crate::files::Source;
@@ -73,8 +75,8 @@ pub(crate) trait Checker: Send + Sync {
         Ok(Err(output))
     }
 
-    /// Whether it must see the line ends of an output as they are.
-    fn wants_raw_output(&self, _instance: &Instance<'_>) -> bool {
+    /// Whether it must see the line ends of an output and an answer as they are.
+    fn wants_raw_output(&self) -> bool {
         false
     }
 }
