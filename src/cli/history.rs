@@ -4,14 +4,15 @@ use std::path::Path;
 
 use super::{Console, Error, Status};
 use crate::model::{Clock, Measure};
-use crate::report::history;
+use crate::report::{history, html};
 use crate::results::DEFAULT_ROOT;
 use crate::score::history::History;
 
 /// List the runs under reports/ as versions, each against the best ever on each input
 #[derive(clap::Args)]
 #[command(after_help = "\
-It also draws them in reports/history.html. To take a run out of the history, delete its folder.
+It also draws them in reports/history.html, which later runs keep up to date.
+To take a run out of the history, delete its folder.
 
 Example:
   gradebench history --json")]
@@ -34,13 +35,9 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         Some(Measure::Time) => args.clock.or(last).or(Some(Clock::Cpu)),
         Some(_) => None,
     };
-    let History {
-        versions,
-        unreadable,
-        clock,
-        ..
-    } = History::measured(root, None, choose)?;
-    for error in unreadable {
+    let history = History::measured(root, None, choose)?;
+    let versions = &history.versions;
+    for error in &history.unreadable {
         console.warn(format!("a run is left out: {error}"));
     }
     if args.json {
@@ -48,11 +45,11 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
     } else if versions.is_empty() {
         console.say(format!("there are no runs under {DEFAULT_ROOT}/"))?;
     } else {
-        console.say(history::text(&versions))?;
-        if clock.is_some() && versions.iter().any(|one| one.run != versions[0].run) {
+        console.say(history::text(versions))?;
+        if history.clock.is_some() && versions.iter().any(|one| one.run != versions[0].run) {
             console.say("\nThe machine's speed varies between runs; `compare` says which differences are real.")?;
         }
-        let page = history::write_page(root, &versions)?;
+        let page = html::history::write(root, &history)?;
         console.say(format!("\nthe plot is in {}", page.display()))?;
     }
     Ok(Status::Accepted)

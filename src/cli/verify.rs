@@ -8,6 +8,7 @@ use crate::executor::Confinement;
 use crate::files;
 use crate::model::Time;
 use crate::plain::{self, counted};
+use crate::report::html;
 use crate::results::RunFolder;
 use crate::run::LimitFlags;
 use crate::run::{Config, Observer, OnChange, RunError, Runner};
@@ -186,12 +187,21 @@ impl Job<'_> {
                 Ok(()) | Err(RunError::Unavailable(_)) => {}
                 Err(error) => return Err(error.into()),
             }
-            graded = Some((folder.path(), report::write(folder, false, console)?));
+            graded = Some((folder, report::write(folder, false, console)?));
         } else if self.args.hunt.is_some() {
             return Err("--hunt needs --submissions, to know what to catch".into());
         }
-        let run = graded.as_ref().map(|(path, it)| (*path, &it.standings));
+        let run = graded
+            .as_ref()
+            .map(|(folder, it)| (folder.path(), &it.standings));
         let findings = console.control(jobs, |control| jury.findings(run, control))?;
+        if let Some((folder, _)) = graded {
+            // The page leads with the findings, which needed the run's standings first.
+            let json = verify::json(std::slice::from_ref(&findings));
+            let path = folder.path().join(html::findings::FILE);
+            files::write(&path, &serde_json::to_vec_pretty(&json)?)?;
+            report::write(folder, false, console)?;
+        }
         let page = run.map(|(path, _)| format!("page: {}\n", path.join("report.html").display()));
         self.say(verify::text(&findings) + &page.unwrap_or_default())?;
         Ok((jury, findings))

@@ -5,7 +5,7 @@ mod csv;
 pub(crate) mod figure;
 mod grader;
 pub(crate) mod history;
-mod html;
+pub(crate) mod html;
 pub(crate) mod jsonl;
 pub(crate) mod markdown;
 mod near_misses;
@@ -135,6 +135,7 @@ pub(crate) fn write(
             .clone_from(&standings.grader_answers);
         manifest.write(folder.path())?;
     }
+    html::history::refresh(folder.path())?;
     Ok(Report {
         manifest,
         rows: standings.rows,

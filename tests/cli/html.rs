@@ -99,23 +99,94 @@ fn where_lower_is_better_the_highest_score_is_the_worst() {
     let page = dir.read("run/report.html");
     let cases = Vec::from_iter(table(&page).into_iter().map(|row| row[0].clone()));
     assert_eq!(cases, ["wrong", "long", "fair", "short"]);
-    assert!(page.contains("score (lower is better)") && !page.contains("against time"));
+    assert!(page.contains("score (lower is better)") && !page.contains("Cactus"));
 }
 
 #[test]
-fn a_large_run_keeps_the_worst_of_every_solver() {
+fn a_large_run_keeps_its_extremes_and_compares_all_rows() {
     let dir = with_boards(3000);
     dir.write("answers/absent/none.out", "");
     dir.run("run boards.toml --solver builtin --answers answers --out run")
         .exits(1);
     let page = dir.read("run/report.html");
     let rows = table(&page);
-    assert_eq!(rows.iter().position(|row| row[2] == "AC"), Some(5000));
     assert!(page.contains("The other 2,000 are in"));
+    assert!(page.contains("0 won, 0 tied, 6000 lost"));
     let results = dir.rows("run/results.csv");
     let times = crate::common::column(&results, "cpu_ms").into_iter();
     let slowest = times.filter_map(|ms| ms.parse().ok()).reduce(f64::max);
-    assert_eq!(rows[5000][5].as_f64(), slowest);
+    let first_accepted = rows.iter().find(|row| row[2] == "AC").unwrap();
+    assert_eq!(first_accepted[5].as_f64(), slowest);
+    // Both sides of a loss are kept, however fast the winner was.
+    let sides = rows.iter().filter(|row| row[0] == "g-cols2-rows1-0050");
+    assert_eq!(sides.count(), 2);
+}
+
+#[test]
+fn each_group_has_its_own_limit() {
+    let dir = TestDir::new();
+    let group = |name, limit| {
+        format!(
+            "[[group]]\nname = '{name}'\nproblem = 'jigsaw'\ncount = 1\ntime_limit = '{limit}'\nparams = {{ rows = 1, cols = 2 }}\n"
+        )
+    };
+    dir.write("limits.toml", group("short", "7s") + &group("long", "30s"));
+    dir.run("run limits.toml --out run").exits(0);
+    let page = dir.read("run/report.html");
+    for limit in ["short <code>--time-limit 7s", "long <code>--time-limit 30s"] {
+        assert!(page.contains(limit), "{limit}");
+    }
+    let mut limits = Vec::from_iter(table(&page).iter().map(|row| row[7].as_f64().unwrap()));
+    limits.sort_by(f64::total_cmp);
+    assert_eq!(limits, [7000.0, 30000.0]);
+}
+
+#[test]
+fn a_failure_is_marked_and_has_no_plotted_time() {
+    let dir = with_boards(1);
+    dir.run("run boards.toml --solver builtin --solver crashes=false --out run")
+        .exits(1);
+    let page = dir.read("run/report.html");
+    let marks = page
+        .split("<path ")
+        .filter(|mark| mark.contains("<title>crashes"));
+    let marks = Vec::from_iter(marks.filter(|mark| !mark.contains(": 0</title>")));
+    assert!(marks.iter().all(|mark| mark.contains("dot failure")));
+    for title in ["crashes, cols 3: 1 of 1 failed", "crashes: 2 of 2 failed"] {
+        assert!(marks.iter().any(|mark| mark.contains(title)), "{title}");
+    }
+}
+
+#[test]
+fn the_history_page_follows_new_runs() {
+    let dir = with_boards(1);
+    dir.run("run boards.toml --note older").exits(0);
+    dir.run("history").exits(0);
+    dir.run("run boards.toml --note <newer>").exits(0);
+    let page = dir.read("reports/history.html");
+    assert!(page.contains("older") && page.contains("&lt;newer&gt;"));
+}
+
+#[test]
+fn the_page_of_verify_leads_with_its_findings_even_when_written_again() {
+    let dir = TestDir::new();
+    for case in ["a", "b"] {
+        dir.write(&format!("cases/{case}.in"), "1\n");
+        dir.write(&format!("cases/{case}.ans"), "1\n");
+    }
+    for name in ["accepted/right", "wrong_answer/lucky"] {
+        dir.write(&format!("jury/{name}.py"), "print(1)\n");
+    }
+    dir.run("verify cases --submissions jury --no-sandbox --out run")
+        .exits(1);
+    let page = dir.read("run/report.html");
+    let (lead, rest) = page.split_once("<nav>").unwrap();
+    assert!(lead.contains("Not sound: 1 fault") && lead.contains("lucky"));
+    for words in ["no case catches", "<li>a, b</li>", "Slowest accepted"] {
+        assert!(rest.contains(words), "{words}");
+    }
+    dir.run("report run");
+    assert!(page == dir.read("run/report.html"));
 }
 
 #[test]

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use minijinja::{Value, context};
 
 use super::Shift;
-use super::text::{message, name};
+use super::text::{group_name, message, name};
+use crate::model::LimitChoices;
 use crate::plain;
-use crate::results::{Machine, Manifest};
+use crate::results::{Machine, Manifest, compare_names};
 use crate::score::Standings;
 
 const MOST_LISTED: usize = 400;
@@ -18,11 +19,7 @@ pub(super) fn run(manifest: &Manifest, standings: &Standings, shift: Shift) -> V
     let datasets = manifest.datasets.iter().map(|dataset| name(&dataset.name));
     let solvers = manifest.solvers.iter().take(most);
     let solvers = solvers.map(|solver| vec![name(&solver.name), message(&solver.command)]);
-    let limits = manifest.limits.iter().take(most).map(|(problem, limits)| {
-        let set = limits.by_flag().into_iter();
-        let set = set.filter_map(|(flag, limit)| Some(format!("{flag} {}", limit?)));
-        vec![name(problem), Vec::from_iter(set).join(" ")]
-    });
+    let limits = limits(manifest);
     let machines = machines(manifest);
     let warnings = standings.provisional.iter().chain(&manifest.warnings);
     let notes = standings.notes.iter().take(MOST_NOTICES);
@@ -49,8 +46,38 @@ pub(super) fn run(manifest: &Manifest, standings: &Standings, shift: Shift) -> V
         expected => manifest.expected_rows,
         solver_count => manifest.solvers.len(),
         solvers => Value::from_iter(solvers),
-        limits => Value::from_iter(limits),
+        limits_left_out => limits.len() > most,
+        limits => Value::from_iter(limits.into_iter().take(most)),
     }
+}
+
+/// The limits that the cases had: each problem's, or each group's where they differ.
+fn limits(manifest: &Manifest) -> Vec<Vec<String>> {
+    let flags = |limits: LimitChoices| {
+        let set = limits.by_flag().into_iter();
+        Vec::from_iter(set.filter_map(|(flag, limit)| Some(format!("{flag} {}", limit?)))).join(" ")
+    };
+    let mut lines = Vec::new();
+    let mut by_problem = Vec::from_iter(&manifest.series);
+    by_problem.sort_by(|one, other| compare_names(&one.problem, &other.problem));
+    for series in by_problem.chunk_by(|one, other| one.problem == other.problem) {
+        let is_uniform = series.iter().all(|other| other.limits == series[0].limits);
+        for group in series.chunk_by(|one, other| {
+            is_uniform || (&one.dataset, &one.group) == (&other.dataset, &other.group)
+        }) {
+            let first = &group[0];
+            let mut scope = name(&first.problem);
+            if !is_uniform {
+                scope += &format!(", {}", group_name(manifest, &first.dataset, &first.group));
+            }
+            let slow = first
+                .slow_language_limits
+                .filter(|slow| *slow != first.limits);
+            let slow = slow.map(|slow| vec![format!("{scope}, in slow languages"), flags(slow)]);
+            lines.extend([vec![scope, flags(first.limits)]].into_iter().chain(slow));
+        }
+    }
+    lines
 }
 
 /// Each machine, with the parts of a merge that ran on it.

@@ -7,12 +7,13 @@ use super::compare::Comparisons;
 use super::least::Least;
 use super::sweep::{Mean, Means, Sweeps};
 use super::text::name;
-use crate::model::{Objective, ProblemInfo, Verdict};
+use crate::model::{Clock, Objective, ProblemInfo, Verdict};
 use crate::results::{CaseRows, Cases, Manifest, PlacedRow, Row};
 
 /// The rows of the table of results, shared equally among solvers and problems.
 pub(super) const MOST_RESULTS: usize = 10_000;
 
+const MOST_SLOWEST: usize = 200;
 /// How many of a problem's cases are named in its scatter plots.
 const MOST_NAMED: usize = 800;
 /// Stands for a failure among the times.
@@ -51,6 +52,8 @@ pub(super) struct Entry {
     /// The rows for the table. Failures take turns by verdict, earliest first, so that a rare
     /// verdict stays, and so do those whose files the run kept. Accepted rows come after them.
     pub(super) worst: Least<(u64, Badness), Kept>,
+    /// The slowest accepted rows, which failures or low scores could crowd out of `worst`.
+    pub(super) slowest: Least<(Reverse<u64>, u64), Kept>,
 }
 
 /// A row, with what the page shows of it.
@@ -66,6 +69,7 @@ pub(super) struct Kept {
     pub(super) score: Option<f64>,
     pub(super) relative: Option<f64>,
     pub(super) cpu_ms: Option<f64>,
+    pub(super) wall_ms: Option<f64>,
     pub(super) memory_kib: Option<u64>,
     pub(super) seed: Option<u64>,
     pub(super) message: Box<str>,
@@ -79,7 +83,7 @@ pub(super) struct Badness {
     blameless: bool,
     relative: u64,
     score: u64,
-    cpu_micros: Reverse<u64>,
+    micros: Reverse<u64>,
     position: u64,
 }
 
@@ -122,12 +126,26 @@ impl<'a> Collector<'a> {
     /// `relatives` has the relative score of each row of `case`.
     pub(in crate::report) fn add(&mut self, case: &CaseRows<'_>, relatives: &[Option<f64>]) {
         let problem = self.problem_of[case[0].series];
-        self.comparisons
-            .add(case, problem, self.problems[problem].info.objective);
-        for (placed, &relative) in case.iter().zip(relatives) {
-            self.add_row(placed, relative);
-            self.rows += 1;
+        let objective = self.problems[problem].info.objective;
+        let one_scale = (self.problems.len() == 1).then_some(objective);
+        let (clock, first_row, case_number) = (self.manifest.clock, self.rows, self.cases);
+        let badness = |place: usize| {
+            let (row, position) = (&case[place].row, first_row + place as u64);
+            Badness::of(
+                row,
+                relatives[place],
+                micros(row, clock),
+                one_scale,
+                position,
+            )
+        };
+        let keep =
+            |place: usize| Kept::of(&case[place], relatives[place], badness(place), case_number);
+        self.comparisons.add(case, problem, keep);
+        for (place, placed) in case.iter().enumerate() {
+            self.add_row(placed, relatives[place], badness(place), || keep(place));
         }
+        self.rows += case.len() as u64;
         self.cases += 1;
         let problem = &mut self.problems[problem];
         problem.cases += 1;
@@ -136,36 +154,27 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn add_row(&mut self, placed: &PlacedRow<'_>, relative: Option<f64>) {
-        let one_scale = self.problems.len() == 1;
+    fn add_row(
+        &mut self,
+        placed: &PlacedRow<'_>,
+        relative: Option<f64>,
+        badness: Badness,
+        keep: impl Fn() -> Kept,
+    ) {
         let problem = &mut self.problems[self.problem_of[placed.series]];
         let entry = problem.entries[placed.solver].get_or_insert_with(|| Entry::new(self.room));
         let (row, objective) = (&placed.row, problem.info.objective);
         let accepted = row.verdict == Verdict::Accepted;
-        let cpu_ms = row.cpu_micros.map(|micros| micros as f64 / 1000.0);
 
-        let badness = Badness::of(row, relative, one_scale.then_some(objective), self.rows);
         let turn = entry.count(row.verdict);
-        let key = (if accepted { u64::MAX } else { turn }, badness);
-        entry.worst.offer(key, || Kept {
-            badness,
-            series: placed.series,
-            solver: placed.solver,
-            case_number: self.cases,
-            case: row.case.into(),
-            verdict: row.verdict,
-            score: row.score,
-            relative,
-            cpu_ms,
-            memory_kib: row.memory_kib,
-            seed: row.seed,
-            message: row.message.into(),
-            measures: Box::from_iter(
-                row.measures
-                    .iter()
-                    .map(|&(name, value)| (name.into(), value.into())),
-            ),
-        });
+        entry
+            .worst
+            .offer((if accepted { u64::MAX } else { turn }, badness), &keep);
+        if accepted {
+            entry
+                .slowest
+                .offer((badness.micros, badness.position), &keep);
+        }
         if !row.verdict.judges_solver() {
             return;
         }
@@ -176,7 +185,7 @@ impl<'a> Collector<'a> {
         if let Some(score) = score.filter(|_| on_merit && objective != Objective::PassFail) {
             entry.scores.push(score);
         }
-        let time = cpu_ms.filter(|_| accepted);
+        let time = milliseconds(micros(row, self.manifest.clock)).filter(|_| accepted);
         entry.times.resize(problem.cases, f32::NAN);
         entry.times.push(match time {
             // A clock that reads zero would rule out a logarithmic axis.
@@ -190,7 +199,7 @@ impl<'a> Collector<'a> {
             failed: !accepted as u64,
             score: Mean::of(score),
             relative: Mean::of(relative),
-            cpu_ms: Mean::of(time),
+            ms: Mean::of(time),
         };
         problem
             .sweeps
@@ -220,6 +229,47 @@ impl<'a> Collector<'a> {
     }
 }
 
+fn micros(row: &Row<'_>, clock: Clock) -> Option<u64> {
+    match clock {
+        Clock::Cpu => row.cpu_micros,
+        Clock::Wall => row.wall_micros,
+    }
+}
+
+fn milliseconds(micros: Option<u64>) -> Option<f64> {
+    micros.map(|micros| micros as f64 / 1000.0)
+}
+
+impl Kept {
+    fn of(
+        placed: &PlacedRow<'_>,
+        relative: Option<f64>,
+        badness: Badness,
+        case_number: u64,
+    ) -> Self {
+        let row = &placed.row;
+        let measures = row.measures.iter();
+        Self {
+            badness,
+            series: placed.series,
+            solver: placed.solver,
+            case_number,
+            case: row.case.into(),
+            verdict: row.verdict,
+            score: row.score,
+            relative,
+            cpu_ms: milliseconds(row.cpu_micros),
+            wall_ms: milliseconds(row.wall_micros),
+            memory_kib: row.memory_kib,
+            seed: row.seed,
+            message: row.message.into(),
+            measures: measures
+                .map(|&(name, value)| (name.into(), value.into()))
+                .collect(),
+        }
+    }
+}
+
 impl Entry {
     fn new(room: usize) -> Box<Self> {
         Box::new(Self {
@@ -227,6 +277,7 @@ impl Entry {
             scores: Vec::new(),
             times: Vec::new(),
             worst: Least::new(room),
+            slowest: Least::new(room.div_ceil(10).min(MOST_SLOWEST)),
         })
     }
 
@@ -248,6 +299,7 @@ impl Badness {
     fn of(
         row: &Row<'_>,
         relative: Option<f64>,
+        micros: Option<u64>,
         objective: Option<Objective>,
         position: u64,
     ) -> Self {
@@ -272,11 +324,7 @@ impl Badness {
                 Some(_) => score,
                 None => 0,
             },
-            cpu_micros: Reverse(if accepted {
-                row.cpu_micros.unwrap_or(0)
-            } else {
-                0
-            }),
+            micros: Reverse(micros.filter(|_| accepted).unwrap_or(0)),
             position,
         }
     }

@@ -1,6 +1,7 @@
 //! The results as JSON, from which the page's script draws all that the reader can change.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use minijinja::{Value, context};
@@ -8,16 +9,18 @@ use serde::Serialize;
 
 use super::collect::{Kept, MOST_RESULTS};
 use super::compare::Pairs;
-use super::failures::{self, Failure};
+use super::details::{self, Details};
 use super::text::{Texts, group_name, meaning, message, name};
 use super::{Collector, Shift};
-use crate::model::Objective;
+use crate::model::{Clock, Measure, Objective};
+use crate::results::Manifest;
 
 const MOST_MEASURES: usize = 24;
 
 /// What there is much of is written as tuples. `script/run.js` gives their parts names again.
 #[derive(Serialize)]
 struct Data {
+    clock: Clock,
     solvers: Vec<String>,
     problems: Vec<Problem>,
     /// Problem, dataset and group.
@@ -38,9 +41,11 @@ struct Data {
 struct Problem {
     name: String,
     lower_is_better: bool,
+    by_time: bool,
 }
 
-/// Case, solver, verdict, score, relative score, CPU ms, KiB, message, measures and failure.
+/// Case, solver, verdict, score, relative score, CPU ms, wall ms, the time limit in ms, KiB,
+/// message, measures and details.
 #[derive(Serialize)]
 struct Row(
     usize,
@@ -49,20 +54,38 @@ struct Row(
     Option<f64>,
     Option<f32>,
     Option<f64>,
+    Option<f64>,
+    Option<f64>,
     Option<u64>,
     usize,
     Vec<String>,
-    Option<Failure>,
+    Details,
 );
 
-/// The rows that fit on the page, with each solver's first before anyone's second.
+/// The rows that fit on the page. The lists that they come from take turns, so that each solver's
+/// worst row, its slowest, and its deepest loss to each rival come before any list's second.
 pub(super) fn select<'a>(collector: &'a Collector<'_>, shift: Shift) -> Vec<&'a Kept> {
-    let entries = collector.entries();
-    let mut rows =
-        Vec::from_iter(entries.flat_map(|(_, _, entry)| entry.worst.sorted().enumerate()));
+    let mut rows = Vec::new();
+    for (_, _, entry) in collector.entries() {
+        rows.extend(entry.worst.sorted().enumerate());
+        rows.extend(entry.slowest.sorted().enumerate());
+    }
+    rows.extend(collector.comparisons.deepest_losses());
     rows.sort_by_key(|&(turn, _)| turn);
-    let rows = rows.into_iter().take(shift.limit(MOST_RESULTS));
-    rows.map(|(_, (_, row))| row).collect()
+    let mut seen = HashSet::new();
+    let rows = rows.into_iter().map(|(_, row)| row);
+    let rows = rows.filter(|row| seen.insert((row.case_number, row.solver)));
+    rows.take(shift.limit(MOST_RESULTS)).collect()
+}
+
+/// A row's parameters and measures, by the names of their columns in `results.csv`.
+fn columns<'a>(manifest: &'a Manifest, row: &'a Kept) -> BTreeMap<Cow<'a, str>, &'a str> {
+    let params = manifest.series[row.series].params.iter();
+    let params = params.map(|(name, value)| (format!("param_{name}").into(), value.as_str()));
+    let measures = row.measures.iter();
+    params
+        .chain(measures.map(|(name, value)| (Cow::from(&**name), &**value)))
+        .collect()
 }
 
 pub(super) fn json(
@@ -74,7 +97,7 @@ pub(super) fn json(
 ) -> Value {
     let manifest = collector.manifest;
     let mut texts = Texts::default();
-    let failures = failures::describe(folder, manifest, kept, &mut texts, shift);
+    let details = details::describe(folder, manifest, kept, &mut texts, shift);
 
     let cases = BTreeMap::from_iter(kept.iter().map(|row| (row.case_number, row)));
     let places: HashMap<_, _> = cases.keys().zip(0..).collect();
@@ -87,17 +110,16 @@ pub(super) fn json(
             (collector.problem_of(place), name(&series.dataset), group),
         )
     });
-    let measures = kept.iter().flat_map(|row| &row.measures);
-    let measures = BTreeSet::from_iter(measures.map(|(name, _)| name));
-    let measures = Vec::from_iter(measures.into_iter().take(shift.limit(MOST_MEASURES)));
+    let columns = Vec::from_iter(kept.iter().map(|row| columns(manifest, row)));
+    let mut measures = Vec::from_iter(BTreeSet::from_iter(columns.iter().flat_map(BTreeMap::keys)));
+    measures.sort_by_key(|name| !name.starts_with("param_"));
+    measures.truncate(shift.limit(MOST_MEASURES));
 
-    let mut rows = Vec::from_iter(kept.iter().zip(failures));
-    rows.sort_unstable_by_key(|(row, _)| row.badness);
-    let rows = Vec::from_iter(rows.into_iter().map(|(row, failure)| {
-        let values = measures.iter().map(|&wanted| {
-            let measure = row.measures.iter().find(|(name, _)| name == wanted);
-            measure.map(|(_, value)| name(value)).unwrap_or_default()
-        });
+    let mut rows = Vec::from_iter(kept.iter().zip(&columns).zip(details));
+    rows.sort_unstable_by_key(|((row, _), _)| row.badness);
+    let rows = Vec::from_iter(rows.into_iter().map(|((row, columns), details)| {
+        let values = measures.iter().map(|&wanted| columns.get(wanted).copied());
+        let values = values.map(|value| name(value.unwrap_or_default()));
         Row(
             places[&row.case_number],
             row.solver,
@@ -105,16 +127,19 @@ pub(super) fn json(
             row.score,
             row.relative.map(|relative| relative as f32),
             row.cpu_ms,
+            row.wall_ms,
+            time_limit_ms(manifest, row.series, row.solver),
             row.memory_kib,
             texts.add(&message(&row.message)),
             values.collect(),
-            failure,
+            details,
         )
     }));
 
     let problems = manifest.problems.iter().map(|problem| Problem {
         name: name(&problem.name),
         lower_is_better: problem.objective == Objective::Min,
+        by_time: manifest.measure.unwrap_or(problem.measure) == Measure::Time,
     });
     let cases = cases.values().map(|row| {
         let seed = row.seed.map(|seed| seed.to_string());
@@ -122,6 +147,7 @@ pub(super) fn json(
     });
     let verdicts = kept.iter().map(|row| row.verdict);
     let data = Data {
+        clock: manifest.clock,
         solvers: Vec::from_iter(manifest.solvers.iter().map(|solver| name(&solver.name))),
         problems: problems.collect(),
         series: series.collect(),
@@ -142,6 +168,10 @@ pub(super) fn json(
         // Nothing in a script element is markup unless it starts with this sign.
         json => Value::from_safe_string(json.replace('<', "\\u003c")),
     }
+}
+
+fn time_limit_ms(manifest: &Manifest, series: usize, _solver: usize) -> Option<f64> {
+    Some(manifest.series[series].limits.time?.0.as_secs_f64() * 1000.0)
 }
 
 fn left_out(collector: &Collector<'_>, kept: &[&Kept]) -> Vec<(usize, usize, &'static str, u64)> {

@@ -35,10 +35,10 @@ impl<Key: Ord + Copy, Item> Least<Key, Item> {
     }
 
     /// Least first.
-    pub(super) fn sorted(&self) -> impl Iterator<Item = &(Key, Item)> {
+    pub(super) fn sorted(&self) -> impl Iterator<Item = &Item> {
         let mut kept = Vec::from_iter(&self.kept);
         kept.sort_unstable_by_key(|kept| kept.0);
-        kept.into_iter().take(self.room)
+        kept.into_iter().take(self.room).map(|(_, item)| item)
     }
 }
 
@@ -50,8 +50,8 @@ mod tests {
     fn the_least_keys_survive_in_any_order() {
         for step in [1, 389, 999] {
             let mut least = Least::new(7);
-            (0..1000).for_each(|at| least.offer(at * step % 1000, || ()));
-            assert!(least.sorted().map(|kept| kept.0).eq(0..7));
+            (0..1000).for_each(|at| least.offer(at * step % 1000, || at * step % 1000));
+            assert!(least.sorted().copied().eq(0..7));
         }
     }
 }

@@ -8,8 +8,10 @@ mod about;
 mod collect;
 mod compare;
 mod data;
-mod failures;
+mod details;
+pub(crate) mod findings;
 mod grid;
+pub(crate) mod history;
 mod least;
 mod plot;
 mod problems;
@@ -32,7 +34,9 @@ use crate::score::Standings;
 const MOST_BYTES: usize = 4_500_000;
 
 /// Their extension turns escaping on.
-const TEMPLATES: [(&str, &str); 3] = [
+const TEMPLATES: [(&str, &str); 5] = [
+    ("history.html", include_str!("templates/history.html")),
+    ("findings.html", include_str!("templates/findings.html")),
     ("page.html", include_str!("templates/page.html")),
     ("problem.html", include_str!("templates/problem.html")),
     ("parts.html", include_str!("templates/parts.html")),
@@ -67,11 +71,38 @@ pub(super) fn write(
 ) -> io::Result<()> {
     /// By now every list is empty, or as short as it gets.
     const LAST_SHIFT: u32 = 20;
+    const FILES: [&str; 9] = [
+        "results.csv",
+        "attempts.csv",
+        "summary.csv",
+        "leaderboard.csv",
+        "grades.csv",
+        "pass_at_k.csv",
+        "scaling.csv",
+        findings::FILE,
+        "run.json",
+    ];
 
     collector.finish();
+    let findings = findings::read(folder)?;
+    let totals = standings.leaderboard.iter().map(|placing| &placing.totals);
+    let accepted: u64 = totals.map(|totals| totals.accepted()).sum();
+    let leaders = solvers::leaders(standings);
     let mut shift = Shift(0);
     loop {
-        let page = render(folder, &collector, standings, shift).map_err(io::Error::other)?;
+        let rows = data::select(&collector, shift);
+        let page = context! {
+            script => Value::from_safe_string(SCRIPT.to_owned()),
+            run => about::run(collector.manifest, standings, shift),
+            files => Value::from_iter(FILES.into_iter().filter(|file| folder.join(file).exists())),
+            rows => standings.rows,
+            accepted,
+            findings => findings.as_ref().map(|findings| findings::section(findings, shift)),
+            grades => solvers::grades(&collector, standings, &leaders, shift),
+            problems => problems::sections(&collector, standings, &rows, shift),
+            data => data::json(folder, &collector, &rows, &leaders, shift),
+        };
+        let page = fill("page.html", page)?;
         if page.len() <= MOST_BYTES || shift.0 == LAST_SHIFT {
             return files::write(&folder.join("report.html"), page.as_bytes());
         }
@@ -79,22 +110,13 @@ pub(super) fn write(
     }
 }
 
-fn style() -> Value {
-    let inks = plot::PALETTE.iter().zip(0..).map(|([light, dark], ink)| {
-        format!("[data-ink=\"{ink}\"] {{ color: light-dark({light}, {dark}); }}\n")
-    });
-    Value::from_safe_string(include_str!("page.css").to_owned() + &String::from_iter(inks))
-}
-
-fn render(
-    folder: &Path,
-    collector: &Collector<'_>,
-    standings: &Standings,
-    shift: Shift,
-) -> Result<String, minijinja::Error> {
+/// One of the [`TEMPLATES`], filled with `values`.
+fn fill(template: &str, values: Value) -> io::Result<String> {
     let mut environment = Environment::new();
     for (name, source) in TEMPLATES {
-        environment.add_template(name, source)?;
+        environment
+            .add_template(name, source)
+            .map_err(io::Error::other)?;
     }
     environment.add_filter("count", |count: u64| HumanCount(count).to_string());
     environment.add_filter("counted", |count: u64, noun: &str| {
@@ -104,19 +126,13 @@ fn render(
     environment.add_filter("figure", |value: Option<f64>, digits: i32| {
         value.map(|value| figure(value, digits)).unwrap_or_default()
     });
-
-    let totals = standings.leaderboard.iter().map(|placing| &placing.totals);
-    let accepted: u64 = totals.map(|totals| totals.accepted()).sum();
-    let rows = data::select(collector, shift);
-    let leaders = solvers::leaders(standings);
-    environment.get_template("page.html")?.render(context! {
-        style => style(),
-        script => Value::from_safe_string(SCRIPT.to_owned()),
-        run => about::run(collector.manifest, standings, shift),
-        rows => standings.rows,
-        accepted,
-        grades => solvers::grades(collector, standings, &leaders, shift),
-        problems => problems::sections(collector, standings, &rows, shift),
-        data => data::json(folder, collector, &rows, &leaders, shift),
-    })
+    let inks = plot::PALETTE.iter().zip(0..).map(|([light, dark], ink)| {
+        format!("[data-ink=\"{ink}\"] {{ color: light-dark({light}, {dark}); }}\n")
+    });
+    let style = include_str!("page.css").to_owned() + &String::from_iter(inks);
+    environment.add_global("style", Value::from_safe_string(style));
+    let page = environment
+        .get_template(template)
+        .and_then(|template| template.render(values));
+    page.map_err(io::Error::other)
 }

@@ -27,7 +27,7 @@ pub(super) struct Means {
     pub(super) failed: u64,
     pub(super) score: Mean,
     pub(super) relative: Mean,
-    pub(super) cpu_ms: Mean,
+    pub(super) ms: Mean,
 }
 
 #[derive(Default)]
@@ -84,7 +84,7 @@ impl AddAssign for Means {
         self.failed += other.failed;
         self.score += other.score;
         self.relative += other.relative;
-        self.cpu_ms += other.cpu_ms;
+        self.ms += other.ms;
     }
 }
 

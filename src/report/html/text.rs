@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::model::Verdict;
+use crate::model::{Clock, Verdict};
 use crate::plain;
 use crate::results::Manifest;
 
@@ -68,6 +68,13 @@ pub(super) fn group_name(manifest: &Manifest, dataset: &str, group: &str) -> Str
 pub(super) fn query<'a>(filters: impl Iterator<Item = (&'a str, &'a str)>) -> String {
     let encode = |value| utf8_percent_encode(value, NON_ALPHANUMERIC);
     Vec::from_iter(filters.map(|(key, value)| format!("{key}={}", encode(value)))).join("&")
+}
+
+pub(super) fn time_unit(clock: Clock) -> &'static str {
+    match clock {
+        Clock::Cpu => "CPU ms",
+        Clock::Wall => "wall ms",
+    }
 }
 
 pub(super) fn meaning(verdict: Verdict) -> &'static str {

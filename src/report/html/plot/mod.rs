@@ -5,11 +5,14 @@ mod chart;
 mod scores;
 mod times;
 mod trends;
+mod versions;
 
 use minijinja::{Value, context};
 
 pub(super) use axis::Axis;
 pub(super) use chart::{Chart, HEIGHT, Ink, Mark, PALETTE, WIDTH};
+
+pub(super) use versions::versions;
 
 use super::Collector;
 use super::collect::Entry;
@@ -72,13 +75,13 @@ pub(super) fn all(
     solvers: &[Solver<'_>],
 ) -> Vec<Plot> {
     let problem = &collector.problems[problem];
-    let objective = problem.info.objective;
+    let (objective, clock) = (problem.info.objective, collector.manifest.clock);
     let mut plots = trends::by_setting(collector.manifest, objective, placings, solvers);
     plots.extend(scores::spread(objective, solvers));
-    plots.extend(times::cactus(solvers));
-    plots.extend(times::scatters(problem, solvers).take(1));
+    plots.extend(times::cactus(clock, solvers));
+    plots.extend(times::scatters(problem, clock, solvers).take(1));
     let sweeps = problem.sweeps.finished.iter();
-    plots.extend(sweeps.flat_map(|sweep| trends::along(sweep, objective, solvers)));
+    plots.extend(sweeps.flat_map(|sweep| trends::along(sweep, objective, clock, solvers)));
     plots
 }
 

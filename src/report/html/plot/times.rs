@@ -6,9 +6,11 @@ use std::collections::HashSet;
 
 use super::axis::extremes;
 use super::{Axis, Chart, DIGITS, Ink, Mark, PALETTE, Plot, Solver, Spread, WIDTH, notes};
+use crate::model::Clock;
 use crate::plain::{self, counted};
 use crate::report::figure::figure;
 use crate::report::html::collect::{FAILED, Problem};
+use crate::report::html::text::time_unit;
 
 /// The points of a cactus curve, and the crosses after it.
 const MOST_CORNERS: usize = 150;
@@ -23,7 +25,7 @@ fn spaced(count: usize, most: usize) -> impl Iterator<Item = usize> {
 }
 
 /// Each solver's accepted cases from the fastest to the slowest, and then its failures.
-pub(super) fn cactus(solvers: &[Solver<'_>]) -> Option<Plot> {
+pub(super) fn cactus(clock: Clock, solvers: &[Solver<'_>]) -> Option<Plot> {
     let spreads = Spread::of_each(solvers, |entry| {
         let times = entry.times.iter().filter(|ms| ms.is_finite());
         times.copied().map(f64::from).collect()
@@ -39,7 +41,7 @@ pub(super) fn cactus(solvers: &[Solver<'_>]) -> Option<Plot> {
     };
     let failing = solvers.iter().map(|solver| (solver, failures(solver)));
     let failing = Vec::from_iter(failing.filter(|&(_, failed)| failed > 0));
-    let mut y = Axis::of_times("CPU ms", Spread::ends(&spreads));
+    let mut y = Axis::of_times(time_unit(clock), Spread::ends(&spreads));
     if !failing.is_empty() {
         y = y.with_failure_band();
     }
@@ -100,16 +102,21 @@ pub(super) fn cactus(solvers: &[Solver<'_>]) -> Option<Plot> {
 /// The best solver against each other one, then the second best, and so on.
 pub(super) fn scatters(
     problem: &Problem<'_>,
+    clock: Clock,
     solvers: &[Solver<'_>],
 ) -> impl Iterator<Item = Plot> {
     let pairs = solvers
         .iter()
         .enumerate()
         .flat_map(|(rank, better)| solvers[rank + 1..].iter().map(move |worse| [better, worse]));
-    pairs.filter_map(|pair| scatter(problem, pair))
+    pairs.filter_map(move |pair| scatter(problem, clock, pair))
 }
 
-fn scatter(problem: &Problem<'_>, solvers @ [a, b]: [&Solver<'_>; 2]) -> Option<Plot> {
+fn scatter(
+    problem: &Problem<'_>,
+    clock: Clock,
+    solvers @ [a, b]: [&Solver<'_>; 2],
+) -> Option<Plot> {
     let pairs = || {
         let times = a.entry.times.iter().zip(&b.entry.times);
         let times = times.map(|(&a, &b)| [a, b]).enumerate();
@@ -130,7 +137,7 @@ fn scatter(problem: &Problem<'_>, solvers @ [a, b]: [&Solver<'_>; 2]) -> Option<
         .filter(|ms| ms.is_finite());
     let (least, most) = extremes(times.map(f64::from));
     let [x, y] = solvers.map(|solver| {
-        let title = format!("{}, ms", plain::excerpt(&solver.name, 12));
+        let title = format!("{}, {}", plain::excerpt(&solver.name, 12), time_unit(clock));
         let axis = Axis::logarithmic(&title, [least, most].into_iter());
         if failed == [0, 0] {
             axis

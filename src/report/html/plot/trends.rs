@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Axis, Chart, DIGITS, Ink, Mark, Plot, Solver, notes};
-use crate::model::Objective;
+use crate::model::{Clock, Objective};
 use crate::plain;
 use crate::report::figure::figure;
 use crate::report::html::sweep::{Mean, Means, Sweep};
-use crate::report::html::text::name;
+use crate::report::html::text::{name, time_unit};
 use crate::results::{Manifest, SolverInfo, compare_names};
 use crate::score::bins::number;
 use crate::score::{Placing, Totals};
@@ -20,7 +20,7 @@ enum Quantity {
     Score,
     Relative,
     Accepted,
-    Time,
+    Time(Clock),
 }
 
 impl Quantity {
@@ -29,7 +29,7 @@ impl Quantity {
             Self::Score => "Score",
             Self::Relative => "Relative score",
             Self::Accepted => "Accepted",
-            Self::Time => "Time",
+            Self::Time(_) => "Time",
         }
     }
 
@@ -41,7 +41,7 @@ impl Quantity {
             Self::Score => Axis::fitting("mean score", values),
             Self::Relative => Axis::linear("mean relative score", values),
             Self::Accepted => Axis::linear("% accepted", [0.0, 100.0].into_iter()),
-            Self::Time => Axis::of_times("mean CPU ms", values),
+            Self::Time(clock) => Axis::of_times(&format!("mean {}", time_unit(clock)), values),
         }
     }
 
@@ -53,12 +53,17 @@ impl Quantity {
                 sum: 100.0 * means.accepted as f64,
                 count: means.cases,
             },
-            Self::Time => means.cpu_ms,
+            Self::Time(_) => means.ms,
         }
     }
 }
 
-pub(super) fn along(sweep: &Sweep, objective: Objective, solvers: &[Solver<'_>]) -> Vec<Plot> {
+pub(super) fn along(
+    sweep: &Sweep,
+    objective: Objective,
+    clock: Clock,
+    solvers: &[Solver<'_>],
+) -> Vec<Plot> {
     let scored = objective != Objective::PassFail;
     let mut means = sweep
         .bins
@@ -70,7 +75,7 @@ pub(super) fn along(sweep: &Sweep, objective: Objective, solvers: &[Solver<'_>])
         // Cases differ more than close rivals do, whose scores then lie on one line.
         (Quantity::Relative, scored && solvers.len() > 1),
         (Quantity::Accepted, some_fail),
-        (Quantity::Time, true),
+        (Quantity::Time(clock), true),
     ];
     let shown = quantities.into_iter().filter(|&(_, is_shown)| is_shown);
     shown
@@ -127,7 +132,7 @@ fn against(
                 across = x.moved(across, ((place + 0.5) / solvers.len() as f64 - 0.5) * slot);
             }
             let subject = format!("{}, {} {}", solver.name, sweep.title, name(&bin.label));
-            let has_failures = quantity == Quantity::Time && means.failed > 0;
+            let has_failures = matches!(quantity, Quantity::Time(_)) && means.failed > 0;
             if has_failures {
                 let title = format!("{subject}: {} of {} failed", means.failed, means.cases);
                 failures.push((solver.ink, across, title));

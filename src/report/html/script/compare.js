@@ -1,4 +1,4 @@
-/* global run, view, element, badge, resultLink, count, formatScore, choose, drawTable, PAGE_ROWS, showCount */
+/* global run, view, element, badge, resultLink, count, formatScore, formatMs, choose, drawTable, PAGE_ROWS, showCount */
 /* exported enableCompare */
 
 /** B against A on one case. The run's relative scores order the two, but for close calls. */
@@ -22,20 +22,35 @@ function enableCompare(section) {
   section.querySelectorAll("select").forEach((select) => select.addEventListener("change", change));
 
   const side = (name) => ({
+    title: name.toUpperCase(),
     className: "side",
     draw: ({ [name]: row }) => resultLink(row, section.id, badge(row.verdict), row.score !== null && ` ${formatScore(row.score)}`),
   });
+  // A failure's time says nothing of a solver's speed.
+  const timeOf = (row) => (row.verdict === "AC" ? row.ms : null);
+  const time = (name) => ({
+    title: `${name.toUpperCase()}, ${run.clock === "wall" ? "wall" : "CPU"} ms`,
+    className: "number",
+    text: ({ [name]: row }) => timeOf(row) !== null && formatMs(row.ms),
+  });
+  const ratio = { title: "B ÷ A", className: "number", text: ({ a, b }) => timeOf(a) && timeOf(b) && (b.ms / a.ms).toFixed(2) };
   const columns = [
-    { className: "name", text: ({ a }) => a.name },
+    { title: "Case", className: "name", text: ({ a }) => a.name },
     side("a"),
     side("b"),
-    { className: "label", draw: ({ outcome }) => element("span", { className: outcome }, outcome) },
+    ...(run.rows.some((row) => row.ms !== null) ? [time("a"), time("b"), ratio] : []),
+    { title: "Outcome", className: "label", draw: ({ outcome }) => element("span", { className: outcome }, outcome) },
   ];
+  section.querySelector("thead tr").append(...columns.map(({ title, className }) => element("th", { className }, title)));
 
   function summary([a, b]) {
-    const key = [a, b].map((name) => run.solvers.indexOf(name)).join(" ");
-    const [conclusion, ...facts] = run.comparisons.pairs[key]?.map(run.text) ?? [];
+    const figures = (...names) => run.comparisons.pairs[names.map((name) => run.solvers.indexOf(name)).join(" ")];
+    const [conclusion, ...facts] = figures(a, b)?.map(run.text) ?? [];
     if (a === b) return [element("p", {}, "Choose two different solvers.")];
+    if (!conclusion && figures(b, a)) {
+      const swap = element("button", { onclick: () => view.set({ a: b, b: a }, section.id) }, "Swap A and B");
+      return [element("p", {}, "The page has this pair's figures the other way round. ", swap)];
+    }
     if (!conclusion) {
       const command = element("code", {}, "gradebench compare RUN:A RUN:B");
       return [element("p", {}, "The run is too large for the page to have this pair's figures. ", command, " gives them.")];
@@ -59,7 +74,7 @@ function enableCompare(section) {
     const shown = pairs.slice(0, Math.max(Number(view.get("pairs")) || 0, PAGE_ROWS / 5));
     drawTable(section.querySelector("table"), columns, shown);
     const absent = run.leftOut.filter(({ solver }) => names.includes(solver)).reduce((sum, rows) => sum + rows.count, 0);
-    const caveat = absent ? ` on this page, which has only a sample: results.csv has ${count(absent)} more results of these two` : "";
+    const caveat = absent ? ` on this page, which has only the extremes: results.csv has ${count(absent)} more results of these two` : "";
     showCount(section, "pairs", shown.length, pairs.length, caveat);
   });
 }

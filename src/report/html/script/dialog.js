@@ -2,18 +2,18 @@
 /* exported enableDialog */
 
 function describeFiles(row) {
-  const files = (row.failure?.files ?? []).map((file) => ({ ...file, label: run.text(file.label), link: file.link.map(run.text).join("/") }));
+  const files = (row.details.files ?? []).map((file) => ({ ...file, label: run.text(file.label), link: file.link.map(run.text).join("/") }));
   const link = (file) => element("a", { href: file.link }, file.label);
   const pictures = files.filter((file) => file.image);
   const texts = files.filter((file) => file.excerpt !== undefined);
   const excerpt = (file) => {
     const text = run.text(file.excerpt);
-    const body = text ? element("pre", {}, text) : element("p", { className: "quiet" }, "Empty.");
+    const body = text ? element("pre", { tabIndex: 0 }, text) : element("p", { className: "quiet" }, "Empty.");
     return element("div", {}, element("h3", {}, link(file)), body);
   };
   // As an image, SVG runs no script and loads nothing.
   const picture = (file) => element("img", { alt: file.label, src: run.text(file.embedded) || file.link });
-  const isLost = row.failure && !files.length && !["MISSING", "CE"].includes(row.verdict);
+  const isLost = !files.length && !["AC", "MISSING", "CE"].includes(row.verdict);
   return [
     ...pictures.map(picture),
     element("div", { className: "excerpts" }, ...texts.map(excerpt)),
@@ -23,9 +23,9 @@ function describeFiles(row) {
 }
 
 function describeCommand(row) {
-  const command = row.failure?.command?.map(run.text).join(row.name);
+  const command = row.details.command?.map(run.text).join(row.name);
   if (!command) return [];
-  return [element("h3", {}, "To repeat it, in the folder where the run was started"), element("pre", { className: "command" }, command)];
+  return [element("h3", {}, "To repeat it, in the folder where the run was started"), element("pre", { className: "command", tabIndex: 0 }, command)];
 }
 
 function describeResult(row) {
@@ -33,10 +33,11 @@ function describeResult(row) {
     ["Problem", row.problem],
     ["Group", row.group],
     ["Score", row.score === null ? null : formatScore(row.score)],
-    ["CPU ms", row.cpu],
+    ["CPU ms", row.share === null ? row.cpu : `${row.cpu} (${row.share.toFixed(1)}% of the limit, ${row.limit})`],
+    ["Wall ms", row.wall],
     ["MiB", row.memory?.toFixed(1)],
     ["Seed", row.seed],
-    ...run.measures.map((name, place) => [name, row.measures[place]]),
+    ...run.measures.map(({ title }, place) => [title, row.measures[place]]),
   ].filter(([, value]) => (value ?? "") !== "");
   const fact = ([name, value]) => element("span", {}, element("small", {}, name), ` ${value}`);
   return [

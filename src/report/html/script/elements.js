@@ -1,4 +1,4 @@
-/* exported element, badge, resultLink, count, formatScore, choose, fit, drawTable */
+/* exported element, badge, resultLink, count, formatScore, formatMs, choose, drawTable, enableLayout */
 
 /** Children that are strings become text, never markup. */
 function element(tag, properties = {}, ...children) {
@@ -10,6 +10,7 @@ function element(tag, properties = {}, ...children) {
 const badge = (verdict) => element("b", { className: `verdict ${verdict}` }, verdict);
 const count = (number) => number.toLocaleString("en");
 const formatScore = (score) => String(Number.isInteger(score) ? score : Number(score.toPrecision(12)));
+const formatMs = (ms) => ms.toFixed(ms < 1 ? 3 : ms < 10 ? 2 : 1);
 
 /** A link that opens `row` over `section`. */
 function resultLink(row, section, ...children) {
@@ -42,4 +43,20 @@ function drawTable(table, columns, items) {
   const lines = items.map((item) => element("tr", {}, ...columns.map((column) => cell(item, column))));
   table.tBodies[0].replaceChildren(...lines);
   fit([table]);
+}
+
+/** Keeps the page's tables fitted, and writes a point's value under its plot, since a finger gets no tooltip. */
+function enableLayout() {
+  const fitTables = (within) => fit([...within.querySelectorAll("table.fitted:not(details:not([open]) *)")]);
+  for (const details of document.querySelectorAll("details.fold")) details.addEventListener("toggle", () => fitTables(details));
+  fitTables(document);
+  // A phone's window changes its height as it scrolls.
+  let fittedWidth = innerWidth;
+  addEventListener("resize", () => {
+    if (innerWidth !== fittedWidth) fitTables(document);
+    fittedWidth = innerWidth;
+  });
+  addEventListener("pointerover", ({ target }) => {
+    if (target.matches(".dot")) target.closest("figure").querySelector("output").value = target.textContent;
+  });
 }

@@ -21,9 +21,4 @@ function enablePlots(section) {
     buttons.forEach((button) => (button.ariaPressed = isChosen(button)));
     pick(buttons.find(isChosen));
   });
-
-  // A finger gets no tooltip, so a point's value is also written under its plot.
-  section.addEventListener("pointerover", ({ target }) => {
-    if (target.matches(".dot")) target.closest("figure").querySelector("output").value = target.textContent;
-  });
 }

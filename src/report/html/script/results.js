@@ -1,4 +1,4 @@
-/* global run, view, element, badge, resultLink, count, formatScore, choose, drawTable */
+/* global run, view, element, badge, resultLink, count, formatScore, formatMs, choose, drawTable */
 /* exported enableResults, PAGE_ROWS, showCount */
 
 const PAGE_ROWS = 50;
@@ -12,18 +12,31 @@ function fold(text) {
   return bare.replace(/[^ -~]/gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
-const distinct = (key) => [...new Set(run.rows.map((row) => row[key]))];
+const distinct = (value) => [...new Set(run.rows.map(value))].filter(Boolean);
+
+/** Text in order, and numbers by their size. */
+const inOrder = (one, other) => Number(one) - Number(other) || compareText(one, other);
+
+/** What the table can be filtered by. A parameter with many values is left to the search and the order. */
+function resultFilters() {
+  const MOST_VALUES = 200;
+  const filter = (key, title, value) => ({ key, title, value, values: distinct(value).sort(inOrder) });
+  const basic = ["problem", "group", "solver", "verdict"].map((key) => filter(key, key, (row) => row[key]));
+  const parameters = run.measures.map(({ column, title, isParameter }, place) => isParameter && filter(column, title, (row) => row.measures?.[place]));
+  return [...basic, ...parameters.filter((parameter) => parameter && parameter.values.length <= MOST_VALUES)];
+}
 
 function resultColumns() {
   const column = (key, title, className, { value = (row) => row[key], format = String, draw } = {}) => {
     const text = (row) => (value(row) === null ? "" : format(value(row)));
     return { key, title, className, value, text, draw };
   };
-  const measures = run.measures.map((name, place) => {
+  const measures = run.measures.map(({ column: name, title, isParameter }, place) => {
     const text = (row) => row.measures[place] || null;
+    if (isParameter && distinct(text).length < 2) return null;
     const isNumber = run.rows.every((row) => Number.isFinite(Number(text(row))));
     const value = isNumber ? (row) => text(row) && Number(text(row)) : text;
-    return { ...column(`measure.${name}`, name, isNumber ? "number" : "label", { value }), text: (row) => text(row) ?? "" };
+    return { ...column(`measure.${name}`, title, isNumber ? "number" : "label", { value }), text: (row) => text(row) ?? "" };
   });
   const several = run.solvers.length > 1;
   return [
@@ -34,7 +47,9 @@ function resultColumns() {
     column("score", "Score", "number", { format: formatScore }),
     several && column("relative", "Relative", "number", { format: (share) => share.toFixed(4) }),
     ...measures,
-    column("cpu", "CPU ms", "number", { format: (ms) => ms.toFixed(ms < 1 ? 3 : 1) }),
+    column("cpu", "CPU ms", "number", { format: formatMs }),
+    run.clock === "wall" && column("wall", "Wall ms", "number", { format: formatMs }),
+    column("share", "% of limit", "number", { format: (percent) => percent.toFixed(1) }),
     column("memory", "MiB", "number", { format: (mib) => mib.toFixed(1) }),
     column("seed", "Seed", "number"),
     column("message", "Message", "message"),
@@ -51,17 +66,16 @@ function showCount(section, name, shown, all, caveat) {
 }
 
 function enableResults(section) {
-  const FILTERS = ["problem", "group", "solver", "verdict"];
+  const filters = resultFilters();
   const columns = resultColumns();
   const table = section.querySelector("table");
   const search = section.querySelector("input");
   const change = (changes, options) => view.set({ ...changes, rows: "" }, section.id, options);
 
-  const selects = FILTERS.map((key) => {
-    const values = distinct(key).sort(compareText);
-    const options = values.map((value) => new Option(value, value));
+  const selects = filters.map(({ key, title, values }) => {
+    const options = values.map((value) => new Option(title === key ? value : `${title} = ${value}`, value));
     if (key === "verdict") options.unshift(new Option("Not accepted", "failed"));
-    const select = element("select", { name: key, ariaLabel: key }, new Option(`Every ${key}`, ""), ...options);
+    const select = element("select", { name: key, ariaLabel: title }, new Option(title === key ? `Every ${key}` : `Any ${title}`, ""), ...options);
     select.addEventListener("change", () => change({ [key]: select.value }));
     return { select, key, varies: values.length > 1 };
   });
@@ -95,18 +109,18 @@ function enableResults(section) {
     return measured.concat(rows.filter((row) => value(row) === null));
   }
 
-  view.watch([...FILTERS, "q", "sort", "rows"], () => {
+  view.watch([...filters.map(({ key }) => key), "q", "sort", "rows"], () => {
     for (const { select, key, varies } of selects) {
       choose(select, view.get(key));
       select.hidden = !varies && !select.value;
     }
     if (search.value !== view.get("q")) search.value = view.get("q");
 
-    const filters = FILTERS.map((key) => [key, view.get(key)]).filter(([, value]) => value);
+    const chosen = filters.map((filter) => ({ ...filter, wanted: view.get(filter.key) })).filter(({ wanted }) => wanted);
     const passes = (row) =>
-      filters.every(([key, value]) => {
-        if (key === "verdict" && value === "failed") return row.verdict !== "AC";
-        return (row[key] ?? value) === value;
+      chosen.every(({ key, value, wanted }) => {
+        if (key === "verdict" && wanted === "failed") return row.verdict !== "AC";
+        return (value(row) ?? wanted) === wanted;
       });
     const terms = fold(search.value).split(/\s+/).filter(Boolean);
     const searched = (row) => (row.searched ??= fold(columns.map((column) => column.text(row)).join("\n")));
@@ -116,8 +130,8 @@ function enableResults(section) {
 
     // Of the rows that are not on the page, only the problem, solver and verdict are known.
     const absent = run.leftOut.filter(passes).reduce((sum, rows) => sum + rows.count, 0);
-    const rest = terms.length || view.get("group") ? `up to ${count(absent)} more` : `${count(absent)} more`;
-    const caveat = absent ? ` on this page, which has only a sample: results.csv has ${rest}` : "";
+    const rest = terms.length || chosen.some(({ key }) => !["problem", "solver", "verdict"].includes(key)) ? `up to ${count(absent)} more` : `${count(absent)} more`;
+    const caveat = absent ? ` on this page, which has only the extremes: results.csv has ${rest}` : "";
     showCount(section, "rows", shown.length, matching.length, caveat);
   });
 }

@@ -9,7 +9,15 @@ const view = (() => {
   };
   const current = () => parse(location.hash);
   const notify = () => listeners.forEach((listener) => listener());
-  const scrollTo = (section) => document.getElementById(section)?.scrollIntoView();
+
+  /** The focus moves too, so that the next Tab and a screen reader go on from there. */
+  function moveTo(id) {
+    const section = document.getElementById(id);
+    if (!section) return;
+    section.tabIndex = -1;
+    section.focus({ preventScroll: true });
+    section.scrollIntoView();
+  }
 
   /** The address of this view with some changes. An empty value removes its name. */
   function address(changes, section = current().section) {
@@ -34,7 +42,7 @@ const view = (() => {
     // A link to a result or to a bare section leaves the other choices as they are.
     const keeps = params.has("case") || params.size === 0;
     go(keeps ? address(Object.fromEntries(params), section) : link.hash);
-    if (!params.has("case")) scrollTo(section);
+    if (!params.has("case")) moveTo(section);
   });
   addEventListener("popstate", notify);
 
@@ -55,7 +63,7 @@ const view = (() => {
     start() {
       notify();
       // After a reload, the browser returns to where the reader was.
-      if (performance.getEntriesByType("navigation")[0]?.type === "navigate") scrollTo(current().section);
+      if (performance.getEntriesByType("navigation")[0]?.type === "navigate") moveTo(current().section);
     },
   };
 })();

@@ -1,4 +1,4 @@
-//! What explains a failed row: its kept files, in part or as links, and the command that repeats it.
+//! What explains a row: the command that repeats it, and a failure's files, in part or as links.
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -32,6 +32,9 @@ const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_');
 
+/// Stands for a case's name in a command.
+const PLACEHOLDER: &str = "gradebench-case-placeholder";
+
 /// The kept files that hold text, by extension.
 const TEXT_FILES: [(&str, &str); 5] = [
     ("in", "Input"),
@@ -43,7 +46,7 @@ const TEXT_FILES: [(&str, &str); 5] = [
 const IMAGE_EXTENSIONS: [&str; 6] = ["svg", "png", "jpg", "jpeg", "gif", "webp"];
 
 #[derive(Serialize)]
-pub(super) struct Failure {
+pub(super) struct Details {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     files: Vec<File>,
     /// The parts that stand round the case's name, which many rows share.
@@ -73,7 +76,7 @@ pub(super) fn describe(
     rows: &[&Kept],
     texts: &mut Texts,
     shift: Shift,
-) -> Vec<Option<Failure>> {
+) -> Vec<Details> {
     let mut reader = Reader {
         folder,
         manifest,
@@ -84,20 +87,40 @@ pub(super) fn describe(
         excerpt_room: shift.limit(MOST_EXCERPT_BYTES),
     };
     let config = Config::of(manifest);
-    let mut describe = |row: &Kept| {
-        let solver = &manifest.solvers[row.solver].name;
-        let command = (config.as_ref().zip(manifest.command.first()))
-            .and_then(|(config, program)| config.narrowed(&row.case, solver).command(program));
-        let case = name(&row.case);
-        let parts = command.iter().flat_map(|command| command.split(&case));
-        Failure {
-            command: parts.map(|part| reader.texts.add(part)).collect(),
-            files: reader.files(row),
-        }
+    let command = |case: &str, solver: usize, texts: &mut Texts| {
+        let narrowed = config
+            .as_ref()?
+            .narrowed(case, &manifest.solvers[solver].name);
+        let command = narrowed.command(manifest.command.first()?)?;
+        Some(Vec::from_iter(
+            command.split(&name(case)).map(|part| texts.add(part)),
+        ))
     };
-    rows.iter()
-        .map(|row| (row.verdict != Verdict::Accepted).then(|| describe(row)))
-        .collect()
+    // Names that need no quoting all stand in the same command, which is made once for each solver.
+    let mut plain_commands = HashMap::new();
+    let details = rows.iter().map(|row| {
+        let is_plain = !row.case.starts_with('-')
+            && row
+                .case
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte))
+            && name(&row.case) == *row.case;
+        let command = match is_plain {
+            true => plain_commands
+                .entry(row.solver)
+                .or_insert_with(|| command(PLACEHOLDER, row.solver, reader.texts))
+                .clone(),
+            false => command(&row.case, row.solver, reader.texts),
+        };
+        Details {
+            command: command.unwrap_or_default(),
+            files: match row.verdict {
+                Verdict::Accepted => Vec::new(),
+                _ => reader.files(row),
+            },
+        }
+    });
+    details.collect()
 }
 
 /// A file that was not kept is not shown, and one that cannot be read is only a link.
