@@ -26,6 +26,9 @@ pub(crate) const BUILDS: Store = Store("builds");
 /// What generators, validators and reference solvers gave.
 pub(crate) const OUTPUTS: Store = Store("outputs");
 
+/// Packages' generated inputs and answers. `formats::generated` fills and trims it.
+pub(crate) const GENERATED: Store = Store("generated");
+
 /// A folder of the cache.
 #[derive(Clone, Copy)]
 pub(crate) struct Store(&'static str);

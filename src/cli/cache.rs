@@ -3,7 +3,7 @@
 use bytesize::ByteSize;
 
 use super::{Console, Error, Status};
-use crate::cache::{BUILDS, MAX_BYTES, OUTPUTS};
+use crate::cache::{BUILDS, GENERATED, MAX_BYTES, OUTPUTS};
 use crate::plain::counted;
 
 /// Show or clear the cached builds, generated inputs and reference answers
@@ -29,17 +29,22 @@ enum Action {
 }
 
 pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
-    for (store, kind) in [(BUILDS, "build"), (OUTPUTS, "output")] {
+    let limit = format!(" of at most {}", ByteSize(MAX_BYTES));
+    let stores = [
+        (BUILDS, "build", &*limit),
+        (OUTPUTS, "output", &*limit),
+        (GENERATED, "file", ""),
+    ];
+    for (store, kind, limit) in stores {
         if matches!(args.action, Some(Action::Clear)) {
             store.clear()?;
         }
         let sizes = store.sizes();
         console.say(format!(
-            "{}: {}, {} of at most {}",
+            "{}: {}, {}{limit}",
             store.folder().display(),
             counted(sizes.len() as u64, kind),
             ByteSize(sizes.iter().sum()),
-            ByteSize(MAX_BYTES)
         ))?;
     }
     Ok(Status::accepted_if(true))

@@ -47,7 +47,8 @@ fn help() -> String {
          Examples:\n  \
          gradebench gen jigsaw rows=6 cols=8 letters=5 --seed 42\n  \
          gradebench gen stamps n=50 --count 100 --out exam --with-answers\n  \
-         gradebench gen standard --out cases",
+         gradebench gen standard --out cases\n  \
+         gradebench gen package/ --out data",
         builtin::parameter_help()
     )
 }
@@ -61,10 +62,40 @@ pub(super) fn main(
     let (registry, here) = (&mut opener.registry, Path::new(""));
     let params = instance::params(&args.params)?;
     let seed = args.seed.unwrap_or(DEFAULT_SEED);
+    // Opening a package may generate its data.
+    let jobs = super::start_workers(None, console)?;
     let dataset = if registry.builtin(&args.subject).is_some()
         || Registry::is_problem(args.subject.as_ref())
     {
         let problem = registry.open(&args.subject, here)?;
+        if let Some(package) = problem
+            .package
+            .as_ref()
+            .filter(|it| !it.generated.is_empty())
+        {
+            if !params.is_empty() || args.seed.is_some() || args.count.is_some() {
+                return Err("a package has its own commands and seeds; change them in it".into());
+            }
+            problem
+                .warnings
+                .iter()
+                .for_each(|warning| console.warn(warning));
+            let cases = package.cases.len() as u64;
+            match &args.out {
+                Some(out) => report(
+                    &dataset::write_package(&problem, package, out)?,
+                    cases,
+                    &out.to_string_lossy(),
+                    &args.subject,
+                    console,
+                ),
+                None => console.note(format!(
+                    "{} in the cache; --out DIR writes them to a folder",
+                    counted(cases, "case")
+                )),
+            }
+            return Ok(Status::Accepted);
+        }
         if args.out.is_none() {
             let resolved = problem.generator()?.resolve(&params)?;
             resolved
@@ -117,14 +148,16 @@ pub(super) fn main(
             cases,
         )
     };
-    let written = console.control(super::start_workers(None, console)?, |control| {
+    let written = console.control(jobs, |control| {
         dataset::write_folder(&plan, &folder, args.with_answers, control, &case_done)
     })?;
-    report(&written, cases, &folder.to_string_lossy(), console);
+    let folder = folder.to_string_lossy();
+    report(&written, cases, &folder, &folder, console);
     Ok(Status::Accepted)
 }
 
-fn report(written: &Written, cases: u64, folder: &str, console: &Console) {
+/// `dataset` is what `run` takes to grade them.
+fn report(written: &Written, cases: u64, folder: &str, dataset: &str, console: &Console) {
     if !written.duplicates.is_empty() {
         let sets = Vec::from_iter(
             written
@@ -138,7 +171,7 @@ fn report(written: &Written, cases: u64, folder: &str, console: &Console) {
         let names = plain::some_of(&written.changes.edited);
         console.warn(format!("kept as they were edited: {names}"));
     }
-    let (cases, next) = (counted(cases, "case"), again(["run", folder]));
+    let (cases, next) = (counted(cases, "case"), again(["run", dataset]));
     let done = match written.changes.refreshed {
         true => format!(
             "refreshed {cases} in {folder}: {} written, {} removed",

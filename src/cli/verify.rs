@@ -7,13 +7,13 @@ use crate::dataset::PinnedCase;
 use crate::executor::Confinement;
 use crate::files;
 use crate::model::Time;
-use crate::plain::{self, counted};
+use crate::plain::counted;
 use crate::report::html;
 use crate::results::RunFolder;
 use crate::run::LimitFlags;
 use crate::run::{Config, Observer, OnChange, RunError, Runner};
 use crate::verify::report as verify;
-use crate::verify::search::Catch;
+use crate::verify::search::Hunted;
 use crate::verify::{Findings, Jury};
 
 /// Check that a dataset is valid, and that each of a jury's submissions earns what it should
@@ -114,8 +114,8 @@ pub(super) fn main(
         };
         let (jury, mut findings) = job.verify()?;
         if let Some(time) = args.hunt {
-            let catches = console.control(jobs, |it| jury.hunt(&findings, time.0, it))?;
-            let tables = job.tables(&catches)?;
+            let found = console.control(jobs, |it| jury.hunt(&findings, time.0, spec, it))?;
+            let tables = job.tables(found)?;
             hunted += &tables;
             if args.add && !tables.is_empty() {
                 PinnedCase::append(spec, &tables)?;
@@ -171,7 +171,7 @@ impl Job<'_> {
         let out = self.out.as_deref();
         let jury = console.control(jobs, |control| Jury::gather(self.config, out, control))?;
         if self.args.hunt.is_some() {
-            jury.problem().generator()?;
+            jury.require_generator()?;
         }
         console.defer_interrupts();
         let mut graded = None;
@@ -208,33 +208,18 @@ impl Job<'_> {
     }
 
     /// Prints what a hunt found, and gives the tables for it.
-    fn tables(&self, catches: &[Catch]) -> Result<String, Error> {
-        let mut cases: Vec<(&PinnedCase, Vec<String>)> = Vec::new();
-        for catch in catches {
-            let name = plain::line(&catch.submission);
-            let Some((case, verdict)) = &catch.found else {
-                let tried = counted(catch.tried, "input");
-                self.say(format!("nothing was found for {name} among {tried}\n"))?;
-                continue;
-            };
-            let caught = format!("{name} ({verdict})");
-            match cases.iter_mut().find(|(known, _)| *known == case) {
-                Some((_, names)) => names.push(caught),
-                None => cases.push((case, vec![caught])),
-            }
+    fn tables(&self, Hunted { additions, missed }: Hunted) -> Result<String, Error> {
+        for (name, tried) in &missed {
+            self.say(format!(
+                "nothing was found for {name} among {}\n",
+                counted(*tried, "input")
+            ))?;
         }
-        let tables = cases.iter().map(|(case, names)| {
-            let table = case.table(self.args.dataset.as_ref());
-            format!("# Catches {}.\n{table}", names.join(" and "))
-        });
-        let tables = Vec::from_iter(tables).join("\n");
-        match catches.is_empty() {
-            true => {
-                self.say("no wrong submission survives, so there is nothing to hunt\n".into())?
-            }
-            false if tables.is_empty() => {}
-            false => self.say(tables.clone())?,
+        if !additions.is_empty() {
+            self.say(additions.clone())?;
+        } else if missed.is_empty() {
+            self.say("no wrong submission survives, so there is nothing to hunt\n".into())?;
         }
-        Ok(tables)
+        Ok(additions)
     }
 }

@@ -27,7 +27,7 @@ pub(crate) use plan::{Plan, PlannedCase};
 pub(crate) use refresh::Refresh;
 pub(crate) use seeds::Seeds;
 pub(crate) use series::Series;
-pub(crate) use write::{Written, checked_answer, planted_answer, write_folder};
+pub(crate) use write::{Written, checked_answer, planted_answer, write_folder, write_package};
 
 use crate::model::Group;
 use crate::problem::Case;

@@ -8,7 +8,7 @@ use super::refresh::{Changes, Digests, Refresh};
 use super::{Case, DatasetError, Plan, PlannedCase, Series, attachments, listing};
 use crate::formats::Registry;
 use crate::model::{Control, Digest};
-use crate::problem::{Flags, Instance, ProblemError};
+use crate::problem::{Flags, Instance, Package, Problem, ProblemError};
 use crate::{files, plain};
 
 const RECORD: &str = ".gradebench-files";
@@ -64,6 +64,29 @@ pub(crate) fn write_folder(
     Ok(Written {
         changes: folder.commit()?,
         duplicates,
+    })
+}
+
+/// Writes a package's data under the names that its own tools give, once its inputs are validated.
+pub(crate) fn write_package(
+    problem: &Problem,
+    package: &Package,
+    path: &Path,
+) -> Result<Written, DatasetError> {
+    let folder = Refresh::open(path, RECORD, || None)?;
+    package.cases.par_iter().try_for_each(|case| {
+        let validated = case.load(problem).and_then(|instance| instance.validate());
+        validated.map_err(|source| DatasetError::Case {
+            case: case.name.clone(),
+            source,
+        })
+    })?;
+    fs_err::create_dir_all(path)?;
+    (package.generated.par_iter())
+        .try_for_each(|(name, file)| folder.put(name, &files::read(file)?))?;
+    Ok(Written {
+        changes: folder.commit()?,
+        duplicates: Vec::new(),
     })
 }
 

@@ -1,7 +1,9 @@
 //! What a submission's folder, or a comment in its source, says is expected of it.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
+use globset::{GlobBuilder, GlobMatcher};
 use regex::Regex;
 
 use crate::files;
@@ -12,6 +14,30 @@ use crate::submission::Submission;
 static EXPECTED_RESULTS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)@EXPECTED_(?:RESULTS|SCORE)@:([A-Z_, \t-]*)").expect("the pattern is sound")
 });
+
+/// A pattern for submissions, or for the cases and groups that a [`Requirement`] is about.
+pub(crate) struct Glob(GlobMatcher);
+
+impl Glob {
+    pub(crate) fn new(text: &str) -> Result<Self, String> {
+        let glob = GlobBuilder::new(text)
+            .literal_separator(true)
+            .empty_alternates(true)
+            .build();
+        Ok(Self(
+            glob.map_err(|error| error.to_string())?.compile_matcher(),
+        ))
+    }
+
+    pub(crate) fn matches(&self, name: &str) -> bool {
+        self.0.is_match(name)
+    }
+
+    /// Whether it matches `path` or a folder above it.
+    pub(crate) fn covers(&self, path: impl AsRef<Path>) -> bool {
+        path.as_ref().ancestors().any(|part| self.0.is_match(part))
+    }
+}
 
 pub(crate) fn of(submission: &Submission) -> Option<Expectation> {
     of_comment(submission).or_else(|| of_folder(&files::name_of(submission.source.parent()?)))

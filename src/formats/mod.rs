@@ -1,6 +1,7 @@
 //! Other people's formats, each read into a [`Problem`](crate::problem::Problem).
 
 pub(crate) mod expectation;
+mod generated;
 pub(crate) mod kattis;
 pub(crate) mod polygon;
 pub(crate) mod problem_toml;
@@ -15,6 +16,28 @@ pub(crate) use registry::Registry;
 
 use crate::files;
 use crate::problem::ProblemError;
+
+/// The file that shows each format which we know and do not read, and that format's name. Taken for
+/// a plain folder, such a problem would be graded without its checker, limits and points.
+const UNREAD_FORMATS: [(&str, &str); 8] = [
+    ("info.toml", "Library Checker's problems"),
+    ("init.yml", "DMOJ's problems"),
+    ("problem.conf", "UOJ's problems"),
+    ("problem.rbx.yml", "rbx's packages"),
+    ("subtasks.json", "TPS's tasks"),
+    ("task.toml", "task-maker's tasks in TOML"),
+    ("task.yaml", "CMS tasks"),
+    ("task.yaml.orig", "CMS tasks"),
+];
+
+fn unread_format(folder: &Path) -> Option<ProblemError> {
+    let mut files = UNREAD_FORMATS
+        .iter()
+        .map(|(file, name)| (folder.join(file), name));
+    files
+        .find(|(file, _)| file.is_file())
+        .map(|(file, name)| unsupported(&file, name))
+}
 
 /// A hash of files' contents and their places in `folder`, wherever that lies.
 fn fingerprint<'a>(

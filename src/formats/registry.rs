@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{kattis, mistake, polygon, problem_toml};
+use super::{kattis, mistake, polygon, problem_toml, unread_format};
 use crate::executor::{Confinement, Executor};
 use crate::problem::{Problem, ProblemError, builtin};
 use crate::process::Scratch;
@@ -52,7 +52,7 @@ impl Registry {
 
     /// Whether `folder` defines a problem.
     pub(crate) fn is_problem(folder: &Path) -> bool {
-        format_of(folder).is_some()
+        format_of(folder).is_some() || unread_format(folder).is_some()
     }
 
     /// A built-in name wins over a folder of that name, which can be given as `./NAME`.
@@ -77,6 +77,9 @@ impl Registry {
             return Ok(problem.clone());
         }
         let folder = self.folder(&path)?;
+        if let Some(refusal) = unread_format(&folder).filter(|_| format_of(&folder).is_none()) {
+            return Err(refusal);
+        }
         let open = format_of(&folder).ok_or_else(|| {
             let files = FORMATS.map(|(file, _)| file).join(", ");
             mistake(

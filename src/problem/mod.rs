@@ -22,7 +22,9 @@ pub(crate) use error::ProblemError;
 pub(crate) use flags::{Flag, Flags};
 pub(crate) use instance::{Input, Instance, Settings};
 pub(crate) use judge::{Checker, Judge};
-pub(crate) use package::{JurySubmission, Package, TimedSubmission, Timing};
+pub(crate) use package::{
+    Claim, JurySubmission, Package, Script, SelfTest, TimedSubmission, Timing,
+};
 pub(crate) use reference::{InProcess, Reference};
 
 use crate::files::Source;

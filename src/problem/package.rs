@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::Case;
+use super::judge::Batch;
+use super::{Case, ProblemError, Settings, Validator};
 use crate::files;
-use crate::model::{Expectation, Group};
+use crate::model::{Expectation, Group, Limits, Verdict};
 use crate::submission::{Found, Hints, Languages, Submission, SubmissionError};
 
 #[derive(Default)]
@@ -19,6 +21,59 @@ pub(crate) struct Package {
     pub(crate) submissions: Vec<JurySubmission>,
     /// How anybody's submission is built.
     pub(crate) hints: Hints,
+    /// Whether even a sample's answer may be only a hint for the checker, and no right output.
+    pub(crate) answers_are_hints: bool,
+    /// The parts that could bear on a result, and that nothing reads. With any, it is not sound.
+    pub(crate) unread: Vec<String>,
+    pub(crate) self_tests: Option<ReadSelfTests>,
+    pub(crate) script: Option<Box<dyn Script>>,
+    /// If it defines its data by commands: every file of that, by the name that its own tools give.
+    pub(crate) generated: Vec<(String, PathBuf)>,
+}
+
+/// Only `verify` calls it, as it builds programs. It adds what it cannot read to the given list.
+pub(crate) type ReadSelfTests =
+    Box<dyn Fn(&mut Vec<String>) -> Result<Vec<SelfTest>, ProblemError> + Send + Sync>;
+
+/// Something that a package claims of a case, besides what its submissions earn.
+pub(crate) struct SelfTest {
+    pub(crate) name: String,
+    pub(crate) input: PathBuf,
+    pub(crate) answer: Option<PathBuf>,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) claim: Claim,
+}
+
+pub(crate) enum Claim {
+    ValidInput,
+    InvalidInput,
+    /// All these validators accept the answer.
+    ValidAnswer(Vec<Box<dyn Validator>>),
+    /// One of these validators refuses the answer, or the checker does.
+    InvalidAnswer(Vec<Box<dyn Validator>>),
+    /// The output in `file` gets one of `verdicts`, from the problem's judge or else `checker`.
+    Output {
+        file: PathBuf,
+        verdicts: Vec<Verdict>,
+        checker: Option<Arc<Batch>>,
+    },
+    /// The input is valid, and the accepted submissions pass it within these limits.
+    Solvable(Limits),
+}
+
+/// The commands by which a package generates its inputs. A hunt tries others like them.
+pub(crate) trait Script: Send + Sync {
+    /// From the smallest input to the largest.
+    fn commands(&self) -> &[String];
+
+    /// The input that a command like those makes with this seed.
+    fn run(&self, command: &str, seed: u64) -> Result<Vec<u8>, ProblemError>;
+
+    /// The line by which the package would get that input.
+    fn line(&self, command: &str, seed: u64) -> String;
+
+    /// Where such lines belong.
+    fn place(&self) -> &'static str;
 }
 
 #[derive(Clone)]

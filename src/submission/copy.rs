@@ -94,7 +94,7 @@ impl Submission {
             if let Some(constants) = self.constants.as_ref().filter(|all| !all.is_empty())
                 && !self.verbatim.contains(&file.path)
             {
-                bytes = with_constants(bytes, constants);
+                bytes = with_constants(bytes, constants).map_err(|why| Failure::refused(&why))?;
             }
             write(&folder.join(name), &bytes)?;
         }
@@ -189,16 +189,27 @@ fn with_local_interpreter(script: Vec<u8>) -> Vec<u8> {
 }
 
 /// Replaces Kattis's `{{name}}` and `{{name.variant}}` in a text. One that is not defined stays.
-pub(crate) fn with_constants(bytes: Vec<u8>, constants: &BTreeMap<String, String>) -> Vec<u8> {
+pub(crate) fn with_constants(
+    bytes: Vec<u8>,
+    constants: &BTreeMap<String, String>,
+) -> Result<Vec<u8>, String> {
+    const MAX_GROWTH_BYTES: usize = 1 << 20;
     static CONSTANT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u)\{\{(\w+(?:\.\w+)?)\}\}").unwrap());
     if bytes.contains(&0) {
-        return bytes;
+        return Ok(bytes);
     }
+    let mut growth = 0;
     let value = |found: &Captures| {
         let name = String::from_utf8_lossy(&found[1]);
         let value = (constants.get(&*name)).or_else(|| constants.get(name.strip_suffix(".value")?));
+        growth += value.map_or(0, |value| value.len().saturating_sub(found[0].len()));
+        let value = value.filter(|_| growth <= MAX_GROWTH_BYTES);
         value.map_or(&found[0], String::as_bytes).to_vec()
     };
-    Cow::into_owned(CONSTANT.replace_all(&bytes, value))
+    let filled = Cow::into_owned(CONSTANT.replace_all(&bytes, value));
+    match growth <= MAX_GROWTH_BYTES {
+        true => Ok(filled),
+        false => Err("the constants would add more than the limit of 1 MiB to one file".to_owned()),
+    }
 }

@@ -124,8 +124,8 @@ fn inspect(
         return Ok(found);
     }
     // A package's formats let an answer be anything that helps its checker, except for a sample.
-    let may_be_hint =
-        instance.problem.package.is_some() && !planned.case.name.starts_with("sample");
+    let may_be_hint = instance.problem.package.is_some()
+        && (jury.answers_are_hints() || !planned.case.name.starts_with("sample"));
     found.is_hint =
         !found.is_answered && may_be_hint && verdicts().any(|it| it == Verdict::Accepted);
     if !found.is_answered && !found.is_hint {

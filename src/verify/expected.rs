@@ -1,12 +1,10 @@
 //! Whether each submission earned what is expected of it.
 
-use std::path::Path;
-
-use globset::GlobBuilder;
 use serde::Serialize;
 
 use super::Jury;
 use super::matrix::{CaseResults, Cell, Matrix};
+use crate::formats::expectation::Glob;
 use crate::model::{Requirement, Verdict};
 use crate::plain;
 use crate::score::{Standings, Totals};
@@ -80,6 +78,28 @@ pub(super) fn check(jury: &Jury, matrix: &Matrix, standings: &Standings) -> Vec<
     checked.collect()
 }
 
+/// The requirements that are about no case, and so would hold whatever a submission does.
+pub(super) fn idle_scopes(jury: &Jury, matrix: &Matrix) -> Vec<String> {
+    let mut idle = Vec::new();
+    for (_, solver, expected) in jury.submissions() {
+        for scope in expected.requirements.iter().flat_map(|it| &it.scope) {
+            if !Glob::new(scope).is_ok_and(|glob| matrix.0.iter().any(|case| case.is_in(&glob))) {
+                idle.push(format!(
+                    "something is expected of {} on `{scope}`, which matches no case",
+                    solver.name()
+                ));
+            }
+        }
+    }
+    idle
+}
+
+impl CaseResults {
+    fn is_in(&self, scope: &Glob) -> bool {
+        scope.covers(&self.name) || scope.covers(&self.group)
+    }
+}
+
 impl<'a> Results<'a> {
     fn first(&self, is_wanted: impl Fn(Verdict) -> bool) -> Option<(&'a CaseResults, &'a Cell)> {
         let mut cells = self.cells.iter().copied();
@@ -100,16 +120,11 @@ impl<'a> Results<'a> {
         let Some(scope) = &requirement.scope else {
             return self.fails_whole(requirement);
         };
-        let glob = GlobBuilder::new(scope)
-            .literal_separator(true)
-            .empty_alternates(true)
-            .build();
-        let glob = glob.ok()?.compile_matcher();
-        let covers = |name: &str| Path::new(name).ancestors().any(|part| glob.is_match(part));
+        let glob = Glob::new(scope).ok()?;
         let mut cells = self.cells.clone();
-        cells.retain(|(case, _)| covers(&case.name) || covers(&case.group));
+        cells.retain(|(case, _)| case.is_in(&glob));
         let groups = self.standings.groups.iter().enumerate();
-        let groups = groups.filter(|(_, group)| glob.is_match(&group.name));
+        let groups = groups.filter(|(_, group)| glob.matches(&group.name));
         let mut totals = Vec::from_iter(
             groups.filter_map(|(group, _)| self.standings.totals(group, self.solver)),
         );

@@ -6,9 +6,11 @@
 mod checker;
 mod data;
 mod expected;
+mod junk;
 mod matrix;
 pub(crate) mod report;
 pub(crate) mod search;
+mod self_tests;
 mod strength;
 mod time;
 
@@ -43,6 +45,8 @@ pub(crate) struct Findings {
     pub(crate) cases: u64,
     /// How many of them have an answer that their checker accepts.
     pub(crate) answers: u64,
+    /// How many cases a package makes further claims of, such as that an input is invalid.
+    pub(crate) self_tests: u64,
     pub(crate) submissions: Vec<Checked>,
     /// The names of cases that have the same input.
     pub(crate) duplicates: Vec<Vec<String>>,
@@ -51,7 +55,7 @@ pub(crate) struct Findings {
     pub(crate) strength: Strength,
     /// What is wrong with the inputs, the answers or the checker.
     pub(crate) faults: Vec<String>,
-    /// What this machine cannot check.
+    /// What is not read, or cannot be checked on this machine.
     pub(crate) unchecked: Vec<String>,
     pub(crate) warnings: Vec<String>,
 }
@@ -163,6 +167,9 @@ impl Jury {
             warnings: self.grading.warnings.clone(),
             ..Findings::default()
         };
+        findings
+            .unchecked
+            .extend(problem.package.iter().flat_map(|it| it.unread.clone()));
         match problem.skipped_validators.is_empty() {
             true => findings.warnings.extend(problem.unchecked()),
             false => findings.unchecked.extend(problem.unchecked()),
@@ -175,7 +182,12 @@ impl Jury {
         let matrix = matrix.transpose()?.unwrap_or_default();
         let answered = data::check(self, &matrix, &mut findings, control)?;
         checker::probe(self, &answered, &mut findings, control)?;
+        junk::probe(self, &mut findings, control)?;
+        self_tests::check(self, &mut findings, control)?;
         if let Some((_, standings)) = run {
+            findings
+                .unchecked
+                .extend(expected::idle_scopes(self, &matrix));
             findings.submissions = expected::check(self, &matrix, standings);
             findings.strength = Strength::of(self, &matrix);
         }
@@ -185,12 +197,27 @@ impl Jury {
         let unstated = unstated.filter(|checked| checked.expected.is_none());
         let unstated = Vec::from_iter(unstated.map(|checked| &checked.name));
         if !unstated.is_empty() {
-            findings.warnings.push(format!(
+            // One that has been put in a folder was meant to earn something.
+            let list = match unstated.iter().any(|name| name.contains('/')) {
+                true => &mut findings.unchecked,
+                false => &mut findings.warnings,
+            };
+            list.push(format!(
                 "nothing is expected of {}: put each in a folder such as accepted/ or wrong_answer/",
                 plain::some_of(&unstated)
             ));
         }
+        findings
+            .warnings
+            .retain(|warning| !findings.unchecked.contains(warning));
         Ok(findings)
+    }
+
+    fn answers_are_hints(&self) -> bool {
+        self.problem()
+            .package
+            .as_ref()
+            .is_some_and(|it| it.answers_are_hints)
     }
 
     /// Each solver that could be built here, by number, with what is expected of it.

@@ -13,10 +13,21 @@ const MOST_LISTED: usize = 10;
 
 pub(crate) fn text(findings: &Findings) -> String {
     let mut text = format!("{}: {}", findings.problem, counted(findings.cases, "case"));
-    text += &match findings.answers {
-        0 => "\n\n".to_owned(),
-        count => format!(", {count} with an answer that the checker accepts\n\n"),
-    };
+    if findings.answers > 0 {
+        let _ = write!(
+            text,
+            ", {} with an answer that the checker accepts",
+            findings.answers
+        );
+    }
+    if findings.self_tests > 0 {
+        let _ = write!(
+            text,
+            "; {} of the package's own",
+            counted(findings.self_tests, "further check")
+        );
+    }
+    text += "\n\n";
     let header = [
         "submission",
         "expected",

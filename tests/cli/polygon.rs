@@ -248,3 +248,105 @@ fn what_cannot_be_graded_rightly_is_refused_by_name() {
         .exits(2)
         .says("the main solution main.sh failed");
 }
+
+#[test]
+fn a_command_is_split_at_spaces_outside_double_quotes_and_all_else_is_text() {
+    let dir = package(&descriptor(
+        r#"<test /><test cmd="gen #. a\b it's &quot;x y&quot;"/>"#,
+        "",
+    ));
+    script(&dir, "files/gen", "printf '%s,' \"$@\"");
+    script(&dir, "files/val", "");
+    dir.run("gen pack --out made").exits(0);
+    assert_eq!(dir.read("made/tests/02.a"), "#.,a\\b,it's,x y,\n");
+}
+
+#[test]
+fn verify_tries_the_tests_of_the_validator_and_checker_and_the_further_testsets() {
+    let tests = |name: &str, verdicts: [&str; 2]| {
+        let patterns = [("input", ""), ("output", ".o"), ("answer", ".a")].map(|(file, end)| {
+            format!("<{file}-path-pattern>{name}/%d{end}</{file}-path-pattern>")
+        });
+        let tests = verdicts.map(|verdict| format!(r#"<test verdict="{verdict}"/>"#));
+        format!(
+            "<testset>{}<tests>{}</tests></testset>",
+            patterns.concat(),
+            tests.concat()
+        )
+    };
+    let further = descriptor(r#"<test cmd="gen 5"/>"#, "")
+        .replace("tests/", "more/")
+        .replace(r#""tests""#, r#""more""#);
+    let further = &further[further.find("<testset").unwrap()..further.find("</judging>").unwrap()];
+    let xml = descriptor(TESTS, GROUPS)
+        .replace("</judging>", &format!("{further}</judging>"))
+        .replace(
+            "</validator>",
+            &(tests("val", ["valid", "invalid"]) + "</validator>"),
+        )
+        .replace(
+            "</checker>",
+            &(tests("check", ["ok", "wrong-answer"]) + "</checker>"),
+        );
+    let dir = package(&xml);
+    script(&dir, "files/val", "[ $(wc -c) = 2 ] || exit 3");
+    let write = |files: &[(&str, &str)]| {
+        for (name, text) in files {
+            dir.write(&format!("pack/{name}"), format!("{text}\r\n"));
+        }
+    };
+    write(&[
+        ("val/1", "1"),
+        ("val/2", "11"),
+        ("check/1", "any"),
+        ("check/2", "any"),
+    ]);
+    write(&[
+        ("check/1.o", "1"),
+        ("check/1.a", "1"),
+        ("check/2.o", "2"),
+        ("check/2.a", "1"),
+    ]);
+    dir.run("verify pack").exits(0).says("5 further checks");
+
+    write(&[
+        ("val/1", "11"),
+        ("val/2", "1"),
+        ("check/2.o", "1"),
+        ("more/01.a", "6"),
+    ]);
+    dir.run("verify pack")
+        .exits(1)
+        .says("validator test 1: refused")
+        .says("validator test 2: no validator refuses")
+        .says("checker test 2: its output should get WA, and gets AC")
+        .says("more/01: main gets WA");
+}
+
+#[test]
+fn an_edit_to_a_file_that_a_generator_includes_makes_its_tests_again() {
+    let xml = descriptor(r#"<test /><test cmd="gen"/>"#, "").replace("gen.sh", "gen.c");
+    let dir = package(&xml);
+    dir.write(
+        "pack/files/gen.c",
+        "#include \"unlisted.h\"\nint putchar(int);\nint main(void) { putchar(DIGIT); }",
+    );
+    for digit in ["5", "6"] {
+        dir.write("pack/files/unlisted.h", format!("#define DIGIT '{digit}'"));
+        dir.run("gen pack --out made").exits(0);
+        assert_eq!(dir.read("made/tests/02.a"), format!("{digit}\n"));
+    }
+}
+
+#[test]
+fn a_hunt_prints_a_line_for_the_script() {
+    let wrong =
+        r#"<solution tag="wrong-answer"><source path="solutions/odd.sh"/></solution></solutions>"#;
+    let dir =
+        package(&descriptor(r#"<test /><test cmd="gen 7"/>"#, "").replace("</solutions>", wrong));
+    script(&dir, "solutions/odd", "sed s/3/4/");
+    dir.run("verify pack --hunt 5m")
+        .exits(1)
+        .says("To catch odd (WA)")
+        .says(":\ngen 3");
+}

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::metadata::Metadata;
-use super::mistake;
 use super::settings::GroupSettings;
+use super::{mistake, strays};
 use crate::files;
 use crate::problem::ProblemError;
 
@@ -17,8 +17,8 @@ pub(super) struct Data {
     /// `data` itself, whose subfolders are `sample` and `secret`, even if they do not exist.
     pub(super) root: Folder,
     pub(super) settings_files: Vec<PathBuf>,
-    /// `.ans` files without an input.
-    pub(super) lone_answers: Vec<PathBuf>,
+    /// Names the files that look like a case's or a group's, and are not read.
+    pub(super) unread: Option<String>,
 }
 
 pub(super) struct Folder {
@@ -36,6 +36,10 @@ pub(super) struct TestCase {
     pub(super) name: String,
     pub(super) input: PathBuf,
     pub(super) answer: Option<PathBuf>,
+    /// Its `.out` file.
+    pub(super) output: Option<PathBuf>,
+    /// Whether the statement shows something else in place of its answer.
+    pub(super) hides_answer: bool,
     /// Its `.files` folder.
     pub(super) files: Option<PathBuf>,
     pub(super) settings: Arc<GroupSettings>,
@@ -44,33 +48,58 @@ pub(super) struct TestCase {
 struct Reader<'a> {
     metadata: &'a Metadata,
     settings_files: Vec<PathBuf>,
-    lone_answers: Vec<PathBuf>,
+    needs_answers: bool,
+    unread: Vec<PathBuf>,
     /// The folders above the one being read, without links.
     ancestors: Vec<PathBuf>,
 }
 
+/// Whether its name is like that of a case's file or of a group's settings.
+pub(super) fn is_data(file: &Path) -> bool {
+    let extensions = [
+        "in", "inp", "ans", "out", "yaml", "yml", "args", "files", "gz", "xz", "zip",
+    ];
+    extensions
+        .iter()
+        .any(|extension| files::has_extension(file, extension))
+}
+
 impl Data {
-    pub(super) fn read(package: &Path, metadata: &Metadata) -> Result<Self, ProblemError> {
-        let mut reader = Reader {
-            metadata,
-            settings_files: Vec::new(),
-            lone_answers: Vec::new(),
-            ancestors: Vec::new(),
-        };
-        let mut root = reader.settings_of(
-            package.join("data"),
-            "data".to_owned(),
-            &GroupSettings::default(),
-        )?;
+    pub(super) fn read(data: PathBuf, metadata: &Metadata) -> Result<Self, ProblemError> {
+        // An interactor often needs no answer.
+        let mut reader = Reader::new(metadata, metadata.is_batch());
+        let mut root = reader.settings_of(data, "data".to_owned(), &GroupSettings::default())?;
         for name in ["sample", "secret"] {
             let folder = reader.folder(root.path.join(name), name.to_owned(), &root.settings)?;
             root.subfolders.push(folder);
         }
         Ok(Self {
+            unread: reader.unread(&root.path),
             root,
             settings_files: reader.settings_files,
-            lone_answers: reader.lone_answers,
         })
+    }
+
+    /// A folder of `data` whose cases are not graded. It need not exist.
+    pub(super) fn other_folder(
+        &self,
+        name: &str,
+        metadata: &Metadata,
+        unread: &mut Vec<String>,
+    ) -> Result<Folder, ProblemError> {
+        let mut reader = Reader::new(metadata, false);
+        let folder = reader.folder(
+            self.root.path.join(name),
+            name.to_owned(),
+            &self.root.settings,
+        )?;
+        unread.extend(reader.unread(&self.root.path));
+        Ok(folder)
+    }
+
+    /// The folder that holds `data`.
+    pub(super) fn home(&self) -> &Path {
+        self.root.path.parent().unwrap_or(&self.root.path)
     }
 
     pub(super) fn sample(&self) -> &Folder {
@@ -118,7 +147,38 @@ impl Folder {
     }
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(metadata: &'a Metadata, needs_answers: bool) -> Self {
+        Self {
+            metadata,
+            settings_files: Vec::new(),
+            needs_answers,
+            unread: Vec::new(),
+            ancestors: Vec::new(),
+        }
+    }
+
+    fn unread(&self, data: &Path) -> Option<String> {
+        let what = "not read, as they are no settings of a group and have no .in file";
+        let (settings, others): (Vec<_>, Vec<_>) = self
+            .unread
+            .iter()
+            .cloned()
+            .partition(|file| file.with_extension("in").is_file());
+        let home = data.parent().unwrap_or(data);
+        let both = [
+            strays::naming(what, &others, home),
+            strays::naming(
+                "not read, as a case has no such file in this version of the format",
+                &settings,
+                home,
+            ),
+        ];
+        both.into_iter()
+            .flatten()
+            .reduce(|first, second| format!("{first}; {second}"))
+    }
+
     fn read_settings(
         &mut self,
         path: PathBuf,
@@ -178,17 +238,27 @@ impl Reader<'_> {
             if extension == "in" {
                 let case = self.case(path, &folder, &entries)?;
                 folder.cases.push(case);
-            } else if extension == "ans" {
-                self.lone_answers.extend((!has_input).then(|| path.clone()));
             } else if !(extension == "files" && has_input) && path.is_dir() {
                 let name = format!("{}/{}", folder.name, files::name_of(path));
                 folder
                     .subfolders
                     .push(self.folder(path.clone(), name, &folder.settings)?);
+            } else if is_data(path) && folder.settings_file.as_ref() != Some(path) {
+                let is_read = ["ans", "out", "files"]
+                    .iter()
+                    .any(|known| extension == *known)
+                    || extension == "yaml" && self.has_own_settings();
+                self.unread
+                    .extend((!(is_read && has_input)).then(|| path.clone()));
             }
         }
         self.ancestors.pop();
         Ok(folder)
+    }
+
+    /// Whether a case may have a `.yaml` file.
+    fn has_own_settings(&self) -> bool {
+        !self.metadata.is_legacy()
     }
 
     fn case(
@@ -199,15 +269,13 @@ impl Reader<'_> {
     ) -> Result<TestCase, ProblemError> {
         let beside = |extension| entries.get(&input.with_extension(extension)).cloned();
         let answer = beside("ans");
-        // An interactor often needs none.
-        if answer.is_none() && self.metadata.is_batch() {
+        if answer.is_none() && self.needs_answers {
             return Err(mistake(input, "the case has no .ans file"));
         }
-        let settings =
-            match beside("yaml").filter(|own| !self.metadata.is_legacy() && own.is_file()) {
-                Some(own) => self.read_settings(own, &folder.settings)?,
-                None => folder.settings.clone(),
-            };
+        let settings = match beside("yaml").filter(|own| self.has_own_settings() && own.is_file()) {
+            Some(own) => self.read_settings(own, &folder.settings)?,
+            None => folder.settings.clone(),
+        };
         Ok(TestCase {
             name: format!(
                 "{}/{}",
@@ -216,6 +284,8 @@ impl Reader<'_> {
             ),
             input: input.to_owned(),
             answer,
+            output: beside("out"),
+            hides_answer: beside("out").or(beside("ans.statement")).is_some(),
             files: beside("files"),
             settings,
         })

@@ -30,9 +30,10 @@ const TYPES: [&str; 8] = [
     "score",
 ];
 /// The keys of either version that change no verdict, at the top and under `limits`.
-const OTHER_KEYS: &str = "allow_file_writing author credits embargo_until keywords libraries \
-    license name rights_owner source source_url uuid version";
-const OTHER_LIMITS: &str = "compilation_memory compilation_time time_safety_margin";
+const OTHER_KEYS: &str = "allow_file_writing author comment credits embargo_until keywords libraries \
+    license name rights_owner source source_url uuid verified version";
+const OTHER_LIMITS: &str = "compilation_memory compilation_time time_safety_margin visualizer_time";
+const MAX_CONSTANT_BYTES: usize = 4096;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -43,6 +44,7 @@ pub(super) struct Metadata {
     validation: Args,
     pub(super) validator_flags: Args,
     pub(super) languages: Args,
+    ans_is_output: Args,
     #[serde(alias = "scoring", deserialize_with = "yaml::table")]
     pub(super) grading: Grading,
     #[serde(deserialize_with = "yaml::table")]
@@ -76,6 +78,7 @@ struct StatedLimits {
     validation_memory: Option<u32>,
     validation_output: Option<u32>,
     validation_passes: Option<u32>,
+    generator_time: Option<f64>,
     #[serde(flatten)]
     others: BTreeMap<String, IgnoredAny>,
 }
@@ -107,7 +110,15 @@ fn constants<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Constants, D
             }
         }
     }
-    Ok(constants)
+    match constants
+        .iter()
+        .find(|(_, value)| value.len() > MAX_CONSTANT_BYTES)
+    {
+        Some((name, _)) => Err(serde::de::Error::custom(format!(
+            "the constant {name} is longer than the limit of {MAX_CONSTANT_BYTES} bytes"
+        ))),
+        None => Ok(constants),
+    }
 }
 
 impl Metadata {
@@ -145,6 +156,7 @@ impl Metadata {
         let times = [
             limits.time_limit,
             limits.validation_time,
+            limits.generator_time,
             limits.time_resolution,
             Some(metadata.time_multiplier()),
         ];
@@ -183,6 +195,16 @@ impl Metadata {
 
     pub(super) fn is_batch(&self) -> bool {
         !self.is("interactive") && !self.is("multi-pass")
+    }
+
+    /// Whether an answer file is a right output, as BAPCtools assumes unless it is told otherwise.
+    pub(super) fn answers_are_outputs(&self) -> bool {
+        self.is_batch() && self.ans_is_output.as_bool() != Some(false)
+    }
+
+    pub(super) fn generator_time(&self) -> Duration {
+        let stated = self.limits.generator_time.and_then(seconds);
+        stated.unwrap_or(Duration::from_mins(1))
     }
 
     /// How often a submission to a multi-pass problem may be run on one case.

@@ -1,11 +1,14 @@
 //! A package in the Kattis problem package format, legacy or 2025-09.
 
 pub(crate) mod data;
+mod generators;
 mod grader;
 mod metadata;
 mod programs;
 mod scoring;
+mod self_tests;
 mod settings;
+mod strays;
 mod submissions;
 mod yaml;
 
@@ -16,16 +19,17 @@ use std::time::Duration;
 use super::protocol::Comparison;
 use super::{fingerprint, mistake, unsupported};
 use crate::executor::{Executor, ToolError};
+use crate::files;
 use crate::model::{Aggregate, Digest, ProblemInfo, ScoreRule};
 use crate::problem::{Case, Package, Problem, ProblemError, Reading, Reference, Settings, Timing};
 use crate::submission::{Hints, Languages, Submission};
-use crate::{files, plain};
 use data::{Data, Folder};
 use metadata::Metadata;
 use programs::Programs;
 use scoring::Scoring;
+use self_tests::SelfTests;
 use settings::{GroupSettings, ValidatorArgs};
-use submissions::Jury;
+use submissions::Listing;
 
 pub(crate) const FILE: &str = "problem.yaml";
 
@@ -39,11 +43,6 @@ pub(crate) fn open(
 ) -> Result<Problem, ProblemError> {
     let metadata = Metadata::read(folder)?;
     let time_limit = metadata.time_limit(folder)?;
-    let data = Data::read(folder, &metadata)?;
-    let programs = Programs::find(folder, &metadata, languages)?;
-    let checkers = programs.output_validators();
-    let scoring = Scoring::of(&data, &metadata, !checkers.is_empty())?;
-    let cases = cases(&data, &scoring, &metadata, &checkers)?;
     let hints = Hints {
         include: Some(folder.join("include")).filter(|include| include.is_dir()),
         constants: metadata.constants.clone(),
@@ -52,7 +51,21 @@ pub(crate) fn open(
         code_limit: metadata.code_limit(),
         ..Hints::default()
     };
-    let jury = Jury::read(folder, &metadata, &data, &scoring.root, languages, &hints)?;
+    let programs = Programs::find(folder, &metadata, languages)?;
+    let listing = Listing::read(folder, languages, &hints)?;
+    let context = generators::Context {
+        package: folder,
+        metadata: &metadata,
+        languages,
+        executor,
+        submissions: &listing.submissions,
+    };
+    let generated = context.data()?;
+    let data = Data::read(generated.folder, &metadata)?;
+    let checkers = programs.output_validators();
+    let scoring = Scoring::of(&data, &metadata, !checkers.is_empty())?;
+    let cases = cases(&data, &scoring, &metadata, &checkers)?;
+    let jury = listing.jury(folder, &metadata, &data, &scoring.root)?;
 
     let mut defining = programs.files()?;
     defining.push(folder.join(FILE));
@@ -87,8 +100,24 @@ pub(crate) fn open(
     programs.add_input_validators(&mut problem)?;
     problem.reading = Reading::Verbatim;
     problem.grader = grader;
-    problem.reference = reference(&jury, &metadata, executor.clone());
-    problem.warnings = warnings(folder, &metadata, &data);
+    problem.reference = reference(jury.accepted, &metadata, executor.clone());
+    let mut unread = [strays::find(folder, &metadata, &data)?, generated.unread].concat();
+    let mut warnings = generated.warnings;
+    if programs.has_unused_validators {
+        // Where the key is absent, it may have been forgotten.
+        let list = if metadata.is("default") {
+            &mut warnings
+        } else {
+            &mut unread
+        };
+        list.push("output_validators/ is not used, as `validation` is not `custom`".to_owned());
+    }
+    warnings.extend(listing.idle_keys());
+    let named = |text: &String| format!("{}: {text}", files::name_of(folder));
+    problem.warnings = unread.iter().chain(&warnings).map(named).collect();
+    // These change no verdict of a run, so only `verify` names them.
+    unread.extend(jury.unread);
+    let answer_validators = programs.answer_validators(&mut unread)?;
     if !problem.skipped_validators.is_empty() {
         problem.warnings.extend(problem.unchecked());
     }
@@ -108,16 +137,30 @@ pub(crate) fn open(
     }
     // An answer that is handed in takes no time.
     let is_timed = time_limit.is_none() && !metadata.is("submit-answer");
+    let timing = is_timed.then(|| Timing {
+        submissions: jury.timed,
+        multiplier: metadata.time_multiplier(),
+        resolution: metadata.time_resolution(),
+    });
+    let answers_are_hints = !metadata.answers_are_outputs()
+        || !metadata.is_legacy() && data.sample().all_cases().any(|case| case.hides_answer);
+    let self_tests = SelfTests {
+        metadata,
+        data,
+        output_validators: checkers,
+        answer_validators,
+    };
     problem.package = Some(Package {
         cases,
         groups: Some(scoring.root),
-        timing: is_timed.then(|| Timing {
-            submissions: jury.timed,
-            multiplier: metadata.time_multiplier(),
-            resolution: metadata.time_resolution(),
-        }),
+        timing,
         submissions: jury.submissions,
         hints,
+        answers_are_hints,
+        unread: unread.iter().map(named).collect(),
+        self_tests: Some(Box::new(move |unread| self_tests.read(unread))),
+        script: generated.script,
+        generated: generated.files,
     });
     Ok(problem)
 }
@@ -126,7 +169,7 @@ fn cases(
     data: &Data,
     scoring: &Scoring,
     metadata: &Metadata,
-    checkers: &[&PathBuf],
+    checkers: &[PathBuf],
 ) -> Result<Vec<Case>, ProblemError> {
     let mut cases = Vec::new();
     for folder in data.root.walk() {
@@ -157,7 +200,7 @@ fn settings(
     folder: &Folder,
     stated: &GroupSettings,
     score_rule: ScoreRule,
-    checkers: &[&PathBuf],
+    checkers: &[PathBuf],
 ) -> Result<Settings, ProblemError> {
     let solver_args = stated.args.clone().unwrap_or_default().0;
     // An input validator gets the submission's arguments after its own.
@@ -208,16 +251,12 @@ fn settings(
     })
 }
 
-/// The first accepted submission that builds.
-fn reference(jury: &Jury, metadata: &Metadata, executor: Executor) -> Option<Reference> {
-    let all = jury.submissions.iter().map(|jury| &jury.submission);
-    let is_accepted = |source: &&Submission| {
-        source
-            .source
-            .parent()
-            .is_some_and(|folder| folder.ends_with("accepted"))
-    };
-    let accepted = Vec::from_iter(all.filter(is_accepted).cloned());
+/// The first of the `accepted` submissions that builds.
+fn reference(
+    accepted: Vec<Submission>,
+    metadata: &Metadata,
+    executor: Executor,
+) -> Option<Reference> {
     let digest = Digest::of(&Vec::from_iter(accepted.iter().map(Submission::digest)));
     let limits = metadata.solver_limits(UNTIMED_LIMIT);
     (!accepted.is_empty()).then(|| {
@@ -231,36 +270,4 @@ fn reference(jury: &Jury, metadata: &Metadata, executor: Executor) -> Option<Ref
             Err("no accepted submission builds here".to_owned())
         })
     })
-}
-
-/// Slips in a package that would change its verdicts in silence.
-fn warnings(folder: &Path, metadata: &Metadata, data: &Data) -> Vec<String> {
-    let name = files::name_of(folder);
-    let listed = |what: &str, items: Vec<String>| {
-        (!items.is_empty()).then(|| format!("{name}: {what}: {}", plain::some_of(&items)))
-    };
-    let shown = |path: &Path| {
-        path.strip_prefix(folder)
-            .unwrap_or(path)
-            .display()
-            .to_string()
-    };
-    let secret = data.secret().walk().into_iter();
-    let empty = secret.filter(|group| {
-        group.is_empty() && (group.settings_file.is_some() || group.name == "secret")
-    });
-    let warnings = [
-        listed(
-            "unknown keys in problem.yaml are ignored",
-            metadata.unknown_keys().into_iter().cloned().collect(),
-        ),
-        listed(
-            "not graded, as they have no .in file",
-            data.lone_answers.iter().map(|path| shown(path)).collect(),
-        ),
-        empty
-            .map(|group| format!("{name}: there are no cases in {}", shown(&group.path)))
-            .next(),
-    ];
-    warnings.into_iter().flatten().collect()
 }

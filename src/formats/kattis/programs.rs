@@ -21,6 +21,8 @@ pub(super) struct Programs<'a> {
     /// With the headers and notes among them.
     input_validators: Vec<PathBuf>,
     output_validators: Vec<PathBuf>,
+    /// Whether it has output validators that its `validation` does not ask for.
+    pub(super) has_unused_validators: bool,
 }
 
 impl<'a> Programs<'a> {
@@ -36,22 +38,28 @@ impl<'a> Programs<'a> {
         let mut input_validators = entries(&folder.join("input_validators"))?;
         input_validators.extend(entries(&folder.join("input_format_validators"))?);
         let mut output_validators = entries(&folder.join("output_validators"))?;
-        output_validators.retain(|source| !is_header_or_note(source));
+        output_validators.retain(|source| !is_header_or_note(source) && !is_backup(source));
+        let is_custom = metadata.is("custom") || !metadata.is_batch();
+        // Judges of the legacy format go by `validation` alone.
+        let is_default = metadata.is_legacy() && !is_custom;
+        let has_unused_validators = is_default && !output_validators.is_empty();
+        output_validators.retain(|_| !is_default);
         let single = folder.join("output_validator");
-        match &entries(&single)?[..] {
+        let mut held = entries(&single)?;
+        held.retain(|path| !is_backup(path));
+        match &held[..] {
             [] => {}
             // As drafts of 2025-09 had it.
             [inner] if inner.is_dir() => output_validators.push(inner.clone()),
             _ => output_validators.push(single),
         }
-        let is_custom = metadata.is("custom") || !metadata.is_batch();
         let message = match (is_custom, output_validators.is_empty()) {
             (true, true) => {
                 "it asks for custom validation, and the package has no output validator"
             }
-            (false, false) if metadata.is_legacy() => {
-                "the package has an output validator, so it needs `validation: custom` \
-                 or `problem_format_version: 2025-09`"
+            (false, false) if is_default => {
+                "output_validator/ is a folder of a later version, so it needs \
+                 `problem_format_version: 2025-09`"
             }
             _ => {
                 return Ok(Self {
@@ -60,6 +68,7 @@ impl<'a> Programs<'a> {
                     languages,
                     input_validators,
                     output_validators,
+                    has_unused_validators,
                 });
             }
         };
@@ -76,8 +85,33 @@ impl<'a> Programs<'a> {
         Ok(found)
     }
 
-    pub(super) fn output_validators(&self) -> Vec<&PathBuf> {
+    pub(super) fn output_validators(&self) -> Vec<PathBuf> {
         runnable(&self.output_validators)
+            .into_iter()
+            .cloned()
+            .collect()
+    }
+
+    /// Those that are no program in a language that we know are added to `unread`.
+    pub(super) fn answer_validators(
+        &self,
+        unread: &mut Vec<String>,
+    ) -> Result<Vec<Submission>, ProblemError> {
+        let mut paths = entries(&self.folder.join("answer_validators"))?;
+        paths.extend(entries(&self.folder.join("answer_format_validators"))?);
+        let mut sources = Vec::new();
+        for path in runnable(&paths) {
+            match self.source(path) {
+                Err(SubmissionError::NoProgram(_)) => {
+                    unread.push(format!(
+                        "the answer validator {} cannot be run here",
+                        files::name_of(path)
+                    ));
+                }
+                source => sources.push(source?),
+            }
+        }
+        Ok(sources)
     }
 
     fn source(&self, path: &Path) -> Result<Submission, SubmissionError> {
@@ -107,7 +141,7 @@ impl<'a> Programs<'a> {
     pub(super) fn judge(&self, digests: &mut Vec<Digest>) -> Result<Box<dyn Judge>, ProblemError> {
         let (metadata, flags) = (self.metadata, self.metadata.validator_flags.0.clone());
         let sources = self.output_validators().into_iter();
-        let tools = sources.map(|source| self.build("the output validator", source, digests));
+        let tools = sources.map(|source| self.build("the output validator", &source, digests));
         let tools = tools.collect::<Result<Vec<_>, _>>()?;
         match &tools[..] {
             [] => Ok(Batch::of(Tokens(flags))),
@@ -189,13 +223,25 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>, ProblemError> {
     })
 }
 
-fn is_header_or_note(path: &Path) -> bool {
-    ["h", "hpp", "md", "txt"]
-        .iter()
-        .any(|extension| files::has_extension(path, extension))
+pub(super) fn is_header_or_note(path: &Path) -> bool {
+    files::name_of(path).eq_ignore_ascii_case("readme")
+        || ["h", "hpp", "md", "txt"]
+            .iter()
+            .any(|extension| files::has_extension(path, extension))
 }
 
-/// Leaves out headers, notes, and a binary that was left beside its source.
+/// What an editor or a merge left behind, or what the jury has switched off.
+pub(super) fn is_backup(path: &Path) -> bool {
+    let extensions = [
+        "bak", "backup", "old", "orig", "rej", "save", "swp", "tmp", "disabled", "template",
+    ];
+    extensions
+        .iter()
+        .any(|extension| files::has_extension(path, extension))
+        || files::name_of(path).starts_with(['#', '-'])
+}
+
+/// Leaves out headers, notes, backups, and a binary that was left beside its source.
 fn runnable(entries: &[PathBuf]) -> Vec<&PathBuf> {
     let is_binary = |path: &Path| {
         let is_its_source = |source: &PathBuf| {
@@ -208,6 +254,6 @@ fn runnable(entries: &[PathBuf]) -> Vec<&PathBuf> {
     };
     entries
         .iter()
-        .filter(|path| !is_header_or_note(path) && !is_binary(path))
+        .filter(|path| !is_header_or_note(path) && !is_backup(path) && !is_binary(path))
         .collect()
 }

@@ -11,7 +11,7 @@ use super::yaml::{self, Args, Constants, Value};
 use crate::problem::ProblemError;
 
 /// Keys that change nothing in how a case is judged.
-const HARMLESS: &str = "answer_validator_args answer_validator_flags description hint \
+const HARMLESS: &str = "description hint \
     input_visualizer_args output_visualizer_args static_validator_args visualizer_args";
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -21,6 +21,8 @@ pub(super) struct GroupSettings {
     pub(super) input_validator_args: Option<ValidatorArgs>,
     #[serde(alias = "output_validator_flags")]
     pub(super) output_validator_args: Option<ValidatorArgs>,
+    #[serde(alias = "answer_validator_flags")]
+    pub(super) answer_validator_args: Option<ValidatorArgs>,
     pub(super) args: Option<Args>,
     pub(super) full_feedback: Option<Args>,
 
@@ -112,6 +114,7 @@ impl GroupSettings {
         Self {
             input_validator_args: self.input_validator_args.or(above.input_validator_args),
             output_validator_args: self.output_validator_args.or(above.output_validator_args),
+            answer_validator_args: self.answer_validator_args.or(above.answer_validator_args),
             args: self.args.or(above.args),
             full_feedback: self.full_feedback.or(above.full_feedback),
             accept_score: self.accept_score.or(above.accept_score),

@@ -1,25 +1,48 @@
 //! The jury's submissions: how each is built, what is expected of it, and which set the time limit.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::data::Data;
 use super::metadata::Metadata;
-use super::mistake;
 use super::yaml::{self, Args, Constants, Table};
+use super::{mistake, programs, strays};
 use crate::files;
-use crate::formats::expectation;
+use crate::formats::expectation::{self, Glob};
 use crate::model::{Expectation, Group, Requirement, Verdict};
 use crate::problem::{JurySubmission, ProblemError, TimedSubmission};
 use crate::submission::{self, Hints, Languages, Submission};
 
+/// The folder `submissions`, before anything is known of the cases.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub(super) submissions: Vec<Listed>,
+    file: PathBuf,
+    sections: Vec<Section>,
+    /// Files that are no program.
+    skipped: Vec<PathBuf>,
+}
+
+pub(super) struct Listed {
+    pub(super) submission: Submission,
+    /// The name of the folder that holds it, such as `accepted`.
+    pub(super) folder: String,
+    /// Whether it is marked as a `model_solution`.
+    pub(super) is_model: bool,
+    /// Its path from `submissions`.
+    place: PathBuf,
+}
+
+#[derive(Default)]
 pub(super) struct Jury {
     pub(super) submissions: Vec<JurySubmission>,
     pub(super) timed: Vec<TimedSubmission>,
+    /// Those that may make answers, the model solutions first.
+    pub(super) accepted: Vec<Submission>,
+    pub(super) unread: Vec<String>,
 }
 
 /// What `submissions.yaml` says of the submissions that a glob matches, or of some of their cases.
@@ -28,23 +51,23 @@ pub(super) struct Jury {
 struct Entry {
     language: Option<String>,
     entrypoint: Option<String>,
-    permitted: Option<Vec<Outcome>>,
-    required: Option<Vec<Outcome>>,
+    permitted: Option<Vec<FormatVerdict>>,
+    required: Option<Vec<FormatVerdict>>,
     score: Option<Args>,
     message: Option<String>,
     use_for_time_limit: Option<Args>,
     #[serde(rename = "authors", alias = "author")]
     _authors: IgnoredAny,
-    #[serde(rename = "model_solution")]
-    _model_solution: IgnoredAny,
+    model_solution: Args,
     /// By a glob for groups and cases.
     #[serde(flatten)]
     scopes: BTreeMap<String, Option<Entry>>,
 }
 
+/// The four verdicts that the format knows.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-enum Outcome {
+enum FormatVerdict {
     Ac,
     Wa,
     Tle,
@@ -64,25 +87,22 @@ struct Section {
     entry: Entry,
 }
 
-impl Jury {
+impl Listing {
     pub(super) fn read(
         package: &Path,
-        metadata: &Metadata,
-        data: &Data,
-        root: &Group,
         languages: &Languages,
         hints: &Hints,
     ) -> Result<Self, ProblemError> {
-        let mut jury = Self {
-            submissions: Vec::new(),
-            timed: Vec::new(),
-        };
         let folder = package.join("submissions");
         if !folder.is_dir() {
-            return Ok(jury);
+            return Ok(Self::default());
         }
         let file = folder.join("submissions.yaml");
-        let sections = sections(&file)?;
+        let mut listing = Self {
+            sections: sections(&file)?,
+            file,
+            ..Self::default()
+        };
         let found = submission::find(&folder, languages)?;
         let known = found
             .submissions
@@ -90,19 +110,16 @@ impl Jury {
             .map(|known| (known.source.clone(), Some(known)));
         for (source, known) in known.chain(found.skipped.into_iter().map(|path| (path, None))) {
             let place = source.strip_prefix(&folder).unwrap_or(&source);
-            let sections =
-                Vec::from_iter(sections.iter().filter(|it| it.submissions.covers(place)));
+            if place.ancestors().any(programs::is_backup) {
+                continue;
+            }
+            let entries = || listing.sections_of(place).rev().map(|it| &it.entry);
             let hints = Hints {
-                language: sections
-                    .iter()
-                    .rev()
-                    .find_map(|it| it.entry.language.clone()),
-                entry_point: sections
-                    .iter()
-                    .rev()
-                    .find_map(|it| it.entry.entrypoint.clone()),
+                language: entries().find_map(|it| it.language.clone()),
+                entry_point: entries().find_map(|it| it.entrypoint.clone()),
                 ..hints.clone()
             };
+            let is_model = entries().any(|it| it.model_solution.as_bool() == Some(true));
             let submission = match known {
                 Some(known) => known.in_package(languages, &hints)?,
                 None if hints.language.is_some() && place.iter().count() == 2 => {
@@ -110,12 +127,47 @@ impl Jury {
                     declared.name = place.display().to_string();
                     declared
                 }
-                None => continue,
+                None if source == listing.file || programs::is_header_or_note(&source) => continue,
+                None => {
+                    listing.skipped.push(source);
+                    continue;
+                }
             };
-            let verdict_folder = place.parent().map(files::name_of).unwrap_or_default();
-            let (label, rules) = rules(&submission, &verdict_folder, &sections, metadata, root)
-                .map_err(|message| mistake(&file, message))?;
-            let cases = timed_cases(&rules, data).map_err(|message| mistake(&file, message))?;
+            listing.submissions.push(Listed {
+                submission,
+                folder: place.parent().map(files::name_of).unwrap_or_default(),
+                is_model,
+                place: place.to_owned(),
+            });
+        }
+        listing
+            .submissions
+            .sort_by(|left, right| left.submission.name.cmp(&right.submission.name));
+        Ok(listing)
+    }
+
+    fn sections_of<'a>(&'a self, place: &'a Path) -> impl DoubleEndedIterator<Item = &'a Section> {
+        self.sections
+            .iter()
+            .filter(move |it| it.submissions.covers(place))
+    }
+
+    /// What is expected of each submission on the cases of `data`.
+    pub(super) fn jury(
+        &self,
+        package: &Path,
+        metadata: &Metadata,
+        data: &Data,
+        root: &Group,
+    ) -> Result<Jury, ProblemError> {
+        let (mut jury, mut models) = (Jury::default(), 0);
+        for listed in &self.submissions {
+            let submission = listed.submission.clone();
+            let sections = Vec::from_iter(self.sections_of(&listed.place));
+            let (label, rules) = rules(listed, &sections, metadata, root)
+                .map_err(|message| mistake(&self.file, message))?;
+            let cases =
+                timed_cases(&rules, data).map_err(|message| mistake(&self.file, message))?;
             if !cases.is_empty() {
                 jury.timed.push(TimedSubmission {
                     submission: submission.clone(),
@@ -129,17 +181,51 @@ impl Jury {
                 .iter()
                 .map(|folder| folder.name.as_str());
             requirements.extend(expectation::of_grades(&submission, subtasks));
+            if requirements.iter().all(|it| *it == Requirement::default()) {
+                requirements.clear();
+            }
+            let expected = Expectation {
+                label,
+                requirements,
+            };
+            if listed.is_model && !expected.must_fail() {
+                jury.accepted.insert(models, submission.clone());
+                models += 1;
+            } else if expected.is_accepted() || listed.folder == "accepted" && !expected.must_fail()
+            {
+                jury.accepted.push(submission.clone());
+            }
             jury.submissions.push(JurySubmission {
                 submission,
-                expected: Expectation {
-                    label,
-                    requirements,
-                },
+                expected,
             });
         }
-        jury.submissions
-            .sort_by(|left, right| left.submission.name.cmp(&right.submission.name));
+        let what = "not run, as they are programs in no known language (--languages adds one)";
+        jury.unread
+            .extend(strays::naming(what, &self.skipped, package));
         Ok(jury)
+    }
+
+    /// The keys of `submissions.yaml` that match no submission, and so ask for nothing.
+    pub(super) fn idle_keys(&self) -> Option<String> {
+        let is_idle = |section: &&Section| {
+            let is_used = self
+                .submissions
+                .iter()
+                .any(|it| section.submissions.covers(&it.place));
+            !is_used && expectation::of_folder(section.key.trim_end_matches('/')).is_none()
+        };
+        let keys = Vec::from_iter(
+            self.sections
+                .iter()
+                .filter(is_idle)
+                .map(|it| PathBuf::from(&it.key)),
+        );
+        strays::naming(
+            "in submissions.yaml, no submission matches",
+            &keys,
+            &self.file,
+        )
     }
 }
 
@@ -149,7 +235,7 @@ fn sections(file: &Path) -> Result<Vec<Section>, ProblemError> {
     }
     let entries: BTreeMap<String, Table<Entry>> = yaml::read(file, &Constants::new())?;
     let section = |(key, entry): (String, Table<Entry>)| {
-        let submissions = Glob::new(&key).map_err(|message| mistake(file, message))?;
+        let submissions = Glob::new(&pattern(&key)).map_err(|message| mistake(file, message))?;
         Ok(Section {
             key,
             submissions,
@@ -159,25 +245,9 @@ fn sections(file: &Path) -> Result<Vec<Section>, ProblemError> {
     entries.into_iter().map(section).collect()
 }
 
-struct Glob(GlobMatcher);
-
-impl Glob {
-    /// As BAPCtools reads one: a last slash and spaces count for nothing.
-    fn new(text: &str) -> Result<Self, String> {
-        let text = text.trim_end_matches('/').replace(' ', "");
-        let glob = GlobBuilder::new(&text)
-            .literal_separator(true)
-            .empty_alternates(true)
-            .build();
-        Ok(Self(
-            glob.map_err(|error| error.to_string())?.compile_matcher(),
-        ))
-    }
-
-    /// Whether it matches `path` or a folder above it.
-    fn covers(&self, path: impl AsRef<Path>) -> bool {
-        path.as_ref().ancestors().any(|part| self.0.is_match(part))
-    }
+/// A key as a glob. As in BAPCtools, a last slash and spaces count for nothing.
+fn pattern(key: &str) -> String {
+    key.trim_end_matches('/').replace(' ', "")
 }
 
 /// The cases that the submission may not time out on.
@@ -193,14 +263,15 @@ fn timed_cases(rules: &[Rule], data: &Data) -> Result<HashSet<String>, String> {
 
 /// The label of what is expected of a submission, and its rules.
 fn rules(
-    submission: &Submission,
-    folder: &str,
+    listed: &Listed,
     sections: &[&Section],
     metadata: &Metadata,
     root: &Group,
 ) -> Result<(String, Vec<Rule>), String> {
-    let by_folder =
-        expectation::of_folder(folder).and_then(|it| it.requirements.into_iter().next());
+    let folder = listed.folder.as_str();
+    let by_folder = expectation::of_folder(folder)
+        .or_else(|| expectation::of_folder("accepted").filter(|_| listed.is_model))
+        .and_then(|it| it.requirements.into_iter().next());
     let mut base = Rule {
         requirement: by_folder.unwrap_or_default(),
         bounds_time: None,
@@ -216,7 +287,8 @@ fn rules(
             false => rules.push(entry.rule(None)?),
         }
         for (glob, inner) in &entry.scopes {
-            let scope = Glob::new(glob)?.0.glob().to_string();
+            let scope = pattern(glob);
+            Glob::new(&scope)?;
             rules.extend(
                 inner
                     .as_ref()
@@ -226,7 +298,7 @@ fn rules(
         }
     }
     let mut label = folder.to_owned();
-    if let Some(comment) = expectation::of_comment(submission) {
+    if let Some(comment) = expectation::of_comment(&listed.submission) {
         label = comment.label;
         base.bounds_time = Some(base.bounds_time());
         base.requirement = comment.requirements.into_iter().next().unwrap_or_default();
@@ -304,7 +376,8 @@ impl Entry {
             None => {}
             Some(bound) if bound.has("lower") => {
                 if requirement.permitted.is_empty() {
-                    requirement.permitted = verdicts(&[Outcome::Ac, Outcome::Wa, Outcome::Rte]);
+                    requirement.permitted =
+                        verdicts(&[FormatVerdict::Ac, FormatVerdict::Wa, FormatVerdict::Rte]);
                 }
                 rule.bounds_time = Some(true);
             }
@@ -323,12 +396,12 @@ impl Entry {
     }
 }
 
-fn verdicts(outcomes: &[Outcome]) -> Vec<Verdict> {
-    let each = outcomes.iter().flat_map(|outcome| match outcome {
-        Outcome::Ac => &[Verdict::Accepted][..],
-        Outcome::Wa => &Requirement::WRONG,
-        Outcome::Tle => &[Verdict::TimeLimit],
-        Outcome::Rte => &Requirement::CRASHED,
+fn verdicts(listed: &[FormatVerdict]) -> Vec<Verdict> {
+    let each = listed.iter().flat_map(|verdict| match verdict {
+        FormatVerdict::Ac => &[Verdict::Accepted][..],
+        FormatVerdict::Wa => &Requirement::WRONG,
+        FormatVerdict::Tle => &[Verdict::TimeLimit],
+        FormatVerdict::Rte => &Requirement::CRASHED,
     });
     each.copied().collect()
 }

@@ -24,6 +24,7 @@ pub(super) fn read<T: DeserializeOwned + Default>(
     constants: &Constants,
 ) -> Result<T, ProblemError> {
     let text = with_constants(files::read_text(path)?.into_bytes(), constants);
+    let text = text.map_err(|message| mistake(path, message))?;
     let options = serde_saphyr::options! {
         // As in PyYAML, which the juries' tools use.
         duplicate_keys: DuplicateKeyPolicy::LastWins,

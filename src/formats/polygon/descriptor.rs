@@ -17,9 +17,13 @@ use crate::problem::ProblemError;
 const MAX_DEPTH: usize = 64;
 
 pub(super) struct Descriptor {
-    pub(super) testset: String,
-    pub(super) limits: Limits,
-    pub(super) tests: Vec<Test>,
+    /// The one that decides the result.
+    pub(super) testset: Testset,
+    /// Such as `pretests`.
+    pub(super) further_testsets: Vec<Testset>,
+    pub(super) tool_tests: Vec<ToolTest>,
+    /// Why some of those two could not be read. A run does without them.
+    pub(super) unread: Vec<String>,
     pub(super) groups: Vec<TestGroup>,
     /// Whether a checker's points are a percentage of the test's.
     pub(super) points_are_percent: bool,
@@ -35,6 +39,23 @@ pub(super) struct Descriptor {
     pub(super) interactor: Option<Source>,
     pub(super) validators: Vec<Source>,
     pub(super) solutions: Vec<Solution>,
+}
+
+pub(super) struct Testset {
+    pub(super) name: String,
+    pub(super) limits: Limits,
+    pub(super) tests: Vec<Test>,
+}
+
+/// A test of the validator or of the checker.
+pub(super) struct ToolTest {
+    pub(super) name: String,
+    pub(super) input: PathBuf,
+    /// For the checker: the output and the answer.
+    pub(super) judged: Option<[PathBuf; 2]>,
+    pub(super) verdict: String,
+    pub(super) testset: Option<String>,
+    pub(super) group: Option<String>,
 }
 
 pub(super) struct Test {
@@ -154,12 +175,30 @@ impl Reader<'_> {
                 "Polygon problems that run a solution twice (`run-count`)",
             ));
         }
-        // The others, such as `pretests`, do not decide the result.
         let mut testsets = all(judging, "testset").into_iter();
         let testset = match testsets.find(|testset| testset.attribute("name") == Some("tests")) {
             Some(testset) => testset,
             None => self.child(judging, "testset")?,
         };
+        let (mut further_testsets, mut tool_tests, mut unread) =
+            (Vec::new(), Vec::new(), Vec::new());
+        for other in all(judging, "testset")
+            .into_iter()
+            .filter(|&other| other != testset)
+        {
+            let read = self.testset(other).map(|read| further_testsets.push(read));
+            unread.extend(read.err().map(|error| error.to_string()));
+        }
+        for path in [
+            "assets/validators/validator",
+            "assets/validator",
+            "assets/checker",
+        ] {
+            for tool in all(root, path) {
+                let read = self.tool_tests(tool).map(|read| tool_tests.extend(read));
+                unread.extend(read.err().map(|error| error.to_string()));
+            }
+        }
         let sources = |path| {
             all(root, path)
                 .into_iter()
@@ -199,13 +238,10 @@ impl Reader<'_> {
                 == [Some("tests-wellformed"), Some("true")]
         };
         Ok(Descriptor {
-            testset: attribute(testset, "name").unwrap_or("tests").to_owned(),
-            limits: Limits {
-                time: Duration::from_millis(self.limit(testset, "time-limit", 86_400_000)?),
-                memory: self.limit(testset, "memory-limit", 1 << 50)?,
-                output: DEFAULT_OUTPUT,
-            },
-            tests: self.tests(testset)?,
+            testset: self.testset(testset)?,
+            further_testsets,
+            tool_tests,
+            unread,
             groups: all(testset, "groups/group")
                 .into_iter()
                 .map(|node| self.group(node))
@@ -227,6 +263,45 @@ impl Reader<'_> {
                 .map(|node| self.solution(node))
                 .collect::<Result<_, _>>()?,
         })
+    }
+
+    fn testset<'a>(&self, node: Node<'a, 'a>) -> Result<Testset, ProblemError> {
+        Ok(Testset {
+            name: attribute(node, "name").unwrap_or("tests").to_owned(),
+            limits: Limits {
+                time: Duration::from_millis(self.limit(node, "time-limit", 86_400_000)?),
+                memory: self.limit(node, "memory-limit", 1 << 50)?,
+                output: DEFAULT_OUTPUT,
+            },
+            tests: self.tests(node)?,
+        })
+    }
+
+    fn tool_tests<'a>(&self, tool: Node<'a, 'a>) -> Result<Vec<ToolTest>, ProblemError> {
+        let role = tool.tag_name().name();
+        let test = |(node, number)| {
+            let file =
+                |pattern| self.numbered(self.child(self.child(tool, "testset")?, pattern)?, number);
+            Ok(ToolTest {
+                name: format!("{role} test {number}"),
+                input: file("input-path-pattern")?,
+                judged: match role {
+                    "checker" => Some([file("output-path-pattern")?, file("answer-path-pattern")?]),
+                    _ => None,
+                },
+                verdict: self
+                    .required(node, "verdict")?
+                    .to_lowercase()
+                    .replace('_', "-"),
+                testset: attribute(node, "testset").map(Into::into),
+                group: attribute(node, "group").map(Into::into),
+            })
+        };
+        all(tool, "testset/tests/test")
+            .into_iter()
+            .zip(1..)
+            .map(test)
+            .collect()
     }
 
     fn tests<'a>(&self, testset: Node<'a, 'a>) -> Result<Vec<Test>, ProblemError> {

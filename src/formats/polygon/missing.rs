@@ -1,30 +1,20 @@
-//! Making the tests and answers that a standard package leaves out. They are kept in the cache.
+//! Making the tests and answers that a standard package leaves out.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
+use regex::Regex;
 
-use super::descriptor::Test;
+use super::descriptor::{Test, Testset};
+use super::mistake;
 use super::programs::Programs;
-use super::{FILE, mistake};
 use crate::executor::tool::Tool;
 use crate::files;
-use crate::formats::protocol::testlib;
-use crate::model::{Control, Digest, Judgement, Limits, MIB, ProblemInfo, Verdict};
-use crate::problem::{
-    Checker, Conditions, Input, Instance, Problem, ProblemError, Solver, Trace, text,
-};
-use crate::process::Scratch;
-
-/// For a generator, and for the main solution while it makes an answer.
-const LIMITS: Limits = Limits {
-    time: Duration::from_mins(1),
-    memory: 4096 * MIB,
-    output: 1024 * MIB,
-};
+use crate::formats::generated::{self, LIMITS, Producer, STDOUT};
+use crate::model::Digest;
+use crate::problem::{ProblemError, Script, Settings, text};
 
 /// Where a test's input and answer lie, in the package or in the cache.
 pub(super) struct TestFiles {
@@ -32,258 +22,212 @@ pub(super) struct TestFiles {
     pub(super) answer: PathBuf,
 }
 
-/// The files of every test, all of which then exist.
-pub(super) fn complete(
-    folder: &Path,
-    programs: &Programs<'_>,
-    interactor: Option<&Tool>,
-) -> Result<Vec<TestFiles>, ProblemError> {
-    let tests = &programs.descriptor.tests;
-    let is_full = tests
-        .iter()
-        .all(|test| test.input.is_file() && test.answer.is_file());
-    let cache = if is_full {
-        PathBuf::new()
-    } else {
-        cache_folder(folder, programs)?
-    };
-    let place = |own: &Path, name: String| {
-        if own.is_file() {
-            own.to_owned()
-        } else {
-            cache.join(name)
-        }
-    };
-    let all = Vec::from_iter(tests.iter().map(|test| TestFiles {
-        input: place(&test.input, format!("{:02}", test.number)),
-        answer: place(&test.answer, format!("{:02}.a", test.number)),
-    }));
-    if all
-        .iter()
-        .all(|test| test.input.is_file() && test.answer.is_file())
-    {
-        return Ok(all);
-    }
-    // A generator or solution may not repeat itself, and all shards need the same files.
-    fs_err::create_dir_all(&cache)?;
-    let _lock = files::lock(&cache.join("lock"))?;
-    let maker = Maker {
-        file: folder.join(FILE),
-        programs,
-        interactor,
-    };
-    maker.make_inputs(
-        tests
-            .iter()
-            .zip(&all)
-            .filter(|(_, files)| !files.input.is_file()),
-    )?;
-    maker.make_answers(
-        tests
-            .iter()
-            .zip(&all)
-            .filter(|(_, files)| !files.answer.is_file())
-            .collect(),
-    )?;
-    Ok(all)
-}
-
-/// Named after all that the missing files are made from.
-fn cache_folder(folder: &Path, programs: &Programs<'_>) -> Result<PathBuf, ProblemError> {
-    let descriptor = programs.descriptor;
-    let main = descriptor
-        .solutions
-        .iter()
-        .filter(|solution| solution.tag == "main");
-    let sources = descriptor
-        .executables
-        .iter()
-        .chain(&descriptor.interactor)
-        .chain(main.map(|main| &main.source));
-    let mut paths = vec![folder.join(FILE)];
-    paths.extend(sources.map(|source| source.path.clone()));
-    paths.extend(
-        descriptor
-            .resources
-            .iter()
-            .chain(&descriptor.solution_resources)
-            .cloned(),
-    );
-    paths.extend(descriptor.tests.iter().map(|test| test.input.clone()));
-    paths.retain(|path| path.is_file());
-    let state = Digest::from(super::fingerprint(folder, &paths)?);
-    Ok(std::path::absolute(
-        crate::cache::folder()
-            .join("polygon")
-            .join(String::from(state)),
-    )?)
-}
-
-struct Maker<'a> {
+pub(super) struct Maker {
     /// The descriptor's path.
     file: PathBuf,
-    programs: &'a Programs<'a>,
-    interactor: Option<&'a Tool>,
+    /// Each executable's source, and its program or why it is none.
+    generators: Vec<(PathBuf, Result<Producer, String>)>,
+    main: Option<Producer>,
+    interactor: Option<(Tool, Digest)>,
+    /// How the main solution is run.
+    settings: Arc<Settings>,
+    well_formed: bool,
 }
 
-impl Maker<'_> {
-    fn failure(&self, test: &Test, cause: impl std::fmt::Display) -> ProblemError {
-        mistake(&self.file, format!("test {}: {cause}", test.number))
+impl Maker {
+    pub(super) fn new(
+        file: PathBuf,
+        programs: &Programs<'_>,
+        interactor: Option<(Tool, Digest)>,
+        settings: Arc<Settings>,
+    ) -> Result<Self, ProblemError> {
+        let descriptor = programs.descriptor;
+        let generators = descriptor.executables.iter().map(|source| {
+            let generator = programs
+                .source(source)
+                .map(|source| Producer::generator(source, LIMITS));
+            (
+                source.path.clone(),
+                generator.map_err(|error| error.to_string()),
+            )
+        });
+        let main = descriptor
+            .solutions
+            .iter()
+            .find(|solution| solution.tag == "main");
+        let main = main.map(|main| programs.solution(main)).transpose()?;
+        Ok(Self {
+            file,
+            generators: generators.collect(),
+            main: main.map(|main| {
+                Producer::submission("the main solution", main, LIMITS, programs.executor)
+            }),
+            interactor,
+            settings,
+            well_formed: descriptor.well_formed,
+        })
     }
 
-    fn make_inputs<'t>(
-        &self,
-        tests: impl Iterator<Item = (&'t Test, &'t TestFiles)>,
-    ) -> Result<(), ProblemError> {
+    /// The files of every test, all of which then exist.
+    pub(super) fn complete(&self, testset: &Testset) -> Result<Vec<TestFiles>, ProblemError> {
+        let failure = |test: &Test, cause: String| {
+            let set = if testset.name == "tests" {
+                String::new()
+            } else {
+                format!(" of {}", testset.name)
+            };
+            mistake(&self.file, format!("test {}{set}: {cause}", test.number))
+        };
         // One call of a generator may make several tests.
-        let mut calls = BTreeMap::<Vec<String>, Vec<_>>::new();
-        let mut generators = BTreeMap::new();
-        for (test, files) in tests {
-            let args = test
-                .command
-                .as_deref()
-                .and_then(shlex::split)
-                .filter(|args| !args.is_empty());
-            let args = args.ok_or_else(|| {
-                self.failure(
+        let mut calls = BTreeMap::<&str, Vec<&Test>>::new();
+        for test in testset.tests.iter().filter(|test| !test.input.is_file()) {
+            let absent = || {
+                failure(
                     test,
                     format!(
                         "{} is missing, and no command makes it",
                         test.input.display()
                     ),
                 )
-            })?;
-            if !generators.contains_key(&args[0]) {
-                let is_named = |path: &Path| {
-                    [path.file_stem(), path.file_name()].contains(&Some(args[0].as_ref()))
-                };
-                let source = self
-                    .programs
-                    .descriptor
-                    .executables
-                    .iter()
-                    .find(|source| is_named(&source.path));
-                let source = source.ok_or_else(|| {
-                    self.failure(test, format!("the package has no generator `{}`", args[0]))
-                })?;
-                generators.insert(
-                    args[0].clone(),
-                    self.programs.build("the generator", source, LIMITS)?,
-                );
-            }
-            calls.entry(args).or_default().push((test, files));
-        }
-        calls.par_iter().try_for_each(|(args, tests)| {
-            let (generator, folder) = (generators[&args[0]].with(&args[1..]), Scratch::new()?);
-            let files = generator.executable.working_files();
-            let printed = generator
-                .product(generator.run(&[], Some(folder.path()), &files)?)
-                .map_err(|error| self.failure(tests[0].0, error))?;
-            for (test, files) in tests {
-                let input = match &test.from_file {
-                    Some(name) => files::read(&folder.path().join(name)).map_err(|_| {
-                        self.failure(
-                            test,
-                            format!("the generator wrote no file `{}`", name.display()),
-                        )
-                    })?,
-                    None => printed.clone(),
-                };
-                let well_formed = self.programs.descriptor.well_formed;
-                files::write(
-                    &files.input,
-                    &if well_formed { tidy(&input) } else { input },
-                )?;
-            }
-            Ok(())
-        })
-    }
-
-    fn make_answers(&self, tests: Vec<(&Test, &TestFiles)>) -> Result<(), ProblemError> {
-        let Some((first, _)) = tests.first() else {
-            return Ok(());
-        };
-        let main = self
-            .programs
-            .descriptor
-            .solutions
-            .iter()
-            .find(|solution| solution.tag == "main");
-        let main = main.ok_or_else(|| {
-            self.failure(
-                first,
-                "it has no answer, and the package has no main solution",
-            )
-        })?;
-        let main = self.programs.executor.tool(
-            "the main solution",
-            &self.programs.solution(main)?,
-            LIMITS,
-        )?;
-        tests.par_iter().try_for_each(|(test, files)| {
-            let input = text::clean_input(files::read(&files.input)?);
-            let answer = match self.interactor {
-                Some(interactor) => interact(interactor, &main, input),
-                None => main.produce(&input).map_err(Into::into),
             };
-            Ok(files::write(
-                &files.answer,
-                &answer.map_err(|error| self.failure(test, error))?,
-            )?)
-        })
-    }
-}
-
-/// What the interactor writes for the checker after a dialogue with the main solution.
-fn interact(interactor: &Tool, main: &Tool, input: Vec<u8>) -> Result<Vec<u8>, ProblemError> {
-    let output = Arc::default();
-    let judge = testlib::interactive(
-        interactor.clone(),
-        Some(Box::new(Recorder(Arc::clone(&output)))),
-    );
-    let problem = Problem::new(ProblemInfo::default(), LIMITS, judge);
-    let solver = Solver::Program(&main.executable);
-    let (judgement, _) = problem
-        .load(input, Input::default())?
-        .attempt(solver, Conditions::new(LIMITS, &Control::default()))?;
-    match judgement.is_accepted() {
-        true => Ok(std::mem::take(&mut crate::lock(&output))),
-        false => Err(main.failure(judgement, "")),
-    }
-}
-
-/// A checker that keeps the output, and accepts it.
-struct Recorder(Arc<Mutex<Vec<u8>>>);
-
-impl Checker for Recorder {
-    fn check(
-        &self,
-        _: &Instance<'_>,
-        output: &[u8],
-        _: &[u8],
-        _: &mut Trace,
-    ) -> Result<Judgement, ProblemError> {
-        *crate::lock(&self.0) = output.to_vec();
-        Ok(Judgement::new(Verdict::Accepted, ""))
-    }
-
-    fn takes_answer(&self) -> bool {
-        false
-    }
-}
-
-/// A well-formed test has single spaces between its tokens only, and no empty line at either end.
-fn tidy(input: &[u8]) -> Vec<u8> {
-    let mut tidied = Vec::with_capacity(input.len() + 1);
-    for line in input.trim_ascii().split(|&byte| byte == b'\n') {
-        let tokens = line
-            .split(|byte| b" \r".contains(byte))
-            .filter(|token| !token.is_empty());
-        for (index, token) in tokens.enumerate() {
-            tidied.extend((index > 0).then_some(b' '));
-            tidied.extend_from_slice(token);
+            calls
+                .entry(test.command.as_deref().ok_or_else(absent)?)
+                .or_default()
+                .push(test);
         }
-        tidied.push(b'\n');
+        let made = calls.into_par_iter().map(|(command, tests)| {
+            let made = self
+                .inputs(command, &tests)
+                .map_err(|error| failure(tests[0], error.to_string()))?;
+            Ok((command, made))
+        });
+        let made = made.collect::<Result<BTreeMap<_, _>, ProblemError>>()?;
+        let files = testset.tests.par_iter().map(|test| {
+            let name = test.file_name();
+            let input = match test.command.as_deref().filter(|_| !test.input.is_file()) {
+                Some(command) => made.get(command).and_then(|made| made.get(&name)),
+                None => Some(&test.input),
+            };
+            let input = input
+                .ok_or_else(|| failure(test, format!("the generator wrote no file `{name}`")))?;
+            let answer = match &self.main {
+                _ if test.answer.is_file() => test.answer.clone(),
+                Some(main) => main
+                    .answer(
+                        text::clean_input(files::read(input)?),
+                        &self.settings,
+                        self.interactor.as_ref(),
+                    )
+                    .map_err(|error| failure(test, error.to_string()))?,
+                None => {
+                    return Err(failure(
+                        test,
+                        "it has no answer, and the package has no main solution".into(),
+                    ));
+                }
+            };
+            Ok(TestFiles {
+                input: input.clone(),
+                answer,
+            })
+        });
+        files.collect()
     }
-    tidied
+
+    fn inputs(
+        &self,
+        command: &str,
+        tests: &[&Test],
+    ) -> Result<BTreeMap<String, PathBuf>, ProblemError> {
+        let (generator, args) = self.call(command)?;
+        let names = Vec::from_iter(tests.iter().map(|test| test.file_name()));
+        generated::once(
+            &(
+                "polygon",
+                generator.digest(),
+                &args,
+                &names,
+                self.well_formed,
+            ),
+            || {
+                let made = generator
+                    .run(&args, &names)?
+                    .into_iter()
+                    .filter(|(name, _)| names.contains(name));
+                Ok(made
+                    .map(|(name, input)| (name, self.tidied(input)))
+                    .collect())
+            },
+        )
+    }
+
+    /// The generator that `command` names, and its arguments.
+    fn call(&self, command: &str) -> Result<(&Producer, Vec<String>), ProblemError> {
+        // No shell reads it: double quotes group words, and all else is text.
+        static WORD: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"("[^"]*"|\S)+"#).expect("the pattern is sound"));
+        let mut words = WORD
+            .find_iter(command)
+            .map(|word| word.as_str().replace('"', ""));
+        let name = words.next().unwrap_or_default();
+        let is_named =
+            |path: &Path| [path.file_stem(), path.file_name()].contains(&Some(name.as_ref()));
+        match self.generators.iter().find(|(path, _)| is_named(path)) {
+            Some((_, Ok(generator))) => Ok((generator, words.collect())),
+            Some((_, Err(cause))) => Err(ProblemError::Judge(cause.clone())),
+            None => Err(ProblemError::Judge(format!(
+                "the package has no generator `{name}`"
+            ))),
+        }
+    }
+
+    /// A well-formed test has single spaces between its tokens only, and no empty line at either end.
+    fn tidied(&self, input: Vec<u8>) -> Vec<u8> {
+        if !self.well_formed {
+            return input;
+        }
+        let mut tidied = Vec::with_capacity(input.len() + 1);
+        for line in input.trim_ascii().split(|&byte| byte == b'\n') {
+            let tokens = line
+                .split(|byte| b" \r".contains(byte))
+                .filter(|token| !token.is_empty());
+            for (index, token) in tokens.enumerate() {
+                tidied.extend((index > 0).then_some(b' '));
+                tidied.extend_from_slice(token);
+            }
+            tidied.push(b'\n');
+        }
+        tidied
+    }
+}
+
+impl Test {
+    /// Which of its generator's files it is.
+    fn file_name(&self) -> String {
+        self.from_file
+            .as_ref()
+            .map_or(STDOUT.to_owned(), |file| file.display().to_string())
+    }
+}
+
+/// The commands of a testset that each print one test.
+pub(super) struct TestScript(pub(super) Arc<Maker>, pub(super) Vec<String>);
+
+impl Script for TestScript {
+    fn commands(&self) -> &[String] {
+        &self.1
+    }
+
+    fn run(&self, command: &str, seed: u64) -> Result<Vec<u8>, ProblemError> {
+        let (generator, args) = self.0.call(&generated::with_seed_argument(command, seed))?;
+        Ok(self.0.tidied(generator.print(&args)?))
+    }
+
+    fn line(&self, command: &str, seed: u64) -> String {
+        format!("{} > $", generated::with_seed_argument(command, seed))
+    }
+
+    fn place(&self) -> &'static str {
+        "the script of the tests in Polygon"
+    }
 }

@@ -4,6 +4,7 @@ mod descriptor;
 mod missing;
 mod programs;
 mod scoring;
+mod self_tests;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use std::time::Duration;
 
 use super::protocol::testlib::{self, TestlibChecker};
 use super::protocol::{ProgramValidator, Protocol};
-use super::{fingerprint, mistake, unsupported};
+use super::{generated, mistake, unsupported};
 use crate::executor::Executor;
 use crate::executor::tool::JUDGING_LIMITS;
 use crate::files;
@@ -21,7 +22,9 @@ use crate::problem::{Case, Checker, Package, Problem, ProblemError, Reference, S
 use crate::submission::{Hints, Languages};
 pub(crate) use descriptor::is_too_deep;
 use descriptor::{Descriptor, Test};
+use missing::{Maker, TestScript};
 use programs::Programs;
+use self_tests::SelfTests;
 
 pub(super) const FILE: &str = "problem.xml";
 
@@ -48,7 +51,8 @@ pub(super) fn open(
         executor,
         hints: &hints,
     };
-    let submissions = programs.solutions()?;
+    let mut unread = descriptor.unread.clone();
+    let submissions = programs.solutions(&mut unread)?;
 
     let build = |role, source| programs.build(role, source, TOOL_LIMITS);
     let checker = descriptor
@@ -56,13 +60,16 @@ pub(super) fn open(
         .as_ref()
         .map(|source| build("the checker", source))
         .transpose()?;
-    let checker = checker.map(|tool| Box::new(TestlibChecker(tool.into())) as Box<dyn Checker>);
+    let checker = || {
+        let tool = checker.clone()?;
+        Some(Box::new(TestlibChecker(tool.into())) as Box<dyn Checker>)
+    };
     let interactor = descriptor
         .interactor
         .as_ref()
         .map(|source| build("the interactor", source))
         .transpose()?;
-    let judge = match (interactor.clone(), checker) {
+    let judge = match (interactor.clone(), checker()) {
         (Some(interactor), checker) => testlib::interactive(interactor, checker),
         (None, Some(checker)) => Box::new(Batch(vec![checker])),
         (None, None) => return Err(mistake(&file, "it names no checker")),
@@ -85,7 +92,7 @@ pub(super) fn open(
         judge: Some(digest),
         ..ProblemInfo::default()
     };
-    let mut problem = Problem::new(info, descriptor.limits, judge);
+    let mut problem = Problem::new(info, descriptor.testset.limits, judge);
     for source in &descriptor.validators {
         let tool = build("the validator", source)?;
         problem.validators.push(Box::new(ProgramValidator {
@@ -102,7 +109,7 @@ pub(super) fn open(
             main.submission.clone(),
             Limits {
                 time: TOOL_LIMITS.time,
-                ..descriptor.limits
+                ..descriptor.testset.limits
             },
         );
         let executor = executor.clone();
@@ -121,15 +128,13 @@ pub(super) fn open(
         .transpose()?;
     let checker_asks = checker_text
         .is_some_and(|text| text.contains("checker.group()") || text.contains("checker.testset()"));
-    let settings = |test: Option<&Test>| {
-        let mut args = vec!["--testset".to_owned(), descriptor.testset.clone()];
-        args.extend(
-            test.and_then(|test| test.group.clone())
-                .into_iter()
-                .flat_map(|group| ["--group".to_owned(), group]),
-        );
+    let settings = move |testset: &str, group: Option<&str>, score_rule| {
+        let args = ["--testset", testset]
+            .into_iter()
+            .chain(group.into_iter().flat_map(|it| ["--group", it]));
+        let args = Vec::from_iter(args.map(String::from));
         Arc::new(Settings {
-            score_rule: descriptor.score_rule(test.map_or(Some(1.0), |test| test.points)),
+            score_rule,
             checker_args: if checker_asks {
                 args.clone()
             } else {
@@ -139,8 +144,41 @@ pub(super) fn open(
             ..Settings::default()
         })
     };
-    problem.settings = settings(None);
-    let test_files = missing::complete(folder, &programs, interactor.as_ref())?;
+    let testset = &descriptor.testset;
+    let settings_of = |test: &Test| {
+        settings(
+            &testset.name,
+            test.group.as_deref(),
+            descriptor.score_rule(test.points),
+        )
+    };
+    problem.settings = settings(&testset.name, None, descriptor.score_rule(Some(1.0)));
+    let interactor = match interactor.zip(descriptor.interactor.as_ref()) {
+        Some((tool, source)) => Some((tool, programs.source(source)?.digest())),
+        None => None,
+    };
+    let maker = Arc::new(Maker::new(
+        file,
+        &programs,
+        interactor,
+        problem.settings.clone(),
+    )?);
+    let test_files = maker.complete(testset)?;
+    let tests = || testset.tests.iter().zip(&test_files);
+    let printed = tests().filter(|(test, _)| test.from_file.is_none());
+    let commands = generated::by_size(
+        printed.filter_map(|(test, files)| Some((test.command.as_ref()?, &files.input))),
+    );
+    let generated = tests()
+        .flat_map(|(test, files)| [(&test.input, &files.input), (&test.answer, &files.answer)]);
+    let generated = generated
+        .map(|(own, made)| {
+            (
+                files::relative(own, folder).display().to_string(),
+                made.clone(),
+            )
+        })
+        .collect();
     let cases = descriptor
         .grouped_tests()
         .into_iter()
@@ -150,14 +188,26 @@ pub(super) fn open(
             seed: None,
             input: Some(test_files[test.number - 1].input.clone()),
             answer: Some(test_files[test.number - 1].answer.clone()),
-            settings: Some(settings(Some(test))),
+            settings: Some(settings_of(test)),
         });
+    let cases = cases.collect();
+    let self_tests = SelfTests {
+        descriptor,
+        maker: maker.clone(),
+        checker: checker().map(|checker| Arc::new(Batch(vec![checker]))),
+        settings: Box::new(settings),
+    };
     problem.package = Some(Package {
-        cases: cases.collect(),
+        cases,
         groups: Some(groups),
         timing: None,
         submissions,
         hints,
+        answers_are_hints: false,
+        unread,
+        self_tests: Some(Box::new(move |unread| self_tests.read(unread))),
+        script: Some(Box::new(TestScript(maker, commands))),
+        generated,
     });
     Ok(problem)
 }

@@ -99,8 +99,11 @@ impl Programs<'_> {
         self.at(&solution.source, self.hints.clone())
     }
 
-    /// All but those that are not to be run.
-    pub(super) fn solutions(&self) -> Result<Vec<JurySubmission>, ProblemError> {
+    /// All but those that are not to be run. Unknown tags are added to `unread`.
+    pub(super) fn solutions(
+        &self,
+        unread: &mut Vec<String>,
+    ) -> Result<Vec<JurySubmission>, ProblemError> {
         let solutions = &self.descriptor.solutions;
         let mut jury = Vec::new();
         for solution in solutions
@@ -124,6 +127,19 @@ impl Programs<'_> {
                 .into_iter()
                 .chain(by_group)
                 .collect();
+            let tags = solution
+                .group_tags
+                .iter()
+                .map(|(_, tag)| tag)
+                .chain([&solution.tag]);
+            for tag in tags
+                .filter(|tag| *tag != "do-not-run" && requirement(tag) == Requirement::default())
+            {
+                unread.push(format!(
+                    "gradebench does not know what the tag `{tag}` expects of {}",
+                    submission.name
+                ));
+            }
             jury.push(JurySubmission {
                 submission,
                 expected: Expectation {

@@ -27,6 +27,7 @@ impl Test {
 impl Descriptor {
     pub(super) fn objective(&self) -> Objective {
         let mut points = self
+            .testset
             .tests
             .iter()
             .map(|test| test.points)
@@ -61,7 +62,7 @@ impl Descriptor {
     /// The tests of each group, in the order in which the groups first appear.
     pub(super) fn grouped_tests(&self) -> Vec<Vec<&Test>> {
         let mut groups: Vec<Vec<&Test>> = Vec::new();
-        for test in &self.tests {
+        for test in &self.testset.tests {
             match groups
                 .iter_mut()
                 .rev()
@@ -87,6 +88,7 @@ impl Descriptor {
                     ..Rule::default()
                 }),
                 members: self
+                    .testset
                     .tests
                     .iter()
                     .map(|test| Member::Case(test.name()))
@@ -179,7 +181,7 @@ impl Descriptor {
                 format!("line {}: the group `{}` {what}", group.line, group.name),
             ))
         };
-        let used = HashSet::<_>::from_iter(self.tests.iter().map(Test::group_name));
+        let used = HashSet::<_>::from_iter(self.testset.tests.iter().map(Test::group_name));
         for group in &self.groups {
             if group.points > Some(0.0) && !used.contains(group.name.as_str()) {
                 return wrong(group, "has points, and no tests");

@@ -1,7 +1,7 @@
 //! The judge that runs a solver again and again, on inputs that follow from its outputs.
 
 use super::Judge;
-use crate::model::Judgement;
+use crate::model::{Judgement, Verdict};
 use crate::problem::{Attempt, Instance, ProblemError};
 
 /// One solver's passes over one case.
@@ -36,6 +36,10 @@ impl Judge for MultiPass {
         let mut input = instance.text().to_vec();
         for number in 1..=self.most {
             let mut judgement = passes.pass(&input, attempt)?;
+            if judgement.verdict == Verdict::WrongAnswer && passes.take_next_input()?.is_some() {
+                let message = format!("the checker rejected pass {number}, and asked for another");
+                return Err(ProblemError::Judge(message));
+            }
             if !judgement.is_accepted() {
                 judgement.message = format!("pass {number}: {}", judgement.message);
                 return Ok(judgement);

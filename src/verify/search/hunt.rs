@@ -1,8 +1,9 @@
-//! Hunting for cases that catch the wrong submissions which a spec lets through.
+//! Hunting for cases that catch the wrong submissions which a dataset lets through.
 //!
 //! The submissions take turns, by the time spent on each. For a wrong one the hunt goes from small
 //! inputs to large, and then shrinks what it finds. For a slow one it climbs.
 
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -11,11 +12,12 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::climb::Climb;
+use super::script::Commands;
 use super::space::{Point, Space};
 use crate::dataset::{PinnedCase, Series};
 use crate::model::{Control, Expectation, Params, Verdict};
 use crate::plain;
-use crate::problem::{Conditions, Instance};
+use crate::problem::{Conditions, DynGenerator, Instance, ProblemError, Script};
 use crate::run::{RunError, Solver};
 use crate::verify::{Findings, Jury};
 
@@ -26,11 +28,13 @@ const SHRINK_TRIES: u64 = 120;
 /// Tries in which the hunt reaches the top of the ladder.
 const WIDENING_TRIES: f64 = 60.0;
 
-/// What became of one submission that the spec let through.
-pub(crate) struct Catch {
-    pub(crate) submission: String,
-    pub(crate) tried: u64,
-    pub(crate) found: Option<(PinnedCase, Verdict)>,
+/// What a hunt found.
+#[derive(Default)]
+pub(crate) struct Hunted {
+    /// The tables to add to the spec, or the lines to add to the package.
+    pub(crate) additions: String,
+    /// The submissions that nothing caught, and how many inputs each was tried on.
+    pub(crate) missed: Vec<(String, u64)>,
 }
 
 struct Target<'a> {
@@ -56,19 +60,36 @@ struct Hunt<'a> {
     jury: &'a Jury,
     /// New cases join its group, and take its limits and validator's arguments.
     home: &'a Series,
+    /// A package's, where the problem has no generator of its own.
+    commands: Option<&'a Commands<'a>>,
     space: Space<'a>,
     targets: Mutex<(Vec<Target<'a>>, ChaCha8Rng)>,
     control: &'a Control<'a>,
 }
 
 impl Jury {
-    /// Looks for up to `time` for cases that catch the survivors among `findings`.
+    fn script(&self) -> Option<&dyn Script> {
+        let script = self.problem().package.as_ref()?.script.as_deref();
+        script.filter(|script| !script.commands().is_empty())
+    }
+
+    /// Fails if nothing could make the inputs for a hunt.
+    pub(crate) fn require_generator(&self) -> Result<(), ProblemError> {
+        match self.script() {
+            Some(_) => Ok(()),
+            None => self.problem().generator().map(drop),
+        }
+    }
+
+    /// Looks for up to `time` for cases that catch the survivors among `findings`. Tables name
+    /// the problem as the file `spec` would.
     pub(crate) fn hunt(
         &self,
         findings: &Findings,
         time: Duration,
+        spec: &Path,
         control: &Control<'_>,
-    ) -> Result<Vec<Catch>, RunError> {
+    ) -> Result<Hunted, RunError> {
         let survivors = self.submissions();
         let survivors = survivors.filter(|&(number, ..)| findings.submissions[number].survives);
         let targets = Vec::from_iter(survivors.map(|(_, solver, expected)| Target {
@@ -88,10 +109,23 @@ impl Jury {
         let home = hidden.unwrap_or(&all[0]);
         let known = all.iter().map(|series| series.params.clone());
         let known = known.filter(|params| !params.is_empty()).collect();
+        let commands = self.script().map(Commands::of);
+        let (generator, known, settings): (&dyn DynGenerator, _, _) = match &commands {
+            Some(commands) => {
+                let last = home.case(home.len() - 1);
+                (
+                    commands,
+                    commands.known.clone(),
+                    home.settings(&last).clone(),
+                )
+            }
+            None => (self.problem().generator()?, known, home.settings.clone()),
+        };
         let hunt = Hunt {
             jury: self,
             home,
-            space: Space::new(self.problem(), home.settings.clone(), &Params::new(), known)?,
+            commands: commands.as_ref(),
+            space: Space::new(self.problem(), generator, settings, &Params::new(), known)?,
             targets: Mutex::new((targets, ChaCha8Rng::seed_from_u64(self.grading.plan.len()))),
             control,
         };
@@ -102,15 +136,42 @@ impl Jury {
         let group = hidden.filter(|_| self.grading.has_points());
         let group = group.map_or("hunted", |series| &series.group);
         let (targets, _) = &mut *crate::lock(&hunt.targets);
-        let catches = targets.drain(..).map(|target| Catch {
-            submission: target.solver.name().to_owned(),
-            tried: target.tried,
-            found: target.found.map(|Found { point, verdict, .. }| {
-                let case = PinnedCase::beside(home, group, point.params, point.seed);
-                (case, verdict)
-            }),
-        });
-        Ok(catches.collect())
+        let (mut hunted, mut cases) = (Hunted::default(), Vec::<(String, Vec<String>)>::new());
+        for target in targets.drain(..) {
+            let name = plain::line(target.solver.name()).into_owned();
+            let Some(Found { point, verdict, .. }) = target.found else {
+                hunted.missed.push((name, target.tried));
+                continue;
+            };
+            let case = match hunt.line(&point) {
+                Some(line) => line + "\n",
+                None => PinnedCase::beside(home, group, point.params, point.seed).table(spec),
+            };
+            let caught = format!("{name} ({verdict})");
+            match cases.iter_mut().find(|(known, _)| *known == case) {
+                Some((_, names)) => names.push(caught),
+                None => cases.push((case, vec![caught])),
+            }
+        }
+        hunted.additions = match self.script() {
+            // Not every format has comments, so these stand apart from the lines.
+            Some(script) if !cases.is_empty() => {
+                let names = Vec::from_iter(cases.iter().flat_map(|(_, names)| names.clone()));
+                let lines = String::from_iter(cases.into_iter().map(|(line, _)| line));
+                format!(
+                    "To catch {}, add to {}:\n{lines}",
+                    names.join(" and "),
+                    script.place()
+                )
+            }
+            _ => {
+                let tables = cases
+                    .iter()
+                    .map(|(table, names)| format!("# Catches {}.\n{table}", names.join(" and ")));
+                Vec::from_iter(tables).join("\n")
+            }
+        };
+        Ok(hunted)
     }
 }
 
@@ -151,6 +212,16 @@ impl Target<'_> {
 }
 
 impl Hunt<'_> {
+    /// The line by which a package would get this input.
+    fn line(&self, point: &Point) -> Option<String> {
+        let commands = self.commands?;
+        Some(
+            commands
+                .script
+                .line(&commands.command(&point.params), point.seed),
+        )
+    }
+
     /// Tries one input on one submission, unless none is left to hunt.
     fn step(&self) -> Result<bool, RunError> {
         let mut state = crate::lock(&self.targets);
@@ -245,7 +316,10 @@ impl Hunt<'_> {
                 Verdict::TimeLimit | Verdict::JudgeError => {}
                 verdict => {
                     let case = PinnedCase::beside(self.home, "", point.params.clone(), point.seed);
-                    let (name, args) = (solver.name(), case.gen_args());
+                    let (name, args) = (
+                        solver.name(),
+                        self.line(point).unwrap_or_else(|| case.gen_args()),
+                    );
                     (self.control).warn(format!("{name} gets {verdict} on a valid input: {args}"));
                 }
             }

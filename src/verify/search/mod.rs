@@ -2,10 +2,11 @@
 
 mod climb;
 mod hunt;
+mod script;
 mod space;
 mod stress;
 
-pub(crate) use hunt::Catch;
+pub(crate) use hunt::Hunted;
 pub(crate) use stress::{Stress, StressInput};
 
 use crate::model::Control;

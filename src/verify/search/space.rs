@@ -7,7 +7,7 @@ use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
 use crate::model::Params;
-use crate::problem::{Input, Instance, Problem, ProblemError, Settings};
+use crate::problem::{DynGenerator, Input, Instance, Problem, ProblemError, Settings};
 
 /// Seeds stay short, since people will read them in a spec.
 const SEEDS: u64 = 1_000_000;
@@ -21,6 +21,7 @@ pub(super) struct Point {
 
 pub(super) struct Space<'a> {
     problem: &'a Problem,
+    generator: &'a dyn DynGenerator,
     settings: Arc<Settings>,
     /// Parameters for ever larger inputs.
     pub(super) ladder: Vec<Params>,
@@ -36,12 +37,13 @@ impl<'a> Space<'a> {
     /// Parameters in `fixed` stay as they are. Inputs must be valid under `settings`.
     pub(super) fn new(
         problem: &'a Problem,
+        generator: &'a dyn DynGenerator,
         settings: Arc<Settings>,
         fixed: &Params,
         known: Vec<Params>,
     ) -> Result<Self, ProblemError> {
-        let ladder = rungs(problem, fixed)?;
-        let mut values = problem.generator()?.examples();
+        let ladder = rungs(generator, fixed)?;
+        let mut values = generator.examples();
         for (name, value) in ladder.iter().chain(&known).flatten() {
             let values = values.entry(name.clone()).or_default();
             values.extend((!values.contains(value)).then(|| value.clone()));
@@ -49,6 +51,7 @@ impl<'a> Space<'a> {
         values.retain(|name, _| !fixed.contains_key(name));
         let mut space = Self {
             problem,
+            generator,
             settings,
             ladder,
             known,
@@ -72,11 +75,18 @@ impl<'a> Space<'a> {
         }
     }
 
+    /// The known values of those of `params` that may change.
+    fn values_for(&self, params: &Params) -> impl Iterator<Item = (&String, &Vec<String>)> {
+        self.values
+            .iter()
+            .filter(|(name, _)| params.contains_key(*name))
+    }
+
     /// Other values for a few parameters, and another seed.
     pub(super) fn near(&self, params: &Params, random: &mut impl Rng) -> Point {
         let mut point = self.at(params, random);
         let count = *[0, 1, 1, 1, 2, 2, 3].choose(random).unwrap_or(&1);
-        for (name, values) in self.values.iter().choose_multiple(random, count) {
+        for (name, values) in self.values_for(params).choose_multiple(random, count) {
             let now = point.params.get(name).filter(|_| random.random_bool(0.5));
             let value = now.and_then(|now| {
                 self.scaled(now, &[2.0, 1.25, 1.0, -1.0, 0.8, 0.5], values, random)
@@ -92,8 +102,8 @@ impl<'a> Space<'a> {
     /// Greater values for some parameters, and another seed.
     pub(super) fn grown(&self, params: &Params, random: &mut impl Rng) -> Point {
         let mut point = self.at(params, random);
-        let count = random.random_range(1..=self.values.len().max(1));
-        for (name, values) in self.values.iter().choose_multiple(random, count) {
+        let count = random.random_range(1..=self.values_for(params).count().max(1));
+        for (name, values) in self.values_for(params).choose_multiple(random, count) {
             if let Some(now) = point.params.get_mut(name)
                 && let Some(more) = self.scaled(now, &[10.0, 4.0, 2.0, 1.25, 1.05], values, random)
             {
@@ -135,8 +145,7 @@ impl<'a> Space<'a> {
     /// None if the generator or a validator refuses it.
     pub(super) fn load(&self, point: &Point) -> Result<Option<Instance<'a>>, ProblemError> {
         let made = (|| {
-            let generator = self.problem.generator()?;
-            let params = generator.resolve(&point.params)?.params;
+            let params = self.generator.resolve(&point.params)?.params;
             let input = Input {
                 seed: Some(point.seed),
                 settings: Some(self.settings.clone()),
@@ -144,7 +153,8 @@ impl<'a> Space<'a> {
                 strict: self.strict,
                 answer: None,
             };
-            let instance = (self.problem).load(generator.generate(&params, point.seed)?, input)?;
+            let instance =
+                (self.problem).load(self.generator.generate(&params, point.seed)?, input)?;
             instance.validate().map(|()| instance)
         })();
         match made {
@@ -156,9 +166,11 @@ impl<'a> Space<'a> {
 }
 
 /// The rungs of a problem's ladder that the `fixed` parameters leave, each once.
-pub(super) fn rungs(problem: &Problem, fixed: &Params) -> Result<Vec<Params>, ProblemError> {
+pub(super) fn rungs(
+    generator: &dyn DynGenerator,
+    fixed: &Params,
+) -> Result<Vec<Params>, ProblemError> {
     let (mut rungs, mut refusal) = (Vec::new(), None);
-    let generator = problem.generator()?;
     for rung in generator.ladder(fixed) {
         match generator.resolve(&rung) {
             Ok(resolved) if rungs.contains(&resolved.params) => {}

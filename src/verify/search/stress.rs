@@ -104,7 +104,13 @@ impl Stress<'_> {
     ) -> Result<Findings, RunError> {
         self.prepare(control)?;
         let settings = self.problem.settings.clone();
-        let space = Space::new(self.problem, settings, self.fixed, Vec::new())?;
+        let space = Space::new(
+            self.problem,
+            self.problem.generator()?,
+            settings,
+            self.fixed,
+            Vec::new(),
+        )?;
         let random = ChaCha8Rng::seed_from_u64(self.seed);
         let state = Mutex::new((Findings::default(), Climb::default(), random));
         let start = Instant::now();
@@ -137,7 +143,7 @@ impl Stress<'_> {
     fn prepare(&self, control: &Control<'_>) -> Result<Vec<Params>, RunError> {
         self.solver.check_against(&[self.problem])?;
         self.solver.build(self.executor, control)?;
-        let ladder = rungs(self.problem, self.fixed)?;
+        let ladder = rungs(self.problem.generator()?, self.fixed)?;
         if let Some(flags) = self.solver.builtin_flags() {
             self.problem.reference()?.prepare(flags, control)?;
         }

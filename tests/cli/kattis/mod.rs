@@ -1,6 +1,8 @@
 //! Kattis packages, legacy and 2025-09.
 
+mod generators;
 mod points;
+mod soundness;
 mod time_limit;
 
 use crate::common::{TestDir, column};
@@ -341,7 +343,7 @@ fn what_cannot_be_graded_rightly_is_refused_by_name() {
         (
             "output_validator/run",
             "#!/bin/sh",
-            "needs `validation: custom`",
+            "needs `problem_format_version: 2025-09`",
         ),
         ("input_validators/broken.c", "int main(", "cannot build"),
         ("static_validator/run", "", "static validators"),

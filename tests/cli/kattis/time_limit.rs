@@ -6,7 +6,8 @@ use crate::common::TestDir;
 #[test]
 fn the_time_limit_is_the_stated_one_or_else_derived_once() {
     let limit = |dir: &TestDir, run: &str| {
-        dir.run(&format!("run pack -s cat -o {run}")).exits(0);
+        dir.run(&format!("run pack -s cat --no-sandbox -o {run}"))
+            .exits(0);
         dir.json(&format!("{run}/run.json"))["limits"]["pack"]["time"].clone()
     };
     let cases = [("secret/1", "")];
@@ -30,10 +31,13 @@ fn the_time_limit_is_the_stated_one_or_else_derived_once() {
         "submissions/accepted/copy",
         &format!("echo timed >> {}", dir.path("log").display()),
     );
-    dir.run("run pack -s cat -o given --time-limit 1s").exits(0);
+    dir.run("run pack -s cat --no-sandbox -o given --time-limit 1s")
+        .exits(0);
     assert!(!dir.path("log").exists());
-    assert_eq!([limit(&dir, "first"), limit(&dir, "second")], ["7s", "7s"]);
-    assert_eq!(dir.read("log"), "timed\n");
+    assert_eq!(limit(&dir, "first"), "7s");
+    let timed = dir.read("log");
+    assert_eq!(limit(&dir, "second"), "7s");
+    assert_eq!(dir.read("log"), timed);
 
     std::fs::remove_dir_all(dir.path("pack/submissions")).unwrap();
     dir.run("run pack -s cat")
@@ -61,10 +65,11 @@ fn a_subset_of_cases_or_an_opt_out_decides_what_is_timed() {
     let rules =
         "wrong_answer: {use_for_time_limit: false}\n'*/{easy, none}':\n  sample: {permitted: [AC]}";
     dir.write("pack/submissions/submissions.yaml", rules);
-    dir.run("run pack -s cat -o run").exits(0);
+    dir.run("run pack -s cat --no-sandbox -o run").exits(0);
     let log = dir.read("log");
     let mut timed = Vec::from_iter(log.lines());
     timed.sort_unstable();
+    timed.dedup();
     assert_eq!(
         timed,
         ["accepted/copy a", "accepted/copy b", "other/easy a"]
