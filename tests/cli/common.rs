@@ -5,6 +5,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 /// A CSV row, by column name.
 pub type Row = BTreeMap<String, String>;
@@ -42,7 +43,7 @@ impl TestDir {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(BINARY);
         command
-            .args(shlex::split(arguments).unwrap())
+            .args(fit_machine(shlex::split(arguments).unwrap()))
             .current_dir(self.0.path())
             .env(
                 "GRADEBENCH_CACHE",
@@ -89,6 +90,53 @@ impl TestDir {
 }
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_gradebench");
+
+/// Whether gradebench has a sandbox on this machine.
+pub static HAS_SANDBOX: LazyLock<bool> = LazyLock::new(|| {
+    let dir = TestDir::new();
+    let output = Command::new(BINARY)
+        .args("run jigsaw --seeds 0..1 --solver true --sandbox".split(' '))
+        .current_dir(dir.path(""))
+        .output();
+    let probe = Finished::from(output.unwrap());
+    let is_refused = probe.stderr.contains("--no-sandbox");
+    probe.exits(if is_refused { 2 } else { 1 });
+    if is_refused && cfg!(linux_backend) {
+        leave_out("every test runs with --no-sandbox, since this machine has no sandbox");
+    }
+    !is_refused
+});
+
+/// gradebench's `arguments`, with `--no-sandbox` on a machine that has no sandbox.
+pub fn fit_machine(mut arguments: Vec<String>) -> Vec<String> {
+    let has_command = arguments.first().is_some_and(|word| !word.starts_with('-'));
+    if has_command && !*HAS_SANDBOX {
+        arguments.retain(|word| word != "--sandbox" && word != "--no-sandbox");
+        arguments.insert(1, "--no-sandbox".into());
+    }
+    arguments
+}
+
+/// Whether a check of what the sandbox does can be made. If not, says that it is left out.
+pub fn can_confine() -> bool {
+    if !*HAS_SANDBOX {
+        say_left_out("it needs the sandbox");
+    }
+    *HAS_SANDBOX
+}
+
+/// Says what this machine cannot check. CI must check everything.
+pub fn leave_out(reason: &str) {
+    assert_ne!(std::env::var("CI").as_deref(), Ok("true"), "{reason}");
+    say_left_out(reason);
+}
+
+fn say_left_out(reason: &str) {
+    let test = std::thread::current();
+    let line = format!("LEFT OUT in {}: {reason}\n", test.name().unwrap_or_default());
+    // `eprintln!` would be hidden, since the test passes.
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
+}
 
 /// The path of a file of the project.
 pub fn project_file(name: &str) -> String {

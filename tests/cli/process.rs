@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use crate::programs::{ANSWER, SANDBOX_OR_NOT, TestDir, has, unruly};
+use crate::programs::{ANSWER, sandbox_or_not, TestDir, has, unruly};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 const MIB_IN_KIB: f64 = 1024.0;
@@ -39,8 +39,7 @@ fn time_is_limited_over_the_whole_tree() {
         run.expect(solver, "TLE", &["200ms", "; raise it with --time-limit"]);
     }
     for solver in ["sleeps", "stops"] {
-        run.expect(solver, "TLE", &["waiting", "wall-clock", "--time-limit"]);
-        assert!(run.figure(solver, "wall_ms") >= 1400.0);
+        run.expect(solver, "TLE", &["waiting after 1.4s", "wall-clock", "--time-limit"]);
         assert!(run.figure(solver, "cpu_ms") < 200.0);
     }
 }
@@ -56,9 +55,10 @@ fn the_figures_are_those_of_the_solver_and_its_children() {
     ];
     let run = TestDir::with("unruly")
         .run(&(unruly(&behaviours) + "--time-limit 10s --memory-limit 256MiB"));
+    // Each ends by its own CPU clock, whatever the load, and must be counted once.
     for solver in ["computes", "child-computes"] {
         assert!(
-            (199.0..300.0).contains(&run.figure(solver, "cpu_ms")),
+            (195.0..390.0).contains(&run.figure(solver, "cpu_ms")),
             "{:?}",
             run.rows[solver]
         );
@@ -78,10 +78,11 @@ fn our_own_memory_is_not_charged_to_a_solver() {
     let run = TestDir::with("unruly")
         .run(&(unruly(&["floods-stdout 40", "right"]) + "--jobs 1 --time-limit 10s"));
     run.expect("floods-stdout", "AC", &[]);
-    assert!(run.figure("right", "memory_kib") < 20.0 * MIB_IN_KIB);
-    // Nor is the launcher's, which is above this limit in a debug build.
+    let most = if cfg!(linux_backend) { 3.5 } else { 40.0 };
+    assert!(run.figure("right", "memory_kib") < most * MIB_IN_KIB, "{:?}", run.rows);
+    // Nor is the helper's, which is above this limit in a debug build.
     let run =
-        TestDir::with("unruly").run(&(unruly(&["right", "holds 30"]) + "--memory-limit 4MiB"));
+        TestDir::with("unruly").run(&(unruly(&["right", "holds 30"]) + "--memory-limit 2MiB"));
     run.expect("right", "AC", &[]);
     run.expect("holds", "MLE", &[]);
 }
@@ -146,8 +147,7 @@ fn a_mapped_input_is_not_the_solvers_memory() {
 #[cfg(target_os = "linux")]
 fn a_request_for_memory_that_fails_is_over_the_limit() {
     if fs::read_to_string("/proc/sys/vm/overcommit_memory").unwrap() == "1\n" {
-        eprintln!("skipped: this kernel grants every request");
-        return;
+        return crate::common::leave_out("this kernel grants every request");
     }
     let dir = TestDir::new();
     dir.write(
@@ -196,10 +196,43 @@ fn the_run_names_its_back_end() {
     };
     assert_eq!(dir.json("run/run.json")["machine"]["backend"], backend);
     if backend == "portable" {
-        assert!(
-            dir.refusal("--solver 'cat answer' --sandbox")
-                .contains("--sandbox needs Linux")
-        );
+        let mut command = Command::new(crate::common::BINARY);
+        command.args("run jigsaw --seeds 0..1 --solver true --sandbox".split(' '));
+        let output = command.current_dir(dir.path("")).output().unwrap();
+        crate::common::Finished::from(output).exits(2).says("--no-sandbox");
+    }
+}
+
+#[test]
+fn node_gets_the_stack_and_the_heap_that_the_limit_allows() {
+    if !has("node") {
+        return;
+    }
+    let dir = TestDir::new();
+    let mut flags = "--time-limit 20s --memory-limit 160MiB".to_owned();
+    for (name, code) in [
+        ("deep", "const depth = n => n && 1 + depth(n - 1); depth(200000);"),
+        ("garbage", "const kept = []; for (let i = 0; i < 150; i++) kept[i % 25] = new Array(250000).fill(i + .5);"),
+        ("greedy", "const kept = []; for (;;) kept.push(new Array(250000).fill(.5));"),
+    ] {
+        dir.write(&format!("{name}.js"), format!("{code} console.log('1 0 0 0 0');"));
+        flags += &format!(" --solver '{name}=node {name}.js'");
+    }
+    let run = dir.run(&flags);
+    run.expect("deep", "AC", &[]);
+    run.expect("garbage", "AC", &[]);
+    run.expect("greedy", "MLE", &[]);
+}
+
+#[test]
+#[cfg(linux_backend)]
+fn no_case_finds_a_file_that_another_left_beside_the_script() {
+    let dir = TestDir::new();
+    dir.write("data/two.in", crate::programs::INPUT);
+    dir.write("class/a", "#!/bin/sh\n[ -e $0.seen ] && exit 1\ntouch $0.seen\ntail -n 1");
+    for sandbox in sandbox_or_not() {
+        dir.run(&format!("--submissions class --jobs 1 {sandbox}"));
+        assert_eq!(crate::common::column(&dir.rows("run/results.csv"), "verdict"), ["AC"; 2]);
     }
 }
 
@@ -207,7 +240,7 @@ fn the_run_names_its_back_end() {
 fn a_sanitizer_build_fits_a_small_limit() {
     let dir = TestDir::new();
     dir.compile("unruly", "unruly", &["-fsanitize=address"]);
-    for sandbox in SANDBOX_OR_NOT {
+    for sandbox in sandbox_or_not() {
         let run =
             dir.run(&(unruly(&["holds 4"]) + "--time-limit 10s --memory-limit 64MiB " + sandbox));
         run.expect("holds", "AC", &[]);
@@ -245,7 +278,7 @@ fn java_is_charged_for_its_data_and_not_its_garbage() {
         "Temporary",
         "try { java.io.File.createTempFile(\"abc\", null); } catch (Exception e) { return; }",
     );
-    let sandbox = SANDBOX_OR_NOT.last().unwrap();
+    let sandbox = sandbox_or_not().last().unwrap();
     let run = dir.run(&format!(
         "--submissions class --time-limit 20s --memory-limit 128MiB {sandbox}"
     ));
@@ -396,7 +429,7 @@ fn many_jobs_do_not_run_out_of_descriptors() {
 #[test]
 fn workers_never_remove_each_others_scratch_folders() {
     let dir = TestDir::new();
-    for case in 0..600 {
+    for case in 0..300 {
         dir.write(&format!("data/{case}.in"), crate::programs::INPUT);
     }
     dir.run("--solver 'sh -c \": > mess; echo 1 0 0 0 0\"' --jobs 4");

@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 use std::thread;
 use std::time::Duration;
 
-use crate::programs::{INPUT, SANDBOX_OR_NOT, TestDir, unruly, wait_until};
+use crate::programs::{INPUT, sandbox_or_not, TestDir, unruly, wait_until};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 /// Starts a run in a process group of its own, as a shell does, and waits until the solver is busy.
@@ -29,7 +29,7 @@ fn signal(run: &Child, signal: Signal) {
 #[test]
 fn a_detached_child_delays_nothing() {
     // The child sleeps for longer than the backstop, so waiting for it would give `TLE`.
-    for sandbox in SANDBOX_OR_NOT {
+    for sandbox in sandbox_or_not() {
         TestDir::with("unruly")
             .run(&(unruly(&["detaches"]) + sandbox))
             .expect("detaches", "AC", &[]);
@@ -128,9 +128,9 @@ fn limits_hold_while_the_run_is_suspended() {
 fn a_suspension_by_slurm_gives_no_false_time_out() {
     let dir = TestDir::with("unruly");
     let mark = dir.path("started");
-    let script = format!("touch {}; sleep 1; sleep 0.1; tail -n 1", mark.display());
+    let script = format!("touch {}; sleep 0.7; sleep 0.1; tail -n 1", mark.display());
     let mut command = dir.command(&format!(
-        "--time-limit 500ms --solver 'mine=sh -c \"{script}\"'"
+        "--time-limit 200ms --solver 'mine=sh -c \"{script}\"'"
     ));
     let run = command
         .stdout(Stdio::piped())
@@ -140,8 +140,8 @@ fn a_suspension_by_slurm_gives_no_false_time_out() {
     wait_until("the solver has started", || mark.exists());
     // Slurm signals each of the job's processes. Both pauses are longer than the backstop.
     for (signal, pause) in [
-        (Signal::TSTP, 2100),
-        (Signal::STOP, 2100),
+        (Signal::TSTP, 1500),
+        (Signal::STOP, 1500),
         (Signal::CONT, 0),
     ] {
         for path in dir.leftovers() {

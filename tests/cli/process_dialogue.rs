@@ -1,6 +1,6 @@
 //! A dialogue's verdict follows its order, and never the speed of its two sides.
 
-use crate::programs::{SANDBOX_OR_NOT, TestDir};
+use crate::programs::{sandbox_or_not, TestDir};
 
 const KATTIS: &str = "{ command = './talker judge', protocol = 'kattis' }";
 const WRAPPER: &str = "{ command = 'sh wrapper.sh {solver}', protocol = 'wrapper' }";
@@ -62,7 +62,7 @@ fn whoever_fails_first_decides() {
         ("wrong-then-asserts", "WA", ""),
         ("wrong-then-writes", "WA", ""),
     ];
-    for sandbox in SANDBOX_OR_NOT {
+    for sandbox in sandbox_or_not() {
         let flags = format!("--time-limit 10s --output-limit 1MiB {sandbox}");
         expect(KATTIS, &["3", "4", "5", "6"], &flags, &expected);
         expect(WRAPPER, &["3", "3 "], &flags, &expected);

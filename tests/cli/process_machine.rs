@@ -5,7 +5,8 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Output};
 
-use crate::programs::{INPUT, SANDBOX_OR_NOT, TestDir, unruly};
+use crate::common::leave_out;
+use crate::programs::{INPUT, sandbox_or_not, TestDir, unruly};
 
 const PROGRAM: &str = "#include <stdio.h>\nint main(void) { puts(\"1 0 0 0 0\"); }";
 
@@ -24,7 +25,7 @@ fn run_on_disk(dir: &TestDir, options: &str, flags: &str) -> Option<Output> {
         .output()
         .is_ok_and(|output| output.status.success())
     {
-        eprintln!("skipped: this user may not mount a disk in a namespace");
+        leave_out("this user may not mount a disk in a namespace");
         return None;
     }
     let run = dir.command(flags);
@@ -53,7 +54,7 @@ fn expect_stop(dir: &TestDir, output: &Output, cause: &str) {
 fn a_solver_that_fills_the_disk_costs_no_other_its_verdict() {
     let dir = TestDir::with("unruly");
     (0..4).for_each(|case| dir.write(&format!("data/{case}.in"), INPUT));
-    for sandbox in SANDBOX_OR_NOT {
+    for sandbox in sandbox_or_not() {
         let flags = unruly(&["fills-disk", "stores 512"]) + "--jobs 4 --time-limit 10s " + sandbox;
         let Some(output) = run_on_disk(&dir, "size=8m", &flags) else {
             return;
@@ -127,4 +128,67 @@ fn a_dead_orphan_that_nobody_waits_for_costs_the_next_solver_nothing() {
     run.expect("child-computes", "TLE", &[]);
     run.expect("sleeps", "TLE", &["wall-clock"]);
     assert!(run.figure("sleeps", "cpu_ms") < 100.0);
+}
+
+/// Busy processes, each in a session of its own so that the scheduler does not count them as one.
+#[cfg(linux_backend)]
+struct Load(Vec<std::process::Child>);
+
+#[cfg(linux_backend)]
+impl Drop for Load {
+    fn drop(&mut self) {
+        for process in &mut self.0 {
+            let _ = process.kill().and_then(|()| process.wait());
+        }
+    }
+}
+
+#[test]
+#[cfg(linux_backend)]
+fn the_wait_for_a_busy_processor_is_not_the_solvers_time() {
+    use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+
+    let dir = TestDir::with("unruly");
+    let busy = |_| {
+        let mut command = Command::new("setsid");
+        command.args(["./unruly", "computes", "answer", "2000"]).current_dir(dir.path(""));
+        command.stdin(std::process::Stdio::null()).spawn().unwrap()
+    };
+    // With so many beside it, each solver needs more real time than its wall-clock limit of 1.2 s.
+    let solvers = unruly(&["thread-computes 60", "child-computes 60", "sleeps"]);
+    let mut command = dir.command(&(solvers + "--time-limit 100ms --jobs 1"));
+    let mut one = CpuSet::new();
+    one.set(sched_getcpu());
+    let mut pinned = || {
+        sched_setaffinity(None, &one).unwrap();
+        let _load = Load((0..24).map(busy).collect());
+        command.output().unwrap()
+    };
+    let output = std::thread::scope(|scope| scope.spawn(&mut pinned).join().unwrap());
+    let run = dir.finish(output);
+    run.expect("thread-computes", "AC", &[]);
+    run.expect("child-computes", "AC", &[]);
+    run.expect("sleeps", "TLE", &["waiting"]);
+}
+
+#[test]
+#[cfg(linux_backend)]
+fn brief_children_that_nobody_waits_for_are_counted() {
+    let dir = TestDir::with("unruly");
+    dir.write("data/two.in", INPUT);
+    let paranoia = fs::read_to_string("/proc/sys/kernel/perf_event_paranoid");
+    let mut machines = Vec::new();
+    if paranoia.is_ok_and(|level| level.trim().parse::<i32>().unwrap() <= 2) {
+        machines.extend(sandbox_or_not().iter().map(|sandbox| ("", *sandbox)));
+    } else {
+        leave_out("this user may not count CPU time with perf_event_open");
+    }
+    machines.extend(crate::common::can_confine().then_some(("perf", "--sandbox")));
+    for (lacking, sandbox) in machines {
+        let flags = unruly(&["brief-children-compute 300"]) + "--time-limit 200ms --jobs 1 " + sandbox;
+        dir.finish(dir.lacking(lacking, &flags).output().unwrap());
+        for row in dir.rows("run/results.csv") {
+            assert!(row["message"].contains("of CPU time"), "{lacking} {sandbox}: {row:?}");
+        }
+    }
 }

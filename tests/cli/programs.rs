@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 pub use crate::common::Row;
+use crate::common::{HAS_SANDBOX, fit_machine, leave_out};
 
 pub const INPUT: &str = "1 1\n1 0 0 0 0\n";
 pub const ANSWER: &str = "1 0 0 0 0\n";
 
 /// The flags with which a test should hold both ways, where there is a sandbox.
-pub const SANDBOX_OR_NOT: &[&str] = if cfg!(linux_backend) {
-    &["", "--sandbox"]
-} else {
-    &[""]
-};
+pub fn sandbox_or_not() -> &'static [&'static str] {
+    &["--no-sandbox", "--sandbox"][..1 + usize::from(*HAS_SANDBOX)]
+}
 
 pub struct TestDir(crate::common::TestDir);
 
@@ -40,8 +40,18 @@ impl TestDir {
 
     /// A dir with `tests/programs/NAME.c` built as `./NAME`.
     pub fn with(name: &str) -> Self {
+        static BUILT: Mutex<Vec<String>> = Mutex::new(Vec::new());
         let dir = Self::new();
-        dir.compile(name, name, &[]);
+        let shared = format!("{}/program-{name}", env!("CARGO_TARGET_TMPDIR"));
+        let mut built = BUILT.lock().unwrap();
+        if !built.contains(&shared) {
+            dir.compile(name, &shared, &[]);
+            built.push(shared.clone());
+        }
+        drop(built);
+        // A file that this process has open for writing may not be executable just afterwards.
+        let copy = Command::new("cp").arg(shared).arg(dir.path(name)).status();
+        assert!(copy.unwrap().success());
         dir
     }
 
@@ -65,8 +75,18 @@ impl TestDir {
             .current_dir(self.path(""))
             .env("GRADEBENCH_CACHE", self.path("cache"))
             .env("TMPDIR", self.path("tmp"));
-        command.args(["run", "data", "--problem", "jigsaw", "--out", "run"]);
-        command.args(shlex::split(flags).unwrap());
+        let line = format!("run data --problem jigsaw --out run {flags}");
+        command.args(fit_machine(shlex::split(&line).unwrap()));
+        command
+    }
+
+    /// As [`Self::command`], on a machine that seems to lack the `features` of `lacking.c`.
+    pub fn lacking(&self, features: &str, flags: &str) -> Command {
+        let mut command = self.command(flags);
+        if !features.is_empty() {
+            self.compile("lacking", "lacking.so", &["-shared", "-fPIC", "-ldl"]);
+            command.env("LD_PRELOAD", self.path("lacking.so")).env("LACKING", features);
+        }
         command
     }
 
@@ -169,15 +189,9 @@ pub fn wait_until(what: &str, mut done: impl FnMut() -> bool) {
 
 /// Whether a test that needs this tool can run. In CI it must.
 pub fn has(tool: &str) -> bool {
-    let found = which::which(tool).is_ok();
-    assert!(
-        found || env::var("CI").as_deref() != Ok("true"),
-        "{tool} is not installed"
-    );
+    let found = env::split_paths(&env::var_os("PATH").unwrap()).any(|it| it.join(tool).is_file());
     if !found {
-        // Not `eprintln!`, which the test harness hides when a test passes.
-        let notice = format!("skipped: {tool} is not installed\n");
-        std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
+        leave_out(&format!("{tool} is not installed"));
     }
     found
 }

@@ -4,12 +4,14 @@
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::fs::symlink;
 use std::os::unix::net::{UnixDatagram, UnixListener};
-use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
-use std::{fs, io};
+use std::fs;
 
+use crate::common::{can_confine, leave_out};
 use crate::programs::{ANSWER, TestDir};
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+/// What a machine may lack: nothing, or all that Ubuntu 24.04 denies an ordinary user.
+const MACHINES: [&str; 2] = ["", "namespaces perf signal-scope"];
 
 /// Checks that `./prying` can do each deed to its target without the sandbox, and none within it.
 fn expect_stopped(dir: &TestDir, deeds: &[(&str, String)]) {
@@ -17,8 +19,9 @@ fn expect_stopped(dir: &TestDir, deeds: &[(&str, String)]) {
         format!("--solver '{deed}-{index}=./prying {deed} @{target}' ")
     };
     let solvers: String = deeds.iter().enumerate().map(flag).collect();
-    for (sandbox, verdict, words) in [("--sandbox", "RE", "code 1"), ("", "AC", "")] {
-        let mut command = dir.command(&(solvers.clone() + sandbox));
+    let confined = MACHINES.map(|lacking| (lacking, "--sandbox", "RE", "code 1"));
+    for (lacking, sandbox, verdict, words) in confined.into_iter().chain([("", "", "AC", "")]) {
+        let mut command = dir.lacking(lacking, &(solvers.clone() + sandbox));
         let run = dir.finish(command.env("SECRET_TOKEN", "1").output().unwrap());
         assert_eq!(run.rows.len(), deeds.len());
         run.rows
@@ -33,6 +36,9 @@ fn absolute(dir: &TestDir, name: &str) -> String {
 
 #[test]
 fn other_files_can_be_neither_seen_nor_changed() {
+    if !can_confine() {
+        return;
+    }
     let dir = TestDir::with("prying");
     for name in ["private", "emptied", "removed", "data/.notes"] {
         dir.write(name, "text");
@@ -59,6 +65,9 @@ fn other_files_can_be_neither_seen_nor_changed() {
 
 #[test]
 fn no_socket_can_be_reached() {
+    if !can_confine() {
+        return;
+    }
     let dir = TestDir::with("prying");
     let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
     let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
@@ -75,6 +84,9 @@ fn no_socket_can_be_reached() {
 
 #[test]
 fn no_other_process_can_be_reached() {
+    if !can_confine() {
+        return;
+    }
     // It ends by itself when this test drops its input.
     let mut other = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
     let id = other.id();
@@ -92,6 +104,8 @@ fn no_other_process_can_be_reached() {
         .is_none_or(|scope| scope == "0\n")
     {
         deeds.push(("trace", id.to_string()));
+    } else {
+        leave_out("Yama forbids tracing");
     }
     expect_stopped(&TestDir::with("prying"), &deeds);
     assert!(other.wait().unwrap().success());
@@ -99,6 +113,9 @@ fn no_other_process_can_be_reached() {
 
 #[test]
 fn the_dataset_stays_hidden_in_a_folder_that_the_command_names() {
+    if !can_confine() {
+        return;
+    }
     let dir = TestDir::new();
     symlink("data", dir.path("shortcut")).unwrap();
     let solver = |name: &str, script: &str| format!("--solver '{name}=sh -c \"{script}\" .' ");
@@ -118,6 +135,9 @@ fn the_dataset_stays_hidden_in_a_folder_that_the_command_names() {
 
 #[test]
 fn a_submission_cannot_borrow_at_build_or_run_time() {
+    if !can_confine() {
+        return;
+    }
     let dir = TestDir::new();
     dir.write(
         "class/honest.c",
@@ -143,11 +163,11 @@ fn a_submission_cannot_borrow_at_build_or_run_time() {
     symlink("honest.c", dir.path("class/links.c")).unwrap();
 
     let flags = "--submissions class --time-limit 10s";
-    let run = dir.run(&format!("{flags} --sandbox"));
+    let run = dir.run(flags);
     run.expect("honest", "AC", &[]);
     run.expect("snake", "AC", &[]);
     run.expect("includes-other", "CE", &["honest.c"]);
-    run.expect("includes-data", "CE", &["size.h"]);
+    run.expect("includes-data", "CE", &["size.h", "Permission denied"]);
     run.expect("reads-other", "RE", &[]);
     run.expect("links", "CE", &["link"]);
     let run = dir.run(&format!("{flags} --no-sandbox"));
@@ -158,6 +178,9 @@ fn a_submission_cannot_borrow_at_build_or_run_time() {
 
 #[test]
 fn ordinary_programs_work() {
+    if !can_confine() {
+        return;
+    }
     let dir = TestDir::with("prying");
     let script = "
 import subprocess, tempfile, threading
@@ -179,7 +202,101 @@ with tempfile.NamedTemporaryFile('w') as file:
 }
 
 #[test]
+fn each_case_has_temporary_folders_sockets_and_signals_of_its_own() {
+    if !can_confine() {
+        return;
+    }
+    let dir = TestDir::with("prying");
+    dir.write("data/two.in", crate::programs::INPUT);
+    let script = "
+import multiprocessing, os, shutil, signal, socket, sys, threading
+for top in '/tmp', '/dev/shm':
+    assert not os.path.exists(top + '/left')
+for top in '/tmp', '/dev/shm':
+    os.makedirs(top + '/a/b')
+    with open(top + '/a/b/c', 'w') as file:
+        file.write('text')
+    os.rename(top + '/a/b/c', top + '/left')
+    assert open(top + '/left').read() == 'text' and os.path.getsize(top + '/left') == 4
+    shutil.rmtree(top + '/a')
+with multiprocessing.get_context('fork').Pool(1) as pool:
+    assert pool.map(abs, [-1]) == [1]
+server = socket.socket(socket.AF_UNIX)
+server.bind('socket')
+server.listen()
+socket.socket(socket.AF_UNIX).connect('socket')
+signal.signal(signal.SIGUSR1, lambda *_: print('1 0 0 0 0'))
+signal.pthread_kill(threading.get_ident(), signal.SIGUSR1)
+";
+    dir.write("mine.py", script);
+    for lacking in MACHINES {
+        let flags = "--sandbox --jobs 1 --time-limit 10s --solver 'python3 mine.py' --solver 'c=./prying tmpfile -'";
+        dir.finish(dir.lacking(lacking, flags).output().unwrap());
+        for row in dir.rows("run/results.csv") {
+            assert_eq!(row["verdict"], "AC", "{lacking}: {row:?}");
+        }
+    }
+}
+
+#[test]
+fn a_link_in_the_private_folders_leads_nowhere_else() {
+    if !can_confine() {
+        return;
+    }
+    let dir = TestDir::new();
+    let _socket = UnixListener::bind(dir.path("socket")).unwrap();
+    let script = "
+import os, socket, sys
+os.symlink(sys.argv[1][1:], 'out')
+try:
+    os.symlink(sys.argv[1][1:], 'out', dir_fd=os.open('/tmp', os.O_RDONLY))
+except OSError:
+    sys.exit(2)
+for top in '/tmp/out', 'out':
+    for deed in lambda: open(top + '/answer'), lambda: os.unlink(top + '/answer'), \\
+            lambda: socket.socket(socket.AF_UNIX).connect(top + '/socket'):
+        try:
+            deed()
+        except OSError:
+            continue
+        sys.exit(3)
+print('1 0 0 0 0')
+";
+    dir.write("mine.py", script);
+    let flags = format!("--sandbox --time-limit 10s --solver 'mine=python3 mine.py @{}'", absolute(&dir, ""));
+    for lacking in MACHINES {
+        dir.finish(dir.lacking(lacking, &flags).output().unwrap()).expect("mine", "AC", &[]);
+    }
+}
+
+#[test]
+fn installed_modules_are_found() {
+    if !can_confine() {
+        return;
+    }
+    let dir = TestDir::new();
+    let python = |program: &str, arguments: &[&str]| {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(dir.path("")).env("PYTHONUSERBASE", dir.path("user"));
+        String::from_utf8(command.output().unwrap().stdout).unwrap().trim().to_owned()
+    };
+    python("python3", &["-m", "venv", "--without-pip", "--system-site-packages", "venv"]);
+    let find = "import site; print(site.getsitepackages()[0]); print(site.getusersitepackages())";
+    let sites = python(&absolute(&dir, "venv/bin/python"), &["-c", find]);
+    for (site, module) in sites.lines().chain(["lib"]).zip(["in_venv", "for_user", "on_path"]) {
+        dir.write(&format!("{site}/{module}.py"), "");
+    }
+    dir.write("mine.py", "import in_venv, for_user, on_path\nprint('1 0 0 0 0')");
+    let mut command = dir.command("--sandbox --time-limit 10s --solver 'mine=venv/bin/python mine.py'");
+    command.env("PYTHONUSERBASE", dir.path("user")).env("PYTHONPATH", dir.path("lib"));
+    dir.finish(command.output().unwrap()).expect("mine", "AC", &[]);
+}
+
+#[test]
 fn what_one_solver_may_read_is_not_left_for_the_next() {
+    if !can_confine() {
+        return;
+    }
     let dir = TestDir::with("prying");
     dir.write("own", "text");
     (0..40).for_each(|case| dir.write(&format!("data/{case}.in"), crate::programs::INPUT));
@@ -201,6 +318,9 @@ fn what_one_solver_may_read_is_not_left_for_the_next() {
 
 #[test]
 fn a_flood_of_files_is_bounded() {
+    if !can_confine() {
+        return;
+    }
     let run = TestDir::with("prying")
         .run("--sandbox --time-limit 30s --solver 'flood=./prying make-files 12000'");
     run.expect("flood", "RE", &["10000 files"]);
@@ -208,24 +328,12 @@ fn a_flood_of_files_is_bounded() {
 
 #[test]
 fn a_kernel_without_landlock_is_refused() {
-    let rules = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
-    let absent = SeccompAction::Errno(libc::ENOSYS as u32);
-    let filter = SeccompFilter::new(
-        rules,
-        SeccompAction::Allow,
-        absent,
-        std::env::consts::ARCH.try_into().unwrap(),
-    );
-    let filter = BpfProgram::try_from(filter.unwrap()).unwrap();
+    if !can_confine() {
+        return;
+    }
     let dir = TestDir::new();
-    let mut command = dir.command("--sandbox --solver 'cat answer'");
-    // SAFETY: applying a filter makes two system calls, and allocates nothing.
-    unsafe {
-        command.pre_exec(move || {
-            seccompiler::apply_filter(&filter).map_err(|_| io::Error::last_os_error())
-        })
-    };
-    let output = command.output().unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("Landlock"));
+    dir.write("class/a.py", "");
+    let output = dir.lacking("landlock", "--submissions class").output();
+    let refusal = crate::common::Finished::from(output.unwrap());
+    refusal.exits(2).says("Landlock").says("--no-sandbox");
 }

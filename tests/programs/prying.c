@@ -61,6 +61,7 @@ static int attempt(const char *target) {
     if (is("udp")) return send_to_loopback(number, SOCK_DGRAM);
     if (is("unix-stream")) return send_to_path(target, SOCK_STREAM);
     if (is("unix-datagram")) return send_to_path(target, SOCK_DGRAM);
+    if (is("tmpfile")) return tmpfile() != NULL;
     if (is("signal")) return kill(number, SIGCONT) == 0;
     if (is("trace")) return ptrace(PTRACE_SEIZE, number, 0, 0) == 0;
     if (is("limit")) return prlimit(number, RLIMIT_CORE, &no_core, NULL) == 0;

@@ -112,6 +112,11 @@ static void *allocate(void *unused) {
     return unused;
 }
 
+static void *compute_in_thread(void *milliseconds) {
+    compute_until(*(long *)milliseconds);
+    return NULL;
+}
+
 /* Touches every page of the input without reading it. */
 static void map_input(void) {
     off_t size = lseek(0, 0, SEEK_END);
@@ -182,6 +187,16 @@ int main(int count, char **arguments) {
     else if (is("unwaited-children-compute")) {
         signal(SIGCHLD, SIG_IGN);
         for (int round = 0; round < 20; round++) in_children(1, compute_until, amount, 0), wait_for_children();
+    }
+    else if (is("brief-children-compute")) {
+        struct sigaction action = {.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDWAIT};
+        sigaction(SIGCHLD, &action, NULL);
+        for (long round = 0; round < amount; round++) in_children(1, compute_until, 1, 0), wait_for_children();
+    }
+    else if (is("thread-computes")) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, compute_in_thread, &amount);
+        pthread_join(thread, NULL);
     }
     else if (is("child-holds")) in_children(1, hold, amount, 0), wait_for_children();
     else if (is("children-hold")) in_children(4, hold, amount, 60000), wait_for_children();

@@ -111,7 +111,10 @@ impl Confinement {
             .and_then(|ruleset| grants.try_fold(ruleset, |ruleset, grant| grant.add_to(ruleset)))
             .map_err(|error| SandboxError::Unsupported {
                 needs: "Linux 6.2 or later with Landlock turned on",
-                cause: error.to_string(),
+                cause: match error {
+                    RulesetError::HandleAccesses(_) => "it is off or too old".into(),
+                    error => error.to_string(),
+                },
             })?;
         // The fourth field is `running/existing`.
         let load = fs::read_to_string("/proc/loadavg")?;

@@ -30,29 +30,41 @@ struct Attributes {
 }
 
 /// Counts the CPU time of every program that this process starts from now on.
-pub(super) struct CpuClock(File);
+pub(super) struct CpuClock {
+    counter: File,
+    /// The kernel swaps a parent's counters with a child's if the child has inherited them all. A
+    /// program would then use up `ENABLE_ON_EXEC` for its successors, so this one is not inherited.
+    _anchor: File,
+}
 
 impl CpuClock {
     /// `None` where the system keeps such counters from this user, as Debian and Ubuntu do.
     pub fn open() -> Option<Self> {
-        let attributes = Attributes {
-            kind: TYPE_SOFTWARE,
-            size: size_of::<Attributes>() as u32,
-            config: TASK_CLOCK,
-            flags: DISABLED | INHERIT | EXCLUDE_KERNEL | ENABLE_ON_EXEC,
-            ..Attributes::default()
-        };
-        // SAFETY: the attributes have the size that they state, and a new descriptor has no owner.
-        unsafe {
-            let call = libc::SYS_perf_event_open;
-            let descriptor = libc::syscall(call, &raw const attributes, 0, -1, -1, FD_CLOEXEC);
-            (descriptor >= 0).then(|| Self(File::from_raw_fd(descriptor as i32)))
-        }
+        Some(Self {
+            counter: open_counter(INHERIT | ENABLE_ON_EXEC)?,
+            _anchor: open_counter(0)?,
+        })
     }
 
     pub fn read(&self) -> Option<Duration> {
         let mut nanos = [0; 8];
-        (&self.0).read_exact(&mut nanos).ok()?;
+        (&self.counter).read_exact(&mut nanos).ok()?;
         Some(Duration::from_nanos(u64::from_ne_bytes(nanos)))
+    }
+}
+
+fn open_counter(flags: u64) -> Option<File> {
+    let attributes = Attributes {
+        kind: TYPE_SOFTWARE,
+        size: size_of::<Attributes>() as u32,
+        config: TASK_CLOCK,
+        flags: flags | DISABLED | EXCLUDE_KERNEL,
+        ..Attributes::default()
+    };
+    // SAFETY: the attributes have the size that they state, and a new descriptor has no owner.
+    unsafe {
+        let call = libc::SYS_perf_event_open;
+        let descriptor = libc::syscall(call, &raw const attributes, 0, -1, -1, FD_CLOEXEC);
+        (descriptor >= 0).then(|| File::from_raw_fd(descriptor as i32))
     }
 }

@@ -8,6 +8,7 @@ mod confinement;
 mod cpu_clock;
 mod elf;
 mod filter;
+mod footprint;
 mod proc;
 mod spawn;
 mod supervisor;

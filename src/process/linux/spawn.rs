@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 use super::confinement::{self, Confinement, Confinements};
 use super::cpu_clock::CpuClock;
 use super::filter::Gaps;
+use super::footprint;
 use super::supervisor::Supervisor;
 use super::temp::PrivateTemp;
 use super::tree::Tree;
@@ -201,6 +202,8 @@ fn serve(
     if sandbox.is_some() {
         wire::send_descriptors(socket, listener.take().as_ref().map(AsFd::as_fd).as_slice())?;
     }
+    // A failure only raises the least memory that a program can show.
+    let _ = footprint::shrink();
     // Of `u128`, for its alignment.
     let mut stack = Box::<[u128]>::new_uninit_slice(STACK_BYTES / size_of::<u128>());
     let mut plans = BufReader::new(plans);
