@@ -95,7 +95,7 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_gradebench");
 pub static HAS_SANDBOX: LazyLock<bool> = LazyLock::new(|| {
     let dir = TestDir::new();
     let output = Command::new(BINARY)
-        .args("run jigsaw --seeds 0..1 --solver true --sandbox".split(' '))
+        .args("run jigsaw --seeds 0 --solver true --sandbox".split(' '))
         .current_dir(dir.path(""))
         .output();
     let probe = Finished::from(output.unwrap());

@@ -197,7 +197,7 @@ fn the_run_names_its_back_end() {
     assert_eq!(dir.json("run/run.json")["machine"]["backend"], backend);
     if backend == "portable" {
         let mut command = Command::new(crate::common::BINARY);
-        command.args("run jigsaw --seeds 0..1 --solver true --sandbox".split(' '));
+        command.args("run jigsaw --seeds 0 --solver true --sandbox".split(' '));
         let output = command.current_dir(dir.path("")).output().unwrap();
         crate::common::Finished::from(output).exits(2).says("--no-sandbox");
     }
