@@ -223,6 +223,7 @@ impl<'a> Attempt<'a> {
             Fault::Time { .. } | Fault::Wall { .. } => Verdict::TimeLimit,
             Fault::Memory { .. } => Verdict::MemoryLimit,
             Fault::Output { .. } => Verdict::OutputLimit,
+            Fault::NeedsMount => Verdict::JudgeError,
             _ => Verdict::RuntimeError,
         };
         over_limit(verdict, fault.to_string(), fault.flag())

@@ -51,6 +51,8 @@ pub(crate) enum Fault {
     Disk,
     /// It killed its launcher each time, so nothing was measured.
     LauncherKilled,
+    /// It used its private `/tmp` in a way that only a mount could serve. That is not its fault.
+    NeedsMount,
 }
 
 impl Fault {
@@ -118,6 +120,10 @@ impl fmt::Display for Fault {
                 f,
                 "kept more than {MAX_FILES} files or {} in its scratch folder",
                 ByteSize(MAX_FILE_BYTES),
+            ),
+            Self::NeedsMount => f.write_str(
+                "the sandbox cannot enter /tmp or run a file there, since this machine denies \
+                 user namespaces: allow them, or add --no-sandbox",
             ),
             Self::Disk => f.write_str("filled the disk of its scratch folder"),
             Self::LauncherKilled => f.write_str("the process that measured it was killed"),

@@ -133,7 +133,10 @@ pub fn leave_out(reason: &str) {
 
 fn say_left_out(reason: &str) {
     let test = std::thread::current();
-    let line = format!("LEFT OUT in {}: {reason}\n", test.name().unwrap_or_default());
+    let line = format!(
+        "LEFT OUT in {}: {reason}\n",
+        test.name().unwrap_or_default()
+    );
     // `eprintln!` would be hidden, since the test passes.
     std::io::stderr().write_all(line.as_bytes()).unwrap();
 }

@@ -237,6 +237,9 @@ fn a_build_runs_once_for_each_state_of_the_sources() {
 
 #[test]
 fn the_sandbox_hides_the_problem_from_solvers_but_not_from_its_checker() {
+    if !crate::common::can_confine() {
+        return;
+    }
     let dir = doubling();
     dir.write("own/1.in", "4 0");
     dir.write("own/1.ans", "8");

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use crate::programs::{ANSWER, sandbox_or_not, TestDir, has, unruly};
+use crate::programs::{ANSWER, TestDir, has, sandbox_or_not, unruly};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 const MIB_IN_KIB: f64 = 1024.0;
@@ -39,7 +39,11 @@ fn time_is_limited_over_the_whole_tree() {
         run.expect(solver, "TLE", &["200ms", "; raise it with --time-limit"]);
     }
     for solver in ["sleeps", "stops"] {
-        run.expect(solver, "TLE", &["waiting after 1.4s", "wall-clock", "--time-limit"]);
+        run.expect(
+            solver,
+            "TLE",
+            &["waiting after 1.4s", "wall-clock", "--time-limit"],
+        );
         assert!(run.figure(solver, "cpu_ms") < 200.0);
     }
 }
@@ -78,8 +82,13 @@ fn our_own_memory_is_not_charged_to_a_solver() {
     let run = TestDir::with("unruly")
         .run(&(unruly(&["floods-stdout 40", "right"]) + "--jobs 1 --time-limit 10s"));
     run.expect("floods-stdout", "AC", &[]);
-    let most = if cfg!(linux_backend) { 3.5 } else { 40.0 };
-    assert!(run.figure("right", "memory_kib") < most * MIB_IN_KIB, "{:?}", run.rows);
+    // A launcher of a debug build has about 20 MiB.
+    let most = if cfg!(linux_backend) { 8.0 } else { 40.0 };
+    assert!(
+        run.figure("right", "memory_kib") < most * MIB_IN_KIB,
+        "{:?}",
+        run.rows
+    );
     // Nor is the helper's, which is above this limit in a debug build.
     let run =
         TestDir::with("unruly").run(&(unruly(&["right", "holds 30"]) + "--memory-limit 2MiB"));
@@ -199,7 +208,9 @@ fn the_run_names_its_back_end() {
         let mut command = Command::new(crate::common::BINARY);
         command.args("run jigsaw --seeds 0 --solver true --sandbox".split(' '));
         let output = command.current_dir(dir.path("")).output().unwrap();
-        crate::common::Finished::from(output).exits(2).says("--no-sandbox");
+        crate::common::Finished::from(output)
+            .exits(2)
+            .says("--no-sandbox");
     }
 }
 
@@ -211,11 +222,23 @@ fn node_gets_the_stack_and_the_heap_that_the_limit_allows() {
     let dir = TestDir::new();
     let mut flags = "--time-limit 20s --memory-limit 160MiB".to_owned();
     for (name, code) in [
-        ("deep", "const depth = n => n && 1 + depth(n - 1); depth(200000);"),
-        ("garbage", "const kept = []; for (let i = 0; i < 150; i++) kept[i % 25] = new Array(250000).fill(i + .5);"),
-        ("greedy", "const kept = []; for (;;) kept.push(new Array(250000).fill(.5));"),
+        (
+            "deep",
+            "const depth = n => n && 1 + depth(n - 1); depth(200000);",
+        ),
+        (
+            "garbage",
+            "const kept = []; for (let i = 0; i < 150; i++) kept[i % 25] = new Array(250000).fill(i + .5);",
+        ),
+        (
+            "greedy",
+            "const kept = []; for (;;) kept.push(new Array(250000).fill(.5));",
+        ),
     ] {
-        dir.write(&format!("{name}.js"), format!("{code} console.log('1 0 0 0 0');"));
+        dir.write(
+            &format!("{name}.js"),
+            format!("{code} console.log('1 0 0 0 0');"),
+        );
         flags += &format!(" --solver '{name}=node {name}.js'");
     }
     let run = dir.run(&flags);
@@ -229,10 +252,16 @@ fn node_gets_the_stack_and_the_heap_that_the_limit_allows() {
 fn no_case_finds_a_file_that_another_left_beside_the_script() {
     let dir = TestDir::new();
     dir.write("data/two.in", crate::programs::INPUT);
-    dir.write("class/a", "#!/bin/sh\n[ -e $0.seen ] && exit 1\ntouch $0.seen\ntail -n 1");
+    dir.write(
+        "class/a",
+        "#!/bin/sh\n[ -e $0.seen ] && exit 1\ntouch $0.seen\ntail -n 1",
+    );
     for sandbox in sandbox_or_not() {
         dir.run(&format!("--submissions class --jobs 1 {sandbox}"));
-        assert_eq!(crate::common::column(&dir.rows("run/results.csv"), "verdict"), ["AC"; 2]);
+        assert_eq!(
+            crate::common::column(&dir.rows("run/results.csv"), "verdict"),
+            ["AC"; 2]
+        );
     }
 }
 

@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 use std::thread;
 use std::time::Duration;
 
-use crate::programs::{INPUT, sandbox_or_not, TestDir, unruly, wait_until};
+use crate::programs::{INPUT, TestDir, sandbox_or_not, unruly, wait_until};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 /// Starts a run in a process group of its own, as a shell does, and waits until the solver is busy.

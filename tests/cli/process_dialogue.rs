@@ -1,6 +1,6 @@
 //! A dialogue's verdict follows its order, and never the speed of its two sides.
 
-use crate::programs::{sandbox_or_not, TestDir};
+use crate::programs::{TestDir, sandbox_or_not};
 
 const KATTIS: &str = "{ command = './talker judge', protocol = 'kattis' }";
 const WRAPPER: &str = "{ command = 'sh wrapper.sh {solver}', protocol = 'wrapper' }";

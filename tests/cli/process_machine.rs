@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Output};
 
 use crate::common::leave_out;
-use crate::programs::{INPUT, sandbox_or_not, TestDir, unruly};
+use crate::programs::{INPUT, TestDir, sandbox_or_not, unruly};
 
 const PROGRAM: &str = "#include <stdio.h>\nint main(void) { puts(\"1 0 0 0 0\"); }";
 
@@ -151,7 +151,9 @@ fn the_wait_for_a_busy_processor_is_not_the_solvers_time() {
     let dir = TestDir::with("unruly");
     let busy = |_| {
         let mut command = Command::new("setsid");
-        command.args(["./unruly", "computes", "answer", "2000"]).current_dir(dir.path(""));
+        command
+            .args(["./unruly", "computes", "answer", "2000"])
+            .current_dir(dir.path(""));
         command.stdin(std::process::Stdio::null()).spawn().unwrap()
     };
     // With so many beside it, each solver needs more real time than its wall-clock limit of 1.2 s.
@@ -185,10 +187,14 @@ fn brief_children_that_nobody_waits_for_are_counted() {
     }
     machines.extend(crate::common::can_confine().then_some(("perf", "--sandbox")));
     for (lacking, sandbox) in machines {
-        let flags = unruly(&["brief-children-compute 300"]) + "--time-limit 200ms --jobs 1 " + sandbox;
+        let flags =
+            unruly(&["brief-children-compute 300"]) + "--time-limit 200ms --jobs 1 " + sandbox;
         dir.finish(dir.lacking(lacking, &flags).output().unwrap());
         for row in dir.rows("run/results.csv") {
-            assert!(row["message"].contains("of CPU time"), "{lacking} {sandbox}: {row:?}");
+            assert!(
+                row["message"].contains("of CPU time"),
+                "{lacking} {sandbox}: {row:?}"
+            );
         }
     }
 }

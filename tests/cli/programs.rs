@@ -85,7 +85,9 @@ impl TestDir {
         let mut command = self.command(flags);
         if !features.is_empty() {
             self.compile("lacking", "lacking.so", &["-shared", "-fPIC", "-ldl"]);
-            command.env("LD_PRELOAD", self.path("lacking.so")).env("LACKING", features);
+            command
+                .env("LD_PRELOAD", self.path("lacking.so"))
+                .env("LACKING", features);
         }
         command
     }

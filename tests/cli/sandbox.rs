@@ -1,11 +1,11 @@
 //! What the sandbox stops, each shown to work without it, and what it must not stop.
 #![cfg(linux_backend)]
 
+use std::fs;
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::fs::symlink;
 use std::os::unix::net::{UnixDatagram, UnixListener};
 use std::process::{Command, Stdio};
-use std::fs;
 
 use crate::common::{can_confine, leave_out};
 use crate::programs::{ANSWER, TestDir};
@@ -263,10 +263,29 @@ for top in '/tmp/out', 'out':
 print('1 0 0 0 0')
 ";
     dir.write("mine.py", script);
-    let flags = format!("--sandbox --time-limit 10s --solver 'mine=python3 mine.py @{}'", absolute(&dir, ""));
+    let flags = format!(
+        "--sandbox --time-limit 10s --solver 'mine=python3 mine.py @{}'",
+        absolute(&dir, "")
+    );
     for lacking in MACHINES {
-        dir.finish(dir.lacking(lacking, &flags).output().unwrap()).expect("mine", "AC", &[]);
+        dir.finish(dir.lacking(lacking, &flags).output().unwrap())
+            .expect("mine", "AC", &[]);
     }
+}
+
+#[test]
+fn what_this_machine_cannot_offer_is_not_the_solvers_fault() {
+    if !can_confine() {
+        return;
+    }
+    let dir = TestDir::new();
+    let flags = "--sandbox --solver 'mine=sh -c \"cd /tmp && cat > file && tail -n 1 file\"'";
+    dir.lacking("namespaces", flags).output().unwrap();
+    let row = &dir.rows("run/results.csv")[0];
+    assert!(
+        row["verdict"] == "JE" && row["message"].contains("user namespaces"),
+        "{row:?}"
+    );
 }
 
 #[test]
@@ -277,19 +296,45 @@ fn installed_modules_are_found() {
     let dir = TestDir::new();
     let python = |program: &str, arguments: &[&str]| {
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(dir.path("")).env("PYTHONUSERBASE", dir.path("user"));
-        String::from_utf8(command.output().unwrap().stdout).unwrap().trim().to_owned()
+        command
+            .args(arguments)
+            .current_dir(dir.path(""))
+            .env("PYTHONUSERBASE", dir.path("user"));
+        String::from_utf8(command.output().unwrap().stdout)
+            .unwrap()
+            .trim()
+            .to_owned()
     };
-    python("python3", &["-m", "venv", "--without-pip", "--system-site-packages", "venv"]);
+    python(
+        "python3",
+        &[
+            "-m",
+            "venv",
+            "--without-pip",
+            "--system-site-packages",
+            "venv",
+        ],
+    );
     let find = "import site; print(site.getsitepackages()[0]); print(site.getusersitepackages())";
     let sites = python(&absolute(&dir, "venv/bin/python"), &["-c", find]);
-    for (site, module) in sites.lines().chain(["lib"]).zip(["in_venv", "for_user", "on_path"]) {
+    for (site, module) in sites
+        .lines()
+        .chain(["lib"])
+        .zip(["in_venv", "for_user", "on_path"])
+    {
         dir.write(&format!("{site}/{module}.py"), "");
     }
-    dir.write("mine.py", "import in_venv, for_user, on_path\nprint('1 0 0 0 0')");
-    let mut command = dir.command("--sandbox --time-limit 10s --solver 'mine=venv/bin/python mine.py'");
-    command.env("PYTHONUSERBASE", dir.path("user")).env("PYTHONPATH", dir.path("lib"));
-    dir.finish(command.output().unwrap()).expect("mine", "AC", &[]);
+    dir.write(
+        "mine.py",
+        "import in_venv, for_user, on_path\nprint('1 0 0 0 0')",
+    );
+    let mut command =
+        dir.command("--sandbox --time-limit 10s --solver 'mine=venv/bin/python mine.py'");
+    command
+        .env("PYTHONUSERBASE", dir.path("user"))
+        .env("PYTHONPATH", dir.path("lib"));
+    dir.finish(command.output().unwrap())
+        .expect("mine", "AC", &[]);
 }
 
 #[test]

@@ -490,6 +490,9 @@ fn an_included_answer_does_not_reach_the_feedback() {
 
 #[test]
 fn the_cache_is_hidden_in_a_folder_that_a_sandboxed_solver_may_read() {
+    if !crate::common::can_confine() {
+        return;
+    }
     let dir = class(&[("a.c", C)]);
     dir.write("look.sh", "cat $1/answer; cat $1/cache/builds/*");
     let run = dir.run(&format!(

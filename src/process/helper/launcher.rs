@@ -112,6 +112,9 @@ impl<'a> Launcher<'a> {
         let is_disk_full = report.fault == Some(Fault::Disk);
         self.spawner
             .clear_private_temp(is_disk_full.then_some(scratch.path()))?;
+        if self.spawner.needed_mount() && !is_disk_full {
+            report.fault = Some(Fault::NeedsMount);
+        }
         if is_disk_full {
             // Jobs that ran beside this one must learn of the full disk before it has room again.
             report.abandoned = Some(scratch.keep().into());

@@ -258,7 +258,8 @@ impl<'a> Watch<'a> {
         let usage = tree.usage(self.input.bytes);
         let cpu = (self.reaped_cpu + usage.cpu).max(tree.unreaped_cpu());
         let is_busy = usage.runnable || cpu > self.sampled_cpu;
-        self.advance_clock(now, usage.starved, partner.excuses(tree, is_busy));
+        let computed = cpu.saturating_sub(self.sampled_cpu);
+        self.advance_clock(now, usage.starved, computed, partner.excuses(tree, is_busy));
         if is_busy {
             self.last_busy = self.clock;
         }
@@ -292,14 +293,21 @@ impl<'a> Watch<'a> {
         })
     }
 
-    fn advance_clock(&mut self, now: Instant, starved: Duration, is_excused: bool) {
+    fn advance_clock(
+        &mut self,
+        now: Instant,
+        starved: Duration,
+        computed: Duration,
+        is_excused: bool,
+    ) {
         let gap = now - mem::replace(&mut self.last_sample, now);
         if self.grace < MAX_GRACE && posix::is_asked_to_stop() {
             self.grace += gap;
         } else if gap > MAX_GAP && !self.grace.is_zero() {
             self.grace = Duration::ZERO;
         } else if !is_excused {
-            self.clock += (gap.saturating_sub(starved).max(gap / MAX_SLOWDOWN)).min(MAX_GAP);
+            let counted = gap.saturating_sub(starved).max(computed.min(gap));
+            self.clock += counted.max(gap / MAX_SLOWDOWN).min(MAX_GAP);
         }
     }
 

@@ -7,19 +7,17 @@ use std::ffi::c_void;
 use std::ops::Range;
 use std::{fs, io};
 
-const PIECE_BYTES: usize = 16 << 10;
-
-/// Cuts the read-only mappings of files into small pieces, drops their pages, and resets the peak.
+/// Cuts the read-only mappings of files into single pages, drops them, and resets the peak.
 pub(super) fn shrink() -> io::Result<()> {
-    let piece = PIECE_BYTES.max(rustix::param::page_size());
+    let page = rustix::param::page_size();
     let advise = |range: Range<usize>, advice| {
         // SAFETY: neither advice changes what is read from pages that are the same as their file.
         unsafe { libc::madvise(range.start as *mut c_void, range.len(), advice) }
     };
     for mapping in clean_mappings(&fs::read_to_string("/proc/self/smaps")?) {
         // Neighbours that differ in any flag stay apart. This one concerns only core files.
-        for start in mapping.clone().step_by(2 * piece) {
-            advise(start..mapping.end.min(start + piece), libc::MADV_DONTDUMP);
+        for start in mapping.clone().step_by(2 * page) {
+            advise(start..start + page, libc::MADV_DONTDUMP);
         }
         advise(mapping, libc::MADV_DONTNEED);
     }
@@ -33,7 +31,8 @@ fn clean_mappings(smaps: &str) -> Vec<Range<usize>> {
         match Vec::from_iter(line.split_whitespace())[..] {
             [range, "r--p" | "r-xp", _, _, inode, ..] if inode != "0" => {
                 let address = |hex| usize::from_str_radix(hex, 16).ok();
-                current = (range.split_once('-')).and_then(|(start, end)| Some(address(start)?..address(end)?));
+                current = (range.split_once('-'))
+                    .and_then(|(start, end)| Some(address(start)?..address(end)?));
             }
             ["Anonymous:", size, _] => clean.extend(current.take().filter(|_| size == "0")),
             _ => {}

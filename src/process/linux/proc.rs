@@ -130,12 +130,11 @@ impl Stat {
 }
 
 /// A thread's `schedstat`.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Schedule {
     pub ran_nanos: u64,
     /// Time spent ready to run without a processor. A wait counts only once it is over.
     pub waited_nanos: u64,
-    pub turns: u64,
 }
 
 impl Schedule {
@@ -145,7 +144,6 @@ impl Schedule {
         Some(Self {
             ran_nanos: fields.next()?,
             waited_nanos: fields.next()?,
-            turns: fields.next()?,
         })
     }
 }

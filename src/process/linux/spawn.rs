@@ -26,7 +26,7 @@ use super::confinement::{self, Confinement, Confinements};
 use super::cpu_clock::CpuClock;
 use super::filter::Gaps;
 use super::footprint;
-use super::supervisor::Supervisor;
+use super::supervisor::{Case, Supervisor};
 use super::temp::PrivateTemp;
 use super::tree::Tree;
 use crate::process::posix::{self, Plan, Started};
@@ -37,8 +37,8 @@ const STACK_BYTES: usize = 256 << 10;
 /// The launcher's hold on its starter.
 pub(in crate::process) struct Spawner {
     starter: Starter,
-    /// In a sandbox: the private `/tmp`, and where the supervisor looks up the scratch folder.
-    sandbox: Option<(PrivateTemp, Arc<Mutex<PathBuf>>)>,
+    /// In a sandbox: the private `/tmp`, and what is shared with the supervisor.
+    sandbox: Option<(PrivateTemp, Arc<Mutex<Case>>)>,
 }
 
 impl Spawner {
@@ -58,16 +58,16 @@ impl Spawner {
             // Ubuntu refuses only once the namespace is entered, so the second try needs a new process.
             let starter =
                 fork(Some((&temp, gaps(false)))).or_else(|_| fork(Some((&temp, gaps(true)))))?;
-            let scratch = Arc::<Mutex<PathBuf>>::default();
+            let case = Arc::<Mutex<Case>>::default();
             let supervisor = Supervisor {
                 starter: starter.pid,
                 temp: temp.path().into(),
                 shared: temp.shared.clone(),
-                scratch: scratch.clone(),
+                case: case.clone(),
             };
             let listener = wire::receive_descriptors(&starter.socket)?.and_then(|mut it| it.pop());
             listener.map_or(Ok(()), |listener| supervisor.start(listener))?;
-            (starter, Some((temp, scratch)))
+            (starter, Some((temp, case)))
         };
         let tree = Tree::of_launcher(starter.pid, clock);
         Ok((Self { starter, sandbox }, tree))
@@ -76,6 +76,11 @@ impl Spawner {
     /// The folder that a sandboxed program knows as `/tmp`.
     pub fn private_temp(&self) -> Option<PathBuf> {
         Some(self.sandbox.as_ref()?.0.path().into())
+    }
+
+    /// Whether the last program needed that folder to be mounted, which it could not be.
+    pub fn needed_mount(&self) -> bool {
+        (self.sandbox.as_ref()).is_some_and(|(_, case)| crate::lock(case).needs_mount)
     }
 
     /// Empties that folder, into `heir` if there is one.
@@ -90,8 +95,11 @@ impl Spawner {
         plan: &Plan,
         stdio: [BorrowedFd; 3],
     ) -> io::Result<Started> {
-        if let (Some((temp, scratch)), Some(readable)) = (&mut self.sandbox, &request.readable) {
-            *crate::lock(scratch) = plan.scratch.clone().into();
+        if let (Some((temp, case)), Some(readable)) = (&mut self.sandbox, &request.readable) {
+            *crate::lock(case) = Case {
+                scratch: plan.scratch.clone().into(),
+                needs_mount: false,
+            };
             let named = [&plan.scratch, &plan.folder, &request.executable];
             let needs = (readable.common.iter().chain(&readable.own)).chain(&request.argv);
             temp.prepare(needs.chain(named).map(OsStr::new))?;

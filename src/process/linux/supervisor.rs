@@ -32,7 +32,7 @@ pub(super) const SIGNAL_CALLS: &[c_long] = &[
 #[rustfmt::skip]
 pub(super) const FILE_CALLS: &[c_long] = &[
     SYS_openat, SYS_newfstatat, SYS_statx, SYS_faccessat, SYS_faccessat2, SYS_mkdirat,
-    SYS_unlinkat, SYS_linkat, SYS_renameat2,
+    SYS_unlinkat, SYS_linkat, SYS_renameat2, SYS_chdir, SYS_execve,
 ];
 #[cfg(target_arch = "x86_64")]
 #[rustfmt::skip]
@@ -49,8 +49,15 @@ pub(super) struct Supervisor {
     /// The private folder, and the folders that it stands in for.
     pub temp: PathBuf,
     pub shared: Vec<PathBuf>,
-    /// The scratch folder of the case that is running.
-    pub scratch: Arc<Mutex<PathBuf>>,
+    pub case: Arc<Mutex<Case>>,
+}
+
+/// What the launcher and the supervisor know of the case that is running.
+#[derive(Default)]
+pub(super) struct Case {
+    pub scratch: PathBuf,
+    /// Whether it has made a call that cannot be redirected.
+    pub needs_mount: bool,
 }
 
 enum Answer {
@@ -151,6 +158,16 @@ impl Supervisor {
                     _ => self.connect(caller, args[0] as c_int, &path),
                 }
             }
+            SYS_chdir | SYS_execve => {
+                let path = caller.path(args[0]).unwrap_or_default();
+                if self
+                    .private(&path)
+                    .is_some_and(|rest| self.temp.join(rest).exists())
+                {
+                    crate::lock(&self.case).needs_mount = true;
+                }
+                Ok(Answer::Continue)
+            }
             SYS_rt_sigaction => keep_children(caller, args[1]),
             _ if SIGNAL_CALLS.contains(&call) => self.check_signal(caller, args[0] as i32),
             _ => {
@@ -178,7 +195,7 @@ impl Supervisor {
 
     /// Connects to a socket in the case's own folders, as Python's `multiprocessing` does.
     fn connect(&self, caller: &Caller, socket: c_int, path: &Path) -> io::Result<Answer> {
-        let scratch = crate::lock(&self.scratch).clone();
+        let scratch = crate::lock(&self.case).scratch.clone();
         let path = scratch.join(path);
         let (folder, rest) = match path.strip_prefix(&scratch) {
             Ok(rest) => (&scratch, rest),

@@ -9,12 +9,15 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 use std::{fs, io, mem};
 
-use rustix::mount::{MountPropagationFlags, mount_bind, mount_bind_recursive, mount_change};
+use rustix::mount::{
+    MountFlags, MountPropagationFlags, mount, mount_bind, mount_bind_recursive, mount_change,
+};
 use rustix::process::{getegid, geteuid};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::process::folder::{self, TempFolder};
 use crate::process::posix::REAL_ROOT;
@@ -62,6 +65,9 @@ impl PrivateTemp {
             "/",
             MountPropagationFlags::DOWNSTREAM | MountPropagationFlags::REC,
         )?;
+        if user == 0 {
+            cover_secrets()?;
+        }
         mount_bind_recursive("/", REAL_ROOT)?;
         for shared in &self.shared {
             mount_bind(real(self.path()), shared)?;
@@ -108,6 +114,26 @@ impl PrivateTemp {
         }
         Ok(())
     }
+}
+
+/// Covers what only root may read in `/etc`, such as passwords and keys: its programs own them.
+fn cover_secrets() -> io::Result<()> {
+    let is_secret = |entry: &DirEntry| {
+        fs::symlink_metadata(entry.path()).is_ok_and(|it| it.mode() & 0o004 == 0)
+    };
+    let entries = WalkDir::new("/etc")
+        .min_depth(1)
+        .max_depth(2)
+        .into_iter()
+        .flatten();
+    // What lies in a covered folder is gone by the time that it comes up.
+    for entry in entries.filter(is_secret) {
+        match entry.file_type().is_dir() {
+            true => mount("none", entry.path(), "tmpfs", MountFlags::RDONLY, None)?,
+            false => mount_bind("/dev/null", entry.path())?,
+        }
+    }
+    Ok(())
 }
 
 /// The one of the `folders` in which `path` lies, and the rest of the path.

@@ -15,9 +15,6 @@ use super::cpu_clock::CpuClock;
 use super::proc::{self, Schedule, Stat};
 use crate::process::posix::{self, Activity, Reaped, Usage, Waited};
 
-/// A new thread that has waited this long for a processor has met a busy machine.
-const NOTABLE_WAIT_NANOS: u64 = 1_000_000;
-
 pub(in crate::process) struct Tree {
     root: Pid,
     /// Children that are left out, with their descendants.
@@ -118,12 +115,13 @@ impl Tree {
     }
 
     /// How long the job was kept from a processor since the last call, summed over its threads and
-    /// the launcher's, which it waits for when a pipe is full. `MAX` if a thread has got no turn.
+    /// the launcher's, which it waits for when a pipe is full. `MAX` if a thread is ready to run:
+    /// its wait is not counted yet, nor are those of children that came and went between samples.
     fn starvation(&mut self) -> Duration {
         let own = proc::threads(self.root).filter_map(Schedule::read);
         let own = own.map(|thread| thread.waited_nanos).sum::<u64>();
         let mut nanos = own.saturating_sub(mem::replace(&mut self.own_wait_nanos, own));
-        let mut is_stalled = false;
+        let mut is_ready = self.members.iter().any(|(_, stat)| stat.state == 'R');
         for &(pid, stat) in &self.members {
             let threads = match stat.threads {
                 1 => vec![pid],
@@ -137,16 +135,11 @@ impl Tree {
                 nanos += now
                     .waited_nanos
                     .saturating_sub(before.unwrap_or_default().waited_nanos);
-                // A new process also stands for those that came and went between two samples.
-                let may_be_stalled = match before {
-                    Some(before) => before == now,
-                    None => now.turns == 0 || now.waited_nanos > NOTABLE_WAIT_NANOS,
-                };
-                let is_ready = || Stat::of_thread(thread).is_some_and(|stat| stat.state == 'R');
-                is_stalled = is_stalled || (may_be_stalled && is_ready());
+                is_ready = is_ready
+                    || (thread != pid && Stat::of_thread(thread).is_some_and(|it| it.state == 'R'));
             }
         }
-        match is_stalled {
+        match is_ready {
             true => Duration::MAX,
             false => Duration::from_nanos(nanos),
         }

@@ -34,6 +34,10 @@ impl Spawner {
         None
     }
 
+    pub fn needed_mount(&self) -> bool {
+        false
+    }
+
     pub fn clear_private_temp(&mut self, _heir: Option<&Path>) -> io::Result<()> {
         Ok(())
     }

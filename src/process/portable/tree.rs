@@ -182,7 +182,6 @@ impl Tree {
             processes: self.members.len(),
             runnable: self.activity() == Activity::Running,
             cpu,
-            // No wait is counted here, so all the time of a program that is ready to run is left out.
             starved: match self.processes().any(|it| it.status() == ProcessStatus::Run) {
                 true => Duration::MAX,
                 false => Duration::ZERO,
