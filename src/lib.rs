@@ -29,7 +29,7 @@ mod files;
 mod formats;
 mod grade;
 mod model;
-mod picture;
+pub mod picture;
 mod plain;
 mod problem;
 mod process;
@@ -49,6 +49,14 @@ pub use cli::main;
 pub use gradebench_checkers as checkers;
 pub use gradebench_generators as generators;
 pub use gradebench_solvers as solvers;
+
+pub use checkers::{Judgement, Measures, Verdict};
+pub use generators::Params;
+pub use problem::{
+    DefinitionError, Flag, Flags, ParamValues, Problem, ProblemBuilder, ReferenceSolver,
+    SolveError, Standalone,
+};
+pub use solvers::Control;
 
 /// How many cores this process may use.
 fn cores() -> usize {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::instance::{self, PROBLEM_HELP};
+use super::instance::{self, problem_help};
 use super::{Console, Error, Status, protocol};
 use crate::executor::Confinement;
 use crate::formats::protocol::Protocol;
@@ -19,7 +19,7 @@ Examples:
   gradebench check cube --protocol testlib INPUT OUTPUT [ANSWER [REPORT [-appes]]]
   gradebench check cube --protocol kattis INPUT ANSWER FEEDBACK_DIR/ < OUTPUT")]
 pub(super) struct Args {
-    #[arg(help = PROBLEM_HELP)]
+    #[arg(help = problem_help())]
     problem: String,
     /// The input file, or - for standard input
     #[arg(required_unless_present = "protocol")]

@@ -10,7 +10,7 @@ use crate::dataset::{
 use crate::executor::Confinement;
 use crate::formats::Registry;
 use crate::plain::{self, counted};
-use crate::problem::builtin;
+use crate::problem::catalogue;
 
 const DEFAULT_SEED: u64 = 1;
 
@@ -18,7 +18,7 @@ const DEFAULT_SEED: u64 = 1;
 #[derive(clap::Args)]
 #[command(after_help = help())]
 pub(super) struct Args {
-    /// A problem (jigsaw, stamps, cube, or a folder), or a dataset (smoke, standard, hard, or a spec)
+    /// A problem's name or folder, or a dataset (smoke, standard, hard, or a spec)
     #[arg(value_name = "PROBLEM|DATASET")]
     subject: String,
     /// The generator's parameters
@@ -49,7 +49,7 @@ fn help() -> String {
          gradebench gen stamps n=50 --count 100 --out exam --with-answers\n  \
          gradebench gen standard --out cases\n  \
          gradebench gen package/ --out data",
-        builtin::parameter_help()
+        catalogue::parameter_help()
     )
 }
 

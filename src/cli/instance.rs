@@ -14,7 +14,12 @@ use crate::formats::Registry;
 use crate::model::{Judgement, Params};
 use crate::problem::{Input, Instance, Problem, ProblemError};
 
-pub(super) const PROBLEM_HELP: &str = "jigsaw, stamps, cube, or the folder of your own problem";
+pub(super) fn problem_help() -> String {
+    format!(
+        "{}, or the folder of your own problem",
+        crate::problem::catalogue::names()
+    )
+}
 
 pub(super) fn open_problem(
     name: &str,

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::instance::{self, PROBLEM_HELP};
+use super::instance::{self, problem_help};
 use super::{Console, Error, Status};
 use crate::executor::Confinement;
 use crate::model::Control;
@@ -19,7 +19,7 @@ Examples:
   gradebench solve stamps --method 2sat < boards.in
   gradebench solve jigsaw board.in --count --time-limit 1min")]
 pub(super) struct Args {
-    #[arg(help = PROBLEM_HELP)]
+    #[arg(help = problem_help())]
     problem: String,
     /// The input file, or - for standard input
     #[arg(default_value = "-")]

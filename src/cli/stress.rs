@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::instance::{self, PROBLEM_HELP};
+use super::instance::{self, problem_help};
 use super::{Console, Error, MOST_JOBS, Status, run_again};
 use crate::executor::{Confinement, Executor};
 use crate::files;
@@ -24,7 +24,7 @@ Examples:
   gradebench stress stamps order=freeze --solver 'python3 greedy.py' --out found --for 1min
   gradebench stress jigsaw --solver ./a.out --slowest")]
 pub(super) struct Args {
-    #[arg(help = PROBLEM_HELP)]
+    #[arg(help = problem_help())]
     problem: String,
     /// Generator parameters to hold fixed
     #[arg(value_name = "KEY=VALUE")]

@@ -181,7 +181,8 @@ impl Plan {
         const MOST_READ: usize = 2000;
 
         let series = self.series().filter(|(_, series)| series.params.is_empty());
-        let series = series.filter_map(|(_, series)| Some((series, series.problem.caution?)));
+        let series =
+            series.filter_map(|(_, series)| Some((series, series.problem.input_warning.as_ref()?)));
         let cases = series.flat_map(|(series, caution)| {
             (series.stored_cases().iter()).map(move |case| (series, case, caution))
         });

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{kattis, mistake, polygon, problem_toml, unread_format};
 use crate::executor::{Confinement, Executor};
-use crate::problem::{Problem, ProblemError, builtin};
+use crate::problem::{Problem, ProblemError, catalogue};
 use crate::process::Scratch;
 use crate::submission::Languages;
 use crate::{archive, files};
@@ -22,6 +22,7 @@ const FORMATS: [(&str, Open); 3] = [
 
 /// The problems that one command uses, each opened once.
 pub(crate) struct Registry {
+    /// The problems that are written in Rust, and so are known by name.
     builtin: Vec<Arc<Problem>>,
     /// By the absolute path of the folder or archive.
     opened: HashMap<PathBuf, Arc<Problem>>,
@@ -38,12 +39,17 @@ impl Registry {
         confinement: Confinement,
     ) -> Result<Self, ProblemError> {
         Ok(Self {
-            builtin: builtin::all().into_iter().map(Arc::new).collect(),
+            builtin: catalogue::all().cloned().collect(),
             opened: HashMap::new(),
             unpacked: HashMap::new(),
             languages: Languages::load(languages)?,
             executor: Executor::new(confinement),
         })
+    }
+
+    /// Makes a problem that is written in Rust known by its name.
+    pub(crate) fn add(&mut self, problem: Arc<Problem>) {
+        self.builtin.insert(0, problem);
     }
 
     pub(crate) fn builtin(&self, name: &str) -> Option<&Arc<Problem>> {

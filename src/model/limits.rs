@@ -23,6 +23,15 @@ pub(crate) struct Limits {
     pub output: u64,
 }
 
+impl Limits {
+    /// A solver's limits where its problem sets none.
+    pub(crate) const DEFAULT: Self = Self {
+        time: Duration::from_secs(2),
+        memory: 1024 * MIB,
+        output: DEFAULT_OUTPUT,
+    };
+}
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum UnitError {
     #[error("`{0}` is not a time between 1us and 30days; write it with a unit, as in 2s or 500ms")]

@@ -43,7 +43,7 @@ impl Picture {
             right,
         } = canvas;
         let (width, height) = (right + MARGIN, top + MARGIN / 2);
-        let title = &self.sections[0].title;
+        let title = escaped(&self.sections[0].title);
         format!(
             r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" font-family="monospace" font-size="13">
 <title>{title}</title>
@@ -60,7 +60,7 @@ impl Picture {
 /// The picture's layers, from the back. Writing to a string cannot fail.
 #[derive(Default)]
 struct Canvas {
-    /// The quarters of jigsaw pieces, which have no outline.
+    /// The quarters of tiles with coloured edges, which have no outline.
     wedges: String,
     shapes: String,
     /// Path data for the heavy sides.
@@ -184,8 +184,9 @@ impl Canvas {
     fn label(&mut self, text: impl fmt::Display, x: usize, y: usize) {
         let _ = write!(
             self.labels,
-            r#"<text x="{x}" y="{}">{text}</text>"#,
-            y + BASELINE
+            r#"<text x="{x}" y="{}">{}</text>"#,
+            y + BASELINE,
+            escaped(&text.to_string())
         );
     }
 
@@ -194,10 +195,18 @@ impl Canvas {
         let y = top + LINE / 2 + BASELINE;
         let _ = write!(
             self.labels,
-            r#"<text x="{MARGIN}" y="{y}" text-anchor="start" font-weight="{weight}">{text}</text>"#
+            r#"<text x="{MARGIN}" y="{y}" text-anchor="start" font-weight="{weight}">{}</text>"#,
+            escaped(text)
         );
         self.right = self.right.max(MARGIN + CHARACTER * text.len());
     }
+}
+
+/// `text` as XML character data.
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }
 
 /// The side of a tile that has room for the block's longest label and a flag.

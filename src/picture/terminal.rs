@@ -123,7 +123,7 @@ impl Pen {
         (0..tiles[0].len()).map(line).collect()
     }
 
-    /// One line, or three for a jigsaw piece.
+    /// One line, or three for a tile with edges.
     fn tile(&self, tile: &Tile, width: usize) -> Vec<String> {
         // A flag takes the space after the label, so that labels stay in line.
         let label = format!("{}{}", tile.label, if tile.flagged { '*' } else { ' ' });

@@ -43,8 +43,6 @@ pub(crate) enum ProblemError {
     #[error("cannot write the answer: {0}")]
     Output(io::Error),
     #[error(transparent)]
-    Tables(Box<dyn std::error::Error + Send + Sync>),
-    #[error(transparent)]
     Params(#[from] ParamError),
     #[error(transparent)]
     Toml(#[from] TomlError),

@@ -1,13 +1,15 @@
-//! The flags of the built-in solvers, which `solve` and `--solver builtin` share.
+//! The flags of reference solvers written in Rust, which `solve` and `--solver builtin` share.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::{Problem, ProblemError, Reference, builtin};
+use super::{Problem, ProblemError, Reference, SolveError, catalogue};
 use crate::model::Time;
 
-pub(crate) struct Flag {
+/// A command-line flag of a [`ReferenceSolver`](crate::ReferenceSolver).
+#[derive(Debug)]
+pub struct Flag {
     pub(crate) name: &'static str,
     /// What help calls its value; None for a switch.
     pub(crate) value: Option<&'static str>,
@@ -17,14 +19,15 @@ pub(crate) struct Flag {
 }
 
 impl Flag {
-    /// The one that every solver takes.
+    /// The flag that every reference solver takes.
     const TIME_LIMIT: Self = Self::valued(
         "time-limit",
         "TIME",
         "Stop after this long, such as 2s, with the best answer found by then",
     );
 
-    pub(crate) const fn switch(name: &'static str, help: &'static str) -> Self {
+    /// `--name`, with no value.
+    pub const fn switch(name: &'static str, help: &'static str) -> Self {
         Self {
             name,
             value: None,
@@ -33,31 +36,43 @@ impl Flag {
         }
     }
 
-    pub(crate) const fn valued(
-        name: &'static str,
-        value: &'static str,
-        help: &'static str,
-    ) -> Self {
+    /// `--name VALUE`, where `value` is what the help calls it.
+    pub const fn valued(name: &'static str, value: &'static str, help: &'static str) -> Self {
         Self {
             value: Some(value),
             ..Self::switch(name, help)
         }
     }
 
-    /// Every flag, with the problem that it is for unless it is for all.
+    /// Marks a flag under which the solver prints something other than an answer. Only `solve` takes it.
+    pub const fn without_answer(self) -> Self {
+        Self {
+            answers: false,
+            ..self
+        }
+    }
+
+    /// Every flag once, with the first problem that has it unless it is for all.
     pub(crate) fn all() -> Vec<(&'static Self, Option<String>)> {
         let mut all = vec![(&Self::TIME_LIMIT, None)];
-        for problem in builtin::all() {
+        for problem in catalogue::all() {
             let flags = problem.reference.iter().flat_map(Reference::flags);
-            all.extend(flags.map(|flag| (flag, Some(problem.name().to_owned()))));
+            for flag in flags {
+                if all.iter().all(|(known, _)| known.name != flag.name) {
+                    all.push((flag, Some(problem.name().to_owned())));
+                }
+            }
         }
         all
     }
 }
 
-/// Values by name; a switch's is empty.
+/// The flags that a reference solver was given.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Flags(pub(crate) BTreeMap<&'static str, String>);
+pub struct Flags(
+    /// Values by name. A switch's value is empty.
+    pub(crate) BTreeMap<&'static str, String>,
+);
 
 impl Flags {
     /// Reads the arguments that follow `builtin` in a solver's command.
@@ -87,17 +102,16 @@ impl Flags {
         Ok(flags)
     }
 
-    pub(crate) fn has(&self, flag: &Flag) -> bool {
+    /// Whether `flag` was given.
+    pub fn has(&self, flag: &Flag) -> bool {
         self.0.contains_key(flag.name)
     }
 
-    pub(crate) fn get<T: FromStr<Err: Display>>(
-        &self,
-        flag: &Flag,
-    ) -> Result<Option<T>, ProblemError> {
+    /// The value of `flag`, if it was given.
+    pub fn get<T: FromStr<Err: Display>>(&self, flag: &Flag) -> Result<Option<T>, SolveError> {
         let parse = |value: &String| {
             value.parse().map_err(|error| {
-                ProblemError::Unsupported(format!(
+                SolveError::Failed(format!(
                     "invalid value `{value}` for --{}: {error}",
                     flag.name
                 ))
@@ -107,7 +121,7 @@ impl Flags {
     }
 
     pub(crate) fn time_limit(&self) -> Result<Option<Time>, ProblemError> {
-        self.get(&Flag::TIME_LIMIT)
+        Ok(self.get(&Flag::TIME_LIMIT)?)
     }
 
     /// Refuses a bad value, and a flag that would do nothing for any of `problems`.

@@ -212,7 +212,7 @@ impl Instance<'_> {
     }
 
     pub(crate) fn picture(&self, output: Option<&[u8]>) -> Option<Picture> {
-        self.problem.drawer.map(|draw| draw(self, output))
+        self.problem.drawer.as_ref()?(self, output)
     }
 
     pub(crate) fn has_answer(&self) -> bool {

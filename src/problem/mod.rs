@@ -3,12 +3,14 @@
 mod attempt;
 pub(crate) mod builtin;
 mod case;
+pub(crate) mod catalogue;
 mod error;
 mod flags;
 mod instance;
 pub(crate) mod judge;
 mod package;
 mod reference;
+mod rust;
 pub(crate) mod text;
 
 use std::any::Any;
@@ -19,24 +21,31 @@ use std::sync::Arc;
 pub(crate) use attempt::{Attempt, Conditions, Function, Solver, Trace};
 pub(crate) use case::Case;
 pub(crate) use error::ProblemError;
-pub(crate) use flags::{Flag, Flags};
+pub use flags::{Flag, Flags};
 pub(crate) use instance::{Input, Instance, Settings};
 pub(crate) use judge::{Checker, Judge};
 pub(crate) use package::{
     Claim, JurySubmission, Package, Script, SelfTest, TimedSubmission, Timing,
 };
 pub(crate) use reference::{InProcess, Reference};
+pub(crate) use rust::{code_digest, function};
+pub use rust::{DefinitionError, ParamValues, ProblemBuilder, ReferenceSolver, SolveError};
+
+use gradebench_generators::Parameter;
 
 use crate::files::Source;
 use crate::model::{Limits, Measures, Params, ProblemInfo, Verdict};
 use crate::picture::Picture;
 
-pub(crate) struct Problem {
+/// A problem: how answers are judged, and optionally how inputs are made, validated and solved.
+///
+/// Write one with [`Problem::builder`], or take a [`Problem::builtin`].
+pub struct Problem {
     pub(crate) info: ProblemInfo,
     pub(crate) limits: Limits,
     /// How many times the default time and memory submissions in slower languages get.
     pub(crate) slow_language_factor: u32,
-    /// For a case that has none of its own.
+    /// The settings of every case that has none of its own.
     pub(crate) settings: Arc<Settings>,
     pub(crate) reading: Reading,
     pub(crate) judge: Box<dyn Judge>,
@@ -46,29 +55,30 @@ pub(crate) struct Problem {
     pub(crate) generator: Option<Box<dyn DynGenerator>>,
     pub(crate) reference: Option<Reference>,
     pub(crate) drawer: Option<Drawer>,
-    pub(crate) caution: Option<Caution>,
+    pub(crate) input_warning: Option<InputWarning>,
     pub(crate) grader: Option<Box<dyn Grader>>,
     pub(crate) package: Option<Package>,
     pub(crate) standalone: Option<Standalone>,
-    /// The files that judging reads where they lie, and that must not change under a run.
+    /// The files that the judge reads in place, which must not change during a run.
     pub(crate) files: Vec<PathBuf>,
-    /// What a user should know of how it is graded.
+    /// Warnings about how the problem is graded, shown before a run.
     pub(crate) warnings: Vec<String>,
 }
 
 /// Names the kind of an input, in the plural, if a user should be warned of it.
-pub(crate) type Caution = fn(&Instance<'_>) -> Option<String>;
+pub(crate) type InputWarning = Box<dyn Fn(&Instance<'_>) -> Option<String> + Send + Sync>;
 
-/// A built-in problem as sources, for a machine that has no gradebench.
-#[derive(Clone, Copy)]
-pub(crate) struct Standalone {
-    /// The names and texts of a problem's folder with the same checker and validator.
-    pub(crate) files: &'static [(&'static str, &'static str)],
-    /// In C++.
-    pub(crate) solution: &'static str,
-    /// In LaTeX, and so is what a case scores, where that is more than a pass.
-    pub(crate) statement: &'static str,
-    pub(crate) scoring: &'static str,
+/// A problem that is written in Rust, as sources for a machine that has no gradebench.
+#[derive(Debug, Clone, Copy)]
+pub struct Standalone {
+    /// The name and text of each file in a `problem.toml` folder with the same checker and validator.
+    pub files: &'static [(&'static str, &'static str)],
+    /// An accepted solution, in C++.
+    pub solution: &'static str,
+    /// The statement, in LaTeX.
+    pub statement: &'static str,
+    /// What a case scores, in LaTeX; empty where it is pass or fail.
+    pub scoring: &'static str,
 }
 
 /// How an input's bytes become what solvers are given.
@@ -86,15 +96,16 @@ pub(crate) type Parsed = dyn Any + Send + Sync;
 pub(crate) trait Parser: Send + Sync {
     fn parse(&self, input: &[u8]) -> Result<Box<Parsed>, ProblemError>;
 
-    /// As [`Self::parse`], holding no more of a large file than it must.
+    /// As [`Self::parse`], streaming the file where the format allows.
     fn read(&self, source: Source) -> Result<Box<Parsed>, ProblemError>;
 
+    /// The parsed input in its exact layout.
     fn text(&self, instance: &Instance<'_>) -> Vec<u8>;
 
-    /// The text whose hash runs of format 1 hold, if it had another layout.
+    /// The input as runs of format 1 laid it out, if that differs: they store the hash of this text.
     fn former_text(&self, instance: &Instance<'_>) -> Option<Vec<u8>>;
 
-    /// What is measured of the input itself.
+    /// The columns that describe the input itself, whatever the solver.
     fn measures(&self, instance: &Instance<'_>) -> Measures;
 }
 
@@ -102,12 +113,12 @@ pub(crate) trait Validator: Send + Sync {
     /// Whether the input is well formed and possible.
     fn validate(&self, instance: &Instance<'_>) -> Result<(), ProblemError>;
 
-    /// Refuses arguments that it is known not to take.
+    /// Refuses `validator_args` that the validator is known not to take.
     fn check_args(&self, _args: &[String]) -> Result<(), ProblemError> {
         Ok(())
     }
 
-    /// Whether an accepted answer shows all that it would.
+    /// Whether an accepted answer proves the input valid, so that `check` may skip this validator.
     fn follows_from_acceptance(&self) -> bool {
         false
     }
@@ -121,9 +132,14 @@ pub(crate) trait DynGenerator: Send + Sync {
     /// The input for resolved parameters and a seed.
     fn generate(&self, params: &Params, seed: u64) -> Result<Vec<u8>, ProblemError>;
 
-    /// The answer that it hid in that input.
+    /// The answer that the input for these parameters and seed was built around, if any.
     fn planted_answer(&self, _params: &Params, _seed: u64) -> Option<Vec<u8>> {
         None
+    }
+
+    /// The parameters that `gen --help` lists.
+    fn parameters(&self) -> &[Parameter] {
+        &[]
     }
 
     /// Parameters for ever larger inputs, from the smallest. Those in `fixed` stay as they are.
@@ -135,6 +151,21 @@ pub(crate) trait DynGenerator: Send + Sync {
     }
 }
 
+/// The default ladder: all whole-number parameters grow together from 1, and each stops at its default.
+pub(crate) fn growing_params(defaults: &Params, fixed: &Params) -> Vec<Params> {
+    let whole = |value: &String| value.parse::<u64>().ok();
+    let top = defaults.values().filter_map(whole).max().unwrap_or(1);
+    let next = |&size: &u64| (size < top).then(|| size.saturating_add((size / 4).max(1)));
+    let rung = |size: u64| {
+        let sized = defaults
+            .iter()
+            .filter_map(|(name, value)| Some((name.clone(), whole(value)?.min(size).to_string())));
+        sized.chain(fixed.clone()).collect()
+    };
+    std::iter::successors(Some(1), next).map(rung).collect()
+}
+
+/// A generator's parameters, checked and with their defaults filled in.
 pub(crate) struct Resolved {
     /// Every parameter. Those that the generator draws, or does without, are empty.
     pub(crate) params: Params,
@@ -142,7 +173,7 @@ pub(crate) struct Resolved {
 }
 
 /// Draws an input, and what an output makes of it.
-pub(crate) type Drawer = fn(&Instance<'_>, Option<&[u8]>) -> Picture;
+pub(crate) type Drawer = Box<dyn Fn(&Instance<'_>, Option<&[u8]>) -> Option<Picture> + Send + Sync>;
 
 /// A problem's own program for adding up a group.
 pub(crate) trait Grader: Send + Sync {
@@ -168,7 +199,7 @@ impl Problem {
             generator: None,
             reference: None,
             drawer: None,
-            caution: None,
+            input_warning: None,
             grader: None,
             package: None,
             standalone: None,
@@ -177,7 +208,8 @@ impl Problem {
         }
     }
 
-    pub(crate) fn name(&self) -> &str {
+    /// The name in reports and on the command line.
+    pub fn name(&self) -> &str {
         &self.info.name
     }
 
@@ -193,7 +225,7 @@ impl Problem {
             .ok_or_else(|| self.lacks("reference solver"))
     }
 
-    /// Why an input that no validator refuses cannot be called valid, if that is so.
+    /// Why inputs cannot be fully validated: there is no validator, or one cannot run here.
     pub(crate) fn unchecked(&self) -> Option<String> {
         match (&self.skipped_validators[..], self.validators.is_empty()) {
             ([], false) => None,

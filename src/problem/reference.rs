@@ -22,6 +22,9 @@ pub(crate) enum Reference {
 
 /// A solver that runs on the calling thread.
 pub(crate) trait InProcess: Send + Sync {
+    /// Its part of a row's fingerprints: its version, or else the running executable's content.
+    fn digest(&self) -> Digest;
+
     fn flags(&self) -> &'static [Flag];
 
     fn check_flags(&self, flags: &Flags) -> Result<(), ProblemError>;
@@ -63,7 +66,7 @@ impl Reference {
 
     pub(crate) fn digest(&self) -> Digest {
         match self {
-            Self::InProcess(_) => Digest::default(),
+            Self::InProcess(solver) => solver.digest(),
             Self::Program { digest, .. } => *digest,
         }
     }
@@ -88,7 +91,7 @@ impl Reference {
             Ok(answer)
         };
         match self {
-            Self::InProcess(_) => solve(),
+            Self::InProcess(_) => super::rust::catch_panic("reference solver", solve)?,
             Self::Program { tool, .. } => built(tool)?.once(&instance.cache_key(), solve),
         }
     }

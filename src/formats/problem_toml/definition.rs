@@ -2,23 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
-use std::time::Duration;
 
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use crate::formats::protocol::{Compare, Protocol};
-use crate::model::{DEFAULT_OUTPUT, LimitChoices, Limits, MIB, Measure, Objective, Size, Time};
+use crate::model::{LimitChoices, Limits, Measure, Objective, Size, Time};
 use crate::problem::judge::FileName;
 use crate::toml_file::{TomlError, TomlFile};
 
 pub(crate) const FILE: &str = "problem.toml";
 
-pub(crate) const SOLVER_LIMITS: Limits = Limits {
-    time: Duration::from_secs(2),
-    memory: 1024 * MIB,
-    output: DEFAULT_OUTPUT,
-};
+pub(crate) const SOLVER_LIMITS: Limits = Limits::DEFAULT;
 
 /// Declares a table that takes the three limits beside its own keys. With serde's `flatten`,
 /// unknown keys would pass and mistakes would lose their lines.

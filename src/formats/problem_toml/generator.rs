@@ -112,17 +112,7 @@ impl DynGenerator for CommandGenerator {
         self.tool.once(&(params, seed), run)
     }
 
-    /// All whole-number parameters grow together from 1, and each stops at its default.
     fn ladder(&self, fixed: &Params) -> Vec<Params> {
-        let whole = |value: &String| value.parse::<u64>().ok();
-        let top = self.defaults.values().filter_map(whole).max().unwrap_or(1);
-        let next = |&size: &u64| (size < top).then(|| size.saturating_add((size / 4).max(1)));
-        let rung = |size: u64| {
-            let sized = self.defaults.iter().filter_map(|(name, value)| {
-                Some((name.clone(), whole(value)?.min(size).to_string()))
-            });
-            sized.chain(fixed.clone()).collect()
-        };
-        std::iter::successors(Some(1), next).map(rung).collect()
+        crate::problem::growing_params(&self.defaults, fixed)
     }
 }

@@ -173,7 +173,7 @@ fn they_agree_on_right_and_damaged_answers_and_inputs() {
 fn the_cube_validator_finds_each_fault_that_no_moves_undo() {
     use gradebench_checkers::cube::Pieces;
 
-    let judge = Judge::build(&super::parts::problem(super::cube::Rubik::default()));
+    let judge = Judge::build(&Problem::builtin("cube").unwrap());
     let random = &mut ChaCha8Rng::seed_from_u64(1);
     let mut possible = 0;
     for _ in 0..ROUNDS {

@@ -8,16 +8,17 @@ use std::io::Write;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use gradebench_checkers::Impossible;
 use gradebench_checkers::cube::{Cube, write_moves};
 use gradebench_generators::cube::CubeGenerator;
-use gradebench_solvers::cube::{Prover, Solver, TableError};
-use gradebench_solvers::{Control, Progress};
+use gradebench_solvers::cube::{Cache, Prover, Solver, TableError};
 
-use super::{Builtin, judge_files, params};
-use crate::model::{DEFAULT_OUTPUT, Limits, MIB, Measures, Objective, Params, Size};
+use super::{judge_files, params};
+use crate::model::Size;
 use crate::picture::Picture;
-use crate::problem::{Flag, Flags, ProblemError, Standalone};
+use crate::{
+    Control, Flag, Flags, Measures, Params, Problem, ProblemBuilder, ReferenceSolver, SolveError,
+    Standalone,
+};
 
 const DEFAULT_EFFORT: u64 = 10;
 
@@ -36,29 +37,90 @@ const TABLE_SIZE: Flag = Flag::valued(
     "Cube: the most that the table for --optimal may take; larger is faster [default: 2GB]",
 );
 
-impl From<TableError> for ProblemError {
+const STANDALONE: Standalone = Standalone {
+    files: &judge_files(include_str!("standalone/judge.cpp")),
+    solution: include_str!("../../../../examples/jury/cube/accepted/two_phase.cpp"),
+    statement: include_str!("standalone/statement.tex"),
+    scoring: include_str!("standalone/scoring.tex"),
+};
+
+const PATTERNS: &[&str] = &[
+    "solved",
+    "checkerboard",
+    "four_spots",
+    "six_spots",
+    "cube_in_cube",
+    "superflip",
+];
+
+pub(super) fn problem() -> ProblemBuilder<Cube> {
+    Problem::typed::<Cube>("cube")
+        .version(1)
+        .maximise()
+        .time_limit(Duration::from_secs(5))
+        .memory_limit(2048 << 20)
+        .columns(&["moves", "optimal"])
+        .solvable(|cube| cube.pieces().map(drop))
+        .generator_type::<CubeGenerator>()
+        .parameter_label("scramble", "0", "uniform")
+        .ladder(ladder)
+        .search_values("pattern", PATTERNS)
+        .search_values("pieces", &["2", "3", "6"])
+        .reference_solver(CubeSolver::new(tables::cache()))
+        .picture(Picture::cube)
+        .standalone(STANDALONE)
+        .former_text(one_letter_a_line)
+}
+
+fn ladder() -> Vec<Params> {
+    let scrambles = (1..=20).chain([0]);
+    scrambles
+        .map(|turns| params([("scramble", turns)]))
+        .collect()
+}
+
+/// The layout of sixty lines in which runs of format 1 hashed a cube.
+fn one_letter_a_line(text: &[u8]) -> Vec<u8> {
+    let lines = Vec::from_iter(text.split(|&byte| byte == b'\n'));
+    let faces = lines.as_chunks().0.iter();
+    let lines = faces.flat_map(|&[name, letters]| [name].into_iter().chain(letters.chunks(1)));
+    lines
+        .flat_map(|line| line.iter().chain(b"\n"))
+        .copied()
+        .collect()
+}
+
+impl From<TableError> for SolveError {
     fn from(error: TableError) -> Self {
-        Self::Tables(error.into())
+        Self::Failed(error.to_string())
     }
 }
 
-#[derive(Default)]
-pub(super) struct Rubik {
+pub(super) struct CubeSolver {
+    cache: Cache,
     solver: OnceLock<Solver>,
     /// By the size that was asked for.
     provers: Mutex<HashMap<u64, Arc<Prover>>>,
 }
 
-impl Rubik {
+impl CubeSolver {
+    pub(super) fn new(cache: Cache) -> Self {
+        Self {
+            cache,
+            solver: OnceLock::new(),
+            provers: Mutex::default(),
+        }
+    }
+
     fn solver(&self, control: &Control<'_>) -> Result<&Solver, TableError> {
         if let Some(solver) = self.solver.get() {
             return Ok(solver);
         }
-        let solver = Solver::open(&tables::cache(), control)?;
+        let solver = Solver::open(&self.cache, control)?;
         Ok(self.solver.get_or_init(|| solver))
     }
 
-    fn prover(&self, flags: &Flags, control: &Control<'_>) -> Result<Arc<Prover>, ProblemError> {
+    fn prover(&self, flags: &Flags, control: &Control<'_>) -> Result<Arc<Prover>, SolveError> {
         let bytes = flags
             .get::<Size>(&TABLE_SIZE)?
             .map_or(Prover::DEFAULT_TABLE_BYTES, |size| size.0);
@@ -66,69 +128,28 @@ impl Rubik {
         if let Some(prover) = provers.get(&bytes) {
             return Ok(prover.clone());
         }
-        let prover = Arc::new(Prover::open(&tables::cache(), bytes, control)?);
+        let prover = Arc::new(Prover::open(&self.cache, bytes, control)?);
         provers.insert(bytes, prover.clone());
         Ok(prover)
     }
 }
 
-impl Builtin for Rubik {
-    type Instance = Cube;
-    type Generator = CubeGenerator;
-
-    const NAME: &str = "cube";
-    const OBJECTIVE: Objective = Objective::Max;
-    const MEASURES: &[&str] = &["moves", "optimal"];
-    const LIMITS: Limits = Limits {
-        time: Duration::from_secs(5),
-        memory: 2048 * MIB,
-        output: DEFAULT_OUTPUT,
-    };
-    const HAS_TABLES: bool = true;
-    const EXAMPLES: &[(&str, &str)] = &[
-        (
-            "pattern",
-            "solved checkerboard four_spots six_spots cube_in_cube superflip",
-        ),
-        ("pieces", "2 3 6"),
-    ];
-    const STANDALONE: Standalone = Standalone {
-        files: &judge_files(include_str!("standalone/judge.cpp")),
-        solution: include_str!("../../../../examples/jury/cube/accepted/two_phase.cpp"),
-        statement: include_str!("standalone/statement.tex"),
-        scoring: include_str!("standalone/scoring.tex"),
-    };
+impl ReferenceSolver<Cube> for CubeSolver {
+    const VERSION: Option<u32> = Some(1);
     const FLAGS: &[Flag] = &[EFFORT, OPTIMAL, TABLE_SIZE];
-    const LABELS: &[(&str, &str, &str)] = &[("scramble", "0", "uniform")];
+    const NEEDS_PREPARING: bool = true;
 
-    /// Sixty lines: each letter had its own.
-    fn former_text(text: &[u8]) -> Option<Vec<u8>> {
-        let lines = Vec::from_iter(text.split(|&byte| byte == b'\n'));
-        let faces = lines.as_chunks().0.iter();
-        let lines = faces.flat_map(|&[name, letters]| [name].into_iter().chain(letters.chunks(1)));
-        Some(
-            lines
-                .flat_map(|line| line.iter().chain(b"\n"))
-                .copied()
-                .collect(),
-        )
-    }
-
-    fn check_flags(flags: &Flags) -> Result<(), ProblemError> {
+    fn check_flags(&self, flags: &Flags) -> Result<(), SolveError> {
         let (effort, size) = (flags.get::<u64>(&EFFORT)?, flags.get::<Size>(&TABLE_SIZE)?);
         let complaint = match flags.has(&OPTIMAL) {
             true if effort.is_some() => "--effort cannot be used with --optimal",
             false if size.is_some() => "--table-size needs --optimal",
             _ => return Ok(()),
         };
-        Err(ProblemError::Unsupported(complaint.to_owned()))
+        Err(SolveError::Failed(complaint.to_owned()))
     }
 
-    fn possible(cube: &Cube) -> Result<(), Impossible> {
-        cube.pieces().map(drop)
-    }
-
-    fn prepare(&self, flags: &Flags, control: &Control<'_>) -> Result<(), ProblemError> {
+    fn prepare(&self, flags: &Flags, control: &Control<'_>) -> Result<(), SolveError> {
         self.solver(control)?;
         if flags.has(&OPTIMAL) {
             self.prover(flags, control)?;
@@ -148,7 +169,7 @@ impl Builtin for Rubik {
         flags: &Flags,
         control: &Control<'_>,
         answer: &mut dyn Write,
-    ) -> Result<Measures, ProblemError> {
+    ) -> Result<Measures, SolveError> {
         let (pieces, solver) = (cube.pieces()?, self.solver(control)?);
         let solution = if flags.has(&OPTIMAL) {
             self.prover(flags, control)?
@@ -162,23 +183,12 @@ impl Builtin for Rubik {
         };
         answer
             .write_all(write_moves(&solution.moves).as_bytes())
-            .map_err(ProblemError::Output)?;
+            .map_err(SolveError::Output)?;
         if flags.has(&OPTIMAL) && !solution.optimal {
             let warning =
                 "time ran out: this is the shortest answer found, and is not proved optimal";
-            (control.progress)(Progress::Warning(warning));
+            control.warn(warning);
         }
         Ok(vec![("optimal".into(), solution.optimal.to_string())])
-    }
-
-    fn ladder() -> Vec<Params> {
-        (1..=20)
-            .chain([0])
-            .map(|turns| params([("scramble", turns)]))
-            .collect()
-    }
-
-    fn picture(cube: &Cube, output: Option<&str>) -> Picture {
-        Picture::cube(cube, output)
     }
 }
