@@ -1,6 +1,7 @@
-//! The harness's own costs, beside an earlier release's: everyday jobs, long runs, and scaling.
+//! The harness's own costs, beside an earlier release's: everyday jobs, long runs, scaling,
+//! and a problem that is written against the library.
 //!
-//! `cargo bench --bench harness -- [--release PATH] [--parts jobs,long,scaling] [--cases N] [--rounds N]`
+//! `cargo bench --bench harness -- [--release PATH] [--parts jobs,long,scaling,library] [--cases N] [--rounds N]`
 
 #[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
 #[path = "../tests/cli/common.rs"]
@@ -14,6 +15,7 @@ use std::{fs, thread};
 
 use clap::{Parser, ValueEnum};
 use common::{BINARY, TestDir};
+use gradebench::{Dataset, Judgement, Problem, Runner};
 use usage::{Usage, measure, median};
 
 #[derive(Parser)]
@@ -21,7 +23,11 @@ struct Options {
     /// An earlier release's binary, which then takes turns with this one at every job.
     #[arg(long, value_name = "PATH")]
     release: Option<PathBuf>,
-    #[arg(long, value_delimiter = ',', default_value = "jobs,long,scaling")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "jobs,long,scaling,library"
+    )]
     parts: Vec<Part>,
     /// The cases of the longest run, each about 600 bytes of disk. The other jobs scale with it.
     #[arg(long, alias = "long-cases", default_value_t = 1_000_000)]
@@ -39,6 +45,7 @@ enum Part {
     Jobs,
     Long,
     Scaling,
+    Library,
 }
 
 /// One build of gradebench, with its own working folder and tables.
@@ -112,6 +119,7 @@ fn main() {
             Part::Jobs => bench.jobs(),
             Part::Long => bench.long_runs(),
             Part::Scaling => bench.scaling(),
+            Part::Library => bench.library(),
         }
         println!();
     }
@@ -223,6 +231,39 @@ impl Bench {
                 .map(|(long, short)| format!("{:.1}", long / short));
             println!("| {job} | {} |", Vec::from_iter(ratios).join(" | "));
         }
+    }
+
+    /// A trivial problem through the public builder, beside the smallest built-in jigsaw. Both go
+    /// through a `Runner`, and write the usual reports.
+    fn library(&self) {
+        let negate = |input: &str| format!("-{input}");
+        let own = Problem::builder("negate")
+            .generator(|seed, _| format!("{seed}\n"))
+            .checker(
+                |input, output| match output.strip_prefix('-') == Some(input) {
+                    true => Judgement::accepted(1.0),
+                    false => Judgement::wrong("not the input negated"),
+                },
+            );
+        let (own, jigsaw) = (own.build().unwrap(), Problem::builtin("jigsaw").unwrap());
+        let seconds = |runner: Runner| {
+            let start = Instant::now();
+            let results = runner.run().unwrap();
+            let seconds = start.elapsed().as_secs_f64();
+            assert_eq!(results.leaderboard()[0].accepted, self.cases);
+            seconds
+        };
+        let rounds = Vec::from_iter((0..self.rounds).map(|_| {
+            let jigsaws = Dataset::seeds(&jigsaw, 0..self.cases);
+            [
+                seconds(Runner::new(Dataset::seeds(&own, 0..self.cases)).function("it", negate)),
+                seconds(Runner::new(jigsaws.param("rows", 1).param("cols", 1))),
+            ]
+        }));
+        let [own, jigsaw] = [0, 1].map(|which| median(&rounds, |times| times[which]));
+        let ratio = median(&rounds, |times| times[0] / times[1]);
+        println!("| cases | own problem (s) | 1 x 1 jigsaws (s) | ratio |\n|---|--:|--:|--:|");
+        println!("| {} | {own:.2} | {jigsaw:.2} | {ratio:.2} |", self.cases);
     }
 
     /// Two cores may share hardware, so two processes that share nothing show what the machine allows.

@@ -1,8 +1,31 @@
 //! A batch grading and scoring harness.
 //!
-//! A case flows one way: dataset, solver, checker, result, reports. The harness
-//! is driven through its command line, [`main`]. The rules, generators and
-//! solvers of the built-in problems can be used on their own:
+//! Write a [`Problem`], choose its cases with a [`Dataset`], and have a [`Runner`] try functions
+//! and programs on them in parallel:
+//!
+//! ```
+//! use gradebench::{Dataset, Judgement, Problem, Runner};
+//!
+//! let reverse = Problem::builder("reverse")
+//!     .generator(|seed, _| format!("{}\n", 100 + seed))
+//!     .checker(|input, output| match output.trim().chars().eq(input.trim().chars().rev()) {
+//!         true => Judgement::accepted(1.0),
+//!         false => Judgement::wrong("not the input backwards"),
+//!     })
+//!     .build()?;
+//!
+//! let results = Runner::new(Dataset::seeds(&reverse, 0..100))
+//!     .function("right", |input| input.chars().rev().collect())
+//!     .command("palindromes only", "cat")
+//!     .run()?;
+//!
+//! let [first, second] = results.leaderboard() else { unreachable!() };
+//! assert_eq!((first.accepted, second.accepted), (100, 10));
+//! # Ok::<(), gradebench::Error>(())
+//! ```
+//!
+//! [`main_with`] gives your own binary the whole command line, with your problems beside the
+//! built-in ones. The rules, generators and solvers of those can also be used on their own:
 //!
 //! ```
 //! use gradebench::checkers::jigsaw::{Puzzle, write_answer};
@@ -18,6 +41,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod api;
 mod archive;
 mod cache;
 mod cli;
@@ -45,6 +69,7 @@ mod toml_file;
 mod tune;
 mod verify;
 
+pub use api::{Dataset, Error, Results, Row, Runner, Standing};
 pub use cli::main;
 pub use gradebench_checkers as checkers;
 pub use gradebench_generators as generators;
@@ -57,6 +82,20 @@ pub use problem::{
     SolveError, Standalone,
 };
 pub use solvers::Control;
+
+/// Runs the `gradebench` command with this process's arguments, and with `problems` known by name
+/// beside the built-in ones. Return its result from your `main`.
+pub fn main_with(
+    problems: impl IntoIterator<Item = std::sync::Arc<Problem>>,
+) -> std::process::ExitCode {
+    match problem::catalogue::add(problems.into_iter().collect()) {
+        Ok(()) => main(),
+        Err(error) => {
+            eprintln!("error: {error}");
+            std::process::ExitCode::from(2)
+        }
+    }
+}
 
 /// How many cores this process may use.
 fn cores() -> usize {

@@ -69,7 +69,7 @@ impl Series {
     }
 
     /// A case for each of the generator's own `seeds`.
-    pub(super) fn seeded(
+    pub(crate) fn seeded(
         problem: Arc<Problem>,
         group: &str,
         written: &Params,

@@ -19,7 +19,12 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Arc<Problem>> {
 pub(crate) fn add(problems: Vec<Arc<Problem>>) -> Result<(), DefinitionError> {
     check_distinct(&problems)?;
     let flags = |problem: &Problem| problem.reference.as_ref().map_or(&[][..], Reference::flags);
-    let known = Vec::from_iter(BUILTIN.iter().chain(&problems).flat_map(|problem| flags(problem)));
+    let known = Vec::from_iter(
+        BUILTIN
+            .iter()
+            .chain(&problems)
+            .flat_map(|problem| flags(problem)),
+    );
     // Problems may share a flag, if it takes a value for all of them or for none.
     let clashes = |flag: &&Flag| {
         let differs =

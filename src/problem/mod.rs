@@ -28,8 +28,8 @@ pub(crate) use package::{
     Claim, JurySubmission, Package, Script, SelfTest, TimedSubmission, Timing,
 };
 pub(crate) use reference::{InProcess, Reference};
-pub(crate) use rust::{code_digest, function};
 pub use rust::{DefinitionError, ParamValues, ProblemBuilder, ReferenceSolver, SolveError};
+pub(crate) use rust::{code_digest, function};
 
 use gradebench_generators::Parameter;
 

@@ -30,7 +30,6 @@ pub(super) struct Solution {
 
 pub(super) enum Kind {
     Builtin(Flags),
-    #[allow(dead_code)]
     Function(Box<Function>),
     /// A native program runs from a copy, so that it may be rebuilt meanwhile.
     Command(Program, Option<Snapshot>),

@@ -54,7 +54,6 @@ impl Solver {
     }
 
     /// One that runs in this process. `version` changes whenever its answers may.
-    #[allow(dead_code)]
     pub(crate) fn function(name: &str, version: Digest, function: Box<Function>) -> Self {
         Self::new(
             name,

@@ -15,6 +15,7 @@ mod html;
 mod init;
 mod interactive;
 mod kattis;
+mod library;
 mod merge;
 mod own;
 mod own_checkers;

@@ -80,7 +80,9 @@ impl From<SolveError> for ProblemError {
 /// A function from an input to its answer.
 pub(super) struct PlainReference<F>(pub(super) F);
 
-impl<I: ?Sized, F: Fn(&I) -> String + Send + Sync + 'static> ReferenceSolver<I> for PlainReference<F> {
+impl<I: ?Sized, F: Fn(&I) -> String + Send + Sync + 'static> ReferenceSolver<I>
+    for PlainReference<F>
+{
     fn solve(
         &self,
         input: &I,
