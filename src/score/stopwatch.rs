@@ -107,6 +107,13 @@ impl Drift {
             _ if !is_one_machine => Self::Unbounded,
             (true, Clock::Wall) => Self::Unbounded,
             (true, Clock::Cpu) => Self::BUSY,
+            // The attempts that count were quiet, but only because others were made again.
+            _ if runs
+                .iter()
+                .any(|run| run.noise.redone * 10 > run.noise.attempts) =>
+            {
+                Self::BUSY
+            }
             (false, _) => Self::QUIET,
         }
     }
@@ -179,12 +186,12 @@ mod tests {
     use crate::score::statistics::tests::normal;
 
     /// Of 1,000 comparisons on 30 cases of 50 ms, each the median of 5 attempts with noise of 4%
-    /// and one attempt in ten half as slow again. `factor` gives B's time over A's in each.
+    /// and one attempt in twenty half as slow again. `factor` gives B's time over A's in each.
     fn significant(drift: Drift, factor: fn(&mut ChaCha8Rng) -> f64) -> usize {
         let random = &mut ChaCha8Rng::seed_from_u64(1);
         let median = |random: &mut ChaCha8Rng| {
             let mut times = [0; 5].map(|_| {
-                let burst = if random.random_bool(0.1) { 1.5 } else { 1.0 };
+                let burst = if random.random_bool(0.05) { 1.5 } else { 1.0 };
                 burst * (0.04 * normal(random)).exp()
             });
             times.sort_by(f64::total_cmp);
@@ -205,7 +212,7 @@ mod tests {
     fn one_run_seldom_errs_and_finds_five_percent() {
         assert!(significant(Drift::None, |_| 1.0) <= 20);
         let found = significant(Drift::None, |_| 1.05);
-        assert!(found >= 800, "{found}");
+        assert!(found >= 900, "{found}");
     }
 
     #[test]

@@ -60,6 +60,9 @@ fn describe(
     folder: &Path,
     control: &Control<'_>,
 ) -> Result<Option<String>, Box<dyn std::error::Error>> {
+    for error in &history.unreadable {
+        control.warn(format!("a run is left out of the standing: {error}"));
+    }
     let run = Run::open(folder)?;
     let versions = history.admit(&run)?;
     let Some(this) = versions.iter().find(|version| version.best) else {
@@ -89,6 +92,7 @@ fn describe(
         control.warn(format!("with the best earlier run as A: {warning}"));
     }
     let all = &comparison.overall;
+    let advice = comparison.advice.as_ref().filter(|_| all.time.is_some());
     let note = best.note.as_ref().map(|note| format!(" ({note})"));
     let earlier = format!(
         "{} in {}{}",
@@ -97,11 +101,14 @@ fn describe(
         note.unwrap_or_default()
     );
     Ok(Some(format!(
-        "{standing}\nAs B, against the best earlier version A = {}:\n  {} won, {} tied, {} lost. {}",
+        "{standing}\nAs B, against the best earlier version A = {}:\n  {} won, {} tied, {} lost. {}{}",
         plain::line(&earlier),
         all.wins,
         all.ties,
         all.losses,
         comparison.conclusion,
+        advice
+            .map(|advice| format!("\n{advice}"))
+            .unwrap_or_default(),
     )))
 }

@@ -74,6 +74,7 @@ impl TestDir {
         let mut manifest = self.json(&format!("{run}/run.json"));
         manifest["noise"]["attempts"] = 100.into();
         manifest["noise"]["disturbed"] = disturbed.into();
+        manifest["noise"]["redone"] = 0.into();
         self.write(&format!("{run}/run.json"), manifest.to_string());
     }
 
@@ -241,7 +242,8 @@ fn exponents_hold_the_other_parameters_fixed_and_leave_out_timeouts() {
     let dir = TestDir::new();
     dir.write("p/problem.toml", "name = 'p'\nobjective = 'max'\n\
         generator = { command = 'echo {n} {side} {m} {k}', params = { n = 1, side = 1, m = 1, k = 1 } }\n\
-        checker = { command = 'echo Score = 1', protocol = 'score-line' }");
+        checker = { command = 'sh check.sh', protocol = 'score-line' }");
+    dir.write("p/check.sh", "echo Score = 1");
     let sizes = [1, 2, 4, 8, 16]
         .into_iter()
         .flat_map(|n| [1, 3, 9].map(|m| (n, m)));

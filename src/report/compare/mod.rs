@@ -71,7 +71,7 @@ pub(crate) struct Comparison {
     pub(crate) regression: bool,
     pub(crate) conclusion: String,
     /// Where the two were timed apart and that leaves the faster unknown: how to find out.
-    advice: Option<String>,
+    pub(crate) advice: Option<String>,
     /// What else than the solvers may explain a difference.
     pub(crate) warnings: Vec<String>,
     unpaired: Unpaired,

@@ -19,11 +19,15 @@ pub(crate) struct Sides {
     /// A's run and then B's, or the one that they share.
     pub(super) runs: Vec<Run>,
     solvers: [usize; 2],
+    /// Why some runs took no part in choosing `best`.
+    left_out: Vec<ResultsError>,
 }
 
 impl Sides {
     /// Each name is `RUN`, `RUN:SOLVER` or `best`. With none, see [`latest`].
     pub(crate) fn named(names: &[String]) -> Result<Self, CompareError> {
+        let mut left_out = Vec::new();
+        let mut best_and = |rival| best_and(rival, &mut left_out);
         let named = match names {
             [] => Vec::from(latest()?),
             [best] if means_best(best.as_ref()) => {
@@ -37,7 +41,10 @@ impl Sides {
             }
             names => (names.iter().map(|name| locate(name))).collect::<Result<_, _>>()?,
         };
-        Self::of(&named)
+        Ok(Self {
+            left_out,
+            ..Self::of(&named)?
+        })
     }
 
     pub(crate) fn of(named: &[Named]) -> Result<Self, CompareError> {
@@ -86,7 +93,11 @@ impl Sides {
                 }
             }
         };
-        Ok(Self { runs, solvers })
+        Ok(Self {
+            runs,
+            solvers,
+            left_out: Vec::new(),
+        })
     }
 
     /// For each side, the places of its run and of its solver in that run.
@@ -147,6 +158,11 @@ impl Sides {
         let partial = self.runs.iter().filter(|run| !run.manifest.complete);
         let mut warnings =
             Vec::from_iter(partial.map(|run| format!("{} is a partial run", run.path.display())));
+        warnings.extend(
+            self.left_out
+                .iter()
+                .map(|error| format!("a run is left out: {error}")),
+        );
         for (run, solver) in self.places() {
             let solver = &self.runs[run].manifest.solvers[solver];
             warnings.extend(solver.dropped_after.map(|_| {
@@ -170,9 +186,13 @@ impl Sides {
 
 /// The best version of any other run on `rival`'s inputs, and `rival`: its best solver, unless
 /// it names one.
-fn best_and((path, solver): Named) -> Result<[Named; 2], CompareError> {
+fn best_and(
+    (path, solver): Named,
+    left_out: &mut Vec<ResultsError>,
+) -> Result<[Named; 2], CompareError> {
     let run = Run::open(&path)?;
     let mut history = History::under(Path::new(DEFAULT_ROOT), Some(&path))?;
+    left_out.append(&mut history.unreadable);
     let versions = history.admit(&run)?;
     let rival = match solver {
         Some(name) => versions.get(require(&run, &name)?),

@@ -83,7 +83,7 @@ fn by_time(overall: &Summary) -> String {
         true if time.significant => format!("B is slower: it takes {takes}"),
         false if time.significant => format!("B is faster: it takes {takes}"),
         _ if overall.differing < FEWEST_DIFFERENCES => format!(
-            "B takes {takes}, but it takes {FEWEST_DIFFERENCES} different inputs to tell that from chance"
+            "B takes {takes}, but fewer than {FEWEST_DIFFERENCES} distinct inputs cannot tell that from chance"
         ),
         _ if method.drift != Drift::None => format!(
             "B takes {takes}, but separate runs cannot settle this: the machine's own speed may have changed as much"
@@ -208,7 +208,9 @@ impl Comparison {
             ),
             (
                 "score, B - A",
-                all.score.map(|score| difference(score) + way),
+                all.score
+                    .filter(|score| all.time.is_none() || score.interval != Some([0.0; 2]))
+                    .map(|score| difference(score) + way),
             ),
             (
                 "relative score, B - A",

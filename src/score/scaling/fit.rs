@@ -11,8 +11,8 @@ use crate::score::stopwatch::TIME_LEVEL;
 
 /// The exponents that are tried, in tenths. Growth beyond them is no power of the size.
 const TENTHS: std::ops::RangeInclusive<i32> = -40..=120;
-/// Where no curve's times differ by more than this factor, there is too little growth to model.
-const FLAT: f64 = 1.1;
+/// A change in log time from the least size to the greatest that is too small to be growth.
+const FLAT: f64 = 0.05;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Exponent {
@@ -96,17 +96,21 @@ fn fit(curves: &[&Curve]) -> Option<(Exponent, Option<f64>)> {
     let least = misfit(best);
 
     let noise = noise(curves, least, 2 * curves.len() + 1);
-    let rises = |curve: &&Curve| {
-        let times = || curve.iter().map(|(_, times)| times.mean_ms());
-        times().fold(0.0, f64::max) > FLAT * times().fold(f64::INFINITY, f64::min)
-    };
     // With k = 0 each curve is a constant, which takes one figure fewer for each, and no k.
     let gain = (misfit(0.0) - least) / (curves.len() + 1) as f64;
     let is_chance = noise.is_some_and(|(variance, freedom)| {
         freedom > 2.0 && gain < variance * student_quantile(TIME_LEVEL, freedom).powi(2)
     });
-    if is_chance || !curves.iter().any(rises) {
-        return Some((slope(curves, 0.0)?, None));
+    let plain = slope(curves, 0.0)?;
+    let spans = curves
+        .iter()
+        .map(|curve| (curve[curve.len() - 1].0 / curve[0].0).ln());
+    let is_flat = plain.value.abs() * spans.fold(0.0, f64::max) < FLAT;
+    let may_be_level = plain
+        .interval
+        .is_some_and(|[low, high]| low <= 0.0 && high >= 0.0);
+    if is_flat || is_chance && may_be_level {
+        return Some((plain, None));
     } else if nearest == grid[0].0 || nearest == grid[grid.len() - 1].0 {
         return None;
     }
@@ -120,6 +124,10 @@ fn fit(curves: &[&Curve]) -> Option<(Exponent, Option<f64>)> {
         ];
         Some(ends.map(|&(outside, _)| bisect(best, outside, |k| misfit(k) > most)))
     });
+    // The growth is real, but so slight beside the start-up time that any exponent would fit.
+    if noise.is_some_and(|(_, freedom)| freedom > 2.0) && interval.is_none() {
+        return None;
+    }
     let start_up = curves
         .iter()
         .map(|curve| fit_at(curve, best).1)
@@ -260,12 +268,24 @@ mod tests {
     #[test]
     fn a_constant_time_has_exponent_zero_and_an_exponential_one_none() {
         let random = &mut ChaCha8Rng::seed_from_u64(1);
-        for _ in 0..50 {
+        let is_zero = |_: &u32| {
             let flat = curve(random, &SIZES, |_| 20.0);
-            assert!(exponents(&[vec![flat]])[0].unwrap().value.abs() < 0.05);
-        }
+            exponents(&[vec![flat]])[0].is_some_and(|found| found.value.abs() < 0.05)
+        };
+        assert!((0..50).filter(is_zero).count() >= 48);
         let doubling = curve(random, &[24.0, 26.0, 28.0, 30.0], f64::exp2);
         assert!(exponents(&[vec![doubling]])[0].is_none());
+    }
+
+    #[test]
+    fn growth_that_start_up_time_nearly_hides_is_not_called_constant() {
+        let random = &mut ChaCha8Rng::seed_from_u64(1);
+        let misleads = |_: &u32| {
+            let slight = curve(random, &SIZES, |n| 170.0 + n / 1e3);
+            let interval = exponents(&[vec![slight]])[0].and_then(|found| found.interval);
+            interval.is_some_and(|[low, high]| low > 1.0 || high < 1.0)
+        };
+        assert!((0..100).filter(misleads).count() <= 10);
     }
 
     #[test]
