@@ -32,6 +32,9 @@ pub(super) struct Args {
     /// Print the leaderboard, and a timed run's ratios and exponents, as Markdown to paste
     #[arg(long)]
     markdown: bool,
+    /// Write the page's plots into this folder, as SVG files
+    #[arg(long, value_name = "DIR")]
+    figures: Option<PathBuf>,
     #[command(flatten)]
     hand_back: HandBack,
 }
@@ -47,6 +50,13 @@ pub(super) fn main(mut args: Args, console: &Console) -> Result<Status, Error> {
     match args.markdown {
         true => console.write((report::markdown::text(&report) + "\n").as_bytes())?,
         false => print(&mut report, &folder, console)?,
+    }
+    if let Some(out) = &args.figures {
+        let count = report::html::figures::write(folder.path(), &report.standings, out)?;
+        // The Markdown on standard output must stay fit to paste.
+        if !args.markdown {
+            console.say(format!("{} in {}", counted(count, "figure"), out.display()))?;
+        }
     }
     args.hand_back.write(&folder, &report, console)?;
     Ok(status(&report))

@@ -99,6 +99,9 @@ fn where_lower_is_better_the_highest_score_is_the_worst() {
     let page = dir.read("run/report.html");
     let cases = Vec::from_iter(table(&page).into_iter().map(|row| row[0].clone()));
     assert_eq!(cases, ["wrong", "long", "fair", "short"]);
+    // The answers are one contestant's, so each of the three that pass is the best on its case.
+    assert!(page.contains(r#">3<span class="quiet">/4</span></td><td class="number">"#));
+    assert!(page.contains("Each case is worth"));
     assert!(page.contains("score (lower is better)") && !page.contains("Cactus"));
 }
 
@@ -155,6 +158,42 @@ fn a_failure_is_marked_and_has_no_plotted_time() {
     for title in ["crashes, cols 3: 1 of 1 failed", "crashes: 2 of 2 failed"] {
         assert!(marks.iter().any(|mark| mark.contains(title)), "{title}");
     }
+}
+
+#[test]
+fn a_timed_run_has_its_tables_and_its_figures() {
+    let dir = TestDir::new();
+    let params = "{ rows = 1, cols = [2, 4, 8] }";
+    dir.write(
+        "sizes.toml",
+        format!("[[group]]\nname = 'g'\nproblem = 'jigsaw'\ncount = 2\nparams = {params}"),
+    );
+    dir.run("run sizes.toml --measure time --solver a=builtin --solver '<b>=builtin' --solver c=false --out run").exits(1);
+    let page = dir.read("run/report.html");
+    for words in [
+        "PAR-2 ms",
+        "(virtual best)",
+        "corrected for the 3 pairs",
+        "Time against cols, log-log",
+    ] {
+        assert!(page.contains(words), "{words}");
+    }
+    dir.run("report run --figures figures").exits(1);
+    let marks = |name: &str, class: &str| {
+        let file = dir.read(&format!("figures/jigsaw-{name}.svg"));
+        let svg = roxmltree::Document::parse(&file).unwrap();
+        assert!(
+            svg.descendants()
+                .any(|node| node.text().is_some_and(|text| text.starts_with("<b>")))
+        );
+        svg.descendants()
+            .filter(|node| node.attribute("class") == Some(class))
+            .count()
+    };
+    assert_eq!(marks("time-against-cols-log-log", "error"), 6);
+    assert_eq!(marks("time-against-cols-log-log", "dot failure"), 3);
+    assert_eq!(marks("cactus-plot-of-times", "dot"), 12);
+    assert_eq!(marks("cactus-plot-of-times", "dot failure"), 6);
 }
 
 #[test]

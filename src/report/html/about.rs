@@ -6,10 +6,10 @@ use minijinja::{Value, context};
 
 use super::Shift;
 use super::text::{group_name, message, name};
-use crate::model::LimitChoices;
+use crate::model::{LimitChoices, Time};
 use crate::plain;
-use crate::results::{Machine, Manifest, compare_names};
-use crate::score::Standings;
+use crate::results::{Machine, Manifest, SeriesInfo, compare_names};
+use crate::score::{Standings, stopwatch};
 
 const MOST_LISTED: usize = 400;
 const MOST_NOTICES: usize = 60;
@@ -24,6 +24,7 @@ pub(super) fn run(manifest: &Manifest, standings: &Standings, shift: Shift) -> V
     let warnings = standings.provisional.iter().chain(&manifest.warnings);
     let notes = standings.notes.iter().take(MOST_NOTICES);
     let minute = manifest.started.get(..16).unwrap_or_default();
+    let noise = &manifest.noise;
     let race = crate::report::race::text(manifest);
     context! {
         title => plain::some_of(&Vec::from_iter(datasets)),
@@ -36,6 +37,13 @@ pub(super) fn run(manifest: &Manifest, standings: &Standings, shift: Shift) -> V
         commit => manifest.git.as_ref().map(|git| name(&git.commit)),
         dirty => manifest.git.as_ref().is_some_and(|git| git.dirty),
         race => Value::from_iter(race.iter().flat_map(|text| text.lines().map(message))),
+        repeat => manifest.repeat,
+        noise => stopwatch::is_timed(manifest).then(|| context! {
+            is_noisy => noise.is_noisy(),
+            attempts => noise.attempts,
+            disturbed => noise.disturbed,
+            redone => noise.redone,
+        }),
         sandbox => manifest.sandbox,
         shard => manifest.shard.map(|shard| shard.to_string()),
         complete => standings.complete,
@@ -49,6 +57,15 @@ pub(super) fn run(manifest: &Manifest, standings: &Standings, shift: Shift) -> V
         limits_left_out => limits.len() > most,
         limits => Value::from_iter(limits.into_iter().take(most)),
     }
+}
+
+/// None where some languages had more time, since a run does not record whose they were.
+pub(super) fn shared_time_limit(series: &SeriesInfo) -> Option<Time> {
+    let slow = series.slow_language_limits.unwrap_or(series.limits);
+    series
+        .limits
+        .time
+        .filter(|_| slow.time == series.limits.time)
 }
 
 /// The limits that the cases had: each problem's, or each group's where they differ.

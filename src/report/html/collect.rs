@@ -9,6 +9,7 @@ use super::sweep::{Mean, Means, Sweeps};
 use super::text::name;
 use crate::model::{Clock, Objective, ProblemInfo, Verdict};
 use crate::results::{CaseRows, Cases, Manifest, PlacedRow, Row};
+use crate::score::{Placing, Standings};
 
 /// The rows of the table of results, shared equally among solvers and problems.
 pub(super) const MOST_RESULTS: usize = 10_000;
@@ -211,6 +212,21 @@ impl<'a> Collector<'a> {
         for problem in &mut self.problems {
             problem.sweeps.finish();
         }
+    }
+
+    /// Each problem that has rows, by its place in the manifest, with its leaderboard.
+    pub(super) fn boards<'s>(&self, standings: &'s Standings) -> Vec<(usize, &'s [Placing])> {
+        let boards = standings
+            .leaderboard
+            .chunk_by(|one, other| one.problem == other.problem);
+        let boards = boards.filter_map(|board| {
+            let mut problems = self.manifest.problems.iter();
+            Some((
+                problems.position(|problem| problem.name == board[0].problem)?,
+                board,
+            ))
+        });
+        boards.collect()
     }
 
     pub(super) fn problem_of(&self, series: usize) -> usize {

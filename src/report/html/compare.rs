@@ -9,11 +9,12 @@ use super::Shift;
 use super::collect::{Kept, MOST_RESULTS};
 use super::least::Least;
 use super::text::Texts;
+use crate::model::Measure;
 use crate::report::compare;
 use crate::results::{CaseRows, Cases, Manifest};
 use crate::score::copies::Copies;
 use crate::score::paired::{CaseResult, Pair, Tally};
-use crate::score::stopwatch::Stopwatch;
+use crate::score::stopwatch::{self, Stopwatch};
 
 /// Every pair of 60 solvers, on up to three problems.
 const MOST_PAIRS: usize = 3600;
@@ -91,6 +92,7 @@ impl<'a> Comparisons<'a> {
         }
         let info = &self.manifest.problems[problem];
         let stopwatch = Stopwatch::of(self.manifest, &self.manifest.series[case[0].series]);
+        let by_time = stopwatch::measure(self.manifest, info) == Measure::Time;
         let mut results = vec![None; self.manifest.solvers.len()];
         for (place, placed) in case.iter().enumerate() {
             results[placed.solver] =
@@ -104,7 +106,10 @@ impl<'a> Comparisons<'a> {
                 && let Some(pair) = Pair::of(info.objective, [a, b])
             {
                 comparison.tallies[problem].add(&pair, &self.copies);
-                let gain = pair.gain.value;
+                let gain = match by_time {
+                    true => pair.difference(Measure::Time).map_or(0.0, |log| -log.value),
+                    false => pair.gain.value,
+                };
                 if let Some(losses) = comparison.losses.as_mut().filter(|_| gain != 0.0) {
                     // The bits of positive numbers order as the numbers do.
                     let depth = Reverse(gain.abs().to_bits());

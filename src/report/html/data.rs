@@ -7,6 +7,7 @@ use std::path::Path;
 use minijinja::{Value, context};
 use serde::Serialize;
 
+use super::about::shared_time_limit;
 use super::collect::{Kept, MOST_RESULTS};
 use super::compare::Pairs;
 use super::details::{self, Details};
@@ -14,6 +15,7 @@ use super::text::{Texts, group_name, meaning, message, name};
 use super::{Collector, Shift};
 use crate::model::{Clock, Measure, Objective};
 use crate::results::Manifest;
+use crate::score::stopwatch;
 
 const MOST_MEASURES: usize = 24;
 
@@ -128,7 +130,8 @@ pub(super) fn json(
             row.relative.map(|relative| relative as f32),
             row.cpu_ms,
             row.wall_ms,
-            time_limit_ms(manifest, row.series, row.solver),
+            shared_time_limit(&manifest.series[row.series])
+                .map(|time| time.0.as_secs_f64() * 1000.0),
             row.memory_kib,
             texts.add(&message(&row.message)),
             values.collect(),
@@ -139,7 +142,7 @@ pub(super) fn json(
     let problems = manifest.problems.iter().map(|problem| Problem {
         name: name(&problem.name),
         lower_is_better: problem.objective == Objective::Min,
-        by_time: manifest.measure.unwrap_or(problem.measure) == Measure::Time,
+        by_time: stopwatch::measure(manifest, problem) == Measure::Time,
     });
     let cases = cases.values().map(|row| {
         let seed = row.seed.map(|seed| seed.to_string());
@@ -168,10 +171,6 @@ pub(super) fn json(
         // Nothing in a script element is markup unless it starts with this sign.
         json => Value::from_safe_string(json.replace('<', "\\u003c")),
     }
-}
-
-fn time_limit_ms(manifest: &Manifest, series: usize, _solver: usize) -> Option<f64> {
-    Some(manifest.series[series].limits.time?.0.as_secs_f64() * 1000.0)
 }
 
 fn left_out(collector: &Collector<'_>, kept: &[&Kept]) -> Vec<(usize, usize, &'static str, u64)> {

@@ -10,6 +10,7 @@ use super::Shift;
 use super::text::{message, name, query};
 use crate::files;
 use crate::plain::{self, counted};
+use crate::results::Manifest;
 
 /// The findings on one problem, as `verify --json` prints them, in the folder of its run.
 pub(crate) const FILE: &str = "findings.json";
@@ -36,7 +37,7 @@ fn text(json: &Json) -> &str {
     json.as_str().unwrap_or_default()
 }
 
-pub(super) fn section(findings: &Json, shift: Shift) -> Value {
+pub(super) fn section(findings: &Json, manifest: &Manifest, shift: Shift) -> Value {
     let most = shift.limit(MOST_LISTED);
     let list = |all: Vec<String>| {
         let shown = all.iter().take(most).map(|line| message(line));
@@ -116,7 +117,7 @@ pub(super) fn section(findings: &Json, shift: Shift) -> Value {
         unchecked => list(unchecked),
         warnings => list(sentences("warnings")),
         lists => Value::from_iter(lists.into_iter().map(|(title, lines)| context! { title, lines => list(lines) })),
-        times => times(&findings["time_limit"]),
+        times => times(&findings["time_limit"], manifest),
     }
 }
 
@@ -134,11 +135,22 @@ fn submission(checked: &Json) -> Value {
 }
 
 /// The limit between the times on its two sides, each with the length of its bar.
-fn times(time: &Json) -> Vec<Value> {
-    let limit = time["limit_ms"].as_f64();
+fn times(time: &Json, manifest: &Manifest) -> Vec<Value> {
+    // Where groups have their own limits, a share of the longest would say nothing.
+    let mut neighbours = manifest.series.windows(2);
+    let has_one_limit = neighbours.all(|pair| pair[0].limits.time == pair[1].limits.time);
+    let limit = time["limit_ms"].as_f64().filter(|_| has_one_limit);
     let lines = [
         ("Slowest accepted", "slowest_accepted", "AC"),
-        ("Time limit", "limit", "JE"),
+        (
+            if has_one_limit {
+                "Time limit"
+            } else {
+                "Longest time limit"
+            },
+            "limit",
+            "JE",
+        ),
         ("Proposed limit", "proposed", "PARTIAL"),
         ("Fastest too slow", "fastest_too_slow", "TLE"),
     ];

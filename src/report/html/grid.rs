@@ -1,10 +1,13 @@
 //! One problem's points and verdicts, by solver and group.
 
+use std::collections::HashMap;
+
 use minijinja::{Value, context};
 
+use super::about::shared_time_limit;
 use super::solvers::points;
 use super::text::{group_name, name, query};
-use crate::model::Verdict;
+use crate::model::{Time, Verdict};
 use crate::results::Manifest;
 use crate::score::{Placing, Standings, Totals};
 
@@ -40,6 +43,15 @@ pub(super) fn grid(
     let group_names =
         Vec::from_iter(infos.map(|group| group_name(manifest, &group.dataset, &group.name)));
     let solver_names = Vec::from_iter(placings.iter().map(|placing| name(&placing.solver)));
+    let series = manifest
+        .series
+        .iter()
+        .filter(|series| series.problem == *problem);
+    let limits: HashMap<_, _> = series
+        .filter_map(|series| Some(((&series.dataset, &series.group), shared_time_limit(series)?)))
+        .collect();
+    let first_limit = limits.values().next();
+    let limits_differ = limits.values().any(|limit| Some(limit) != first_limit);
     let problem = (manifest.problems.len() > 1).then(|| name(problem));
     let cell = |group: usize, solver: usize| {
         let totals = standings.totals(groups[group], placings[solver].solver_number)?;
@@ -48,7 +60,15 @@ pub(super) fn grid(
             ("group", &group_names[group]),
         ];
         let problem = problem.as_deref().map(|problem| ("problem", problem));
-        Some(cell(&totals, query(filters.into_iter().chain(problem))))
+        let info = &standings.groups[groups[group]];
+        let limit = limits
+            .get(&(&info.dataset, &info.name))
+            .filter(|_| limits_differ);
+        Some(cell(
+            &totals,
+            limit,
+            query(filters.into_iter().chain(problem)),
+        ))
     };
     // A table is easier to scroll down than sideways.
     let groups_across = groups.len() <= placings.len().max(8);
@@ -66,7 +86,8 @@ pub(super) fn grid(
     Some(context! { across => across.clone(), lines, left_out => all - groups.len() })
 }
 
-fn cell(totals: &Totals, query: String) -> Value {
+/// `limit` is given where it differs from group to group.
+fn cell(totals: &Totals, limit: Option<&Time>, query: String) -> Value {
     let failures = totals
         .verdicts
         .iter()
@@ -89,5 +110,9 @@ fn cell(totals: &Totals, query: String) -> Value {
         failures => Vec::from_iter(failures).join(", "),
         score => totals.mean_score,
         failed => failed_percent,
+        share => limit.map(|limit| match totals.cpu_ms_max {
+            Some(ms) => format!("up to {:.0}% of {limit}", (ms / limit.0.as_secs_f64() / 10.0).ceil()),
+            None => format!("limit {limit}"),
+        }),
     }
 }

@@ -49,6 +49,7 @@ pub(crate) fn write(root: &Path, history: &History) -> io::Result<PathBuf> {
         script => Value::from_safe_string(SCRIPT.to_owned()),
         count => history.versions.len(),
         left_out,
+        by_time => history.clock.is_some(),
         best => best.map(|((_, cells), number)| context! { number, name => name(cells) }),
         warnings => Value::from_iter(warnings),
         plots => Value::from_iter(plot::versions(&Vec::from_iter(points))),

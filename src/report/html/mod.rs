@@ -9,6 +9,7 @@ mod collect;
 mod compare;
 mod data;
 mod details;
+pub(crate) mod figures;
 pub(crate) mod findings;
 mod grid;
 pub(crate) mod history;
@@ -97,7 +98,7 @@ pub(super) fn write(
             files => Value::from_iter(FILES.into_iter().filter(|file| folder.join(file).exists())),
             rows => standings.rows,
             accepted,
-            findings => findings.as_ref().map(|findings| findings::section(findings, shift)),
+            findings => findings.as_ref().map(|findings| findings::section(findings, collector.manifest, shift)),
             grades => solvers::grades(&collector, standings, &leaders, shift),
             problems => problems::sections(&collector, standings, &rows, shift),
             data => data::json(folder, &collector, &rows, &leaders, shift),

@@ -8,10 +8,12 @@ use super::collect::Kept;
 use super::grid::grid;
 use super::plot::{self, Ink};
 use super::solvers::{link, points};
-use super::text::{meaning, name};
+use super::text::{meaning, message, name};
 use super::{Collector, Shift};
-use crate::model::Objective;
-use crate::score::{Placing, Standings, Totals};
+use crate::model::{Measure, Objective};
+use crate::report::timing;
+use crate::run::Config;
+use crate::score::{Placing, Standings, Totals, stopwatch};
 
 const MOST_PROBLEMS: usize = 50;
 const MOST_PLACINGS: usize = 1000;
@@ -32,32 +34,53 @@ pub(super) fn sections(
     let mut rows_shown = vec![0; manifest.problems.len()];
     rows.iter()
         .for_each(|row| rows_shown[collector.problem_of(row.series)] += 1);
-    let boards = Vec::from_iter(
-        standings
-            .leaderboard
-            .chunk_by(|one, other| one.problem == other.problem),
-    );
+    let boards = collector.boards(standings);
     let shown = boards.len().min(shift.limit(MOST_PROBLEMS).max(1));
-    let sections = boards[..shown].iter().filter_map(|board| {
-        let title = &board[0].problem;
-        let place = manifest
-            .problems
-            .iter()
-            .position(|problem| problem.name == *title)?;
+    // Teachers ask for a total, which a scored problem without points has in grades.csv alone.
+    let is_class = Config::of(manifest).is_none_or(|run| run.submissions.or(run.answers).is_some());
+    let sections = boards[..shown].iter().map(|&(place, board)| {
         let problem = &collector.problems[place];
         let objective = problem.info.objective;
+        let by_time = stopwatch::measure(manifest, problem.info) == Measure::Time;
+        let has_points = board[0].has_points;
+        let is_graded = is_class
+            && !has_points
+            && !by_time
+            && objective != Objective::PassFail
+            && boards.len() == 1;
         let plotted = &board[..board.len().min(shift.limit(MOST_PLOTTED))];
         let solvers = plot::solvers(collector, place, plotted);
         let placings = &board[..board.len().min(shift.limit(MOST_PLACINGS))];
         let lines = placings.iter().enumerate().map(|(rank, placing)| {
             let solver = link(collector, placing.solver_number, Some(place));
-            line(placing, solver, solvers.get(rank).map(|solver| solver.ink))
+            let grade = &standings.grades[placing.solver_number];
+            let points = match is_graded {
+                true => points(grade.points, grade.max_points),
+                false => points(placing.totals.points, placing.totals.max_points),
+            };
+            line(
+                placing,
+                solver,
+                points,
+                solvers.get(rank).map(|solver| solver.ink),
+            )
         });
 
-        let plots = plot::all(collector, place, placings, &solvers);
+        let plots = plot::all(collector, standings, (place, placings), &solvers);
         let legend = solvers.iter().map(|solver| {
             let swatch = Value::from_safe_string(solver.ink.swatch());
             context! { name => &solver.name, ink => solver.ink.0, swatch }
+        });
+
+        let timings = standings
+            .timing
+            .iter()
+            .filter(|timing| timing.problem == place);
+        let tables = timings.flat_map(|timing| timing::tables(manifest, standings, timing));
+        let tables = tables.map(|(caption, rows)| {
+            let rows = rows.iter().take(1 + shift.limit(MOST_PLACINGS));
+            let rows = rows.map(|row| Vec::from_iter(row.iter().map(|cell| name(cell))));
+            context! { caption => message(&caption), rows => Value::from_iter(rows) }
         });
 
         let seen = board
@@ -65,14 +88,18 @@ pub(super) fn sections(
             .flat_map(|placing| placing.totals.verdicts.keys().copied());
         let key = BTreeSet::from_iter(seen).into_iter();
         let any = |has: fn(&Totals) -> bool| board.iter().any(|placing| has(&placing.totals));
-        Some(context! {
-            name => name(title),
+        context! {
+            name => name(&problem.info.name),
             goal => match objective {
+                _ if by_time => "by time, where a failure costs twice its limit (PAR-2)",
                 Objective::PassFail => "pass or fail",
                 Objective::Max => "higher is better",
                 Objective::Min => "lower is better",
             },
-            has_points => board[0].has_points,
+            has_points,
+            is_graded,
+            by_time,
+            tables => Value::from_iter(tables),
             scored => objective != Objective::PassFail,
             summed => objective == Objective::Max,
             timed => any(|totals| totals.cpu_ms_mean.is_some()),
@@ -85,26 +112,27 @@ pub(super) fn sections(
             legend => Value::from_iter(legend),
             plots => Value::from_iter(plots),
             sweeps_left_out => problem.sweeps.has_more,
-        })
+        }
     });
     context! { shown => Value::from_iter(sections), left_out => boards.len() - shown }
 }
 
-fn line(placing: &Placing, solver: Value, ink: Option<Ink>) -> Value {
+fn line(placing: &Placing, solver: Value, points: Option<Value>, ink: Option<Ink>) -> Value {
     let totals = &placing.totals;
     let verdicts = totals.verdicts.iter();
     context! {
         rank => placing.rank,
         solver,
         ink => ink.map(|ink| ink.0),
-        points => points(totals.points, totals.max_points),
+        points,
         accepted => totals.accepted(),
         cases => totals.cases,
         verdicts => Value::from_iter(verdicts.map(|(verdict, &count)| context! { code => verdict.code(), count })),
         relative => totals.relative_score.map(|score| format!("{score:.4}")).unwrap_or_default(),
         total => totals.total_score,
         mean => totals.mean_score,
-        times => vec![totals.cpu_ms_mean, totals.cpu_ms_p95, totals.cpu_ms_max],
+        times => vec![totals.cpu_ms_mean, totals.cpu_ms_p95, totals.cpu_ms_max, totals.wall_ms_mean],
+        par2 => totals.par2_ms,
         mib => totals.memory_kib_max.map(|kib| kib as f64 / 1024.0),
     }
 }

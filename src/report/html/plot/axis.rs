@@ -72,6 +72,13 @@ impl Axis {
         }
     }
 
+    /// A logarithmic axis that spans a factor of three or more, so that jitter looks as small as it is.
+    pub(super) fn of_log_times(title: &str, values: impl Iterator<Item = f64>) -> Self {
+        let (least, most) = extremes(values);
+        let stretch = (3.0 * least / most).sqrt().max(1.0);
+        Self::logarithmic(title, [least / stretch, most * stretch].into_iter())
+    }
+
     /// Name `n` stands at `n`.
     pub(super) fn named(title: &str, names: &[&str], most_chars: usize) -> Self {
         let names = names.iter().map(|name| plain::brief(name, most_chars));
@@ -116,6 +123,12 @@ impl Axis {
         let start = self.failure_band.unwrap_or(1.0);
         let share = 1.0 - (1.0 - start) * (lane + 1) as f64 / (lanes + 1) as f64;
         self.unscaled(self.ends.0 + share * (self.ends.1 - self.ends.0))
+    }
+
+    /// The least and the greatest number on it.
+    pub(super) fn range(&self) -> [f64; 2] {
+        let span = (self.ends.1 - self.ends.0) * self.failure_band.unwrap_or(1.0);
+        [self.ends.0, self.ends.0 + span].map(|end| self.unscaled(end))
     }
 
     /// For an axis of things that are counted.

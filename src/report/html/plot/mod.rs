@@ -2,10 +2,14 @@
 
 mod axis;
 mod chart;
+mod file;
+mod growth;
 mod scores;
 mod times;
 mod trends;
 mod versions;
+
+use std::collections::BTreeSet;
 
 use minijinja::{Value, context};
 
@@ -17,11 +21,13 @@ pub(super) use versions::versions;
 use super::Collector;
 use super::collect::Entry;
 use super::text::name;
+use crate::model::Measure;
 use crate::report::figure::figure;
-use crate::score::Placing;
+use crate::score::{Placing, Standings, stopwatch};
 
 /// The significant digits of a point's value.
 const DIGITS: i32 = 5;
+const MOST_GROWTHS: usize = 8;
 const QUARTILES: [(&str, f64); 5] = [
     ("least", 0.0),
     ("25%", 0.25),
@@ -43,6 +49,8 @@ pub(super) struct Plot {
     title: String,
     note: String,
     chart: Chart,
+    /// A legend of its own, where it has more to say of each solver than the name.
+    key: Vec<(Ink, String)>,
     /// The same as a table, with headings above and to the left.
     values: Vec<Vec<String>>,
 }
@@ -67,21 +75,46 @@ pub(super) fn solvers<'a>(
     solvers.collect()
 }
 
-/// Every plot of one problem, whose leaderboard is `placings`.
+/// Every plot of one problem, which comes with its leaderboard.
 pub(super) fn all(
     collector: &Collector<'_>,
-    problem: usize,
-    placings: &[Placing],
+    standings: &Standings,
+    (place, board): (usize, &[Placing]),
     solvers: &[Solver<'_>],
 ) -> Vec<Plot> {
-    let problem = &collector.problems[problem];
-    let (objective, clock) = (problem.info.objective, collector.manifest.clock);
-    let mut plots = trends::by_setting(collector.manifest, objective, placings, solvers);
+    let (manifest, problem) = (collector.manifest, &collector.problems[place]);
+    let (objective, clock) = (problem.info.objective, manifest.clock);
+    let is_timed = stopwatch::is_timed(manifest);
+    let by_time = stopwatch::measure(manifest, problem.info) == Measure::Time;
+
+    let scalings = standings
+        .scaling
+        .iter()
+        .filter(|scaling| scaling.problem == place);
+    let scalings = Vec::from_iter(scalings);
+    let fitted = scalings
+        .iter()
+        .filter(|scaling| is_timed || scaling.exponent.is_some());
+    let parameters = BTreeSet::from_iter(fitted.map(|scaling| scaling.parameter.as_str()));
+    let (grown, growths): (Vec<_>, Vec<_>) = (parameters.into_iter().take(MOST_GROWTHS))
+        .filter_map(|parameter| {
+            Some((
+                name(parameter),
+                growth::growth(parameter, &scalings, clock, solvers)?,
+            ))
+        })
+        .unzip();
+
+    let mut plots = trends::by_setting(manifest, (objective, by_time), board, solvers);
     plots.extend(scores::spread(objective, solvers));
+    plots.extend(growths);
     plots.extend(times::cactus(clock, solvers));
-    plots.extend(times::scatters(problem, clock, solvers).take(1));
-    let sweeps = problem.sweeps.finished.iter();
-    plots.extend(sweeps.flat_map(|sweep| trends::along(sweep, objective, clock, solvers)));
+    let scatters = if is_timed { PALETTE.len() - 1 } else { 1 };
+    plots.extend(times::scatters(problem, clock, solvers).take(scatters));
+    for sweep in &problem.sweeps.finished {
+        let clock = Some(clock).filter(|_| !grown.contains(&sweep.title));
+        plots.extend(trends::along(sweep, objective, clock, solvers));
+    }
     plots
 }
 
@@ -91,16 +124,21 @@ impl From<Plot> for Value {
             title,
             note,
             chart,
+            key,
             values,
         } = plot;
+        let key = key.into_iter().map(|(ink, label)| {
+            context! { swatch => Value::from_safe_string(ink.swatch()), label }
+        });
         context! {
             title,
             note,
             values,
+            key => Value::from_iter(key),
             svg => Value::from_safe_string(chart.draw(WIDTH, chart.height)),
             width => WIDTH,
             height => chart.height,
-            tall => chart.height > HEIGHT * 3 / 2,
+            tall => chart.height > HEIGHT * 2,
         }
     }
 }

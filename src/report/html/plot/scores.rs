@@ -20,6 +20,7 @@ pub(super) fn spread(objective: Objective, solvers: &[Solver<'_>]) -> Option<Plo
         _ => (boxes(label, &spreads), "Range, middle half and median. "),
     };
     Some(Plot {
+        key: Vec::new(),
         title: "Spread of scores".to_owned(),
         note: format!("{note}Failures are left out."),
         chart,

@@ -92,6 +92,7 @@ pub(super) fn cactus(clock: Clock, solvers: &[Solver<'_>]) -> Option<Plot> {
     }
     let x = Axis::linear("cases, fastest first", [0.0, most_cases as f64].into_iter());
     Some(Plot {
+        key: Vec::new(),
         title: "Cactus plot of times".to_owned(),
         note: "Lower and further right is better.".to_owned(),
         chart: Chart::new(x.whole(), y, marks),
@@ -138,7 +139,7 @@ fn scatter(
     let (least, most) = extremes(times.map(f64::from));
     let [x, y] = solvers.map(|solver| {
         let title = format!("{}, {}", plain::excerpt(&solver.name, 12), time_unit(clock));
-        let axis = Axis::logarithmic(&title, [least, most].into_iter());
+        let axis = Axis::of_log_times(&title, [least, most].into_iter());
         if failed == [0, 0] {
             axis
         } else {
@@ -168,7 +169,7 @@ fn scatter(
             ),
         }
     }));
-    let diagonal = [x.moved(least, -0.03), x.moved(most, 0.03)].map(|ms| (ms, ms));
+    let diagonal = x.range().map(|ms| (ms, ms));
     marks.push((Ink::NONE, Mark::Line(diagonal.into())));
 
     let mut values = vec![
@@ -184,6 +185,7 @@ fn scatter(
         ]
     }));
     Some(Plot {
+        key: Vec::new(),
         title: format!("Times of {} against {}", b.name, a.name),
         note: notes([
             (true, &format!("Above the line, {} is faster.", a.name)),

@@ -21,6 +21,8 @@ enum Quantity {
     Relative,
     Accepted,
     Time(Clock),
+    /// Time, with twice the limit for a failure.
+    Par2,
 }
 
 impl Quantity {
@@ -30,6 +32,7 @@ impl Quantity {
             Self::Relative => "Relative score",
             Self::Accepted => "Accepted",
             Self::Time(_) => "Time",
+            Self::Par2 => "PAR-2 time",
         }
     }
 
@@ -41,6 +44,7 @@ impl Quantity {
             Self::Score => Axis::fitting("mean score", values),
             Self::Relative => Axis::linear("mean relative score", values),
             Self::Accepted => Axis::linear("% accepted", [0.0, 100.0].into_iter()),
+            Self::Par2 => Axis::of_times("mean PAR-2 ms", values),
             Self::Time(clock) => Axis::of_times(&format!("mean {}", time_unit(clock)), values),
         }
     }
@@ -53,15 +57,16 @@ impl Quantity {
                 sum: 100.0 * means.accepted as f64,
                 count: means.cases,
             },
-            Self::Time(_) => means.ms,
+            Self::Time(_) | Self::Par2 => means.ms,
         }
     }
 }
 
+/// Time is plotted if there is a `clock`.
 pub(super) fn along(
     sweep: &Sweep,
     objective: Objective,
-    clock: Clock,
+    clock: Option<Clock>,
     solvers: &[Solver<'_>],
 ) -> Vec<Plot> {
     let scored = objective != Objective::PassFail;
@@ -75,7 +80,7 @@ pub(super) fn along(
         // Cases differ more than close rivals do, whose scores then lie on one line.
         (Quantity::Relative, scored && solvers.len() > 1),
         (Quantity::Accepted, some_fail),
-        (Quantity::Time(clock), true),
+        (Quantity::Time(clock.unwrap_or_default()), clock.is_some()),
     ];
     let shown = quantities.into_iter().filter(|&(_, is_shown)| is_shown);
     shown
@@ -183,6 +188,7 @@ fn against(
         }));
     }
     Some(Plot {
+        key: Vec::new(),
         title: format!("{} against {}", quantity.title(), sweep.title),
         note: notes([
             (is_binned, "Neighbouring values share a bin."),
@@ -197,7 +203,7 @@ fn against(
 /// A point for each solver that `--vary` made, against each setting.
 pub(super) fn by_setting(
     manifest: &Manifest,
-    objective: Objective,
+    (objective, by_time): (Objective, bool),
     placings: &[Placing],
     plotted: &[Solver<'_>],
 ) -> Vec<Plot> {
@@ -214,6 +220,7 @@ pub(super) fn by_setting(
             .flat_map(|(solver, ..)| solver.settings.keys()),
     );
     let quantities: &[_] = match objective {
+        _ if by_time => &[Quantity::Par2],
         Objective::PassFail => &[Quantity::Accepted],
         _ => &[Quantity::Score, Quantity::Relative],
     };
@@ -237,6 +244,7 @@ fn against_setting(
             Quantity::Accepted => {
                 Some(100.0 * totals.accepted() as f64 / totals.cases.max(1) as f64)
             }
+            Quantity::Par2 => totals.par2_ms,
             _ => totals.mean_score,
         };
         Some((solver.settings.get(setting)?.as_str(), height?, solver, ink))
@@ -311,6 +319,7 @@ fn against_setting(
     );
     let y = quantity.axis(objective, points.iter().map(|point| point.1));
     Some(Plot {
+        key: Vec::new(),
         title: format!("{} against the setting {}", quantity.title(), name(setting)),
         note,
         chart: Chart::new(x, y, marks),

@@ -27,6 +27,7 @@ pub(in crate::report::html) fn versions(versions: &[(usize, String, &Version)]) 
     let x = Axis::linear("version", numbers).whole();
     let y = Axis::linear("mean relative score", scores);
     Some(Plot {
+        key: Vec::new(),
         title: "Each version against the best ever on each input".to_owned(),
         note: notes([
             (points[0].2.best, "The triangle is the best version."),

@@ -1,13 +1,18 @@
 /* global run, view, element, badge, resultLink, count, formatScore, formatMs, choose, drawTable, PAGE_ROWS, showCount */
 /* exported enableCompare */
 
-/** B against A on one case. The run's relative scores order the two, but for close calls. */
+/** B against A on one case, and by how much. The run's relative scores order the two, but for close calls. */
 function outcome(a, b) {
   const [acceptedA, acceptedB] = [a, b].map((row) => row.verdict === "AC");
+  const named = (lead, gap) => ({ outcome: ["lost", "tied", "won"][1 + Math.sign(lead)], gap: Math.abs(gap) });
+  if (a.case.byTime) {
+    const lead = acceptedA && acceptedB ? Math.log((a.ms || 0.001) / (b.ms || 0.001)) : (acceptedB - acceptedA) * Number.MAX_VALUE;
+    return named(lead, lead);
+  }
   const gain = (b.score - a.score) * (a.case.lowerIsBetter ? -1 : 1);
   const bothCompete = [a, b].every((row) => row.verdict === "AC" || (row.verdict === "PARTIAL" && !a.case.lowerIsBetter));
   const tiebreak = bothCompete && (a.score || b.score) ? gain : acceptedB - acceptedA;
-  return ["lost", "tied", "won"][1 + Math.sign(b.relative - a.relative || tiebreak)];
+  return named(b.relative - a.relative || tiebreak, b.relative - a.relative);
 }
 
 function enableCompare(section) {
@@ -68,7 +73,7 @@ function enableCompare(section) {
     const pairs = run.cases
       .map(({ rows }) => names.map((name) => rows.get(name)))
       .filter((rows) => rows.every((row) => row && row.verdict !== "INVALID") && rows.some((row) => row.verdict !== "JE"))
-      .map(([a, b]) => ({ a, b, outcome: outcome(a, b), gap: Math.abs(b.relative - a.relative) }))
+      .map(([a, b]) => ({ a, b, ...outcome(a, b) }))
       .filter((pair) => !filter.value || pair.outcome === filter.value)
       .sort((one, other) => OUTCOMES.indexOf(one.outcome) - OUTCOMES.indexOf(other.outcome) || other.gap - one.gap);
     const shown = pairs.slice(0, Math.max(Number(view.get("pairs")) || 0, PAGE_ROWS / 5));
