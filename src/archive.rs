@@ -1,5 +1,6 @@
 //! Unpacking other people's zip and tar archives, within a folder and within limits.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -16,6 +17,13 @@ use crate::{files, plain};
 const EXTENSIONS: &[&str] = &[".zip", ".kpp", ".tar", ".tar.gz", ".tgz"];
 const MAX_DEPTH: usize = 40;
 const MAX_LINK_BYTES: u64 = 4096;
+/// The most that tar may have before one entry's content. The `tar` crate reads it into memory.
+const MAX_HEADER_BYTES: u64 = 1 << 20;
+/// For a package, or a whole class's download.
+pub(crate) const LIMIT: Size = Size {
+    bytes: 8 << 30,
+    files: 200_000,
+};
 /// What tar may spend on an entry's headers, long name and padding.
 const TAR_OVERHEAD: u64 = 4096;
 
@@ -40,6 +48,8 @@ pub(crate) enum Defect {
     Method,
     #[error("names a path outside itself: {}", plain::brief(&.0.to_string_lossy(), 200))]
     Outside(PathBuf),
+    #[error("has a file that cannot be made: {}", plain::brief(&.0.to_string_lossy(), 200))]
+    Unusable(PathBuf),
     #[error("is too large: it unpacks to more than {} or {} files", ByteSize(.0.bytes), .0.files)]
     TooLarge(Size),
 }
@@ -70,15 +80,13 @@ pub(crate) fn stem(path: &Path) -> Option<String> {
     Some(name[..stem.len()].to_owned())
 }
 
-/// Unpacks at most 8 GiB and 200,000 files into a folder that is empty or does not exist yet.
+/// Unpacks all of an archive, within [`LIMIT`], into a folder that is empty or does not exist yet.
 ///
 /// Execute bits are kept, and so are links to the archive's own files.
 pub(crate) fn unpack(archive: &Path, into: &Path) -> Result<(), ArchiveError> {
-    let limit = Size {
-        bytes: 8 << 30,
-        files: 200_000,
-    };
-    Quota::new(limit).unpack(archive, into)
+    let left_out = Quota::new(LIMIT).unpack(archive, into)?;
+    let archive = archive.to_owned();
+    left_out.map_or(Ok(()), |defect| Err(ArchiveError::Refused { archive, defect }))
 }
 
 impl Quota {
@@ -87,8 +95,9 @@ impl Quota {
         Self { limit, used }
     }
 
-    /// As [`unpack`], within what is left of this quota.
-    pub(crate) fn unpack(&mut self, archive: &Path, into: &Path) -> Result<(), ArchiveError> {
+    /// As [`unpack`], within what is left of this quota. An entry that leads outside or cannot be
+    /// made is left out, so that it costs no other, and the first such defect is returned.
+    pub(crate) fn unpack(&mut self, archive: &Path, into: &Path) -> Result<Option<Defect>, ArchiveError> {
         let mut file = BufReader::new(File::open(archive)?);
         fs::create_dir_all(into)?;
         let mut unpacker = Unpacker {
@@ -96,6 +105,7 @@ impl Quota {
             into: fs::canonicalize(into)?,
             quota: self,
             links: Vec::new(),
+            left_out: None,
         };
         match file.fill_buf()? {
             [0x1f, 0x8b, ..] => unpacker.tar(MultiGzDecoder::new(file))?,
@@ -104,7 +114,8 @@ impl Quota {
             }
             _ => unpacker.zip(file)?,
         }
-        unpacker.link()
+        unpacker.link()?;
+        Ok(unpacker.left_out)
     }
 }
 
@@ -114,6 +125,23 @@ struct Unpacker<'a> {
     quota: &'a mut Quota,
     /// Each link with its target. They are made last, so that nothing is written through one.
     links: Vec<(PathBuf, PathBuf)>,
+    left_out: Option<Defect>,
+}
+
+/// A stream that fails when its allowance is used up. That can be renewed while it is being read.
+struct Metered<'a, R> {
+    stream: R,
+    allowance: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.stream.read(buffer)?;
+        let left = self.allowance.get().checked_sub(length as u64);
+        let left = left.ok_or_else(|| io::Error::other("a name or a header is too long"))?;
+        self.allowance.set(left);
+        Ok(length)
+    }
 }
 
 impl Unpacker<'_> {
@@ -135,9 +163,12 @@ impl Unpacker<'_> {
             let mut entry = zip.by_index(index).map_err(|error| self.damaged(error))?;
             // Some tools on Windows write its own separator.
             let name = entry.name().map_err(|error| self.damaged(error))?;
-            let path = self.place(name.replace('\\', "/").as_ref())?;
+            let name = PathBuf::from(name.replace('\\', "/"));
+            let Some(path) = self.place(&name)? else {
+                continue;
+            };
             if entry.is_dir() {
-                fs::create_dir_all(path).map_err(|error| self.unwritten(error))?;
+                self.made(&path, fs::create_dir_all(&path))?;
             } else if entry.is_symlink() {
                 let target = io::read_to_string(entry.take(MAX_LINK_BYTES));
                 let target = target.map_err(|error| self.damaged(error))?;
@@ -164,47 +195,81 @@ impl Unpacker<'_> {
     }
 
     fn tar_entries(&mut self, stream: impl Read) -> Result<(), ArchiveError> {
-        let mut tar = tar::Archive::new(stream);
+        let allowance = &Cell::new(MAX_HEADER_BYTES);
+        let mut tar = tar::Archive::new(Metered { stream, allowance });
         for entry in tar.entries().map_err(|error| self.damaged(error))? {
             let mut entry = entry.map_err(|error| self.damaged(error))?;
-            let path = self.place(&entry.path().map_err(|error| self.damaged(error))?)?;
-            let target = entry.link_name().map_err(|error| self.damaged(error))?;
-            let target = target.unwrap_or_default().into_owned();
-            let (size, mode) = (entry.size(), entry.header().mode().unwrap_or_default());
-            match entry.header().entry_type() {
-                EntryType::Directory => {
-                    fs::create_dir_all(path).map_err(|error| self.unwritten(error))?;
-                }
-                EntryType::Symlink => self.links.push((path, target)),
-                EntryType::Link => {
-                    let original = self.place(&target)?;
-                    fs::hard_link(original, path).map_err(|error| self.unwritten(error))?;
-                }
-                EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
-                    self.write(&path, &mut entry, size, mode)?;
-                }
-                _ => {}
-            }
+            allowance.set(u64::MAX);
+            self.tar_entry(&mut entry)?;
+            // What an entry that was left out holds must not count as the next one's header.
+            let mut rest = entry.take(self.quota.limit.bytes);
+            io::copy(&mut rest, &mut io::sink()).map_err(|error| self.damaged(error))?;
+            allowance.set(MAX_HEADER_BYTES);
         }
         Ok(())
     }
 
-    /// Counts an entry, makes the folders above it, and tells where it goes.
-    fn place(&mut self, name: &Path) -> Result<PathBuf, ArchiveError> {
+    fn tar_entry(&mut self, entry: &mut tar::Entry<impl Read>) -> Result<(), ArchiveError> {
+        let Some(path) = self.place(&entry.path().map_err(|error| self.damaged(error))?)? else {
+            return self.spend(entry.size());
+        };
+        let target = entry.link_name().map_err(|error| self.damaged(error))?;
+        let target = target.filter(|it| it.as_os_str().len() as u64 <= MAX_LINK_BYTES);
+        let target = target.unwrap_or_default().into_owned();
+        let (size, mode) = (entry.size(), entry.header().mode().unwrap_or_default());
+        match entry.header().entry_type() {
+            EntryType::Directory => drop(self.made(&path, fs::create_dir_all(&path))?),
+            EntryType::Symlink => self.links.push((path, target)),
+            EntryType::Link => {
+                if let Some(original) = self.place(&target)? {
+                    self.made(&path, fs::hard_link(original, &path))?;
+                    self.count_link(&path)?;
+                }
+            }
+            EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
+                self.write(&path, entry, size, mode)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Counts an entry, makes the folders above it, and tells where it goes, unless it is left out.
+    fn place(&mut self, name: &Path) -> Result<Option<PathBuf>, ArchiveError> {
         self.quota.used.files += 1;
         if self.quota.used.files > self.quota.limit.files {
             return Err(self.too_large());
         }
         let descends = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        if !name.components().all(descends) {
-            return Err(self.refuse(Defect::Outside(name.into())));
+        let defect = if !name.components().all(descends) {
+            Defect::Outside(name.into())
+        } else if name.components().count() > MAX_DEPTH {
+            Defect::Unusable(name.into())
+        } else {
+            let folder = self.into.join(name.parent().unwrap_or(name));
+            let path = self.into.join(name);
+            return Ok(self.made(&path, fs::create_dir_all(folder))?.map(|()| path));
+        };
+        self.left_out.get_or_insert(defect);
+        Ok(None)
+    }
+
+    fn spend(&mut self, bytes: u64) -> Result<(), ArchiveError> {
+        self.quota.used.bytes = self.quota.used.bytes.saturating_add(bytes);
+        match self.quota.used.bytes > self.quota.limit.bytes {
+            true => Err(self.too_large()),
+            false => Ok(()),
         }
-        if name.components().count() > MAX_DEPTH {
-            return Err(self.damaged(format!("its folders are over {MAX_DEPTH} deep")));
+    }
+
+    /// A link takes no room here, but each will be read and copied as a file of its own.
+    fn count_link(&mut self, link: &Path) -> Result<(), ArchiveError> {
+        let size = link.metadata().map_or(0, |file| file.len());
+        // A class's archive is not refused for one student's links: their own limit applies later.
+        match self.quota.limit.bytes < LIMIT.bytes {
+            true => self.spend(size),
+            false => Ok(()),
         }
-        let folder = self.into.join(name.parent().unwrap_or(name));
-        fs::create_dir_all(folder).map_err(|error| self.unwritten(error))?;
-        Ok(self.into.join(name))
     }
 
     /// Writes a file, which must have the `size` that the archive states.
@@ -215,11 +280,10 @@ impl Unpacker<'_> {
         size: u64,
         mode: u32,
     ) -> Result<(), ArchiveError> {
-        self.quota.used.bytes = self.quota.used.bytes.saturating_add(size);
-        if self.quota.used.bytes > self.quota.limit.bytes {
-            return Err(self.too_large());
-        }
-        let mut file = File::create(path).map_err(|error| self.unwritten(error))?;
+        self.spend(size)?;
+        let Some(mut file) = self.made(path, File::create(path))? else {
+            return Ok(());
+        };
         let mut content = BufReader::with_capacity(1 << 16, content.take(size + 1));
         // Not `io::copy`, whose error would not tell a damaged archive from a full disk.
         while let chunk @ [_, ..] = content.fill_buf().map_err(|error| self.damaged(error))? {
@@ -237,26 +301,30 @@ impl Unpacker<'_> {
     }
 
     /// Makes the links, and checks them once all exist, since one may lead through another.
-    fn link(&self) -> Result<(), ArchiveError> {
-        let made = self.links.iter().try_for_each(|(link, target)| {
-            fs::os::unix::fs::symlink(target, link).map_err(|error| self.unwritten(error))
-        });
-        let mut outside = None;
-        for (link, target) in self.links.iter().filter(|(link, _)| link.is_symlink()) {
+    fn link(&mut self) -> Result<(), ArchiveError> {
+        let mut links = Vec::new();
+        for (link, target) in std::mem::take(&mut self.links) {
+            // A folder that an earlier link stands for could lie outside.
+            let folder = link.parent().unwrap_or(&link);
+            if folder.canonicalize().is_ok_and(|real| real.starts_with(&self.into)) {
+                let made = self.made(&link, fs::os::unix::fs::symlink(&target, &link))?;
+                links.extend(made.map(|()| (link, target)));
+            }
+        }
+        for (link, target) in links {
             // Of a link that dangles, the part that exists tells where it leads.
-            let destination = link.parent().unwrap_or(link).join(target);
+            let destination = link.parent().unwrap_or(&link).join(&target);
             let reached = (destination.ancestors()).find_map(|path| path.canonicalize().ok());
             let is_inside = reached.is_some_and(|path| path.starts_with(&self.into));
             if !is_inside {
-                outside.get_or_insert(target);
+                self.left_out.get_or_insert(Defect::Outside(target));
             }
-            if !is_inside || !link.exists() {
-                fs::remove_file(link)?;
+            match is_inside && link.exists() {
+                true => self.count_link(&link)?,
+                false => fs::remove_file(link)?,
             }
         }
-        outside.map_or(made, |target| {
-            Err(self.refuse(Defect::Outside(target.clone())))
-        })
+        Ok(())
     }
 
     fn refuse(&self, defect: Defect) -> ArchiveError {
@@ -272,15 +340,19 @@ impl Unpacker<'_> {
         self.refuse(Defect::Damaged(plain::brief(&cause.to_string(), 120)))
     }
 
-    /// A failure to make an entry, which the archive causes by names that clash or cannot be.
-    fn unwritten(&self, error: io::Error) -> ArchiveError {
+    /// What was made at `path`; `None` if the archive's names clash or cannot be a file's.
+    fn made<T>(&mut self, path: &Path, result: io::Result<T>) -> io::Result<Option<T>> {
         use io::ErrorKind::*;
-        match error.kind() {
-            AlreadyExists | NotADirectory | IsADirectory | InvalidFilename | InvalidInput
-            | NotFound | PermissionDenied | TooManyLinks => {
-                self.damaged(format!("a name in it cannot be used: {}", error.kind()))
+        match result.as_ref().map_err(io::Error::kind) {
+            Err(
+                AlreadyExists | NotADirectory | IsADirectory | InvalidFilename | InvalidInput
+                | NotFound | PermissionDenied | TooManyLinks,
+            ) => {
+                let name = path.strip_prefix(&self.into).unwrap_or(path);
+                self.left_out.get_or_insert(Defect::Unusable(name.into()));
+                Ok(None)
             }
-            _ => error.into(),
+            _ => result.map(Some),
         }
     }
 }

@@ -63,8 +63,8 @@ fn unpacked(bytes: &[u8]) -> Result<tempfile::TempDir, Defect> {
     let result = quota.unpack(&dir.path().join("in"), &dir.path().join("out"));
     assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 2);
     match result {
-        Ok(()) => Ok(dir),
-        Err(ArchiveError::Refused { defect, .. }) => Err(defect),
+        Ok(None) => Ok(dir),
+        Ok(Some(defect)) | Err(ArchiveError::Refused { defect, .. }) => Err(defect),
         Err(error) => panic!("{error}"),
     }
 }
@@ -105,10 +105,24 @@ fn the_quota_holds() {
     for pack in FORMATS {
         let large = pack(&[("a", &half), ("b", &half)]);
         let many = pack(&["a", "b", "c", "d", "e", "f"].map(|name| (name, "")));
-        for bytes in [large, many] {
+        let linked = pack(&[("a", &half), ("b", "-> a")]);
+        for bytes in [large, many, linked] {
             assert!(matches!(unpacked(&bytes), Err(Defect::TooLarge(_))));
         }
     }
+}
+
+#[test]
+fn a_long_name_is_not_read_into_memory() {
+    let mut tar = tar::Builder::new(Vec::new());
+    let mut header = tar::Header::new_gnu();
+    header.set_size(0);
+    let name = "n".repeat(2 * MAX_HEADER_BYTES as usize);
+    tar.append_data(&mut header, name, io::empty()).unwrap();
+    let dir = tempfile::tempdir().unwrap();
+    fs::write(dir.path().join("in"), tar.into_inner().unwrap()).unwrap();
+    let error = unpack(&dir.path().join("in"), &dir.path().join("out")).unwrap_err();
+    assert!(error.to_string().contains("too long"), "{error}");
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Builds a submission, under limits.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::copy::{self, Layout};
@@ -94,9 +95,7 @@ impl Submission {
         let built = match &self.kind {
             Kind::Missing(reason) => return Ok(Err(NotBuilt::Missing(reason.clone()))),
             Kind::Unclear(message) => Err(Failure::refused(message)),
-            Kind::UnknownLanguage(name) => Err(Failure::unavailable(format!(
-                "the language `{name}` is not known: --languages adds one"
-            ))),
+            Kind::Unavailable(cause) => Err(Failure::unavailable(cause)),
             Kind::Executable(_) | Kind::Scripted => self.build_plain(sandbox),
             Kind::Code(code) => {
                 let preferred =
@@ -159,15 +158,21 @@ impl Submission {
                 _ => Vec::from_iter(tools.interpreter.clone()),
             })
         };
-        let all = [&layout.sources[..], &layout.rivals].concat();
+        let with_spares = [&layout.sources[..], &layout.spares].concat();
+        let all = [&with_spares[..], &layout.rivals].concat();
         if let Some(build) = &language.build {
-            // The other sources may be programs of their own, or be included by the main one.
+            // The other sources may be programs of their own, older versions, or be included by
+            // the main one.
+            let mut beside = layout.sources.clone();
+            beside.retain(|source| source.parent() == layout.main.parent());
+            let alone = std::slice::from_ref(&layout.main);
             let choices = match code.whole {
                 true => vec![&all[..]],
-                false => vec![&layout.sources, &all, std::slice::from_ref(&layout.main)],
+                false => vec![&layout.sources, &with_spares, &all, &beside, alone],
             };
             let mut commands = Vec::from_iter(choices.iter().map(|sources| fill(build, sources)));
-            commands.dedup();
+            let mut seen = HashSet::new();
+            commands.retain(|command| seen.insert(command.clone()));
             let outside = language.fingerprint(&self.files);
             let recipe = (tools.version.as_ref())
                 .map(|version| (version, outside, &layout.main, class, &choices));
@@ -215,13 +220,14 @@ fn finish(site: Site, args: Vec<OsString>, layout: Layout) -> Result<Built, Fail
     // A new folder, so that it holds no link that the build made.
     let data = tempfile::tempdir_in(site.path())?.keep();
     let home = fs_err::canonicalize(site.path())?;
-    for name in &layout.data {
-        let (file, link) = (site.path().join(name), data.join(name));
+    // Its author may have run it in the main source's folder, or in the one above all.
+    let inner = layout.main.parent().filter(|it| *it != Path::new(""));
+    let beside_main = (layout.data.iter()).filter_map(|it| Some((it, it.strip_prefix(inner?).ok()?)));
+    for (name, place) in beside_main.chain(layout.data.iter().map(|it| (it, &**it))) {
+        let (file, link) = (site.path().join(name), data.join(place));
         // A script may have tidied up, or left a link that the sandbox would not follow.
-        if file
-            .canonicalize()
-            .is_ok_and(|real| real == home.join(name) && real.is_file())
-        {
+        let is_there = (file.canonicalize()).is_ok_and(|to| to == home.join(name) && to.is_file());
+        if is_there && !link.exists() && !link.ancestors().any(Path::is_file) {
             fs_err::create_dir_all(link.parent().unwrap_or(&data))?;
             fs_err::hard_link(file, link)?;
         }

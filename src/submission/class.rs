@@ -8,7 +8,8 @@ use super::roster::Author;
 use super::source::SourceFile;
 use super::upload::{Unpacked, Upload};
 use super::{Found, Kind, Languages, Roster, Submission, SubmissionError, download, find};
-use crate::{archive, files, plain};
+use crate::archive::{self, Quota};
+use crate::{files, plain};
 
 /// The submissions in a folder or an archive, and one for each student of `roster` who has none.
 pub(crate) fn class(
@@ -20,13 +21,15 @@ pub(crate) fn class(
     let roster = roster.as_ref();
     let mut unpacked = Unpacked::default();
     let mut folder = path.to_owned();
+    let mut warnings = Vec::new();
     if archive::is_archive(path) {
         folder = unpacked.place()?;
-        archive::unpack(path, &folder)?;
+        let left_out = Quota::new(archive::LIMIT).unpack(path, &folder)?;
+        warnings.extend(left_out.map(|defect| format!("{} {defect}", path.display())));
     }
     let inner = unwrapped(&folder, languages)?;
     let mut entries = files::list(&inner)?;
-    let mut uploads = download::take_uploads(&mut entries)?;
+    let mut uploads = download::take_uploads(&mut entries);
     match uploads.is_empty() && folder == path {
         true => entries = files::list(&folder)?,
         false => folder = inner,
@@ -42,14 +45,15 @@ pub(crate) fn class(
         }
         is_students
     });
+    found.warnings = warnings;
     let relative = |entry: &Path| entry.strip_prefix(&folder).unwrap_or(entry).to_owned();
     let split = found.split_folders(&folder).into_iter();
     found.point_out(
-        "without a main.* file, each source in these folders is graded alone",
+        "these folders hold several programs, and each is graded alone",
         split.map(|folder| path.join(relative(&folder)).display().to_string()),
     );
     for (name, entries) in named {
-        uploads.push(upload(&name, &entries, languages)?);
+        uploads.push(upload(&name, &entries, languages));
     }
     for upload in uploads {
         (found.submissions).push(upload.open(languages, &mut unpacked)?);
@@ -59,7 +63,7 @@ pub(crate) fn class(
         let plain = entry.with_file_name(stem(&entry));
         if archive::is_archive(&entry) && !plain.exists() {
             let name = relative(&plain).display().to_string();
-            let upload = upload(&name, std::slice::from_ref(&entry), languages)?;
+            let upload = upload(&name, std::slice::from_ref(&entry), languages);
             let submission = upload.open(languages, &mut unpacked)?;
             if !submission.is_only_documents() {
                 found.submissions.push(submission);
@@ -102,17 +106,17 @@ fn stem(entry: &Path) -> String {
     }
 }
 
-fn upload(name: &str, entries: &[PathBuf], languages: &Languages) -> io::Result<Upload> {
+fn upload(name: &str, entries: &[PathBuf], languages: &Languages) -> Upload {
     let mut upload = Upload::new(name, None, &entries[0]);
     for entry in entries {
         let files = match find::of_file(entry, languages) {
             Some(program) => program.files,
-            None if entry.is_dir() => SourceFile::all_in(entry)?,
+            None if entry.is_dir() => SourceFile::all_in(entry),
             None => vec![SourceFile::new(entry)],
         };
         upload.add(name, files);
     }
-    Ok(upload)
+    upload
 }
 
 impl Submission {

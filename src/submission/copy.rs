@@ -10,17 +10,16 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use bytesize::ByteSize;
 use gradebench_checkers::decode;
 use regex::bytes::{Captures, Regex};
 
 use super::build::Failure;
 use super::languages::Language;
-use super::source;
+use super::source::{self, SourceFile};
 use super::{Code, Submission, find, java};
+use crate::model::Size;
 use crate::{files, process};
 
-const MAX_BYTES: u64 = 1 << 30;
 /// What is handed in beside a program and is no data of its, so need not be copied for each case.
 const DOCUMENTS: &[&str] = &[
     "pdf", "doc", "docx", "odt", "pptx", "md", "exe", "o", "class",
@@ -31,9 +30,10 @@ const DOCUMENTS: &[&str] = &[
 pub(super) struct Layout {
     pub main: PathBuf,
     pub class: Option<String>,
-    /// With the main one, and without its rivals.
+    /// With the main one, and without rivals and spares.
     pub sources: Vec<PathBuf>,
     pub rivals: Vec<PathBuf>,
+    pub spares: Vec<PathBuf>,
     /// The folders that hold headers.
     pub includes: BTreeSet<PathBuf>,
     /// Whatever is no code or document.
@@ -42,17 +42,32 @@ pub(super) struct Layout {
 
 impl Submission {
     /// Copies its files into `folder`. Sources are cleaned and may be renamed. If `confined`, a link
-    /// may not lead out of the submission, since we would read for it what the sandbox hides.
+    /// out of the submission is left out, since we would read for it what the sandbox hides.
     pub(super) fn copy(
         &self,
         folder: &Path,
         code: Option<(&Code, &Language)>,
         confined: bool,
     ) -> Result<Layout, Failure> {
-        self.check_files(confined)?;
-        let mut layout = Layout::default();
+        if find::is_too_large(&self.files) {
+            let limit = Size(find::MAX_BYTES);
+            return Err(Failure::refused(&format!("it is larger than {limit}")));
+        }
+        let mut layout = Layout {
+            main: self.entry().map(Path::to_owned).unwrap_or_default(),
+            ..Layout::default()
+        };
         let mut taken = HashSet::<_>::from_iter(self.files.iter().map(|file| file.name.clone()));
         for file in &self.files {
+            if confined && self.leads_outside(file) {
+                if file.name == layout.main || self.source.is_symlink() {
+                    return Err(Failure::refused(&format!(
+                        "{} is a link out of the submission, which the sandbox does not follow",
+                        file.name.display()
+                    )));
+                }
+                continue;
+            }
             let mut name = file.name.clone();
             let mut bytes = fs_err::read(&file.path).map_err(Failure::unavailable)?;
             match code.filter(|_| !file.is_generated()) {
@@ -66,7 +81,11 @@ impl Submission {
                             layout.class = class.map_err(|why| Failure::refused(&why))?;
                         }
                         if let Some(class) = declared.public_class {
-                            proper.set_file_name(class + ".java");
+                            proper.set_file_name(format!("{class}.java"));
+                            // Another version of the class has that name already.
+                            if proper != name && taken.contains(&proper) {
+                                proper = name.with_extension("version").join(class + ".java");
+                            }
                         }
                     }
                     if taken.insert(proper.clone()) {
@@ -75,10 +94,12 @@ impl Submission {
                     if file.name == code.main {
                         layout.main.clone_from(&name);
                     }
-                    match code.rivals.contains(&file.name) {
-                        true => layout.rivals.push(name.clone()),
-                        false => layout.sources.push(name.clone()),
-                    }
+                    let list = match &file.name {
+                        own if code.rivals.contains(own) => &mut layout.rivals,
+                        own if code.spares.contains(own) => &mut layout.spares,
+                        _ => &mut layout.sources,
+                    };
+                    list.push(name.clone());
                 }
                 Some((_, language)) if language.is_header(&name) => {
                     bytes = clean_text(bytes, false);
@@ -101,14 +122,9 @@ impl Submission {
         Ok(layout)
     }
 
-    fn check_files(&self, confined: bool) -> Result<(), Failure> {
-        let sizes = self.files.iter().flat_map(|file| file.path.metadata());
-        if sizes.map(|file| file.len()).sum::<u64>() > MAX_BYTES {
-            let limit = ByteSize(MAX_BYTES);
-            return Err(Failure::refused(&format!("it is larger than {limit}")));
-        }
-        if !confined {
-            return Ok(());
+    fn leads_outside(&self, file: &SourceFile) -> bool {
+        if file.trusted || !file.path.is_symlink() && !self.source.is_symlink() {
+            return false;
         }
         // A jury's submissions may be links to each other.
         let verdict = self.source.parent().filter(|it| find::is_verdict(it));
@@ -117,17 +133,8 @@ impl Submission {
             None if self.source.is_symlink() => None,
             None => self.source.canonicalize().ok(),
         };
-        let stays = |link: &Path| {
-            (link.canonicalize().ok().zip(home.as_ref())).is_some_and(|(to, at)| to.starts_with(at))
-        };
-        let own = (self.files.iter().filter(|file| !file.trusted)).map(|file| &file.path);
-        match (own.chain([&self.source])).find(|path| path.is_symlink() && !stays(path)) {
-            Some(link) => Err(Failure::refused(&format!(
-                "{} is a link out of the submission, which --sandbox does not follow",
-                files::name_of(link)
-            ))),
-            None => Ok(()),
-        }
+        let target = file.path.canonicalize().ok();
+        !(target.zip(home)).is_some_and(|(target, home)| target.starts_with(home))
     }
 }
 

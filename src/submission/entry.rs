@@ -1,31 +1,17 @@
-//! Finds the file that a program of several files starts from.
+//! Finds the files that a program of several could start from.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
-
-use regex::Regex;
+use std::sync::Arc;
 
 use super::languages::Language;
 use super::source::{self, SourceFile};
+use super::uses::Source;
 use super::{Code, Kind, Languages};
 use crate::plain;
 
-static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"//.*|/\*(?s:.*?)\*/").unwrap());
-/// How compiled languages define their entry point.
-static MAIN: LazyLock<Regex> = LazyLock::new(|| {
-    let function = r"(?:int|void|signed|auto|int32_t|fn|func|fun|Task)\s+[mM]ain\s*\(";
-    Regex::new(&format!(r"(?m){function}|^main\s*[(=:]|^(?i:program)\s")).unwrap()
-});
-/// A line of a script that loads another.
-static IMPORT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)^\s*(?:import|from|source)\s.*|require.*").unwrap());
-/// What tells a script from a module that nothing uses.
-static ACTS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"__main__|input|std(in|out)|print|puts|console").unwrap());
-/// The names of unit tests, which import the program and have an entry point of their own.
-static TEST: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^[tT]ests?($|[_A-Z-])|([_.-]test|Test)s?$").unwrap());
+/// How many entry points of one submission are worth building and trying.
+pub(super) const MAX_ENTRIES: usize = 24;
 
 pub(super) fn is_named_main(file: &Path) -> bool {
     (file.file_stem()).is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
@@ -36,28 +22,12 @@ pub(super) fn is_recipe(file: &SourceFile) -> bool {
     (file.name == *"build" || file.name == *"run") && source::shebang(&file.path).is_some()
 }
 
-/// A source, and what it shows of its part in the program.
-struct Candidate<'a> {
-    file: &'a SourceFile,
-    /// The likeliest first.
-    languages: Vec<Arc<Language>>,
-    text: String,
-    /// Whether a program could start here.
-    starts: bool,
-}
-
-impl Candidate<'_> {
-    fn is_interpreted(&self) -> bool {
-        self.languages[0].is_interpreted()
-    }
-
-    fn is_test(&self) -> bool {
-        TEST.is_match(&self.file.stem())
-    }
-}
-
 /// The sources among a program's files.
-pub(super) struct Sources<'a>(Vec<Candidate<'a>>);
+pub(super) struct Sources<'a> {
+    pub all: Vec<Source<'a>>,
+    /// The names of the likely entry points: sources with a `main`, and scripts that none imports.
+    starts: HashSet<&'a Path>,
+}
 
 impl<'a> Sources<'a> {
     pub fn in_any(files: &'a [SourceFile], languages: &Languages) -> Self {
@@ -71,97 +41,123 @@ impl<'a> Sources<'a> {
     }
 
     fn new(files: &'a [SourceFile], of: impl Fn(&SourceFile) -> Vec<Arc<Language>>) -> Self {
-        let mut all = Vec::new();
-        for file in files.iter().filter(|file| !file.is_generated()) {
-            let languages = of(file);
-            if !languages.is_empty() {
-                let (text, starts) = (file.text(), false);
-                all.push(Candidate {
-                    file,
-                    languages,
-                    text,
-                    starts,
-                });
-            }
-        }
-        let mut imported = HashSet::new();
-        for script in (all.iter()).filter(|one| one.is_interpreted() && !one.is_test()) {
-            let own = script.file.stem();
-            let lines = IMPORT.find_iter(&script.text).map(|line| line.as_str());
-            let names = lines.flat_map(|line| line.split(|c: char| " \t\r,.;/()'\"".contains(c)));
-            imported.extend(names.filter(|&name| name != own).map(String::from));
-        }
-        for one in &mut all {
-            one.starts = match one.is_interpreted() {
-                true => !imported.contains(&one.file.stem()) && ACTS.is_match(&one.text),
-                false => MAIN.is_match(&COMMENT.replace_all(&one.text, "")),
-            };
-        }
+        let own = files.iter().filter(|file| !file.is_generated());
+        let all = own.map(|file| Source::new(file, of(file)));
+        let all = Vec::from_iter(all.filter(Source::is_source));
+        let scripts = (all.iter()).filter(|one| one.is_interpreted() && !one.is_test());
+        let imported = HashSet::<_>::from_iter(scripts.flat_map(|script| &script.imports));
+        let is_free = |one: &&Source| !one.is_interpreted() || !imported.contains(&one.file.stem());
+        let mut starts = Vec::from_iter(all.iter().filter(is_free).filter(|one| one.acts));
         // A script may do nothing but call what it imports.
-        if all.iter().all(|one| !one.starts || one.is_test()) {
-            for one in all.iter_mut().filter(|one| one.is_interpreted()) {
-                one.starts = !imported.contains(&one.file.stem()) && !one.text.trim().is_empty();
-            }
+        if starts.iter().all(|one| one.is_test()) {
+            let scripts = (all.iter()).filter(|one| one.is_interpreted() && !one.is_blank);
+            starts.extend(scripts.filter(is_free));
         }
-        Self(all)
+        let starts = starts.iter().map(|one| &*one.file.name).collect();
+        Self { all, starts }
     }
 
-    /// The program, and a note if others among the sources are passed over. `None` without sources.
+    pub fn starts(&self, source: &Source) -> bool {
+        self.starts.contains(&*source.file.name)
+    }
+
+    /// The program as a package's format would have it, untried. `None` without sources.
     ///
     /// If some sources are `preferred` and none is named `main`, it starts in one of those.
-    pub fn choose(&self, preferred: impl Fn(&SourceFile) -> bool) -> Option<(Kind, Vec<String>)> {
-        let mut mains = Vec::from_iter(&self.0);
+    pub fn choose(&self, preferred: impl Fn(&SourceFile) -> bool) -> Option<Kind> {
+        let mut mains = Vec::from_iter(&self.all);
         narrow(&mut mains, |one| is_named_main(&one.file.name));
         narrow(&mut mains, |one| {
             is_named_main(&one.file.name) && one.file.name.iter().count() == 1
         });
-        narrow(&mut mains, |one| !one.is_test() && one.starts);
-        narrow(&mut mains, |one| one.starts);
+        narrow(&mut mains, |one| !one.is_test() && self.starts(one));
+        narrow(&mut mains, |one| self.starts(one));
         narrow(&mut mains, |one| preferred(one.file));
         let main = *mains.first()?;
-        // Where none defines `main` in plain words, a macro or a driver may, and the linker knows.
-        let is_linked = |one: &&Candidate| {
-            let language = &one.languages[0];
-            !one.starts
-                && Arc::ptr_eq(language, &main.languages[0])
-                && (language.build.as_ref()).is_some_and(|build| build.uses("sources"))
+        let is_linked = |one: &&Source| {
+            self.is_linked(one) && Arc::ptr_eq(&one.languages[0], &main.languages[0])
         };
-        if mains.iter().any(|one| one.text != main.text) && !mains.iter().all(is_linked) {
-            let message = format!(
+        if mains.iter().any(|one| one.hash != main.hash) && !mains.iter().all(is_linked) {
+            let names = mains.iter().map(|one| one.file.name.to_string_lossy());
+            return Some(Kind::Unclear(format!(
                 "it is not clear where the program starts, in {}: keep one, or name it `main`",
-                names(&mains)
-            );
-            return Some((Kind::Unclear(message), Vec::new()));
+                plain::some_of(&Vec::from_iter(names))
+            )));
         }
-        let mut others = Vec::from_iter(&self.0);
-        others.retain(|one| one.starts && one.text != main.text);
-        let note = (!others.is_empty()).then(|| {
-            let main = main.file.name.display();
-            format!("started from {main}, and not from {}", names(&others))
+        Some(self.code(main))
+    }
+
+    /// Where none defines `main` in plain words, a macro or a driver may, and the linker knows.
+    fn is_linked(&self, source: &Source) -> bool {
+        let build = source.languages[0].build.as_ref();
+        !self.starts(source) && build.is_some_and(|build| build.uses("sources"))
+    }
+
+    /// The program from each source that it could start in, the likeliest first.
+    pub fn entries(&self) -> Vec<Kind> {
+        let scripts = self.all.iter().filter(|one| one.is_interpreted());
+        let stems = HashSet::<_>::from_iter(scripts.map(|one| one.file.stem()));
+        let calls_own = |one: &Source| one.imports.iter().any(|name| stems.contains(name));
+        let mut entries = Vec::from_iter(&self.all);
+        entries.retain(|one| {
+            let is_main = is_named_main(&one.file.name) && !one.is_blank;
+            self.starts(one) || one.runs || is_main || one.is_interpreted() && calls_own(one)
         });
-        Some((self.code(main), Vec::from_iter(note)))
+        // A macro may hide the solution's `main`, and Pascal needs no `program` line.
+        let unused = |one: &&Source| !self.all.iter().any(|other| other.needs(one));
+        if self.all.len() <= MAX_ENTRIES {
+            let silent = self.all.iter().filter(|one| !one.acts && !one.is_blank);
+            entries.extend(silent.filter(|one| !one.is_interpreted()).filter(unused));
+        }
+        entries.sort_by_key(|one| {
+            let name = &one.file.name;
+            let doubts = [one.is_test(), one.file.superseded, !self.starts(one)];
+            (doubts, !is_named_main(name), name.iter().count())
+        });
+        // A copy in another folder may have other sources beside it.
+        let mut seen = HashSet::new();
+        entries.retain(|one| seen.insert((one.hash, one.file.name.parent())));
+        let likeliest = entries.into_iter().take(MAX_ENTRIES);
+        likeliest.map(|main| self.code(main)).collect()
+    }
+
+    /// Whether several sources show themselves to be one program's, and not several people's.
+    pub fn are_one_program(&self) -> bool {
+        let mains = (self.all.iter()).filter(|one| self.starts(one) && !one.is_test());
+        let originals = HashSet::<_>::from_iter(mains.map(Source::original_name));
+        let belongs = |one: &Source| {
+            let is_copy = one.original_name() != one.file.name;
+            let mut others = self.all.iter().filter(|other| other.file != one.file);
+            one.is_test() || is_copy || others.any(|other| other.needs(one))
+        };
+        self.all.len() > 1 && originals.len() <= 1 && self.all.iter().any(belongs)
     }
 
     /// The program that starts in the first source that `is_main`.
     pub fn starting_in(&self, is_main: impl Fn(&SourceFile) -> bool) -> Option<Kind> {
-        Some(self.code(self.0.iter().find(|one| is_main(one.file))?))
+        Some(self.code(self.all.iter().find(|one| is_main(one.file))?))
     }
 
     /// The language that most of the sources are in.
     pub fn commonest_language(&self) -> Option<Arc<Language>> {
-        let mut all = Vec::from_iter(self.0.iter().map(|one| &one.languages[0]));
+        let mut all = Vec::from_iter(self.all.iter().map(|one| &one.languages[0]));
         all.sort_by_key(|language| &language.name);
         let runs = all.chunk_by(|left, right| left.name == right.name);
         Some(runs.max_by_key(|run| run.len())?[0].clone())
     }
 
-    fn code(&self, main: &Candidate) -> Kind {
-        let is_rival = |one: &&Candidate| (one.starts || one.is_test()) && one.file != main.file;
-        let rivals = self.0.iter().filter(is_rival);
-        Kind::Code(Code {
-            rivals: rivals.map(|one| one.file.name.clone()).collect(),
-            ..Code::new(main.file.name.clone(), &main.languages)
-        })
+    fn code(&self, main: &Source) -> Kind {
+        let mut code = Code::new(main.file.name.clone(), &main.languages);
+        let names = HashSet::<_>::from_iter(self.all.iter().map(|one| &one.file.name));
+        for one in self.all.iter().filter(|one| one.file != main.file) {
+            let (name, original) = (&one.file.name, one.original_name());
+            if self.starts(one) || one.is_test() {
+                code.rivals.push(name.clone());
+            } else if one.file.superseded || original != *name && names.contains(&original) {
+                code.spares.push(name.clone());
+            }
+        }
+        Kind::Code(code)
     }
 }
 
@@ -175,19 +171,15 @@ impl Code {
             preferred: None,
             class: None,
             rivals: Vec::new(),
+            spares: Vec::new(),
             whole: false,
         }
     }
 }
 
 /// Keeps those that pass the test, unless none does.
-fn narrow(candidates: &mut Vec<&Candidate>, test: impl Fn(&&Candidate) -> bool) {
-    if candidates.iter().any(&test) {
-        candidates.retain(test);
+fn narrow(sources: &mut Vec<&Source>, test: impl Fn(&&Source) -> bool) {
+    if sources.iter().any(&test) {
+        sources.retain(test);
     }
-}
-
-fn names(candidates: &[&Candidate]) -> String {
-    let names = candidates.iter().map(|one| one.file.name.to_string_lossy());
-    plain::some_of(&Vec::from_iter(names))
 }

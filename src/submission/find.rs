@@ -1,13 +1,14 @@
 //! Tells the submissions in a folder from each other and from the clutter.
 
-use std::collections::HashMap;
-use std::io;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::entry::{self, Sources};
 use super::source::{self, SourceFile};
+use super::uses::{self, Source};
 use super::{Code, Found, Kind, Languages, Submission, SubmissionError};
-use crate::files;
+use crate::model::Size;
+use crate::{archive, files};
 
 /// In a Kattis package, each entry of these folders is one submission.
 const VERDICT_FOLDERS: &[&str] = &[
@@ -20,6 +21,9 @@ const VERDICT_FOLDERS: &[&str] = &[
     "brute_force",
 ];
 
+/// The most that a submission's files may hold.
+pub(super) const MAX_BYTES: u64 = 1 << 30;
+
 /// Whether it is named after a verdict, or is any other folder of a package's `submissions`.
 pub(super) fn is_verdict(folder: &Path) -> bool {
     let is_packages = |parent: &Path| {
@@ -31,7 +35,7 @@ pub(super) fn is_verdict(folder: &Path) -> bool {
 
 /// Every submission in `folder`, at any depth.
 pub(crate) fn find(folder: &Path, languages: &Languages) -> Result<Found, SubmissionError> {
-    Ok(among(files::list(folder)?, folder, languages, |_| false))
+    Ok(among(source::own_entries(folder)?, folder, languages, |_| false))
 }
 
 /// The submissions at and below some entries of `folder`, but for what the caller `takes`.
@@ -42,23 +46,37 @@ pub(super) fn among(
     mut takes: impl FnMut(&Path) -> bool,
 ) -> Found {
     let mut found = Found::default();
+    pending.retain(|path| !takes(path));
     while let Some(path) = pending.pop() {
-        if takes(&path) {
-            continue;
-        }
-        let submission = if !path.is_dir() {
+        let is_folder = path.is_dir();
+        let submission = if !is_folder {
             of_file(&path, languages)
+        } else if source::is_generated(&path) {
+            found.skipped.push(path);
+            continue;
         } else if path.parent().is_some_and(is_verdict) {
-            of_folder(&path, languages, true).ok().flatten()
+            of_folder(&path, languages, true)
         } else if !is_verdict(&path) && is_one_program(&path, languages) {
-            of_folder(&path, languages, false).ok().flatten()
+            of_folder(&path, languages, false)
         } else {
             None
         };
         if let Some(submission) = submission {
             found.submissions.push(submission);
-        } else if let Some(inner) = files::list(&path).ok().filter(|_| !path.is_symlink()) {
-            pending.extend(inner);
+        } else if is_folder && !path.is_symlink() {
+            match source::own_entries(&path) {
+                Ok(mut inner) => {
+                    inner.retain(|path| !takes(path));
+                    if !is_verdict(&path) {
+                        (found.submissions).extend(take_programs(&mut inner, languages));
+                    }
+                    pending.extend(inner);
+                }
+                Err(error) => {
+                    let kind = Kind::Unavailable(error.to_string());
+                    (found.submissions).push(Submission::new(&path, Vec::new(), kind));
+                }
+            }
         } else if !languages.is_header(&path) {
             found.skipped.push(path);
         }
@@ -68,10 +86,61 @@ pub(super) fn among(
     found
 }
 
+/// Takes the sources out of a folder's `entries`. Each program among them gets the modules and the
+/// data beside it that it names, and a lone one gets all the data.
+fn take_programs(entries: &mut Vec<PathBuf>, languages: &Languages) -> Vec<Submission> {
+    let is_data = |file: &SourceFile| {
+        // Tests may have been left in a folder of students' programs.
+        let is_answer = ["ans", "out"].map(|end| files::has_extension(&file.name, end));
+        languages.of(file).is_empty()
+            && !(source::is_executable(&file.path) || archive::is_archive(&file.path))
+            && !is_answer.contains(&true)
+    };
+    let (folders, loose): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.is_dir());
+    let loose = loose.into_iter().filter(|path| path.is_file());
+    let mut files = Vec::from_iter(loose.map(|path| SourceFile::new(path)));
+    files.retain(|file| is_data(file) || !languages.of(file).is_empty());
+    if files.iter().all(is_data) {
+        return Vec::new();
+    }
+    let mut taken = HashSet::new();
+    for folder in folders.into_iter().filter(|folder| !folder.is_symlink()) {
+        let inner = SourceFile::all_in(folder);
+        if inner.iter().all(is_data) {
+            files.extend(inner.into_iter().map(|file| file.below(folder)));
+            taken.insert(folder.clone());
+        }
+    }
+    let all = Vec::from_iter(files.iter().map(|it| Source::new(it, languages.of(it))));
+    let is_part = |one: &&Source| {
+        !one.is_source() || !one.runs && all.iter().any(|other| other.runs && other.needs(one))
+    };
+    let (parts, programs): (Vec<_>, Vec<_>) = all.iter().partition(is_part);
+    let mut submissions = Vec::new();
+    for program in &programs {
+        let needed = match programs.len() {
+            1 => parts.clone(),
+            _ => uses::needed(&[program], parts.clone()),
+        };
+        let Some(mut submission) = of_file(&program.file.path, languages) else {
+            continue;
+        };
+        for part in needed {
+            if !submission.files.contains(part.file) {
+                submission.files.push(part.file.clone());
+            }
+        }
+        taken.extend(submission.files());
+        submissions.push(submission);
+    }
+    entries.retain(|entry| !taken.contains(entry));
+    submissions
+}
+
 /// One file or folder as a program.
 pub(crate) fn at(path: &Path, languages: &Languages) -> Result<Submission, SubmissionError> {
     let submission = match fs_err::metadata(path)?.is_dir() {
-        true => of_folder(path, languages, true)?,
+        true => of_folder(path, languages, true),
         false => of_file(path, languages),
     };
     submission.ok_or_else(|| SubmissionError::NoProgram(path.into()))
@@ -116,12 +185,23 @@ pub(super) fn of_file(path: &Path, languages: &Languages) -> Option<Submission> 
     Some(Submission::new(path, files, kind))
 }
 
-/// Whether a folder shows itself to be one program, by a main file or a `build` or `run` script.
+/// Whether a folder shows itself to be one program: by a main file, by a `build` or `run` script,
+/// or by sources that belong together.
 pub(super) fn is_one_program(folder: &Path, languages: &Languages) -> bool {
-    files::list(folder).into_iter().flatten().any(|path| {
-        let file = SourceFile::new(&path);
-        entry::is_recipe(&file) || is_top_main(&file, languages) && path.is_file()
-    })
+    let entries = files::list(folder).unwrap_or_default();
+    let top = entries.iter().filter(|path| path.is_file());
+    let top = Vec::from_iter(top.map(|path| SourceFile::new(path)));
+    if (top.iter()).any(|file| entry::is_recipe(file) || is_top_main(file, languages)) {
+        return true;
+    }
+    (folder.join("src").is_dir() || top.iter().any(|file| !languages.of(file).is_empty())) && {
+        let files = SourceFile::all_in(folder);
+        !is_too_large(&files) && Sources::in_any(&files, languages).are_one_program()
+    }
+}
+
+pub(super) fn is_too_large(files: &[SourceFile]) -> bool {
+    files.iter().map(SourceFile::size).sum::<u64>() > MAX_BYTES
 }
 
 fn is_top_main(file: &SourceFile, languages: &Languages) -> bool {
@@ -130,49 +210,72 @@ fn is_top_main(file: &SourceFile, languages: &Languages) -> bool {
         && !languages.of(file).is_empty()
 }
 
-fn of_folder(
-    folder: &Path,
-    languages: &Languages,
-    scripts_decide: bool,
-) -> io::Result<Option<Submission>> {
-    let files = SourceFile::all_in(folder)?;
-    Ok(of_files(folder, files, languages, scripts_decide))
+fn of_folder(folder: &Path, languages: &Languages, is_jurys: bool) -> Option<Submission> {
+    of_files(folder, SourceFile::all_in(folder), languages, is_jurys)
 }
 
 /// The one program that `files` make up, if they hold any.
 ///
-/// Kattis lets scripts decide. In a class, one beside a main file is its author's own aid.
+/// In a jury's, the format's rules settle the entry point, and scripts come first. In a student's,
+/// a script beside a main file is its author's own aid.
 pub(super) fn of_files(
     source: &Path,
     files: Vec<SourceFile>,
     languages: &Languages,
-    scripts_decide: bool,
+    is_jurys: bool,
 ) -> Option<Submission> {
-    let is_scripted = files.iter().any(entry::is_recipe)
-        && (scripts_decide || !files.iter().any(|file| is_top_main(file, languages)));
-    let is_namesake = |file: &SourceFile| file.name.file_stem() == source.file_name();
-    let (kind, notes) = match is_scripted {
-        true => (Kind::Scripted, Vec::new()),
-        false => (Sources::in_any(&files, languages).choose(is_namesake))
-            .or_else(|| Some((only_executable(&files)?, Vec::new())))?,
+    if let Some(error) = files.iter().find_map(SourceFile::unreadable) {
+        let kind = Kind::Unavailable(error.to_string());
+        return Some(Submission::new(source, Vec::new(), kind));
+    }
+    if is_too_large(&files) {
+        let kind = Kind::Unclear(format!("it is larger than {}", Size(MAX_BYTES)));
+        return Some(Submission::new(source, Vec::new(), kind));
+    }
+    if files.iter().any(entry::is_recipe)
+        && (is_jurys || !files.iter().any(|file| is_top_main(file, languages)))
+    {
+        return Some(Submission::new(source, files, Kind::Scripted));
+    }
+    let sources = Sources::in_any(&files, languages);
+    let is_executable = |file: &&SourceFile| match sources.all.is_empty() {
+        true => !file.is_generated() && source::is_executable(&file.path),
+        // A binary beside sources was built from them, perhaps from an older version.
+        false => is_script(file) && languages.of(file).is_empty(),
     };
+    let executables = Vec::from_iter(files.iter().filter(is_executable));
+    let is_namesake = |file: &SourceFile| file.name.file_stem() == source.file_name();
+    let kind = (sources.choose(is_namesake)).or_else(|| only_executable(&executables))?;
+    let mut entries = sources.entries();
+    if entries.is_empty() && matches!(kind, Kind::Code(_)) {
+        entries.push(kind.clone());
+    }
+    entries.extend((executables.iter()).map(|file| Kind::Executable(file.name.clone())));
+    entries.truncate(entry::MAX_ENTRIES);
+    if is_jurys && !matches!(kind, Kind::Unclear(_)) {
+        entries.clear();
+    }
     Some(Submission {
-        notes,
+        entries,
         ..Submission::new(source, files, kind)
     })
 }
 
-fn only_executable(files: &[SourceFile]) -> Option<Kind> {
-    let mut executables = files
-        .iter()
-        .filter(|file| source::is_executable(&file.path));
-    let first = executables.next()?;
-    Some(match executables.next() {
-        None => Kind::Executable(first.name.clone()),
-        Some(second) => Kind::Unclear(format!(
+/// Whether it has a `#!` line, and is not a build tool's.
+fn is_script(file: &SourceFile) -> bool {
+    let is_tools = ["build", "configure", "gradlew", "mvnw"].contains(&&*file.stem());
+    !(is_tools || file.is_generated() || source::is_set_aside(&file.name))
+        && source::shebang(&file.path).is_some()
+}
+
+fn only_executable(executables: &[&SourceFile]) -> Option<Kind> {
+    match executables {
+        [] => None,
+        [only] => Some(Kind::Executable(only.name.clone())),
+        [first, second, ..] => Some(Kind::Unclear(format!(
             "both {} and {} could be the program: keep one, or name it `run`",
             first.name.display(),
             second.name.display(),
-        )),
-    })
+        ))),
+    }
 }

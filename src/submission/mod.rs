@@ -16,6 +16,7 @@ mod site;
 mod source;
 mod toolchain;
 mod upload;
+mod uses;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -54,6 +55,8 @@ pub(crate) struct Submission {
     /// What was decided for its author, such as which of two uploads counts.
     pub notes: Vec<String>,
     kind: Kind,
+    /// Every way that it could start, the likeliest first. Without any, `kind` is the only one.
+    entries: Vec<Kind>,
     files: Vec<SourceFile>,
     /// Those of its package, if it is built as a package's program.
     constants: Option<BTreeMap<String, String>>,
@@ -74,8 +77,8 @@ enum Kind {
     Unclear(String),
     /// Why there is no program.
     Missing(String),
-    /// A declared language that the table lacks.
-    UnknownLanguage(String),
+    /// Why this machine cannot grade it, through no fault of its author's.
+    Unavailable(String),
 }
 
 /// Source code. Paths are the names of the submission's files.
@@ -91,6 +94,8 @@ struct Code {
     class: Option<String>,
     /// Other sources with an entry point, and unit tests.
     rivals: Vec<PathBuf>,
+    /// Sources that may be older versions of others.
+    spares: Vec<PathBuf>,
     /// Whether every source must be built, as with a package's driver.
     whole: bool,
 }
@@ -109,6 +114,7 @@ impl Submission {
             late: false,
             notes: Vec::new(),
             kind: Kind::Scripted,
+            entries: Vec::new(),
             files,
             constants: None,
             verbatim: Vec::new(),
@@ -145,6 +151,28 @@ impl Submission {
         self.files.iter().map(|file| file.path.clone()).collect()
     }
 
+    /// Those files, each with its path within the submission.
+    pub fn named_files(&self) -> impl Iterator<Item = (&Path, &Path)> {
+        self.files.iter().map(|file| (&*file.name, &*file.path))
+    }
+
+    /// The file that it starts from.
+    pub fn entry(&self) -> Option<&Path> {
+        match &self.kind {
+            Kind::Executable(name) => Some(name),
+            Kind::Code(code) => Some(&code.main),
+            _ => None,
+        }
+    }
+
+    /// The submission as it would start from each of its possible entry points, the likeliest first.
+    pub fn candidates(mut self) -> Vec<Self> {
+        match std::mem::take(&mut self.entries) {
+            entries if entries.is_empty() => vec![self],
+            entries => Vec::from_iter(entries.into_iter().map(|it| self.clone().with_kind(it))),
+        }
+    }
+
     /// Changes with its files, its entry point, its compiler or interpreter and what those read
     /// from elsewhere, and not with where it lies.
     pub fn digest(&self) -> Digest {
@@ -165,7 +193,7 @@ impl Submission {
                 let tools = Vec::from_iter(all.map(|language| language.fingerprint(&self.files)));
                 Digest::of(&(code.main.to_string_lossy(), &code.class, tools))
             }
-            Kind::Unclear(why) | Kind::Missing(why) | Kind::UnknownLanguage(why) => Digest::of(why),
+            Kind::Unclear(why) | Kind::Missing(why) | Kind::Unavailable(why) => Digest::of(why),
         };
         Digest::of(&(Vec::from_iter(contents), start, &self.constants))
     }

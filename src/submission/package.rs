@@ -39,7 +39,7 @@ pub(crate) fn at_with(
     let submission = match find::at(path, languages) {
         Err(SubmissionError::NoProgram(_)) if hints.language.is_some() => {
             let files = match path.is_dir() {
-                true => SourceFile::all_in(path)?,
+                true => SourceFile::all_in(path),
                 false => vec![SourceFile::new(path)],
             };
             Submission::new(path, files, Kind::Unclear(String::new()))
@@ -70,10 +70,14 @@ impl Submission {
         hints: &Hints,
     ) -> Result<Self, SubmissionError> {
         self.constants = Some(hints.constants.clone());
+        self.entries.clear();
         let language = match (&hints.language, &self.kind) {
-            (_, Kind::Missing(_)) => return Ok(self),
+            (_, Kind::Missing(_) | Kind::Unavailable(_)) => return Ok(self),
             (Some(name), _) => match languages.named(name) {
-                None => return Ok(self.with_kind(Kind::UnknownLanguage(name.clone()))),
+                None => {
+                    let why = format!("the language `{name}` is not known: --languages adds one");
+                    return Ok(self.with_kind(Kind::Unavailable(why)));
+                }
                 known => known,
             },
             (None, Kind::Code(code)) => Some(code.language.clone()),
@@ -88,7 +92,7 @@ impl Submission {
         if let (Some(language), [only]) = (&language, &mut self.files[..]) {
             only.name = language.proper_name(&only.name);
         }
-        let included = included(hints, language.as_deref())?;
+        let included = included(hints, language.as_deref());
         let included = Vec::from_iter(included.into_iter().map(SourceFile::trusted));
         let mut files = BTreeMap::new();
         let beside = hints
@@ -108,7 +112,8 @@ impl Submission {
         let is_settled = hints.language.is_none() && hints.entry_point.is_none();
         let mut kind = self.kind.clone();
         if !is_settled || !included.is_empty() {
-            (kind, self.notes) = choose(&self.files, &language, hints, &included);
+            let own_entry = self.entry().filter(|_| is_settled);
+            kind = choose(&self.files, &language, hints, &included, own_entry);
         }
         if let Kind::Code(code) = &mut kind {
             code.preferred = (code.language.in_packages.as_ref()).and_then(|n| languages.named(n));
@@ -139,18 +144,16 @@ impl Hints {
     }
 }
 
-fn included(hints: &Hints, language: Option<&Language>) -> std::io::Result<Vec<SourceFile>> {
+fn included(hints: &Hints, language: Option<&Language>) -> Vec<SourceFile> {
     if !hints.linked.is_empty() && language.is_some_and(|it| it.is_source("any.cpp".as_ref())) {
-        return Ok(Vec::from_iter(
-            hints.linked.iter().map(|it| SourceFile::new(it)),
-        ));
+        return Vec::from_iter(hints.linked.iter().map(|it| SourceFile::new(it)));
     }
     let Some(include) = &hints.include else {
-        return Ok(Vec::new());
+        return Vec::new();
     };
     let names = language.into_iter().flat_map(Language::names);
     let mut folders = (names.map(String::as_str).chain(["default"])).map(|name| include.join(name));
-    (folders.find(|folder| folder.is_dir())).map_or(Ok(Vec::new()), |it| SourceFile::all_in(&it))
+    (folders.find(|folder| folder.is_dir())).map_or(Vec::new(), |it| SourceFile::all_in(&it))
 }
 
 fn choose(
@@ -158,16 +161,20 @@ fn choose(
     language: &Arc<Language>,
     hints: &Hints,
     included: &[SourceFile],
-) -> (Kind, Vec<String>) {
+    own_entry: Option<&Path>,
+) -> Kind {
     let sources = Sources::in_language(files, language);
     let is_driver = |file: &SourceFile| included.contains(file) && entry::is_named_main(&file.name);
     if let Some(driven) = sources.starting_in(is_driver) {
-        return (driven, Vec::new());
+        return driven;
     }
     let Some(entry_point) = &hints.entry_point else {
-        let chosen = sources.choose(|file| !included.contains(file));
+        let mut starts = sources.all.iter().filter(|one| sources.starts(one));
+        let own = starts.find(|one| Some(&*one.file.name) == own_entry);
+        let chosen = (own.and_then(|own| sources.starting_in(|file| file == own.file)))
+            .or_else(|| sources.choose(|file| !included.contains(file)));
         let none = format!("it has no source in its language, {}", language.name);
-        return chosen.unwrap_or((Kind::Unclear(none), Vec::new()));
+        return chosen.unwrap_or(Kind::Unclear(none));
     };
     // A class of Java has its package before it, and that of a Kotlin file has `Kt` after it.
     let class = entry_point.rsplit('.').next().unwrap_or_default();
@@ -183,7 +190,7 @@ fn choose(
         Some(kind)
     });
     let absent = format!("its entry point, {entry_point}, is not among its sources");
-    (kind.unwrap_or(Kind::Unclear(absent)), Vec::new())
+    kind.unwrap_or(Kind::Unclear(absent))
 }
 
 #[cfg(test)]
@@ -227,7 +234,7 @@ mod tests {
         assert_eq!(start("c.txt", Some("cpp"), None), "cpp c.cpp");
         assert!(start("two", None, None).starts_with("Unclear"));
         assert!(start("two", None, Some("c.py")).starts_with("Unclear"));
-        assert!(start("two/a.py", Some("apl"), None).starts_with("UnknownLanguage"));
+        assert!(start("two/a.py", Some("apl"), None).starts_with("Unavailable"));
     }
 
     #[test]

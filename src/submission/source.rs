@@ -17,6 +17,19 @@ const MAX_TEXT_BYTES: u64 = 16 << 20;
 /// Folders that tools fill, with sources that are not the author's.
 const GENERATED: &[&str] = &["CMakeFiles", "node_modules", "site-packages", "venv"];
 
+/// What a virtual environment of Python adds to its folder.
+#[rustfmt::skip]
+const ENVIRONMENT: &[&str] = &["bin", "Scripts", "lib", "Lib", "lib64", "include", "Include", "share"];
+/// Files that mark the output of javadoc, Doxygen, Sphinx, coverage.py, CMake and Cargo.
+#[rustfmt::skip]
+const OUTPUT_MARKS: &[&str] = &[
+    "element-list", "package-list", "doxygen.css", "searchindex.js", "function_index.html",
+    "CMakeCache.txt", "CACHEDIR.TAG",
+];
+/// Extensions by which an author or an editor has set a file aside.
+#[rustfmt::skip]
+const SET_ASIDE: &[&str] = &["bak", "backup", "disabled", "old", "orig", "rej", "save", "swp", "tmp"];
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct SourceFile {
     /// Its path within the submission.
@@ -25,6 +38,10 @@ pub(super) struct SourceFile {
     pub path: PathBuf,
     /// Whether it may be a link to anywhere: a package added it, or it was checked when unpacked.
     pub trusted: bool,
+    /// Its number in a Canvas download, where later uploads have higher ones.
+    pub upload: Option<u64>,
+    /// Whether a later upload may be a new version of it.
+    pub superseded: bool,
 }
 
 impl SourceFile {
@@ -33,6 +50,8 @@ impl SourceFile {
             name: path.file_name().unwrap_or_default().into(),
             path: path.to_owned(),
             trusted: false,
+            upload: None,
+            superseded: false,
         }
     }
 
@@ -41,22 +60,42 @@ impl SourceFile {
         Self { trusted, ..self }
     }
 
-    /// The files at any depth of a folder.
-    pub fn all_in(folder: &Path) -> io::Result<Vec<Self>> {
-        let named = |path: PathBuf| Self {
-            name: path.strip_prefix(folder).unwrap_or(&path).to_owned(),
-            ..Self::new(&path)
-        };
-        Ok(files::list_deep(folder)?.into_iter().map(named).collect())
+    /// The files at any depth of a folder, without those that are no work of their author's. A
+    /// folder that cannot be listed stands for its files, so that [`Self::unreadable`] names it.
+    pub fn all_in(folder: &Path) -> Vec<Self> {
+        let (mut pending, mut found) = (vec![folder.to_owned()], Vec::new());
+        while let Some(path) = pending.pop() {
+            let is_folder = path.is_dir() && (path == folder || !path.is_symlink());
+            match is_folder.then(|| own_entries(&path)) {
+                Some(Ok(inner)) => pending.extend(inner.into_iter().rev()),
+                // A named pipe is no file: reading it might never end.
+                None if !path.is_file() => {}
+                _ => found.push(Self {
+                    name: path.strip_prefix(folder).unwrap_or(&path).to_owned(),
+                    ..Self::new(&path)
+                }),
+            }
+        }
+        found
+    }
+
+    /// The same file, named as it is from outside `folder`.
+    pub fn below(self, folder: &Path) -> Self {
+        let name = Path::new(folder.file_name().unwrap_or_default()).join(&self.name);
+        Self { name, ..self }
+    }
+
+    pub fn unreadable(&self) -> Option<io::Error> {
+        fs_err::File::open(&self.path).err()
+    }
+
+    pub fn size(&self) -> u64 {
+        self.path.metadata().map_or(0, |file| file.len())
     }
 
     /// As much of it as a source may be expected to have.
-    pub fn bytes(&self) -> Vec<u8> {
-        head(&self.path, MAX_TEXT_BYTES)
-    }
-
     pub fn text(&self) -> String {
-        decode(&self.bytes()).into_owned()
+        decode(&head(&self.path, MAX_TEXT_BYTES)).into_owned()
     }
 
     pub fn stem(&self) -> String {
@@ -66,7 +105,7 @@ impl SourceFile {
 
     pub fn is_generated(&self) -> bool {
         let mut folders = self.name.iter().rev().skip(1);
-        folders.any(|folder| GENERATED.iter().any(|name| folder == *name))
+        folders.any(|folder| is_generated(folder.as_ref()))
     }
 
     /// This file, and the headers beside it that it may include.
@@ -82,6 +121,43 @@ impl SourceFile {
         files.insert(0, self);
         files
     }
+}
+
+/// What a folder holds, without virtual environments, generated documentation and build folders.
+pub(super) fn own_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut entries = files::list(folder)?;
+    let holds = |entries: &[PathBuf], names: &[&str]| {
+        (entries.iter()).any(|entry| names.iter().any(|name| entry.ends_with(name)))
+    };
+    // The tool may have been run in the author's own folder, so the rest of that stays.
+    if holds(&entries, &["pyvenv.cfg", "conda-meta"]) {
+        let is_added = |entry: &PathBuf| holds(std::slice::from_ref(entry), ENVIRONMENT);
+        entries.retain(|entry| !is_added(entry) && !entry.ends_with("pyvenv.cfg"));
+    } else if holds(&entries, OUTPUT_MARKS) {
+        let has_sources = |folder: &Path| {
+            let is_source = |path: &Path| {
+                (["java", "c", "cpp", "py"].iter()).any(|end| files::has_extension(path, end))
+            };
+            files::walk(folder).flatten().any(|it| is_source(it.path()))
+        };
+        entries.retain(|entry| match entry.is_dir() {
+            true => !entry.ends_with("CMakeFiles") && has_sources(entry),
+            false => !files::has_extension(entry, "js") && !is_executable(entry),
+        });
+    }
+    Ok(entries)
+}
+
+/// Whether a folder is one that tools fill, or has been set aside.
+pub(super) fn is_generated(folder: &Path) -> bool {
+    GENERATED.iter().any(|name| folder.ends_with(name)) || is_set_aside(folder)
+}
+
+/// Whether its name says that it is not to be run, as in `solve.py.bak`.
+pub(super) fn is_set_aside(path: &Path) -> bool {
+    let name = files::name_of(path);
+    (SET_ASIDE.iter()).any(|extension| files::has_extension(path, extension))
+        || name.starts_with('#') && name.ends_with('#')
 }
 
 /// The names of the headers that `#include` reaches in a source's own folder. `None` if they cannot
@@ -150,5 +226,5 @@ pub(super) fn is_native(file: &Path) -> bool {
 
 /// Judged by content, since archives lose the permission to execute.
 pub(super) fn is_executable(file: &Path) -> bool {
-    shebang(file).is_some() || is_native(file)
+    !is_set_aside(file) && (shebang(file).is_some() || is_native(file))
 }

@@ -1,11 +1,12 @@
-//! All that one student handed in, as one program.
+//! All that one student handed in, with its archives unpacked.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::source::SourceFile;
-use super::{Kind, Languages, Submission, SubmissionError, find};
+use super::{Kind, Languages, Submission, SubmissionError, download, find};
 use crate::archive::{self, ArchiveError, Quota, Size};
 use crate::process::{ProcessError, Scratch};
 use crate::{files, plain};
@@ -22,8 +23,7 @@ pub(super) struct Upload {
     pub name: String,
     pub id: Option<String>,
     pub late: bool,
-    pub notes: Vec<String>,
-    source: PathBuf,
+    pub source: PathBuf,
     /// By name.
     files: BTreeMap<PathBuf, SourceFile>,
 }
@@ -53,20 +53,14 @@ impl Upload {
             name: name.to_owned(),
             id,
             late: false,
-            notes: Vec::new(),
             source: source.to_owned(),
             files: BTreeMap::new(),
         }
     }
 
-    /// Adds files that came together, without the folders that wrap them all. If one would replace
-    /// a different file, they go into a folder called `label`.
-    pub fn add(&mut self, label: &str, mut files: Vec<SourceFile>) {
-        while are_wrapped(&files) {
-            for file in &mut files {
-                file.name = file.name.iter().skip(1).collect();
-            }
-        }
+    /// Adds files that came together. If one would replace a different file, they go into a folder
+    /// called `label`.
+    pub fn add(&mut self, label: &str, files: Vec<SourceFile>) {
         let hash = |file: &SourceFile| files::hash(&file.path).ok();
         let mut folder = PathBuf::new();
         while files.iter().any(|file| {
@@ -83,51 +77,64 @@ impl Upload {
 
     /// The student's program, or why there is none. Only the machine's faults are errors.
     pub fn open(
-        mut self,
+        self,
         languages: &Languages,
         unpacked: &mut Unpacked,
     ) -> Result<Submission, SubmissionError> {
-        let defects = self.unpack(unpacked)?;
-        let names = Vec::from_iter(self.files.keys().map(|name| name.display().to_string()));
-        let files = Vec::from_iter(self.files.into_values());
-        let missing = |files, reason| Submission::new(&self.source, files, Kind::Missing(reason));
-        let submission = match find::of_files(&self.source, files.clone(), languages, false) {
-            Some(mut submission) => {
-                submission.notes.extend(defects);
-                submission
+        // An archive's files lie beside the loose ones, whatever folder it wraps them in.
+        let place = |_: &Path, files| unwrap(files);
+        self.open_with(unpacked, place, |source, files| program(source, files, languages))
+    }
+
+    /// As [`Self::open`]. Given an archive's name, `place` names its files, and `read` makes a
+    /// submission of all files.
+    pub fn open_with(
+        mut self,
+        unpacked: &mut Unpacked,
+        place: impl Fn(&Path, Vec<SourceFile>) -> Vec<SourceFile>,
+        read: impl FnOnce(&Path, Vec<SourceFile>) -> Submission,
+    ) -> Result<Submission, SubmissionError> {
+        let defects = self.unpack(unpacked, place)?;
+        let mut submission = read(&self.source, self.files.into_values().collect());
+        match submission.kind {
+            Kind::Missing(_) if !defects.is_empty() => {
+                submission = Submission::new(&self.source, vec![], Kind::Missing(defects.join("; ")));
             }
-            None if !defects.is_empty() => missing(Vec::new(), defects.join("; ")),
-            None if names.is_empty() => missing(files, "handed in no files".into()),
-            None => {
-                let reason =
-                    "handed in no source code in a known language, loose or in a zip or tar";
-                missing(files, format!("{reason}: only {}", plain::some_of(&names)))
-            }
-        };
-        self.notes.extend_from_slice(&submission.notes);
+            _ => submission.notes.extend(defects),
+        }
         Ok(Submission {
             name: self.name,
             id: self.id,
             late: self.late,
-            notes: self.notes,
             ..submission
         })
     }
 
     /// Replaces each archive by its files, and tells what is wrong with those that do not open.
-    fn unpack(&mut self, unpacked: &mut Unpacked) -> Result<Vec<String>, SubmissionError> {
+    fn unpack(
+        &mut self,
+        unpacked: &mut Unpacked,
+        place: impl Fn(&Path, Vec<SourceFile>) -> Vec<SourceFile>,
+    ) -> Result<Vec<String>, SubmissionError> {
         let (mut quota, mut defects) = (Quota::new(LIMIT), Vec::new());
         for _ in 0..MAX_NESTING {
+            // One that cannot be read stays, to be named as any such file is.
             let is_archive = |name: &PathBuf, file: &mut SourceFile| {
-                archive::stem(name).is_some() && !file.path.is_symlink() && !file.is_generated()
+                archive::stem(name).is_some()
+                    && !(file.path.is_symlink() || file.is_generated())
+                    && file.path.is_file()
+                    && file.unreadable().is_none()
             };
-            for (name, file) in Vec::from_iter(self.files.extract_if(.., is_archive)) {
+            let mut archives = Vec::from_iter(self.files.extract_if(.., is_archive));
+            archives.sort_by_key(|(_, file)| Reverse(file.upload));
+            for (name, file) in archives {
                 let folder = unpacked.place()?;
                 match quota.unpack(&file.path, &folder) {
-                    Ok(()) => {
-                        let inner = SourceFile::all_in(&folder)?.into_iter();
-                        let label = archive::stem(&name).unwrap_or_default();
-                        self.add(&label, inner.map(SourceFile::trusted).collect());
+                    Ok(left_out) => {
+                        let inner = SourceFile::all_in(&folder).into_iter();
+                        let inner = place(&name, inner.map(SourceFile::trusted).collect());
+                        self.add(&archive::stem(&name).unwrap_or_default(), inner);
+                        defects.extend(left_out.map(|it| format!("{} {it}", name.display())));
                     }
                     Err(ArchiveError::Refused { defect, .. }) => {
                         fs_err::remove_dir_all(folder)?;
@@ -139,6 +146,33 @@ impl Upload {
         }
         Ok(defects)
     }
+}
+
+/// The program that a student's `files` make up, or why there is none.
+pub(super) fn program(source: &Path, files: Vec<SourceFile>, languages: &Languages) -> Submission {
+    let mut files = unwrap(files);
+    download::restore_names(&mut files);
+    find::of_files(source, files.clone(), languages, false).unwrap_or_else(|| {
+        let names = Vec::from_iter(files.iter().map(|file| file.name.display().to_string()));
+        let reason = match names.is_empty() {
+            true => "handed in no files".into(),
+            false => format!(
+                "handed in no source code in a known language, loose or in a zip or tar: only {}",
+                plain::some_of(&names)
+            ),
+        };
+        Submission::new(source, files, Kind::Missing(reason))
+    })
+}
+
+/// The files without the folders that wrap them all.
+pub(super) fn unwrap(mut files: Vec<SourceFile>) -> Vec<SourceFile> {
+    while are_wrapped(&files) {
+        for file in &mut files {
+            file.name = file.name.iter().skip(1).collect();
+        }
+    }
+    files
 }
 
 /// Whether all the files lie in one folder.
