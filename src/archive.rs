@@ -304,12 +304,8 @@ impl Unpacker<'_> {
     fn link(&mut self) -> Result<(), ArchiveError> {
         let mut links = Vec::new();
         for (link, target) in std::mem::take(&mut self.links) {
-            // A folder that an earlier link stands for could lie outside.
-            let folder = link.parent().unwrap_or(&link);
-            if folder.canonicalize().is_ok_and(|real| real.starts_with(&self.into)) {
-                let made = self.made(&link, fs::os::unix::fs::symlink(&target, &link))?;
-                links.extend(made.map(|()| (link, target)));
-            }
+            let made = self.made(&link, fs::os::unix::fs::symlink(&target, &link))?;
+            links.extend(made.map(|()| (link, target)));
         }
         for (link, target) in links {
             // Of a link that dangles, the part that exists tells where it leads.

@@ -94,6 +94,7 @@ impl Submission {
     ) -> Result<Result<Built, NotBuilt>, ProcessError> {
         let built = match &self.kind {
             Kind::Missing(reason) => return Ok(Err(NotBuilt::Missing(reason.clone()))),
+            Kind::Programs(_) => Err(Failure::refused("it holds programs for several problems")),
             Kind::Unclear(message) => Err(Failure::refused(message)),
             Kind::Unavailable(cause) => Err(Failure::unavailable(cause)),
             Kind::Executable(_) | Kind::Scripted => self.build_plain(sandbox),

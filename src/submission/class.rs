@@ -1,90 +1,131 @@
 //! One submission for each student, from a folder, an archive or a course site's download.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fs::Metadata;
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::roster::Author;
-use super::source::SourceFile;
+use super::matching::Problems;
+use super::source::{self, SourceFile};
 use super::upload::{Unpacked, Upload};
 use super::{Found, Kind, Languages, Roster, Submission, SubmissionError, download, find};
 use crate::archive::{self, Quota};
 use crate::{files, plain};
 
-/// The submissions in a folder or an archive, and one for each student of `roster` who has none.
+/// The submissions in a folder, an archive or a file, and one for each student of `roster` who has
+/// none. With `problems`, each is a contestant's programs, if most are named after those.
 pub(crate) fn class(
     path: &Path,
     languages: &Languages,
     roster: Option<&Path>,
+    problems: Option<&Problems>,
 ) -> Result<Found, SubmissionError> {
     let roster = roster.map(Roster::read).transpose()?;
     let roster = roster.as_ref();
-    let mut unpacked = Unpacked::default();
-    let mut folder = path.to_owned();
-    let mut warnings = Vec::new();
-    if archive::is_archive(path) {
-        folder = unpacked.place()?;
-        let left_out = Quota::new(archive::LIMIT).unpack(path, &folder)?;
-        warnings.extend(left_out.map(|defect| format!("{} {defect}", path.display())));
-    }
-    let inner = unwrapped(&folder, languages)?;
-    let mut entries = files::list(&inner)?;
-    let mut uploads = download::take_uploads(&mut entries);
-    match uploads.is_empty() && folder == path {
-        true => entries = files::list(&folder)?,
-        false => folder = inner,
-    }
-
-    // What bears a student's name is one program, whatever it holds.
-    let mut named = BTreeMap::<String, Vec<PathBuf>>::new();
-    let mut found = find::among(entries, &folder, languages, |entry| {
-        let (name, is_header) = (stem(entry), languages.is_header(entry));
-        let is_students = !is_header && roster.is_some_and(|roster| roster.knows(&name));
-        if is_students {
-            named.entry(name).or_default().push(entry.to_owned());
-        }
-        is_students
-    });
-    found.warnings = warnings;
-    let relative = |entry: &Path| entry.strip_prefix(&folder).unwrap_or(entry).to_owned();
-    let split = found.split_folders(&folder).into_iter();
-    found.point_out(
-        "these folders hold several programs, and each is graded alone",
-        split.map(|folder| path.join(relative(&folder)).display().to_string()),
-    );
-    for (name, entries) in named {
-        uploads.push(upload(&name, &entries, languages));
-    }
-    for upload in uploads {
-        (found.submissions).push(upload.open(languages, &mut unpacked)?);
-    }
-    // Any other archive is a submission too, unless it lies beside its unpacked self.
-    for entry in std::mem::take(&mut found.skipped) {
-        let plain = entry.with_file_name(stem(&entry));
-        if archive::is_archive(&entry) && !plain.exists() {
-            let name = relative(&plain).display().to_string();
-            let upload = upload(&name, std::slice::from_ref(&entry), languages);
-            let submission = upload.open(languages, &mut unpacked)?;
-            if !submission.is_only_documents() {
-                found.submissions.push(submission);
-                continue;
-            }
-        }
-        found.skipped.push(path.join(relative(&entry)));
-    }
+    let unpacked = Unpacked::default();
+    let mut reader = Reader { languages, roster, unpacked };
+    let lab = problems.map(|problems| reader.lab(path, problems)).transpose()?;
+    let mut found = match lab.flatten() {
+        Some(found) => found,
+        None => reader.programs(path)?,
+    };
     if let Some(roster) = roster {
         found.enrol(roster)?;
     }
     tell_namesakes_apart(&mut found.submissions);
     for submission in &mut found.submissions {
-        submission._unpacked.clone_from(&unpacked.folder);
+        submission._unpacked.clone_from(&reader.unpacked.folder);
     }
     found.sort();
-    for Submission { name, notes, .. } in &found.submissions {
-        let notes = notes.iter().map(|note| format!("{name}: {note}"));
-        (found.warnings).extend(notes.map(|note| plain::line(&note).into_owned()));
-    }
     Ok(found)
+}
+
+/// Reads the work of a class, and keeps what it unpacks for that.
+pub(super) struct Reader<'a> {
+    pub languages: &'a Languages,
+    pub roster: Option<&'a Roster>,
+    pub unpacked: Unpacked,
+}
+
+impl Reader<'_> {
+    /// The folder that `path` stands for, and its entries: those that a course site has named are
+    /// joined to their students' uploads.
+    pub fn open(
+        &mut self,
+        path: &Path,
+        warnings: &mut Vec<String>,
+    ) -> Result<(PathBuf, Vec<PathBuf>, Vec<Upload>), SubmissionError> {
+        let mut folder = path.to_owned();
+        if archive::is_archive(path) {
+            folder = self.unpacked.place()?;
+            let left_out = Quota::new(archive::LIMIT).unpack(path, &folder)?;
+            warnings.extend(left_out.map(|it| format!("{} {it}; that is left out", path.display())));
+        } else if !fs_err::metadata(path)?.is_dir() {
+            return Ok((path.with_file_name(""), vec![folder], Vec::new()));
+        }
+        let inner = unwrapped(&folder, self.languages)?;
+        let mut entries = source::own_entries(&inner)?;
+        let uploads = download::take_uploads(&mut entries);
+        Ok(match uploads.is_empty() && folder == path {
+            true => (folder, source::own_entries(path)?, uploads),
+            false => (inner, entries, uploads),
+        })
+    }
+
+    /// One program for each author, and one for each that nobody's name is on.
+    pub fn programs(&mut self, path: &Path) -> Result<Found, SubmissionError> {
+        let (languages, roster, mut warnings) = (self.languages, self.roster, Vec::new());
+        let (folder, mut entries, mut uploads) = self.open(path, &mut warnings)?;
+        if uploads.is_empty() && find::are_linked(&entries, languages) {
+            uploads.push(upload(&stem(&path.canonicalize()?), &[folder.clone()], languages));
+            entries.clear();
+        }
+
+        // What bears a student's name is one program, whatever it holds.
+        let mut named = BTreeMap::<String, Vec<PathBuf>>::new();
+        let mut found = find::among(entries, &folder, languages, |entry| {
+            let name = stem(entry);
+            let is_students = roster.is_some_and(|roster| roster.knows(&name))
+                && !(languages.is_header(entry) || source::is_set_aside(entry));
+            if is_students {
+                named.entry(name).or_default().push(entry.to_owned());
+            }
+            is_students
+        });
+        found.warnings = warnings;
+        let relative = |entry: &Path| entry.strip_prefix(&folder).unwrap_or(entry).to_owned();
+        let split = found.split_folders(&folder).into_iter();
+        found.point_out(
+            "these folders hold several programs, and each is graded alone",
+            split.map(|folder| path.join(relative(&folder)).display().to_string()),
+        );
+        for (name, entries) in named {
+            uploads.push(upload(&name, &entries, languages));
+        }
+        for upload in uploads {
+            (found.submissions).push(upload.open(languages, &mut self.unpacked)?);
+        }
+        // Any other archive is a submission too, unless it lies beside its unpacked self.
+        for entry in std::mem::take(&mut found.skipped) {
+            let plain = entry.with_file_name(stem(&entry));
+            if archive::is_archive(&entry) && !plain.exists() {
+                let name = relative(&plain).display().to_string();
+                let upload = upload(&name, std::slice::from_ref(&entry), languages);
+                let submission = upload.open(languages, &mut self.unpacked)?;
+                if !submission.is_only_documents() {
+                    found.submissions.push(submission);
+                    continue;
+                }
+            }
+            found.skipped.push(path.join(relative(&entry)));
+        }
+        for submission in &mut found.submissions {
+            submission.follow_teachers_link(&folder, languages);
+        }
+        Ok(found)
+    }
 }
 
 /// Goes down through the folders that only wrap another.
@@ -99,7 +140,7 @@ fn unwrapped(folder: &Path, languages: &Languages) -> io::Result<PathBuf> {
     }
 }
 
-fn stem(entry: &Path) -> String {
+pub(super) fn stem(entry: &Path) -> String {
     match entry.is_dir() {
         true => files::name_of(entry),
         false => archive::stem(entry).unwrap_or_else(|| files::name_of(&entry.with_extension(""))),
@@ -120,7 +161,24 @@ fn upload(name: &str, entries: &[PathBuf], languages: &Languages) -> Upload {
 }
 
 impl Submission {
-    fn is_only_documents(&self) -> bool {
+    /// A link that the user has put in the class's `folder` may lead to work that is kept elsewhere.
+    fn follow_teachers_link(&mut self, folder: &Path, languages: &Languages) {
+        let Ok(target) = self.source.canonicalize() else {
+            return;
+        };
+        let is_users = |link: Metadata| {
+            link.is_symlink() && link.uid() == rustix::process::geteuid().as_raw()
+        };
+        if self.source.symlink_metadata().is_ok_and(is_users)
+            && self.source.parent() == Some(folder)
+            && !folder.canonicalize().is_ok_and(|it| target.starts_with(it))
+            && (target.is_dir() || !languages.of(&SourceFile::new(&target)).is_empty())
+        {
+            self.source = target;
+        }
+    }
+
+    pub(super) fn is_only_documents(&self) -> bool {
         matches!(self.kind, Kind::Missing(_)) && !self.files.is_empty()
     }
 }

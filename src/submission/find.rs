@@ -200,6 +200,18 @@ pub(super) fn is_one_program(folder: &Path, languages: &Languages) -> bool {
     }
 }
 
+/// Whether the `entries` of a class's own folder are one program and the sources that it needs.
+pub(super) fn are_linked(entries: &[PathBuf], languages: &Languages) -> bool {
+    if entries.len() > entry::MAX_ENTRIES || entries.iter().any(|entry| !entry.is_file()) {
+        return false;
+    }
+    let files = Vec::from_iter(entries.iter().map(|entry| SourceFile::new(entry)));
+    let sources = Sources::in_any(&files, languages);
+    let (mains, others): (Vec<_>, Vec<_>) = sources.all.iter().partition(|one| one.runs);
+    let count = others.len();
+    mains.len() == 1 && count > 0 && uses::needed(&mains, others).len() == count
+}
+
 pub(super) fn is_too_large(files: &[SourceFile]) -> bool {
     files.iter().map(SourceFile::size).sum::<u64>() > MAX_BYTES
 }

@@ -60,6 +60,10 @@ pub(super) struct Language {
     pub utf8: bool,
     /// The language that a package's programs use instead, where it is installed.
     pub in_packages: Option<String>,
+    /// The smallest program, with which `--compiler-args` and `--include` are tried.
+    pub minimal: Option<String>,
+    #[serde(skip)]
+    pub has_user_args: bool,
     #[serde(skip)]
     pub hashed: Hashed,
 }
@@ -243,6 +247,33 @@ impl Languages {
         ))
     }
 
+    /// As [`Self::load`], with more arguments for some builds: each of `args` is `LANGUAGE=ARGS`.
+    pub fn with_args(extra: Option<&Path>, args: &[String]) -> Result<Self, SubmissionError> {
+        let mut languages = Self::load(extra)?;
+        for text in args {
+            let refuse = |cause: String| SubmissionError::CompilerArgs(text.clone(), cause);
+            let (name, args) = (text.split_once('=').filter(|(name, _)| !name.starts_with('-')))
+                .ok_or_else(|| refuse("write the language first, as in 'c=-ansi -Werror'".into()))?;
+            let name = name.trim().to_lowercase().replace("c++", "cpp");
+            let Some(names) = languages.named(&name).map(|it| [Some(it.name.clone()), it.in_packages.clone()]) else {
+                let known = Vec::from_iter(languages.0.iter().map(|it| &*it.name)).join(", ");
+                return Err(refuse(format!("there is no language `{name}`, only {known}")));
+            };
+            let args = shlex::split(args).ok_or_else(|| refuse("a quotation mark is not closed".into()))?;
+            let args = Vec::from_iter(args.iter().map(|arg| with_absolute_path(arg)));
+            let all = languages.0.iter_mut().filter_map(Arc::get_mut);
+            for language in all.filter(|it| names.contains(&Some(it.name.clone()))) {
+                let is_compiled = !language.is_interpreted();
+                let build = (language.build.as_ref().filter(|_| is_compiled))
+                    .ok_or_else(|| refuse(format!("{name} is not compiled")))?;
+                let longer = format!("{} {}", build.text, crate::plain::shell_command(&args));
+                language.build = Some(Command::try_from(longer).map_err(refuse)?);
+                language.has_user_args = true;
+            }
+        }
+        Ok(languages)
+    }
+
     pub(super) fn named(&self, name: &str) -> Option<Arc<Language>> {
         let is_named = |language: &&Arc<Language>| language.names().any(|own| own == name);
         self.0.iter().find(is_named).cloned()
@@ -261,6 +292,17 @@ impl Languages {
 
     pub(super) fn is_header(&self, file: &Path) -> bool {
         self.0.iter().any(|language| language.is_header(file))
+    }
+}
+
+/// A build runs in a folder of its own, where the user's `-Iheaders` or `lib.a` would not be found.
+fn with_absolute_path(arg: &str) -> String {
+    let has_option = arg.starts_with("-I") || arg.starts_with("-L");
+    let (option, path) = arg.split_at(if has_option { 2 } else { 0 });
+    // `-I.` is meant as the student's folder.
+    match std::path::absolute(path) {
+        Ok(whole) if path != "." && whole.exists() => format!("{option}{}", whole.display()),
+        _ => arg.to_owned(),
     }
 }
 

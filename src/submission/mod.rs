@@ -8,12 +8,16 @@ mod diagnostics;
 mod download;
 mod entry;
 mod find;
+mod include;
 mod java;
+mod lab;
 mod languages;
+mod matching;
 mod package;
 pub(crate) mod roster;
 mod site;
 mod source;
+mod split;
 mod toolchain;
 mod upload;
 mod uses;
@@ -28,7 +32,9 @@ pub(crate) use class::class;
 pub(crate) use copy::with_constants;
 pub(crate) use diagnostics::CompileError;
 pub(crate) use find::{at, find};
+pub(crate) use include::{Include, check_additions};
 pub(crate) use languages::Languages;
+pub(crate) use matching::{NamedProblem, Problems};
 pub(crate) use package::{Hints, at_with};
 pub(crate) use roster::{Roster, RosterError};
 
@@ -73,6 +79,8 @@ enum Kind {
     /// A folder with a `run` script, or a `build` script that makes one.
     Scripted,
     Code(Code),
+    /// A contestant's programs, each with the position of its problem, in that order.
+    Programs(Vec<(usize, Submission)>),
     /// Files that are meant as one program, and why it is not clear which.
     Unclear(String),
     /// Why there is no program.
@@ -156,6 +164,18 @@ impl Submission {
         self.files.iter().map(|file| (&*file.name, &*file.path))
     }
 
+    /// Takes out a contestant's programs, each with the position of its problem. `None` if this is
+    /// one program, for every problem.
+    pub fn take_programs(&mut self) -> Option<Vec<(usize, Self)>> {
+        let Kind::Programs(programs) = &mut self.kind else {
+            return None;
+        };
+        for (_, program) in programs.iter_mut() {
+            program._unpacked.clone_from(&self._unpacked);
+        }
+        Some(std::mem::take(programs))
+    }
+
     /// The file that it starts from.
     pub fn entry(&self) -> Option<&Path> {
         match &self.kind {
@@ -193,6 +213,7 @@ impl Submission {
                 let tools = Vec::from_iter(all.map(|language| language.fingerprint(&self.files)));
                 Digest::of(&(code.main.to_string_lossy(), &code.class, tools))
             }
+            Kind::Programs(_) => Digest::default(),
             Kind::Unclear(why) | Kind::Missing(why) | Kind::Unavailable(why) => Digest::of(why),
         };
         Digest::of(&(Vec::from_iter(contents), start, &self.constants))
@@ -244,4 +265,14 @@ pub(crate) enum SubmissionError {
     Process(#[from] ProcessError),
     #[error("{} is neither an executable nor source code in a known language (--languages adds one)", .0.display())]
     NoProgram(PathBuf),
+    #[error("--include {} holds no files", .0.display())]
+    NothingToInclude(PathBuf),
+    #[error("--compiler-args `{0}`: {1}")]
+    CompilerArgs(String, String),
+    #[error("{flag} keeps the submissions in {language} from building, so none was graded:\n{}", crate::plain::lines(.output))]
+    Addition {
+        flag: &'static str,
+        language: String,
+        output: String,
+    },
 }

@@ -75,12 +75,18 @@ impl Upload {
         }
     }
 
+    pub fn into_files(self) -> Vec<SourceFile> {
+        self.files.into_values().collect()
+    }
+
     /// The student's program, or why there is none. Only the machine's faults are errors.
     pub fn open(
-        self,
+        mut self,
         languages: &Languages,
         unpacked: &mut Unpacked,
     ) -> Result<Submission, SubmissionError> {
+        let files = unwrap(std::mem::take(&mut self.files).into_values().collect());
+        self.add("", files);
         // An archive's files lie beside the loose ones, whatever folder it wraps them in.
         let place = |_: &Path, files| unwrap(files);
         self.open_with(unpacked, place, |source, files| program(source, files, languages))
@@ -134,7 +140,7 @@ impl Upload {
                         let inner = SourceFile::all_in(&folder).into_iter();
                         let inner = place(&name, inner.map(SourceFile::trusted).collect());
                         self.add(&archive::stem(&name).unwrap_or_default(), inner);
-                        defects.extend(left_out.map(|it| format!("{} {it}", name.display())));
+                        defects.extend(left_out.map(|it| format!("{} {it}; that is left out", name.display())));
                     }
                     Err(ArchiveError::Refused { defect, .. }) => {
                         fs_err::remove_dir_all(folder)?;
@@ -166,7 +172,7 @@ pub(super) fn program(source: &Path, files: Vec<SourceFile>, languages: &Languag
 }
 
 /// The files without the folders that wrap them all.
-pub(super) fn unwrap(mut files: Vec<SourceFile>) -> Vec<SourceFile> {
+fn unwrap(mut files: Vec<SourceFile>) -> Vec<SourceFile> {
     while are_wrapped(&files) {
         for file in &mut files {
             file.name = file.name.iter().skip(1).collect();
