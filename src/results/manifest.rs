@@ -32,6 +32,9 @@ pub(crate) struct Manifest {
     /// How many attempts each row sums up. In a merge of unlike runs, some rows have more.
     #[serde(default = "once")]
     pub(crate) repeat: u32,
+    /// The numbers of tries that `--pass-at` asks about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) pass_at: Vec<u32>,
     /// What `--measure` chose, in place of each problem's own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) measure: Option<Measure>,
@@ -136,6 +139,9 @@ pub(crate) struct SolverInfo {
     /// The values that `--vary` put in its command.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) settings: BTreeMap<String, String>,
+    /// Under `--pass-at`, whose try it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) contestant: Option<String>,
     /// A student's number on the course site.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) id: Option<String>,
@@ -283,6 +289,7 @@ impl Manifest {
             complete: false,
             expected_rows: 0,
             repeat: 1,
+            pass_at: Vec::new(),
             measure: None,
             clock: Clock::Cpu,
             noise: Noise::default(),

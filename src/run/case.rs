@@ -1,5 +1,6 @@
 //! One worker's work on one case: loading it once, and every attempt at it.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use rand::SeedableRng;
@@ -40,6 +41,21 @@ struct Turn<'a> {
     cpu: Option<usize>,
 }
 
+/// The turns in groups, which are those of identical programs if they `may_share`.
+fn grouped(turns: Vec<Turn<'_>>, may_share: bool) -> Vec<Vec<Turn<'_>>> {
+    if !may_share || turns.len() == 1 {
+        return turns.into_iter().map(|turn| vec![turn]).collect();
+    }
+    let (mut groups, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
+    for turn in turns {
+        let program = std::ptr::from_ref(turn.solution.original());
+        let place = *places.entry(program).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(turn);
+    }
+    groups
+}
+
 impl Workers<'_> {
     /// Makes the attempts that `solvers` lack at a case: a round of all, for each repeat.
     pub(super) fn grade(
@@ -74,7 +90,7 @@ impl Workers<'_> {
         let refusal = refusal
             .map(|refusal| refusal.into_judgement())
             .transpose()?;
-        let mut turns = Vec::from_iter(solvers.into_iter().filter_map(|solver| {
+        let turns = Vec::from_iter(solvers.into_iter().filter_map(|solver| {
             let solution = self.grading.solvers[solver].solution(&planned.series.problem)?;
             Some(Turn {
                 solver,
@@ -84,15 +100,17 @@ impl Workers<'_> {
             })
         }));
         let warmup = self.grading.config.warmup.unwrap_or(0);
+        let is_shuffled = self.retries.is_some() || self.grading.repeat > 1;
+        // Identical programs share one attempt, unless it is their times that are wanted.
+        let mut turns = grouped(turns, !is_shuffled);
         // Whoever goes first finds the caches colder, so the solvers take turns at that. Where
         // times are compared, each round is in a random order of its own.
         let first = planned.position as usize % turns.len().max(1);
         turns.rotate_left(first);
-        let is_shuffled = self.retries.is_some() || self.grading.repeat > 1;
         let mut random = is_shuffled.then(|| ChaCha8Rng::seed_from_u64(planned.position));
         for round in 1..=warmup + self.grading.repeat {
             random.iter_mut().for_each(|random| turns.shuffle(random));
-            let take = |&turn: &Turn<'_>| {
+            let take_one = |turn: Turn<'_>, shared: &mut Option<_>, is_last: bool| {
                 let turn = Turn {
                     number: round.saturating_sub(warmup).max(1),
                     ..turn
@@ -110,14 +128,17 @@ impl Workers<'_> {
                     }
                     (Some(instance), None) => {
                         let attempt = || self.counted_attempt(planned, instance, turn);
-                        let (judgement, trace) = match turn.solution.hands_in() {
-                            true => attempt()?,
-                            false => self.duplicates.once(
+                        let (mut judgement, mut trace) = match shared.take() {
+                            Some(result) => result,
+                            None if turn.solution.hands_in() => attempt()?,
+                            None => self.duplicates.once(
                                 planned.position,
                                 (turn.solver, turn.number),
                                 attempt,
                             )?,
                         };
+                        *shared = (!is_last).then(|| (judgement.clone(), trace.clone()));
+                        turn.solution.claim(&mut judgement, &mut trace);
                         self.record(
                             &case,
                             turn,
@@ -128,6 +149,10 @@ impl Workers<'_> {
                     (_, refusal) => (refusal.iter())
                         .try_for_each(|it| self.record(&case, turn, it.clone(), &Trace::default())),
                 }
+            };
+            let take = |group: &Vec<Turn<'_>>| {
+                let (mut shared, mut turns) = (None, group.iter().zip(1..));
+                turns.try_for_each(|(&turn, nth)| take_one(turn, &mut shared, nth == group.len()))
             };
             match self.retries.is_some() || turns.len() == 1 {
                 // Solvers that are timed against each other take turns on one core.

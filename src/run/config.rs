@@ -56,12 +56,24 @@ pub(crate) struct Config {
     )]
     #[serde(rename = "solver")]
     pub(crate) solvers: Vec<String>,
-    /// Build and grade every program in this folder or archive, or Moodle or Canvas download
+    /// Build and grade the programs in this folder, archive, file, or Moodle or Canvas download; with several problems, each on the one that it is named after
     #[arg(long, value_name = "DIR", help_heading = "Solvers")]
     pub(crate) submissions: Option<PathBuf>,
     /// Name the students after the site's gradebook file or a table of names; the absent are MISSING
     #[arg(long, value_name = "FILE", help_heading = "Solvers")]
     pub(crate) roster: Option<PathBuf>,
+    /// Start each submission from its file of this name [default: the one that does best on a few cases]
+    #[arg(long, value_name = "NAME", help_heading = "Solvers")]
+    pub(crate) entry: Option<String>,
+    /// Lay this folder's headers, driver or data over every submission
+    #[arg(long, value_name = "DIR", help_heading = "Solvers")]
+    pub(crate) include: Option<PathBuf>,
+    /// Add to a language's build of submissions, as in 'c=-ansi -Werror'; repeatable
+    #[arg(long, value_name = "LANGUAGE=ARGS", allow_hyphen_values = true, help_heading = "Solvers")]
+    pub(crate) compiler_args: Vec<String>,
+    /// Grade each program in DIR/CONTESTANT/PROBLEM/ as a try of its own, and report pass@K, as in 1,10
+    #[arg(long, value_name = "K", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..), help_heading = "Solvers")]
+    pub(crate) pass_at: Vec<u32>,
     /// Add to the table of languages that submissions and a package's programs are built by
     #[arg(long, value_name = "FILE", help_heading = "Solvers")]
     pub(crate) languages: Option<PathBuf>,
@@ -177,6 +189,10 @@ impl Config {
                 self.submissions.is_some(),
                 "--roster needs --submissions",
             ),
+            (self.entry.is_some(), self.submissions.is_some(), "--entry needs --submissions"),
+            (self.include.is_some(), self.submissions.is_some(), "--include needs --submissions"),
+            (!self.compiler_args.is_empty(), self.submissions.is_some(), "--compiler-args needs --submissions"),
+            (!self.pass_at.is_empty(), self.submissions.is_some(), "--pass-at needs --submissions"),
             (self.against.is_some(), self.race, "--against needs --race"),
         ];
         let unmet = needs
@@ -255,6 +271,8 @@ impl Config {
         {
             (one.solvers, one.submissions, one.answers) = (vec![named.clone()], None, None);
             (one.roster, one.vary) = (None, Vec::new());
+            (one.entry, one.include) = (None, None);
+            (one.compiler_args, one.pass_at) = (Vec::new(), Vec::new());
         } else if !self.solvers.is_empty() || self.submissions.is_some() || self.answers.is_some() {
             one.only.push(typable(solver));
         }

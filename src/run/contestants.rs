@@ -2,40 +2,28 @@
 
 use std::collections::HashSet;
 
+use super::entrants::Entrant;
 use super::{Config, RunError, Solver, answers};
 use crate::dataset::Plan;
 use crate::plain;
-use crate::submission::{self, Found, Hints, Languages};
+use crate::submission::{Found, Languages};
 
 impl Config {
-    /// Those that `--only` chooses.
+    /// Those that `--only` chooses. The entrants among them get their programs later, since
+    /// choosing those may take the run's limits and sandbox.
     pub(super) fn solvers(
         &self,
         plan: &Plan,
-        languages: &Languages,
         warn: &mut dyn FnMut(String),
-    ) -> Result<Vec<Solver>, RunError> {
-        let mut point_out = |warning| {
-            if self.cases.is_empty() {
-                warn(warning);
-            }
-        };
+    ) -> Result<(Vec<Solver>, Vec<Entrant>), RunError> {
         let mut solvers = Solver::varied(&self.solvers, &self.vary)?;
-        if let Some(folder) = &self.submissions {
-            let mut found = submission::class(folder, languages, self.roster.as_deref())?;
-            adopt(plan, &mut found, languages)?;
-            let skipped = skipped(&found);
-            (found.warnings.into_iter().chain(skipped)).for_each(&mut point_out);
-            if found.submissions.is_empty() {
-                return Err(RunError::NoSubmissions(folder.clone()));
-            }
-            solvers.extend(found.submissions.into_iter().map(Solver::submitted));
-        }
+        let mut entrants = self.entrants(plan, warn)?;
+        solvers.extend(entrants.iter().map(|entrant| Solver::awaited(entrant.info.clone())));
         if let Some(folder) = &self.answers {
             let (handed_in, strays) = answers::handed_in(folder, plan)?;
             if !strays.is_empty() {
                 let names = Vec::from_iter(strays.iter().map(|file| file.to_string_lossy()));
-                point_out(format!(
+                warn(format!(
                     "not graded, as they match no case (expected SOLVER/CASE.out): {}",
                     plain::some_of(&names)
                 ));
@@ -45,12 +33,18 @@ impl Config {
         if solvers.is_empty() {
             solvers.push(Solver::builtin());
         }
-        self.chosen(solvers)
+        let solvers = self.chosen(solvers)?;
+        let names = HashSet::<_>::from_iter(solvers.iter().map(Solver::name));
+        entrants.retain(|entrant| names.contains(&*entrant.info.name));
+        Ok((solvers, entrants))
     }
 
     /// Those that `--only` names or, where none has the name, matches as a glob.
     pub(crate) fn chosen(&self, mut solvers: Vec<Solver>) -> Result<Vec<Solver>, RunError> {
-        let names = Vec::from_iter(solvers.iter().map(|solver| solver.name().to_owned()));
+        // A contestant's name stands for all their tries.
+        let contestants = solvers.iter().filter_map(|solver| solver.info.contestant.clone());
+        let names = solvers.iter().map(|solver| solver.name().to_owned());
+        let names = Vec::from_iter(names.chain(contestants));
         let mut chosen = HashSet::new();
         for wanted in &self.only {
             let glob = plain::glob(wanted).filter(|_| !names.contains(wanted));
@@ -66,7 +60,10 @@ impl Config {
             }
             chosen.extend(found.into_iter().map(String::as_str));
         }
-        solvers.retain(|solver| self.only.is_empty() || chosen.contains(solver.name()));
+        solvers.retain(|Solver { info, .. }| {
+            let mut own = info.contestant.iter().chain([&info.name]);
+            self.only.is_empty() || own.any(|name| chosen.contains(&**name))
+        });
         Ok(solvers)
     }
 }
@@ -76,29 +73,12 @@ pub(crate) fn skipped(found: &Found) -> Option<String> {
     let names = Vec::from_iter(found.skipped.iter().map(|file| file.to_string_lossy()));
     let names = (!names.is_empty()).then(|| plain::some_of(&names))?;
     Some(format!(
-        "not graded, as they are in no known language: {names}"
+        "not graded, as they are in no known language or for no known problem: {names}"
     ))
 }
 
-/// Has submissions built as the plan's packages say. Each is built once, for all problems.
+/// Has submissions built as the package of the plan's one problem says, if it is one.
 pub(crate) fn adopt(plan: &Plan, found: &mut Found, languages: &Languages) -> Result<(), RunError> {
-    let problems = plan.problems();
-    let packages = Vec::from_iter(
-        problems
-            .iter()
-            .filter_map(|problem| problem.package.as_ref()),
-    );
-    if problems.len() > 1
-        && packages
-            .iter()
-            .any(|package| package.hints != Hints::default())
-    {
-        return Err(RunError::Usage(
-            "a package with its own rules for building submissions, such as include/, must be run alone",
-        ));
-    }
-    match packages.first() {
-        Some(package) if packages.len() == problems.len() => Ok(package.adopt(found, languages)?),
-        _ => Ok(()),
-    }
+    let package = plan.problems().first().and_then(|problem| problem.package.as_ref());
+    Ok(package.map_or(Ok(()), |package| package.adopt(found, languages))?)
 }

@@ -20,6 +20,8 @@ pub(crate) enum RunError {
     SameName(String),
     #[error("there is no solver `{name}`, only {known}")]
     NoSuchSolver { name: String, known: String },
+    #[error("--entry {0}: no submission has a source or a script of that name")]
+    NoSuchEntry(String),
     #[error("{} holds no submissions", .0.display())]
     NoSubmissions(PathBuf),
     #[error("{} holds no answers: expected files such as SOLVER/CASE.out", .0.display())]

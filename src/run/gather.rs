@@ -26,11 +26,16 @@ impl Config {
         let (plan, registry) = self.plan()?;
         let mut warnings = plan.warnings();
         warnings.iter().for_each(|warning| control.warn(warning));
-        let solvers = self.solvers(&plan, &registry.languages, &mut |warning| {
-            control.warn(&warning);
-            warnings.push(warning);
-        })?;
+        // They would drown the one row that `--case` asks about.
+        let mut warn = |warning: String| {
+            if self.cases.is_empty() {
+                control.warn(&warning);
+                warnings.push(warning);
+            }
+        };
+        let (solvers, entrants) = self.solvers(&plan, &mut warn)?;
         let mut grading = self.grading(plan, solvers, registry.executor, out, control)?;
+        grading.admit(entrants, control, &mut warn)?;
         grading.warnings = warnings;
         Ok(grading)
     }

@@ -1,9 +1,7 @@
 //! Everything that decides a run's rows.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
-
-use rayon::prelude::*;
 
 use super::policy::InOrder;
 use super::scope::Scope;
@@ -81,32 +79,6 @@ impl Grading {
             }
         }
         Ok(())
-    }
-
-    /// Does all that must not count against the time of the solvers that `are_wanted`.
-    pub(crate) fn prepare(
-        &self,
-        are_wanted: &[bool],
-        control: &Control<'_>,
-    ) -> Result<(), RunError> {
-        self.prepare_builtins(control)?;
-        let wanted = self
-            .solvers
-            .iter()
-            .zip(are_wanted)
-            .filter(|(_, is_wanted)| **is_wanted);
-        let solutions =
-            wanted.flat_map(|(solver, _)| solver.solutions().map(move |it| (solver, it)));
-        let mut seen = HashSet::new();
-        let distinct = Vec::from_iter(
-            solutions.filter(|&(_, solution)| seen.insert(std::ptr::from_ref(solution).addr())),
-        );
-        distinct
-            .into_par_iter()
-            .with_max_len(1)
-            .try_for_each(|(solver, solution)| {
-                solution.build(solver.name(), &self.executor, control)
-            })
     }
 
     /// Fails if this machine lacks a tool for some solvers, which then have no rows.
@@ -203,6 +175,7 @@ impl Grading {
         manifest.shard = shard;
         manifest.sandbox = solutions().any(|solution| self.confines(solution));
         manifest.repeat = self.repeat;
+        manifest.pass_at.clone_from(&self.config.pass_at);
         manifest.measure = self.config.measure;
         manifest.clock = self.config.clock.unwrap_or_default();
         manifest.problems = problems

@@ -4,12 +4,15 @@
 //! has, a [`Policy`] chooses among the rest, workers make them, and one thread writes the journal.
 
 mod answers;
+mod builds;
 mod case;
 mod command;
 mod config;
 pub(crate) mod contestants;
 mod duplicates;
 pub(crate) mod earlier;
+pub(crate) mod entrants;
+mod entry;
 mod error;
 mod fingerprints;
 mod gather;
@@ -18,6 +21,7 @@ mod keep;
 mod lazy;
 mod outputs;
 mod policy;
+mod programs;
 mod resume;
 mod schedule;
 mod scope;

@@ -9,6 +9,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
+use super::builds::Builds;
 use super::duplicates::DuplicateCases;
 use super::fingerprints::Fingerprinter;
 use super::keep::Keeper;
@@ -65,6 +66,7 @@ impl Runner<'_> {
             keeper: Keeper::new(grading, folder.path())?,
             outputs: Outputs::new(grading, folder.path())?,
             duplicates: DuplicateCases::find(grading),
+            builds: Builds::default(),
             watches: problems
                 .map(|problem| (problem.name(), Watch::of(&problem.files)))
                 .collect(),
@@ -129,6 +131,7 @@ pub(super) struct Workers<'a> {
     pub(super) keeper: Keeper<'a>,
     pub(super) outputs: Outputs<'a>,
     pub(super) duplicates: DuplicateCases,
+    builds: Builds<'a>,
     /// By problem.
     pub(super) watches: HashMap<&'a str, Watch>,
     pub(super) control: &'a Control<'a>,
@@ -203,10 +206,15 @@ impl Workers<'_> {
                     dispatch.busy += 1;
                     drop(dispatch);
                     let planned = self.grading.plan.case(position);
-                    let undone = self.keep_possible(&planned, &mut solvers);
-                    if !solvers.is_empty() {
-                        self.grade(&planned, solvers, cpu)?;
-                    }
+                    let grade = |mut solvers| {
+                        let undone = self.keep_possible(&planned, &mut solvers);
+                        if !solvers.is_empty() {
+                            self.grade(&planned, solvers, cpu)?;
+                        }
+                        Ok(undone)
+                    };
+                    let place = (self.grading, &*planned.series.problem);
+                    let undone = self.builds.with(place, solvers, self.control, grade)?;
                     dispatch = crate::lock(&self.dispatch);
                     dispatch.busy -= 1;
                     dispatch.undone += undone;

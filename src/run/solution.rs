@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::RunError;
 use super::watch::Watch;
@@ -24,8 +24,13 @@ pub(super) struct Solution {
     pub(super) digest: Digest,
     /// The files that it is run or built from.
     watch: Watch,
-    /// Unset until [`Self::build`], and for what is no program.
-    built: OnceLock<Result<Executable, NotBuilt>>,
+    /// What its rows say of it, such as which file it starts from. Mostly nothing.
+    pub(super) label: String,
+    /// Another solver's identical program, which is built and run in its place.
+    original: Option<Arc<Solution>>,
+    /// `None` until [`Self::build`], and for what is no program.
+    built: Mutex<Option<Arc<Result<Executable, NotBuilt>>>>,
+    unavailable: OnceLock<String>,
 }
 
 pub(super) enum Kind {
@@ -44,7 +49,10 @@ impl Solution {
             kind,
             digest,
             watch: Watch::default(),
-            built: OnceLock::new(),
+            label: String::new(),
+            original: None,
+            built: Mutex::default(),
+            unavailable: OnceLock::new(),
         }
     }
 
@@ -55,6 +63,49 @@ impl Solution {
     pub(super) fn submitted(submission: Submission) -> Self {
         let (watch, digest) = (Watch::of(&submission.files()), submission.digest());
         Self::new(Kind::Submission(submission.into()), digest).watching(watch)
+    }
+
+    fn submission(&self) -> Option<&Submission> {
+        match &self.kind {
+            Kind::Submission(submission) => Some(submission),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a submission with something to run.
+    pub(super) fn is_program(&self) -> bool {
+        self.submission().is_some_and(Submission::is_program)
+    }
+
+    /// Its digest, unless installing its compiler would change that: the run can then be resumed.
+    pub(super) fn lasting_digest(&self) -> Option<Digest> {
+        (self.submission().is_none_or(Submission::has_toolchain)).then_some(self.digest)
+    }
+
+    pub(super) fn share_with(&mut self, original: Arc<Self>) {
+        self.original = Some(original);
+    }
+
+    /// The solution that is built and run for this one: itself, or an identical one.
+    pub(super) fn original(&self) -> &Self {
+        self.original.as_deref().unwrap_or(self)
+    }
+
+    /// Makes the result of its original's attempt its own.
+    pub(super) fn claim(&self, judgement: &mut Judgement, trace: &mut Trace) {
+        let [theirs, own] = [self.original(), self].map(|it| it.submission()?.entry()?.to_str());
+        // A compiler's message or a traceback would name a classmate's file.
+        if let Some((theirs, own)) = theirs.zip(own).filter(|(theirs, own)| theirs != own) {
+            for text in judgement.feedback.iter_mut().chain([&mut judgement.message]) {
+                *text = text.replace(theirs, own);
+            }
+            trace.stderr = String::from_utf8_lossy(&trace.stderr).replace(theirs, own).into();
+        }
+        match (&*self.label, &*judgement.message) {
+            ("", _) => {}
+            (label, "") => judgement.message = label.to_owned(),
+            (label, message) => judgement.message = format!("{} ({label})", plain::brief(message, 400)),
+        }
     }
 
     /// Whether contests give its language more time and memory.
@@ -82,10 +133,25 @@ impl Solution {
 
     /// What this machine lacks to build it, once that has been tried.
     pub(super) fn unavailable(&self) -> Option<&str> {
-        match self.built.get()? {
-            Err(NotBuilt::Unavailable(cause)) => Some(cause),
-            _ => None,
-        }
+        self.original().unavailable.get().map(String::as_str)
+    }
+
+    fn built(&self) -> Option<Arc<Result<Executable, NotBuilt>>> {
+        crate::lock(&self.original().built).clone()
+    }
+
+    /// Whether building it has been tried. A worker that is at that is not waited for.
+    pub(super) fn is_prepared(&self) -> bool {
+        (self.original().built.try_lock()).is_ok_and(|built| built.is_some())
+    }
+
+    pub(super) fn is_built(&self) -> bool {
+        self.built().is_some_and(|built| built.is_ok())
+    }
+
+    /// Frees the room that its build takes. It must be built again before another attempt.
+    pub(super) fn remove_build(&self) {
+        crate::lock(&self.built).take();
     }
 
     pub(super) fn hands_in(&self) -> bool {
@@ -120,8 +186,12 @@ impl Solution {
         executor: &Executor,
         control: &Control<'_>,
     ) -> Result<(), RunError> {
+        if let Some(original) = &self.original {
+            return original.build(solver, executor, control);
+        }
+        let mut slot = crate::lock(&self.built);
         let built = match &self.kind {
-            _ if self.built.get().is_some() => return Ok(()),
+            _ if slot.is_some() => return Ok(()),
             Kind::Command(program, snapshot) => {
                 let program = snapshot.as_ref().map_or(program, |copy| &copy.program);
                 Ok(executor.command(program.clone())?)
@@ -138,7 +208,10 @@ impl Solution {
             let cause = plain::brief(&error.summary, 120);
             control.warn(format!("{solver} did not build: {cause}"));
         }
-        let _ = self.built.set(built);
+        if let Err(NotBuilt::Unavailable(cause)) = &built {
+            self.unavailable.get_or_init(|| cause.clone());
+        }
+        *slot = Some(built.into());
         Ok(())
     }
 
@@ -151,12 +224,13 @@ impl Solution {
     ) -> Result<(Judgement, Trace), RunError> {
         let not_run =
             |verdict, message: &str| Ok((Judgement::new(verdict, message), Trace::default()));
-        let (output, numbered);
+        let (output, numbered, built);
         let solver = match &self.kind {
             Kind::Builtin(flags) => problem::Solver::Reference(flags),
             Kind::Function(function) => problem::Solver::Function(function),
             Kind::Command(..) | Kind::Submission(_) => {
-                match self.built.get().expect("it was built beforehand") {
+                built = self.built().expect("it was built beforehand");
+                match &*built {
                     Ok(built) => {
                         numbered = with_number(built, conditions.number)
                             .filter(|_| self.trust() == Some(Trust::Own));

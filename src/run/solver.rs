@@ -18,7 +18,6 @@ pub(crate) struct Solver {
     pub(crate) info: SolverInfo,
     /// For the problems that have no entry in `by_problem`.
     general: Option<Arc<Solution>>,
-    /// Solvers with identical programs may share one, which is then built once.
     by_problem: HashMap<String, Arc<Solution>>,
 }
 
@@ -45,6 +44,14 @@ impl Solver {
             info,
             general: None,
             by_problem,
+        }
+    }
+
+    /// Stands for a contestant whose programs have yet to be chosen.
+    pub(super) fn awaited(info: SolverInfo) -> Self {
+        Self {
+            info,
+            ..Self::submitted(Submission::missing("", String::new()))
         }
     }
 
@@ -128,7 +135,7 @@ impl Solver {
             ..SolverInfo::default()
         };
         let solution = Solution::submitted(submission);
-        info.digest = Some(solution.digest);
+        info.digest = solution.lasting_digest();
         Self {
             general: Some(solution.into()),
             ..Self::with_solutions(info, HashMap::new())
@@ -140,8 +147,12 @@ impl Solver {
     }
 
     pub(super) fn solution(&self, problem: &Problem) -> Option<&Solution> {
-        let own = self.by_problem.get(problem.name());
-        own.or(self.general.as_ref()).map(Arc::as_ref)
+        self.own_solution(problem).or(self.general.as_deref())
+    }
+
+    /// The one that is for no other problem.
+    pub(super) fn own_solution(&self, problem: &Problem) -> Option<&Solution> {
+        self.by_problem.get(problem.name()).map(Arc::as_ref)
     }
 
     pub(super) fn solutions(&self) -> impl Iterator<Item = &Solution> {
@@ -165,7 +176,7 @@ impl Solver {
 
     /// What this machine lacks to build one of its programs, once that has been tried.
     pub(crate) fn unavailable(&self) -> Option<&str> {
-        self.solutions().find_map(Solution::unavailable)
+        self.solutions().filter_map(Solution::unavailable).min()
     }
 
     /// Refuses a solver that cannot be tried on all of `problems`.
@@ -198,8 +209,9 @@ impl Solver {
         })
     }
 
+    /// Builds the program that it has for every problem, if it has one.
     pub(crate) fn build(&self, executor: &Executor, control: &Control<'_>) -> Result<(), RunError> {
-        (self.solutions()).try_for_each(|solution| solution.build(self.name(), executor, control))
+        (self.general.iter()).try_for_each(|solution| solution.build(self.name(), executor, control))
     }
 
     /// Tries it on an input outside any run's rows, and scores it. It must have been built.

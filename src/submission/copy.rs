@@ -72,7 +72,7 @@ impl Submission {
             let mut bytes = fs_err::read(&file.path).map_err(Failure::unavailable)?;
             match code.filter(|_| !file.is_generated()) {
                 Some((code, language)) if language.is_source(&name) => {
-                    bytes = clean_text(bytes, language.utf8);
+                    bytes = clean_text(bytes);
                     let mut proper = language.proper_name(&name);
                     if files::has_extension(&name, "java") {
                         let declared = java::declared(&decode(&bytes));
@@ -102,11 +102,11 @@ impl Submission {
                     list.push(name.clone());
                 }
                 Some((_, language)) if language.is_header(&name) => {
-                    bytes = clean_text(bytes, false);
+                    bytes = clean_text(bytes);
                     layout.includes.extend(name.parent().map(Path::to_owned));
                 }
                 _ if source::shebang(&file.path).is_some() => {
-                    bytes = with_local_interpreter(clean_script(clean_text(bytes, false)));
+                    bytes = with_local_interpreter(clean_script(clean_text(bytes)));
                 }
                 _ if source::is_native(&file.path) || file.is_generated() || is_document(&name) => {
                 }
@@ -157,16 +157,13 @@ pub(super) fn make_executable(file: &Path) -> io::Result<()> {
     fs_err::set_permissions(file, Permissions::from_mode(0o700))
 }
 
-/// Whether a source has a byte-order mark, or its tools insist on `utf8`. Other bytes, and those of
-/// a Python file that declares its coding, are the compiler's business.
-fn needs_decoding(bytes: &[u8], utf8: bool) -> bool {
+/// A source as UTF-8, which tests are written in. One that declares its coding, as Python's may,
+/// or that carries a binary payload, stays as it is.
+fn clean_text(bytes: Vec<u8>) -> Vec<u8> {
     static CODING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u)\A(.*\n)?[ \t]*#.*coding[:=]").unwrap());
-    encoding_rs::Encoding::for_bom(bytes).is_some() || utf8 && !CODING.is_match(bytes)
-}
-
-fn clean_text(bytes: Vec<u8>, utf8: bool) -> Vec<u8> {
-    match needs_decoding(&bytes, utf8) {
+    let has_mark = encoding_rs::Encoding::for_bom(&bytes).is_some();
+    match has_mark || !(bytes.is_ascii() || bytes.contains(&0) || CODING.is_match(&bytes)) {
         true => files::decode_text(&bytes).0.into_owned().into_bytes(),
         false => bytes,
     }

@@ -266,7 +266,9 @@ impl Languages {
                 let is_compiled = !language.is_interpreted();
                 let build = (language.build.as_ref().filter(|_| is_compiled))
                     .ok_or_else(|| refuse(format!("{name} is not compiled")))?;
-                let longer = format!("{} {}", build.text, crate::plain::shell_command(&args));
+                // After `-x c`, a library among the arguments would be read as a source.
+                let reset = if build.text.contains(" -x c") { " -x none" } else { "" };
+                let longer = format!("{}{reset} {}", build.text, crate::plain::shell_command(&args));
                 language.build = Some(Command::try_from(longer).map_err(refuse)?);
                 language.has_user_args = true;
             }

@@ -193,30 +193,91 @@ impl Submission {
         }
     }
 
+    /// The submission as it starts from its file called `name`, with or without the extension.
+    pub fn starting_at(&self, name: &str, languages: &Languages) -> Option<Self> {
+        let wanted = name.to_lowercase();
+        let is_named = |file: &SourceFile| {
+            let own = PathBuf::from(file.name.to_string_lossy().to_lowercase());
+            own.ends_with(&wanted) || own.with_extension("").ends_with(&wanted)
+        };
+        let kind = (entry::Sources::in_any(&self.files, languages).starting_in(is_named)).or_else(|| {
+            let mut scripts = self.files.iter().filter(|it| source::is_executable(&it.path));
+            Some(Kind::Executable(scripts.find(|it| is_named(it))?.name.clone()))
+        })?;
+        Some(self.clone().with_kind(kind))
+    }
+
+    /// Whether there is something to build and run.
+    pub fn is_program(&self) -> bool {
+        matches!(self.kind, Kind::Executable(_) | Kind::Scripted | Kind::Code(_))
+    }
+
+    /// False if this machine lacks its language, or cannot read it.
+    pub fn has_toolchain(&self) -> bool {
+        match &self.kind {
+            Kind::Code(code) => toolchain::Toolchain::of(&code.language, None).is_ok(),
+            Kind::Executable(name) => {
+                let mut main = self.files.iter().filter(|file| file.name == *name);
+                main.all(|it| source::is_native(&it.path) || toolchain::interpreter_of(&it.path).is_some())
+            }
+            kind => !matches!(kind, Kind::Unavailable(_)),
+        }
+    }
+
     /// Changes with its files, its entry point, its compiler or interpreter and what those read
-    /// from elsewhere, and not with where it lies.
+    /// from elsewhere. Where it lies is no matter, nor is the name of its only source, so that
+    /// identical programs have one digest.
     pub fn digest(&self) -> Digest {
-        let contents = self.files.iter().map(|file| {
-            let name = file.name.as_os_str().as_encoded_bytes();
-            (name, files::hash(&file.path).ok().map(Digest::from))
-        });
         let interpreters = || {
             let scripts = self.files.iter().map(|file| &*file.path);
             Vec::from_iter(scripts.filter_map(toolchain::interpreter_of))
         };
-        let start = match &self.kind {
-            Kind::Executable(name) => Digest::of(&(name.to_string_lossy(), interpreters())),
-            Kind::Scripted => Digest::of(&(build::script_tools(), interpreters())),
+        let (tools, is_alone) = match &self.kind {
             Kind::Code(code) => {
-                let all = [&code.alternative, &code.preferred].into_iter().flatten();
-                let all = all.chain([&code.language]);
-                let tools = Vec::from_iter(all.map(|language| language.fingerprint(&self.files)));
-                Digest::of(&(code.main.to_string_lossy(), &code.class, tools))
+                let tools = code.languages().map(|language| language.fingerprint(&self.files));
+                let sources = self.files.iter().filter(|it| code.language.is_source(&it.name));
+                (tools.collect(), sources.count() == 1 && code.main.iter().count() == 1)
             }
-            Kind::Programs(_) => Digest::default(),
-            Kind::Unclear(why) | Kind::Missing(why) | Kind::Unavailable(why) => Digest::of(why),
+            Kind::Executable(_) => (interpreters(), self.files.len() == 1),
+            Kind::Scripted => (vec![Digest::of(&(build::script_tools(), interpreters()))], false),
+            _ => (Vec::new(), false),
         };
-        Digest::of(&(Vec::from_iter(contents), start, &self.constants))
+        Digest::of(&(self.hash_files(self.entry().filter(|_| is_alone)), tools))
+    }
+
+    /// As [`Self::digest`], with every name and without this machine's tools. Stored runs hold it,
+    /// and shards from different machines are compared by it.
+    pub fn source_digest(&self) -> Digest {
+        self.hash_files(None)
+    }
+
+    /// The name `nameless` is left out.
+    fn hash_files(&self, nameless: Option<&Path>) -> Digest {
+        let contents = self.files.iter().map(|file| {
+            let name = Some(&*file.name).filter(|&name| Some(name) != nameless);
+            let name = name.map_or(&[][..], |name| name.as_os_str().as_encoded_bytes());
+            (name, files::hash(&file.path).ok().map(Digest::from))
+        });
+        let mut languages = Vec::new();
+        let main = self.entry().filter(|_| nameless.is_none());
+        let main = main.map(|name| name.display().to_string()).unwrap_or_default();
+        let start = match &self.kind {
+            Kind::Code(code) => {
+                languages.extend(code.languages().map(|language| language.entry()));
+                code.class.clone().unwrap_or(main)
+            }
+            Kind::Unclear(why) | Kind::Missing(why) | Kind::Unavailable(why) => why.clone(),
+            _ => main,
+        };
+        Digest::of(&(Vec::from_iter(contents), start, languages, &self.constants))
+    }
+}
+
+impl Code {
+    /// Each that it may be built in.
+    fn languages(&self) -> impl Iterator<Item = &Arc<Language>> {
+        let others = [&self.alternative, &self.preferred].into_iter().flatten();
+        others.chain([&self.language])
     }
 }
 
@@ -232,7 +293,7 @@ pub(crate) struct Found {
 }
 
 impl Found {
-    fn sort(&mut self) {
+    pub fn sort(&mut self) {
         (self.submissions).sort_by(|left, right| left.name.cmp(&right.name));
         self.skipped.sort();
     }

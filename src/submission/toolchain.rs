@@ -97,16 +97,22 @@ impl Language {
         let (tools, search_path) = self.hashed.tools.get_or_init(|| self.hash_tools());
         let code = files.iter().filter(|file| self.is_code(&file.name));
         let mut pending = Vec::from_iter(code.flat_map(|file| source::imports(&file.text())));
+        let library = |name: String| {
+            let mut known = crate::lock(&self.hashed.libraries);
+            let read = |name: &String| Arc::new(self.library(name, search_path));
+            known.entry(name).or_insert_with_key(read).clone()
+        };
         let (mut seen, mut hashes) = (HashSet::new(), Vec::new());
         while let Some(name) = pending.pop() {
             if seen.insert(name.clone()) {
-                let mut known = crate::lock(&self.hashed.libraries);
-                let library = (known.entry(name))
-                    .or_insert_with_key(|name| self.library(name, search_path).into());
+                let library = library(name);
                 hashes.extend_from_slice(&library.hashes);
                 pending.extend_from_slice(&library.imports);
             }
         }
+        // A script called `random.py` hides that module, so such a name matters.
+        let scripts = files.iter().filter(|it| self.is_interpreted() && self.is_source(&it.name));
+        hashes.extend(scripts.flat_map(|script| library(script.stem()).hashes.clone()));
         Digest::of(&(tools, hashes))
     }
 

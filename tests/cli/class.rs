@@ -117,7 +117,7 @@ fn a_moodle_download_gives_each_student_one_row() {
             ("Di", "MISSING", "essay.pdf"),
             ("Ed", "MISSING", "cut.zip is damaged"),
             ("Fay", "MISSING", "outside itself"),
-            ("Gus", "CE", "new.py, old.py"),
+            ("Gus", "AC", "started from new.py"),
         ],
     );
 }
@@ -141,7 +141,7 @@ fn a_canvas_download_reads_the_same_zipped_or_not() {
         for (name, content) in files {
             dir.write(&format!("unpacked/submissions/{name}"), content);
         }
-        run(&dir, &format!("--submissions {source}")).says("a-1.py counts");
+        run(&dir, &format!("--submissions {source}")).says("started from a.py, and not from earlier a.py");
         expect(
             &dir,
             &[

@@ -148,13 +148,13 @@ fn one_that_does_not_build_is_ce_and_the_rest_go_on() {
     run.expect("good", "AC", &[]);
     run.expect("broken", "CE", &["broken.c:1:", "missing"]);
     run.expect("syntax", "CE", &["SyntaxError"]);
-    run.expect("both", "CE", &["main.c", "main.py"]);
+    run.expect("both", "AC", &["started from main.c"]);
     run.expect("nothing", "CE", &["run"]);
     assert!(run.stderr.contains("warning: syntax did not build"));
 }
 
 #[test]
-fn a_folder_that_was_split_for_want_of_a_main_file_is_pointed_out() {
+fn a_folder_of_several_programs_is_pointed_out() {
     let names = [
         "ann.py",
         "bob.py",
@@ -303,7 +303,7 @@ fn no_program_is_dropped_or_guessed_in_silence() {
     for name in ["accepted/main", "accepted/other", "accepted/tested", "kim"] {
         run.expect(name, "AC", &[]);
     }
-    run.expect("accepted/two", "CE", &["a.py", "b.py"]);
+    run.expect("accepted/two", "AC", &["started from a.py"]);
     assert!(run.stderr.contains("not from second.py"), "{}", run.stderr);
 }
 
