@@ -1,9 +1,8 @@
-//! The CPU that grading a class again takes, as a share of the first time.
+//! What grading a class costs: a second time, as a lab grows, and with many tries.
 //!
-//! `cargo bench --bench class -- [--students N] [--cases N] [--rounds N]`
+//! `cargo bench --bench class -- [regrade] [lab] [tries] [FLAGS]`; `--help` lists the sizes.
 //!
-//! Each student has a different C++ program in a Moodle download. Each round starts with an empty
-//! cache of builds.
+//! Every program differs from every other, and every first run starts with an empty cache of builds.
 
 #[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
 #[path = "../tests/cli/common.rs"]
@@ -12,14 +11,28 @@ mod usage;
 
 use clap::Parser;
 use common::{TestDir, column};
-use usage::{measure, median};
+use usage::{Usage, measure, median};
 
 #[derive(Parser)]
 struct Options {
+    /// [default: all]
+    #[arg(value_parser = ["regrade", "lab", "tries"])]
+    parts: Vec<String>,
+    /// The lab is graded with this many, and with ten times as many
     #[arg(long, default_value_t = 30)]
     students: usize,
     #[arg(long, default_value_t = 20)]
     cases: usize,
+    #[arg(long, default_value_t = 10)]
+    exercises: usize,
+    /// With --problems and --tries, the size of the run under --pass-at
+    #[arg(long, default_value_t = 10)]
+    contestants: usize,
+    #[arg(long, default_value_t = 100)]
+    problems: usize,
+    /// It is graded with this many, and with a tenth of them
+    #[arg(long, default_value_t = 20)]
+    tries: usize,
     /// The median of this many counts
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -48,7 +61,7 @@ fn round(options: &Options) -> [f64; 3] {
     (0..options.students).for_each(|student| hand_in(&dir, student, 1));
     let cpu = |out, flags| {
         let mut command = dir.command(&format!(
-            "run tests --submissions download --sandbox --out {out} {flags}"
+            "run tests --submissions download --out {out} {flags}"
         ));
         command.env("GRADEBENCH_CACHE", dir.path("cache"));
         let cpu = measure(command).cpu;
@@ -61,9 +74,61 @@ fn round(options: &Options) -> [f64; 3] {
     [first, cpu("first", "--regrade"), cpu("second", "")]
 }
 
+/// Grades a table of shell scripts, so that no compiler's time hides the harness's own.
+fn table([contestants, problems, tries]: [usize; 3], flags: &str) -> Usage {
+    const CASES: usize = 2;
+    let dir = TestDir::new();
+    for problem in 1..=problems {
+        for case in 0..CASES {
+            dir.write(&format!("tests/ex{problem}/{case}.in"), format!("{case}\n"));
+            dir.write(&format!("tests/ex{problem}/{case}.ans"), format!("{}\n", case + problem));
+        }
+        for (author, nth) in (0..contestants).flat_map(|it| (0..tries).map(move |nth| (it, nth))) {
+            let script = format!("#!/bin/sh\n# {author} {nth}\nread n; echo $((n + {problem}))\n");
+            dir.write(&format!("class/author{author}/ex{problem}/try{nth}.sh"), script);
+        }
+    }
+    let tests = String::from_iter((1..=problems).map(|problem| format!(" tests/ex{problem}")));
+    let mut command = dir.command(&format!("run{tests} --submissions class --out run {flags}"));
+    command.env("GRADEBENCH_CACHE", dir.path("cache"));
+    let usage = measure(command);
+    let accepted = vec!["AC"; contestants * problems * tries * CASES];
+    assert_eq!(column(&dir.results("run"), "verdict"), accepted);
+    usage
+}
+
+/// Prints what a small and a large table cost.
+fn growth(options: &Options, sizes: [[usize; 3]; 2], flags: &str) {
+    println!("\n| contestants × problems × tries | CPU (s) | times the first | peak (MiB) |");
+    println!("|---|--:|--:|--:|");
+    let mut first = None;
+    for size @ [contestants, problems, tries] in sizes {
+        let rounds = Vec::from_iter((0..options.rounds).map(|_| table(size, flags)));
+        let [cpu, peak] = [median(&rounds, |it| it.cpu), median(&rounds, |it| it.peak_mib)];
+        let ratio = cpu / *first.get_or_insert(cpu);
+        println!("| {contestants} × {problems} × {tries} | {cpu:.2} | {ratio:.1} | {peak:.0} |");
+    }
+}
+
 fn main() {
     let options = Options::parse();
-    let rounds = Vec::from_iter((0..options.rounds).map(|_| round(&options)));
+    let wants = |part| options.parts.is_empty() || options.parts.iter().any(|it| it == part);
+    if wants("regrade") {
+        regrade(&options);
+    }
+    if wants("lab") {
+        let sizes = [1, 10].map(|times| [options.students * times, options.exercises, 1]);
+        growth(&options, sizes, "");
+    }
+    if wants("tries") {
+        let tries = [options.tries.div_ceil(10), options.tries];
+        let sizes = tries.map(|tries| [options.contestants, options.problems, tries]);
+        growth(&options, sizes, "--pass-at 1");
+    }
+}
+
+fn regrade(options: &Options) {
+    let rounds = Vec::from_iter((0..options.rounds).map(|_| round(options)));
     let (students, cases) = (options.students, options.cases);
     println!(
         "| {students} students, {cases} cases | CPU (s) | share of the first run |\n|---|--:|--:|"

@@ -128,7 +128,7 @@ impl Reader<'_> {
     /// Whether a folder's `files` are several people's: two folders in it have one problem's work.
     fn is_group(&self, files: &[SourceFile], problems: &Problems) -> bool {
         let mut members = HashMap::<usize, HashSet<_>>::new();
-        for file in files.iter().filter(|it| !self.languages.of(it).is_empty()) {
+        for file in files.iter().filter(|it| self.languages.is_program(it)) {
             let named = |part| problems.of_file(Path::new(part))?.only();
             let mut parts = file.name.iter();
             let member = parts.next().unwrap_or_default();

@@ -55,9 +55,9 @@ pub(super) struct Language {
     pub run: Command,
     #[serde(default)]
     pub fast: bool,
-    /// Whether its tools refuse text that is not UTF-8.
+    /// Has no effect, as all sources become UTF-8, but stored digests cover it.
     #[serde(default)]
-    pub utf8: bool,
+    utf8: bool,
     /// The language that a package's programs use instead, where it is installed.
     pub in_packages: Option<String>,
     /// The smallest program, with which `--compiler-args` and `--include` are tried.
@@ -290,6 +290,11 @@ impl Languages {
         let mut languages = Vec::from_iter(self.0.iter().filter(fits).cloned());
         languages.sort_by_key(|language| !language.lists_exactly(&file.name));
         languages
+    }
+
+    /// Whether a file is a source or an executable of its author's own.
+    pub(super) fn is_program(&self, file: &SourceFile) -> bool {
+        !file.is_generated() && (!self.of(file).is_empty() || source::is_executable(&file.path))
     }
 
     pub(super) fn is_header(&self, file: &Path) -> bool {

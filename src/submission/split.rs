@@ -24,9 +24,7 @@ pub(super) fn by_problem(
     problems: &Problems,
     languages: &Languages,
 ) -> Submission {
-    let is_program = |file: &SourceFile| {
-        !file.is_generated() && (!languages.of(file).is_empty() || source::is_executable(&file.path))
-    };
+    let is_program = |file: &SourceFile| languages.is_program(file);
     if files.iter().any(|file| file.unreadable().is_some()) || !files.iter().any(is_program) {
         return upload::program(source, files, languages);
     }
