@@ -81,11 +81,17 @@ fn table([contestants, problems, tries]: [usize; 3], flags: &str) -> Usage {
     for problem in 1..=problems {
         for case in 0..CASES {
             dir.write(&format!("tests/ex{problem}/{case}.in"), format!("{case}\n"));
-            dir.write(&format!("tests/ex{problem}/{case}.ans"), format!("{}\n", case + problem));
+            dir.write(
+                &format!("tests/ex{problem}/{case}.ans"),
+                format!("{}\n", case + problem),
+            );
         }
         for (author, nth) in (0..contestants).flat_map(|it| (0..tries).map(move |nth| (it, nth))) {
             let script = format!("#!/bin/sh\n# {author} {nth}\nread n; echo $((n + {problem}))\n");
-            dir.write(&format!("class/author{author}/ex{problem}/try{nth}.sh"), script);
+            dir.write(
+                &format!("class/author{author}/ex{problem}/try{nth}.sh"),
+                script,
+            );
         }
     }
     let tests = String::from_iter((1..=problems).map(|problem| format!(" tests/ex{problem}")));
@@ -104,7 +110,10 @@ fn growth(options: &Options, sizes: [[usize; 3]; 2], flags: &str) {
     let mut first = None;
     for size @ [contestants, problems, tries] in sizes {
         let rounds = Vec::from_iter((0..options.rounds).map(|_| table(size, flags)));
-        let [cpu, peak] = [median(&rounds, |it| it.cpu), median(&rounds, |it| it.peak_mib)];
+        let [cpu, peak] = [
+            median(&rounds, |it| it.cpu),
+            median(&rounds, |it| it.peak_mib),
+        ];
         let ratio = cpu / *first.get_or_insert(cpu);
         println!("| {contestants} × {problems} × {tries} | {cpu:.2} | {ratio:.1} | {peak:.0} |");
     }

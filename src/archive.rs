@@ -86,7 +86,9 @@ pub(crate) fn stem(path: &Path) -> Option<String> {
 pub(crate) fn unpack(archive: &Path, into: &Path) -> Result<(), ArchiveError> {
     let left_out = Quota::new(LIMIT).unpack(archive, into)?;
     let archive = archive.to_owned();
-    left_out.map_or(Ok(()), |defect| Err(ArchiveError::Refused { archive, defect }))
+    left_out.map_or(Ok(()), |defect| {
+        Err(ArchiveError::Refused { archive, defect })
+    })
 }
 
 impl Quota {
@@ -97,7 +99,11 @@ impl Quota {
 
     /// As [`unpack`], within what is left of this quota. An entry that leads outside or cannot be
     /// made is left out, so that it costs no other, and the first such defect is returned.
-    pub(crate) fn unpack(&mut self, archive: &Path, into: &Path) -> Result<Option<Defect>, ArchiveError> {
+    pub(crate) fn unpack(
+        &mut self,
+        archive: &Path,
+        into: &Path,
+    ) -> Result<Option<Defect>, ArchiveError> {
         let mut file = BufReader::new(File::open(archive)?);
         fs::create_dir_all(into)?;
         let mut unpacker = Unpacker {

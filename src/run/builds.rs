@@ -21,7 +21,11 @@ impl Grading {
     }
 
     /// Does all that must not count against the time of the solvers that `are_wanted`.
-    pub(crate) fn prepare(&self, are_wanted: &[bool], control: &Control<'_>) -> Result<(), RunError> {
+    pub(crate) fn prepare(
+        &self,
+        are_wanted: &[bool],
+        control: &Control<'_>,
+    ) -> Result<(), RunError> {
         self.prepare_builtins(control)?;
         let wanted = Vec::from_iter((0..self.solvers.len()).filter(|&solver| are_wanted[solver]));
         let problems = self.plan.problems();
@@ -29,7 +33,8 @@ impl Grading {
             true => &[],
             false => &problems[..],
         };
-        (early.iter()).try_for_each(|problem| self.build(problem, &wanted, problems.len() > 1, control))?;
+        (early.iter())
+            .try_for_each(|problem| self.build(problem, &wanted, problems.len() > 1, control))?;
         let general = wanted.par_iter().map(|&solver| &self.solvers[solver]);
         (general.with_max_len(1)).try_for_each(|solver| solver.build(&self.executor, control))
     }
@@ -44,19 +49,22 @@ impl Grading {
         let solvers = solvers.iter().map(|&solver| &self.solvers[solver]);
         let own = solvers.filter_map(|solver| Some((solver, solver.own_solution(problem)?)));
         let unbuilt = Vec::from_iter(own.filter(|(_, solution)| !solution.is_prepared()));
-        unbuilt.into_par_iter().with_max_len(1).try_for_each(|(solver, solution)| {
-            let name = match names_problem {
-                true => format!("{} of {}", problem.name(), solver.name()),
-                false => solver.name().to_owned(),
-            };
-            // Tries that do not build are too many to be news.
-            let quiet = Control {
-                progress: &|_| {},
-                ..*control
-            };
-            let is_try = solver.info.contestant.is_some();
-            solution.build(&name, &self.executor, if is_try { &quiet } else { control })
-        })
+        unbuilt
+            .into_par_iter()
+            .with_max_len(1)
+            .try_for_each(|(solver, solution)| {
+                let name = match names_problem {
+                    true => format!("{} of {}", problem.name(), solver.name()),
+                    false => solver.name().to_owned(),
+                };
+                // Tries that do not build are too many to be news.
+                let quiet = Control {
+                    progress: &|_| {},
+                    ..*control
+                };
+                let is_try = solver.info.contestant.is_some();
+                solution.build(&name, &self.executor, if is_try { &quiet } else { control })
+            })
     }
 }
 
@@ -76,13 +84,18 @@ impl<'a> Builds<'a> {
         let mut open = crate::lock(&self.0);
         open.entry(problem.name()).or_insert((problem, 0)).1 += 1;
         for (_, (done, _)) in open.extract_if(|_, (_, workers)| *workers == 0) {
-            let solutions = grading.solvers.iter().filter_map(|it| it.own_solution(done));
+            let solutions = grading
+                .solvers
+                .iter()
+                .filter_map(|it| it.own_solution(done));
             solutions.for_each(|solution| solution.remove_build());
         }
         drop(open);
         grading.build(problem, &solvers, true, control)?;
         let result = work(solvers);
-        crate::lock(&self.0).entry(problem.name()).and_modify(|(_, workers)| *workers -= 1);
+        crate::lock(&self.0)
+            .entry(problem.name())
+            .and_modify(|(_, workers)| *workers -= 1);
         result
     }
 }

@@ -69,7 +69,12 @@ pub(crate) struct Config {
     #[arg(long, value_name = "DIR", help_heading = "Solvers")]
     pub(crate) include: Option<PathBuf>,
     /// Add to a language's build of submissions, as in 'c=-ansi -Werror'; repeatable
-    #[arg(long, value_name = "LANGUAGE=ARGS", allow_hyphen_values = true, help_heading = "Solvers")]
+    #[arg(
+        long,
+        value_name = "LANGUAGE=ARGS",
+        allow_hyphen_values = true,
+        help_heading = "Solvers"
+    )]
     pub(crate) compiler_args: Vec<String>,
     /// Grade each program in DIR/CONTESTANT/PROBLEM/ as a try of its own, and report pass@K, as in 1,10
     #[arg(long, value_name = "K", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..), help_heading = "Solvers")]
@@ -189,10 +194,26 @@ impl Config {
                 self.submissions.is_some(),
                 "--roster needs --submissions",
             ),
-            (self.entry.is_some(), self.submissions.is_some(), "--entry needs --submissions"),
-            (self.include.is_some(), self.submissions.is_some(), "--include needs --submissions"),
-            (!self.compiler_args.is_empty(), self.submissions.is_some(), "--compiler-args needs --submissions"),
-            (!self.pass_at.is_empty(), self.submissions.is_some(), "--pass-at needs --submissions"),
+            (
+                self.entry.is_some(),
+                self.submissions.is_some(),
+                "--entry needs --submissions",
+            ),
+            (
+                self.include.is_some(),
+                self.submissions.is_some(),
+                "--include needs --submissions",
+            ),
+            (
+                !self.compiler_args.is_empty(),
+                self.submissions.is_some(),
+                "--compiler-args needs --submissions",
+            ),
+            (
+                !self.pass_at.is_empty(),
+                self.submissions.is_some(),
+                "--pass-at needs --submissions",
+            ),
             (self.against.is_some(), self.race, "--against needs --race"),
         ];
         let unmet = needs

@@ -18,7 +18,11 @@ impl Config {
     ) -> Result<(Vec<Solver>, Vec<Entrant>), RunError> {
         let mut solvers = Solver::varied(&self.solvers, &self.vary)?;
         let mut entrants = self.entrants(plan, warn)?;
-        solvers.extend(entrants.iter().map(|entrant| Solver::awaited(entrant.info.clone())));
+        solvers.extend(
+            entrants
+                .iter()
+                .map(|entrant| Solver::awaited(entrant.info.clone())),
+        );
         if let Some(folder) = &self.answers {
             let (handed_in, strays) = answers::handed_in(folder, plan)?;
             if !strays.is_empty() {
@@ -42,7 +46,9 @@ impl Config {
     /// Those that `--only` names or, where none has the name, matches as a glob.
     pub(crate) fn chosen(&self, mut solvers: Vec<Solver>) -> Result<Vec<Solver>, RunError> {
         // A contestant's name stands for all their tries.
-        let contestants = solvers.iter().filter_map(|solver| solver.info.contestant.clone());
+        let contestants = solvers
+            .iter()
+            .filter_map(|solver| solver.info.contestant.clone());
         let names = solvers.iter().map(|solver| solver.name().to_owned());
         let names = Vec::from_iter(names.chain(contestants));
         let mut chosen = HashSet::new();
@@ -79,6 +85,9 @@ pub(crate) fn skipped(found: &Found) -> Option<String> {
 
 /// Has submissions built as the package of the plan's one problem says, if it is one.
 pub(crate) fn adopt(plan: &Plan, found: &mut Found, languages: &Languages) -> Result<(), RunError> {
-    let package = plan.problems().first().and_then(|problem| problem.package.as_ref());
+    let package = plan
+        .problems()
+        .first()
+        .and_then(|problem| problem.package.as_ref());
     Ok(package.map_or(Ok(()), |package| package.adopt(found, languages))?)
 }

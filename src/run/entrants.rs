@@ -22,7 +22,10 @@ pub(crate) struct Entrant {
 impl Config {
     /// The table of languages for submissions. A problem's own programs get no `--compiler-args`.
     pub(super) fn submission_languages(&self) -> Result<Languages, RunError> {
-        Ok(Languages::with_args(self.languages.as_deref(), &self.compiler_args)?)
+        Ok(Languages::with_args(
+            self.languages.as_deref(),
+            &self.compiler_args,
+        )?)
     }
 
     /// Those of `--submissions`, as they were handed in.
@@ -37,7 +40,8 @@ impl Config {
         let (languages, problems) = (self.submission_languages()?, plan.problems());
         let is_table = problems.len() > 1 || !self.pass_at.is_empty();
         let named = is_table.then(|| self.named_problems(plan));
-        let mut found = submission::class(path, &languages, self.roster.as_deref(), named.as_ref())?;
+        let mut found =
+            submission::class(path, &languages, self.roster.as_deref(), named.as_ref())?;
         if let [problem] = problems[..]
             && let Some(package) = &problem.package
         {
@@ -67,9 +71,15 @@ impl Config {
                 ..SolverInfo::default()
             };
             let Some(programs) = submission.take_programs() else {
-                let programs = (0..names.len()).map(|at| (at, submission.clone())).collect();
+                let programs = (0..names.len())
+                    .map(|at| (at, submission.clone()))
+                    .collect();
                 info.contestant = (!self.pass_at.is_empty()).then(|| info.name.clone());
-                entrants.push(Entrant { info, source, programs });
+                entrants.push(Entrant {
+                    info,
+                    source,
+                    programs,
+                });
                 continue;
             };
             is_matched = true;
@@ -83,7 +93,10 @@ impl Config {
                 most_tries[problem] = counts[problem].max(most_tries[problem]);
             }
             for problem in (0..names.len()).filter(|&problem| counts[problem] == 0) {
-                let reason = format!("handed in no program that is named after {}", names[problem]);
+                let reason = format!(
+                    "handed in no program that is named after {}",
+                    names[problem]
+                );
                 tries[0].push((problem, Submission::missing(&info.name, reason)));
             }
             for (programs, number) in tries.into_iter().zip(1..) {
@@ -93,11 +106,16 @@ impl Config {
                     own.contestant = Some(info.name.clone());
                 }
                 info.notes.clear();
-                entrants.push(Entrant { info: own, source: source.clone(), programs });
+                entrants.push(Entrant {
+                    info: own,
+                    source: source.clone(),
+                    programs,
+                });
             }
         }
         if is_table {
-            self.table_warnings(&names, &most_tries, is_matched).for_each(warn);
+            self.table_warnings(&names, &most_tries, is_matched)
+                .for_each(warn);
         }
         Ok(entrants)
     }
@@ -108,16 +126,22 @@ impl Config {
         most_tries: &[usize],
         is_matched: bool,
     ) -> impl Iterator<Item = String> {
-        let untried = problems.iter().zip(most_tries).filter(|(_, tries)| **tries == 0);
+        let untried = problems
+            .iter()
+            .zip(most_tries)
+            .filter(|(_, tries)| **tries == 0);
         let untried = Vec::from_iter(untried.map(|(name, _)| name));
         let names = plain::some_of(&untried);
         let unmatched = (!untried.is_empty()).then(|| match is_matched {
             true => format!("nobody has a program that is named after {names}"),
-            false => format!("most programs are named after none of {names}, so each is graded on all"),
+            false => {
+                format!("most programs are named after none of {names}, so each is graded on all")
+            }
         });
         let most = most_tries.iter().max().copied().unwrap_or_default();
         let too_many = self.pass_at.iter().filter(move |&&k| k as usize > most);
-        let too_many = too_many.map(move |k| format!("--pass-at {k}: nobody has more than {most} tries at a problem"));
+        let too_many = too_many
+            .map(move |k| format!("--pass-at {k}: nobody has more than {most} tries at a problem"));
         unmatched.into_iter().chain(too_many)
     }
 
@@ -136,7 +160,9 @@ impl Config {
             let folder = (problem.info.path.as_deref()).or(folders.get(problem.name()).copied());
             NamedProblem {
                 name: problem.name().to_owned(),
-                folder: folder.and_then(|it| it.canonicalize().ok()).filter(|it| it.is_dir()),
+                folder: folder
+                    .and_then(|it| it.canonicalize().ok())
+                    .filter(|it| it.is_dir()),
             }
         });
         Problems::new(named.collect(), !self.pass_at.is_empty())

@@ -60,7 +60,11 @@ pub(super) fn best(
             let limits = grading.limits(planned.series, candidate.solution.is_slow());
             let conditions = Conditions::new(limits, control);
             let (judgement, _) = candidate.solution.attempt(&instance, None, conditions)?;
-            let sign = if problem.info.objective == Objective::Min { -1.0 } else { 1.0 };
+            let sign = if problem.info.objective == Objective::Min {
+                -1.0
+            } else {
+                1.0
+            };
             candidate.passed += u32::from(judgement.verdict == Verdict::Accepted);
             candidate.score += sign * judgement.score.unwrap_or_default();
         }
@@ -89,6 +93,12 @@ fn sample(plan: &Plan, problem: &Problem) -> Vec<u64> {
     let count = total.min(MAX_CASES);
     let mut picks = Vec::from_iter(0..count);
     picks.sort_by_key(|pick| pick.reverse_bits());
-    let position = |pick: u64| ranges.iter().cloned().flatten().nth((total / count * pick) as usize);
+    let position = |pick: u64| {
+        ranges
+            .iter()
+            .cloned()
+            .flatten()
+            .nth((total / count * pick) as usize)
+    };
     picks.into_iter().filter_map(position).collect()
 }

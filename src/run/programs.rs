@@ -37,38 +37,76 @@ impl Grading {
             return Ok(());
         }
         // What is chosen must not depend on `--case`, which may leave out whole problems too.
-        let whole = (!self.config.cases.is_empty()).then(|| self.config.plan()).transpose()?;
+        let whole = (!self.config.cases.is_empty())
+            .then(|| self.config.plan())
+            .transpose()?;
         let plan = whole.as_ref().map_or(&self.plan, |(plan, _)| plan);
         let problems = plan.problems();
-        let (languages, named) = (self.config.submission_languages()?, self.config.named_problems(plan));
-        let include = self.config.include.as_deref().map(Include::read).transpose()?;
+        let (languages, named) = (
+            self.config.submission_languages()?,
+            self.config.named_problems(plan),
+        );
+        let include = self
+            .config
+            .include
+            .as_deref()
+            .map(Include::read)
+            .transpose()?;
 
         let mut solvers = Vec::new();
         let mut columns = vec![Vec::new(); problems.len()];
-        for (number, Entrant { mut info, source, programs }) in entrants.into_iter().enumerate() {
+        for (
+            number,
+            Entrant {
+                mut info,
+                source,
+                programs,
+            },
+        ) in entrants.into_iter().enumerate()
+        {
             for (problem, program) in programs {
-                let folder = Path::new(if problems.len() > 1 { problems[problem].name() } else { "" });
+                let folder = Path::new(if problems.len() > 1 {
+                    problems[problem].name()
+                } else {
+                    ""
+                });
                 let files = program.named_files();
-                info.files.extend(files.filter_map(|(name, path)| hash(&folder.join(name), path)));
+                info.files
+                    .extend(files.filter_map(|(name, path)| hash(&folder.join(name), path)));
                 columns[problem].push((number, program));
             }
             // Who handed in something of no use is not one who handed in nothing.
             if info.files.is_empty() {
-                let inner = files::walk(&source).flatten().map(|entry| entry.into_path());
-                let first = [source.clone()].into_iter().chain(inner).find(|path| path.is_file());
-                info.files.extend(first.and_then(|path| hash(files::name_of(&path).as_ref(), &path)));
+                let inner = files::walk(&source)
+                    .flatten()
+                    .map(|entry| entry.into_path());
+                let first = [source.clone()]
+                    .into_iter()
+                    .chain(inner)
+                    .find(|path| path.is_file());
+                info.files
+                    .extend(first.and_then(|path| hash(files::name_of(&path).as_ref(), &path)));
             }
             solvers.push((info, HashMap::new(), Vec::new()));
         }
         let mut has_entry = false;
         for (place, (problem, column)) in problems.iter().zip(columns).enumerate() {
-            let include = include.as_ref().map(|all| all.for_problem(place, &named, &languages));
+            let include = include
+                .as_ref()
+                .map(|all| all.for_problem(place, &named, &languages));
             let mut cells = Vec::new();
             for (entrant, program) in column {
-                let named = (self.config.entry.as_ref()).and_then(|name| program.starting_at(name, &languages));
+                let named = (self.config.entry.as_ref())
+                    .and_then(|name| program.starting_at(name, &languages));
                 has_entry |= named.is_some();
                 let candidates = named.map_or_else(|| program.candidates(), |it| vec![it]);
-                cells.push(cell(entrant, candidates, problem, include.as_ref(), &languages)?);
+                cells.push(cell(
+                    entrant,
+                    candidates,
+                    problem,
+                    include.as_ref(),
+                    &languages,
+                )?);
             }
             if include.is_some() || !self.config.compiler_args.is_empty() {
                 let programs = Vec::from_iter(cells.iter().map(|cell| &cell.candidates[0]));
@@ -85,27 +123,38 @@ impl Grading {
             let mut originals = HashMap::<_, (Arc<Solution>, Vec<usize>)>::new();
             for (entrant, mut solution, note) in chosen.collect::<Result<Vec<_>, _>>()? {
                 let (info, solutions, digests) = &mut solvers[entrant];
-                info.notes.extend(note.map(|note| format!("{prefix}{note}")));
+                info.notes
+                    .extend(note.map(|note| format!("{prefix}{note}")));
                 digests.push(solution.lasting_digest());
                 let (is_program, digest) = (solution.is_program(), solution.digest);
-                if let Some((original, authors)) = originals.get_mut(&digest).filter(|_| is_program) {
+                if let Some((original, authors)) = originals.get_mut(&digest).filter(|_| is_program)
+                {
                     solution.share_with(original.clone());
                     authors.push(entrant);
                 }
                 let solution = Arc::new(solution);
-                originals.entry(digest).or_insert_with(|| (solution.clone(), vec![entrant]));
+                originals
+                    .entry(digest)
+                    .or_insert_with(|| (solution.clone(), vec![entrant]));
                 solutions.insert(problem.name().to_owned(), solution);
             }
             let mut groups = Vec::from_iter(originals.into_values().map(|(_, authors)| authors));
             groups.retain(|authors| authors.len() > 1 && self.config.pass_at.is_empty());
             groups.sort();
-            let names = |group: &Vec<usize>| Vec::from_iter(group.iter().map(|&at| &*solvers[at].0.name)).join(", ");
+            let names = |group: &Vec<usize>| {
+                Vec::from_iter(group.iter().map(|&at| &*solvers[at].0.name)).join(", ")
+            };
             if !groups.is_empty() {
                 let groups = Vec::from_iter(groups.iter().map(names)).join("; ");
                 warn(plain::line(&format!("{prefix}identical programs: {groups}")).into_owned());
             }
         }
-        if let Some(name) = self.config.entry.as_ref().filter(|_| !has_entry && self.config.only.is_empty()) {
+        if let Some(name) = self
+            .config
+            .entry
+            .as_ref()
+            .filter(|_| !has_entry && self.config.only.is_empty())
+        {
             return Err(RunError::NoSuchEntry(name.clone()));
         }
 
@@ -138,7 +187,10 @@ impl Grading {
             control.working(format!("finding where {} starts", cell.candidates[0].name));
             best = entry::best(&cell.candidates, problem, (self, plan), control)?;
             let label = format!("started from {}", cell.entries.remove(best));
-            note = Some(format!("{label}, and not from {}", plain::some_of(&cell.entries)));
+            note = Some(format!(
+                "{label}, and not from {}",
+                plain::some_of(&cell.entries)
+            ));
             labels.push(label);
         }
         let mut solution = Solution::submitted(cell.candidates.swap_remove(best));
@@ -182,5 +234,8 @@ fn cell(
 
 /// A file's entry in [`SolverInfo::files`](crate::results::SolverInfo::files).
 fn hash(name: &Path, path: &Path) -> Option<(String, String)> {
-    Some((name.display().to_string(), files::show_hash(files::hash(path).ok()?)))
+    Some((
+        name.display().to_string(),
+        files::show_hash(files::hash(path).ok()?),
+    ))
 }

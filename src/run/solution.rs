@@ -96,15 +96,23 @@ impl Solution {
         let [theirs, own] = [self.original(), self].map(|it| it.submission()?.entry()?.to_str());
         // A compiler's message or a traceback would name a classmate's file.
         if let Some((theirs, own)) = theirs.zip(own).filter(|(theirs, own)| theirs != own) {
-            for text in judgement.feedback.iter_mut().chain([&mut judgement.message]) {
+            for text in judgement
+                .feedback
+                .iter_mut()
+                .chain([&mut judgement.message])
+            {
                 *text = text.replace(theirs, own);
             }
-            trace.stderr = String::from_utf8_lossy(&trace.stderr).replace(theirs, own).into();
+            trace.stderr = String::from_utf8_lossy(&trace.stderr)
+                .replace(theirs, own)
+                .into();
         }
         match (&*self.label, &*judgement.message) {
             ("", _) => {}
             (label, "") => judgement.message = label.to_owned(),
-            (label, message) => judgement.message = format!("{} ({label})", plain::brief(message, 400)),
+            (label, message) => {
+                judgement.message = format!("{} ({label})", plain::brief(message, 400))
+            }
         }
     }
 

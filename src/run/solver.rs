@@ -211,7 +211,8 @@ impl Solver {
 
     /// Builds the program that it has for every problem, if it has one.
     pub(crate) fn build(&self, executor: &Executor, control: &Control<'_>) -> Result<(), RunError> {
-        (self.general.iter()).try_for_each(|solution| solution.build(self.name(), executor, control))
+        (self.general.iter())
+            .try_for_each(|solution| solution.build(self.name(), executor, control))
     }
 
     /// Tries it on an input outside any run's rows, and scores it. It must have been built.

@@ -223,7 +223,8 @@ fn finish(site: Site, args: Vec<OsString>, layout: Layout) -> Result<Built, Fail
     let home = fs_err::canonicalize(site.path())?;
     // Its author may have run it in the main source's folder, or in the one above all.
     let inner = layout.main.parent().filter(|it| *it != Path::new(""));
-    let beside_main = (layout.data.iter()).filter_map(|it| Some((it, it.strip_prefix(inner?).ok()?)));
+    let beside_main =
+        (layout.data.iter()).filter_map(|it| Some((it, it.strip_prefix(inner?).ok()?)));
     for (name, place) in beside_main.chain(layout.data.iter().map(|it| (it, &**it))) {
         let (file, link) = (site.path().join(name), data.join(place));
         // A script may have tidied up, or left a link that the sandbox would not follow.

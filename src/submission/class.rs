@@ -6,8 +6,8 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::roster::Author;
 use super::matching::Problems;
+use super::roster::Author;
 use super::source::{self, SourceFile};
 use super::upload::{Unpacked, Upload};
 use super::{Found, Kind, Languages, Roster, Submission, SubmissionError, download, find};
@@ -25,8 +25,14 @@ pub(crate) fn class(
     let roster = roster.map(Roster::read).transpose()?;
     let roster = roster.as_ref();
     let unpacked = Unpacked::default();
-    let mut reader = Reader { languages, roster, unpacked };
-    let lab = problems.map(|problems| reader.lab(path, problems)).transpose()?;
+    let mut reader = Reader {
+        languages,
+        roster,
+        unpacked,
+    };
+    let lab = problems
+        .map(|problems| reader.lab(path, problems))
+        .transpose()?;
     let mut found = match lab.flatten() {
         Some(found) => found,
         None => reader.programs(path)?,
@@ -61,7 +67,8 @@ impl Reader<'_> {
         if archive::is_archive(path) {
             folder = self.unpacked.place()?;
             let left_out = Quota::new(archive::LIMIT).unpack(path, &folder)?;
-            warnings.extend(left_out.map(|it| format!("{} {it}; that is left out", path.display())));
+            warnings
+                .extend(left_out.map(|it| format!("{} {it}; that is left out", path.display())));
         } else if !fs_err::metadata(path)?.is_dir() {
             return Ok((path.with_file_name(""), vec![folder], Vec::new()));
         }
@@ -79,7 +86,11 @@ impl Reader<'_> {
         let (languages, roster, mut warnings) = (self.languages, self.roster, Vec::new());
         let (folder, mut entries, mut uploads) = self.open(path, &mut warnings)?;
         if uploads.is_empty() && find::are_linked(&entries, languages) {
-            uploads.push(upload(&stem(&path.canonicalize()?), &[folder.clone()], languages));
+            uploads.push(upload(
+                &stem(&path.canonicalize()?),
+                &[folder.clone()],
+                languages,
+            ));
             entries.clear();
         }
 
@@ -166,9 +177,8 @@ impl Submission {
         let Ok(target) = self.source.canonicalize() else {
             return;
         };
-        let is_users = |link: Metadata| {
-            link.is_symlink() && link.uid() == rustix::process::geteuid().as_raw()
-        };
+        let is_users =
+            |link: Metadata| link.is_symlink() && link.uid() == rustix::process::geteuid().as_raw();
         if self.source.symlink_metadata().is_ok_and(is_users)
             && self.source.parent() == Some(folder)
             && !folder.canonicalize().is_ok_and(|it| target.starts_with(it))

@@ -99,7 +99,8 @@ fn canvas(entries: &mut Vec<PathBuf>) -> Vec<Upload> {
 /// Takes Canvas's marks off the names of uploads. Of several with one name the last gets it. The
 /// others stay as well, since `part-1.c` and `part-2.c` may be their author's own names.
 pub(super) fn restore_names(files: &mut [SourceFile]) {
-    let unmarked = |file: &SourceFile| PathBuf::from(&*REPEAT.replace(&files::name_of(&file.name), "$1"));
+    let unmarked =
+        |file: &SourceFile| PathBuf::from(&*REPEAT.replace(&files::name_of(&file.name), "$1"));
     let mut uploads = Vec::from_iter(files.iter_mut().filter(|file| file.upload.is_some()));
     let mut marked = HashSet::new();
     for file in uploads.iter().filter(|file| unmarked(file) != file.name) {
@@ -110,7 +111,11 @@ pub(super) fn restore_names(files: &mut [SourceFile]) {
     }
     // A number is the author's own if a source uses the name with it.
     for text in uploads.iter().map(|file| file.text()) {
-        marked.retain(|name| !['"', '\''].iter().any(|end| text.contains(&format!("{name}{end}"))));
+        marked.retain(|name| {
+            !['"', '\'']
+                .iter()
+                .any(|end| text.contains(&format!("{name}{end}")))
+        });
     }
     uploads.sort_by_key(|file| Reverse(file.upload));
     let mut taken = HashSet::new();

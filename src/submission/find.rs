@@ -35,7 +35,12 @@ pub(super) fn is_verdict(folder: &Path) -> bool {
 
 /// Every submission in `folder`, at any depth.
 pub(crate) fn find(folder: &Path, languages: &Languages) -> Result<Found, SubmissionError> {
-    Ok(among(source::own_entries(folder)?, folder, languages, |_| false))
+    Ok(among(
+        source::own_entries(folder)?,
+        folder,
+        languages,
+        |_| false,
+    ))
 }
 
 /// The submissions at and below some entries of `folder`, but for what the caller `takes`.

@@ -44,15 +44,33 @@ impl Include {
     /// The same files, as they are for one of the `problems`.
     pub fn for_problem(&self, problem: usize, problems: &Problems, languages: &Languages) -> Self {
         let owner = |file: &SourceFile| match top_folder(file) {
-            Some(name) => problems.of_name(&name).filter(|it| it.fit > Fit::Number && it.rest.is_empty()),
-            None => problems.of_file(&file.name).filter(|_| !languages.of(file).is_empty()),
+            Some(name) => problems
+                .of_name(&name)
+                .filter(|it| it.fit > Fit::Number && it.rest.is_empty()),
+            None => problems
+                .of_file(&file.name)
+                .filter(|_| !languages.of(file).is_empty()),
         };
-        let is_own = |file: &SourceFile| Some(owner(file).filter(|it| it.fit > Fit::Number)?.problems.contains(&problem));
+        let is_own = |file: &SourceFile| {
+            Some(
+                owner(file)
+                    .filter(|it| it.fit > Fit::Number)?
+                    .problems
+                    .contains(&problem),
+            )
+        };
         let mut files = select(&self.files, is_own);
         // Another problem's source stays if this one's need it.
-        let all = Vec::from_iter(self.files.iter().map(|it| Source::new(it, languages.of(it))));
-        let (own, others): (Vec<_>, Vec<_>) = all.iter().partition(|it| is_own(it.file) != Some(false));
-        let others = others.into_iter().filter(|it| !it.runs && top_folder(it.file).is_none());
+        let all = Vec::from_iter(
+            self.files
+                .iter()
+                .map(|it| Source::new(it, languages.of(it))),
+        );
+        let (own, others): (Vec<_>, Vec<_>) =
+            all.iter().partition(|it| is_own(it.file) != Some(false));
+        let others = others
+            .into_iter()
+            .filter(|it| !it.runs && top_folder(it.file).is_none());
         let needed = super::uses::needed(&own, others.collect());
         files.extend(needed.into_iter().map(|it| it.file.clone()));
         Self { files }
@@ -60,7 +78,11 @@ impl Include {
 
     fn for_language(&self, language: Option<&Language>, languages: &Languages) -> Vec<SourceFile> {
         let is_own = |name: &str| language.is_some_and(|it| it.names().any(|own| own == name));
-        let has_own = self.files.iter().filter_map(top_folder).any(|name| is_own(&name));
+        let has_own = self
+            .files
+            .iter()
+            .filter_map(top_folder)
+            .any(|name| is_own(&name));
         select(&self.files, |file| match &*top_folder(file)? {
             "default" => Some(!has_own),
             name => languages.named(name).map(|_| is_own(name)),
@@ -82,8 +104,10 @@ impl Include {
             return;
         };
         let sources = Sources::in_language(&submission.files, &language);
-        let (teachers, students): (Vec<_>, Vec<_>) =
-            sources.all.iter().partition(|it| included.contains(it.file));
+        let (teachers, students): (Vec<_>, Vec<_>) = sources
+            .all
+            .iter()
+            .partition(|it| included.contains(it.file));
         let uses = |user: &Source, other: &Source| user.needs(other) || user.calls(other);
         // A library may have a `main` of its own, to test itself with.
         let is_driver = |it: &&&Source| {
@@ -92,13 +116,17 @@ impl Include {
                 || it.runs && !students.iter().any(|own| own.runs)
         };
         if let Some(driver) = teachers.iter().find(is_driver) {
-            let has_entry = |name: &PathBuf| students.iter().any(|it| it.file.name == *name && it.runs);
+            let has_entry =
+                |name: &PathBuf| students.iter().any(|it| it.file.name == *name && it.runs);
             let own = std::mem::replace(&mut code.main, driver.file.name.clone());
             code.rivals.extend(has_entry(&own).then_some(own));
             let used = students.iter().filter(|own| uses(driver, own));
             used.for_each(|own| code.rivals.retain(|name| *name != own.file.name));
         }
-        let rivals = teachers.iter().filter(|it| it.runs).map(|it| it.file.name.clone());
+        let rivals = teachers
+            .iter()
+            .filter(|it| it.runs)
+            .map(|it| it.file.name.clone());
         code.rivals.extend(rivals);
         code.rivals.retain(|name| *name != code.main);
     }
@@ -110,11 +138,21 @@ fn top_folder(file: &SourceFile) -> Option<String> {
 }
 
 /// The files of which `is_wanted` says nothing, and over those the wanted ones, out of their folder.
-fn select(files: &[SourceFile], is_wanted: impl Fn(&SourceFile) -> Option<bool>) -> Vec<SourceFile> {
-    let common = files.iter().filter(|file| is_wanted(file).is_none()).cloned();
+fn select(
+    files: &[SourceFile],
+    is_wanted: impl Fn(&SourceFile) -> Option<bool>,
+) -> Vec<SourceFile> {
+    let common = files
+        .iter()
+        .filter(|file| is_wanted(file).is_none())
+        .cloned();
     let wanted = files.iter().filter(|file| is_wanted(file) == Some(true));
     let wanted = wanted.cloned().map(|mut file| {
-        file.name = file.name.iter().skip(usize::from(top_folder(&file).is_some())).collect();
+        file.name = file
+            .name
+            .iter()
+            .skip(usize::from(top_folder(&file).is_some()))
+            .collect();
         file
     });
     let by_name = BTreeMap::from_iter(common.chain(wanted).map(|file| (file.name.clone(), file)));
@@ -138,7 +176,11 @@ pub(crate) fn check_additions(
     let mut by_language = BTreeMap::<_, (&Arc<Language>, Vec<_>)>::new();
     for &submission in submissions {
         if let Kind::Code(Code { language, .. }) = &submission.kind {
-            (by_language.entry(&language.name).or_insert((language, Vec::new())).1).push(submission);
+            (by_language
+                .entry(&language.name)
+                .or_insert((language, Vec::new()))
+                .1)
+                .push(submission);
         }
     }
     for (language, submissions) in by_language.into_values() {
@@ -172,9 +214,10 @@ pub(crate) fn check_additions(
         for file in &included {
             let error = match &file.name {
                 name if language.is_source(name) => trial(file, &included)?,
-                name if language.is_header(name) && language.minimal.is_some() => {
-                    trial(&minimal(&format!("#include \"{}\"\n", name.display()))?, &included)?
-                }
+                name if language.is_header(name) && language.minimal.is_some() => trial(
+                    &minimal(&format!("#include \"{}\"\n", name.display()))?,
+                    &included,
+                )?,
                 _ => None,
             };
             match error {

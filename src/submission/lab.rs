@@ -51,7 +51,9 @@ impl Reader<'_> {
                             .or_insert_with(|| Upload::new(&own.rest, None, &folder));
                         upload.add(&own.rest, files_at(entry, self));
                     }
-                    _ if is_bundle(entry) => self.add_folder(entry, &folder, problems, &mut uploads),
+                    _ if is_bundle(entry) => {
+                        self.add_folder(entry, &folder, problems, &mut uploads)
+                    }
                     _ if self.languages.is_header(entry) => {}
                     _ => {
                         strays += usize::from(is_program(entry));
@@ -101,9 +103,19 @@ impl Reader<'_> {
     }
 
     /// Adds the contestant whose folder or archive this is, or those of the group whose it is.
-    fn add_folder(&self, entry: &Path, root: &Path, problems: &Problems, uploads: &mut Vec<Upload>) {
+    fn add_folder(
+        &self,
+        entry: &Path,
+        root: &Path,
+        problems: &Problems,
+        uploads: &mut Vec<Upload>,
+    ) {
         let name = entry.with_file_name(stem(entry));
-        let name = name.strip_prefix(root).unwrap_or(&name).display().to_string();
+        let name = name
+            .strip_prefix(root)
+            .unwrap_or(&name)
+            .display()
+            .to_string();
         if !entry.is_dir() && root.join(&name).is_dir() {
             // It lies beside its unpacked self.
             return;
@@ -120,7 +132,11 @@ impl Reader<'_> {
             }
             return;
         }
-        let mut upload = Upload::new(if is_known { stem(entry) } else { name }.as_str(), None, entry);
+        let mut upload = Upload::new(
+            if is_known { stem(entry) } else { name }.as_str(),
+            None,
+            entry,
+        );
         upload.add("", files);
         uploads.push(upload);
     }
@@ -159,8 +175,16 @@ impl Reader<'_> {
                 continue;
             }
             let mut class = self.programs(jurys.as_ref().unwrap_or(&folder))?;
-            if let (true, Some(only)) = (find::is_one_program(&folder, self.languages), find::at(&folder, self.languages).ok().filter(|_| !is_package)) {
-                class.submissions = vec![Submission { name: own_name.to_owned(), ..only }];
+            if let (true, Some(only)) = (
+                find::is_one_program(&folder, self.languages),
+                find::at(&folder, self.languages)
+                    .ok()
+                    .filter(|_| !is_package),
+            ) {
+                class.submissions = vec![Submission {
+                    name: own_name.to_owned(),
+                    ..only
+                }];
             }
             let mut counts = HashMap::<_, usize>::new();
             for one in &class.submissions {
@@ -177,25 +201,34 @@ impl Reader<'_> {
                     if one.name == files::name_of(&one.source) {
                         one.name = stem(&one.source);
                     }
-                    let named = problems.of_name(&one.name).filter(|it| it.fit > Fit::Number);
+                    let named = problems
+                        .of_name(&one.name)
+                        .filter(|it| it.fit > Fit::Number);
                     if let Some(named) = named.filter(|it| it.only() == Some(problem))
                         && !one.name.contains(' ')
                     {
-                        one.name = if named.rest.is_empty() { own_name.to_owned() } else { named.rest };
+                        one.name = if named.rest.is_empty() {
+                            own_name.to_owned()
+                        } else {
+                            named.rest
+                        };
                     }
                 }
                 let key = (folded(&one.name), one.id.clone().filter(|_| is_namesake));
                 authors.entry(key).or_default().push((problem, one));
             }
             found.warnings.append(&mut class.warnings);
-            found.skipped.extend(class.skipped.into_iter().filter(|_| jurys.is_none()));
+            found
+                .skipped
+                .extend(class.skipped.into_iter().filter(|_| jurys.is_none()));
         }
         for mut programs in authors.into_values() {
             let first = &programs[0].1;
             let mut author = Submission::new(&first.source, Vec::new(), Kind::Scripted);
             author.name.clone_from(&first.name);
             // Moodle gives a student another ID for each assignment.
-            author.id = (first.id.clone()).filter(|_| programs.iter().all(|(_, it)| it.id == first.id));
+            author.id =
+                (first.id.clone()).filter(|_| programs.iter().all(|(_, it)| it.id == first.id));
             author.late = programs.iter().any(|(_, it)| it.late);
             programs.sort_by_key(|(problem, _)| *problem);
             programs.dedup_by(|(problem, later), (own, earlier)| {
@@ -222,9 +255,12 @@ fn is_problems(entry: &Path, problems: &Problems) -> bool {
     };
     // With problems A and B, `a/b.c` and `a/a.c` are the work of a contestant called a.
     let inner = files::list(entry).unwrap_or_default();
-    let named = inner.iter().filter_map(|path| problems.of_name(&stem(path)));
+    let named = inner
+        .iter()
+        .filter_map(|path| problems.of_name(&stem(path)));
     let named = Vec::from_iter(named.filter(|it| it.fit == Fit::Exact));
-    let is_contestants = named.len() == inner.len() && named.iter().any(|it| it.problems != own.problems);
+    let is_contestants =
+        named.len() == inner.len() && named.iter().any(|it| it.problems != own.problems);
     let is_bare_number = own.fit == Fit::Number && stem(entry).parse::<u64>().is_ok();
     own.rest.is_empty() && !is_contestants && !(is_bare_number && !named.is_empty())
 }
@@ -233,7 +269,11 @@ fn is_problems(entry: &Path, problems: &Problems) -> bool {
 fn files_at(entry: &Path, reader: &Reader) -> Vec<SourceFile> {
     match find::of_file(entry, reader.languages) {
         Some(program) => program.files,
-        None if entry.is_dir() => Vec::from_iter(SourceFile::all_in(entry).into_iter().map(|it| it.below(entry))),
+        None if entry.is_dir() => Vec::from_iter(
+            SourceFile::all_in(entry)
+                .into_iter()
+                .map(|it| it.below(entry)),
+        ),
         None => vec![SourceFile::new(entry)],
     }
 }

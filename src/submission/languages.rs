@@ -252,14 +252,22 @@ impl Languages {
         let mut languages = Self::load(extra)?;
         for text in args {
             let refuse = |cause: String| SubmissionError::CompilerArgs(text.clone(), cause);
-            let (name, args) = (text.split_once('=').filter(|(name, _)| !name.starts_with('-')))
-                .ok_or_else(|| refuse("write the language first, as in 'c=-ansi -Werror'".into()))?;
+            let (name, args) = (text
+                .split_once('=')
+                .filter(|(name, _)| !name.starts_with('-')))
+            .ok_or_else(|| refuse("write the language first, as in 'c=-ansi -Werror'".into()))?;
             let name = name.trim().to_lowercase().replace("c++", "cpp");
-            let Some(names) = languages.named(&name).map(|it| [Some(it.name.clone()), it.in_packages.clone()]) else {
+            let Some(names) = languages
+                .named(&name)
+                .map(|it| [Some(it.name.clone()), it.in_packages.clone()])
+            else {
                 let known = Vec::from_iter(languages.0.iter().map(|it| &*it.name)).join(", ");
-                return Err(refuse(format!("there is no language `{name}`, only {known}")));
+                return Err(refuse(format!(
+                    "there is no language `{name}`, only {known}"
+                )));
             };
-            let args = shlex::split(args).ok_or_else(|| refuse("a quotation mark is not closed".into()))?;
+            let args = shlex::split(args)
+                .ok_or_else(|| refuse("a quotation mark is not closed".into()))?;
             let args = Vec::from_iter(args.iter().map(|arg| with_absolute_path(arg)));
             let all = languages.0.iter_mut().filter_map(Arc::get_mut);
             for language in all.filter(|it| names.contains(&Some(it.name.clone()))) {
@@ -267,8 +275,16 @@ impl Languages {
                 let build = (language.build.as_ref().filter(|_| is_compiled))
                     .ok_or_else(|| refuse(format!("{name} is not compiled")))?;
                 // After `-x c`, a library among the arguments would be read as a source.
-                let reset = if build.text.contains(" -x c") { " -x none" } else { "" };
-                let longer = format!("{}{reset} {}", build.text, crate::plain::shell_command(&args));
+                let reset = if build.text.contains(" -x c") {
+                    " -x none"
+                } else {
+                    ""
+                };
+                let longer = format!(
+                    "{}{reset} {}",
+                    build.text,
+                    crate::plain::shell_command(&args)
+                );
                 language.build = Some(Command::try_from(longer).map_err(refuse)?);
                 language.has_user_args = true;
             }

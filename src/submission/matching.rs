@@ -103,7 +103,11 @@ impl Problems {
                     true => Some(Fit::Exact),
                     false => is_distinct(&words, &places, start..end).then_some(Fit::Part),
                 };
-                for (&problem, fit) in problems.into_iter().flatten().filter_map(|it| Some((it, fit?))) {
+                for (&problem, fit) in problems
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|it| Some((it, fit?)))
+                {
                     found.push((fit, start..end, problem));
                 }
             }
@@ -128,7 +132,11 @@ impl Problems {
             start => &name[..places[start].start],
         };
         let rest = rest.trim_matches([' ', '_', '-', '.']).to_owned();
-        Some(Match { fit, problems, rest })
+        Some(Match {
+            fit,
+            problems,
+            rest,
+        })
     }
 }
 
@@ -139,7 +147,8 @@ fn is_distinct(words: &[String], places: &[Range<usize>], span: Range<usize>) ->
         return true;
     };
     let at = span.start;
-    let follows_number = at > 0 && is_number(&words[at - 1]) && places[at - 1].end == places[at].start;
+    let follows_number =
+        at > 0 && is_number(&words[at - 1]) && places[at - 1].end == places[at].start;
     let is_at_edge = at == 0 || at == words.len() - 1 && !follows_number;
     !is_number(word) && (word.chars().count() > 1 || is_at_edge)
 }
@@ -150,7 +159,8 @@ fn fit_by_number(words: &[String], at: usize, own: &[String]) -> Option<(Fit, Ra
     let earlier = |words: &[String]| words.iter().rfind(|word| is_number(word)).cloned();
     // `lab2_ex1` is not `lab1_ex1`.
     let numbers = earlier(&words[..at]).zip(earlier(&own[..own_at]));
-    if !words[at..].starts_with(&own[own_at..]) || numbers.is_some_and(|(one, other)| one != other) {
+    if !words[at..].starts_with(&own[own_at..]) || numbers.is_some_and(|(one, other)| one != other)
+    {
         return None;
     }
     let end = at + own.len() - own_at;

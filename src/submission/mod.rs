@@ -200,16 +200,26 @@ impl Submission {
             let own = PathBuf::from(file.name.to_string_lossy().to_lowercase());
             own.ends_with(&wanted) || own.with_extension("").ends_with(&wanted)
         };
-        let kind = (entry::Sources::in_any(&self.files, languages).starting_in(is_named)).or_else(|| {
-            let mut scripts = self.files.iter().filter(|it| source::is_executable(&it.path));
-            Some(Kind::Executable(scripts.find(|it| is_named(it))?.name.clone()))
-        })?;
+        let kind = (entry::Sources::in_any(&self.files, languages).starting_in(is_named)).or_else(
+            || {
+                let mut scripts = self
+                    .files
+                    .iter()
+                    .filter(|it| source::is_executable(&it.path));
+                Some(Kind::Executable(
+                    scripts.find(|it| is_named(it))?.name.clone(),
+                ))
+            },
+        )?;
         Some(self.clone().with_kind(kind))
     }
 
     /// Whether there is something to build and run.
     pub fn is_program(&self) -> bool {
-        matches!(self.kind, Kind::Executable(_) | Kind::Scripted | Kind::Code(_))
+        matches!(
+            self.kind,
+            Kind::Executable(_) | Kind::Scripted | Kind::Code(_)
+        )
     }
 
     /// False if this machine lacks its language, or cannot read it.
@@ -218,7 +228,9 @@ impl Submission {
             Kind::Code(code) => toolchain::Toolchain::of(&code.language, None).is_ok(),
             Kind::Executable(name) => {
                 let mut main = self.files.iter().filter(|file| file.name == *name);
-                main.all(|it| source::is_native(&it.path) || toolchain::interpreter_of(&it.path).is_some())
+                main.all(|it| {
+                    source::is_native(&it.path) || toolchain::interpreter_of(&it.path).is_some()
+                })
             }
             kind => !matches!(kind, Kind::Unavailable(_)),
         }
@@ -234,12 +246,23 @@ impl Submission {
         };
         let (tools, is_alone) = match &self.kind {
             Kind::Code(code) => {
-                let tools = code.languages().map(|language| language.fingerprint(&self.files));
-                let sources = self.files.iter().filter(|it| code.language.is_source(&it.name));
-                (tools.collect(), sources.count() == 1 && code.main.iter().count() == 1)
+                let tools = code
+                    .languages()
+                    .map(|language| language.fingerprint(&self.files));
+                let sources = self
+                    .files
+                    .iter()
+                    .filter(|it| code.language.is_source(&it.name));
+                (
+                    tools.collect(),
+                    sources.count() == 1 && code.main.iter().count() == 1,
+                )
             }
             Kind::Executable(_) => (interpreters(), self.files.len() == 1),
-            Kind::Scripted => (vec![Digest::of(&(build::script_tools(), interpreters()))], false),
+            Kind::Scripted => (
+                vec![Digest::of(&(build::script_tools(), interpreters()))],
+                false,
+            ),
             _ => (Vec::new(), false),
         };
         Digest::of(&(self.hash_files(self.entry().filter(|_| is_alone)), tools))
@@ -260,7 +283,9 @@ impl Submission {
         });
         let mut languages = Vec::new();
         let main = self.entry().filter(|_| nameless.is_none());
-        let main = main.map(|name| name.display().to_string()).unwrap_or_default();
+        let main = main
+            .map(|name| name.display().to_string())
+            .unwrap_or_default();
         let start = match &self.kind {
             Kind::Code(code) => {
                 languages.extend(code.languages().map(|language| language.entry()));

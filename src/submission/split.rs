@@ -33,7 +33,10 @@ pub(super) fn by_problem(
     for file in &files {
         match owner(file, &files, problems) {
             Owner::Problem(problem, depth) if depth > 0 || is_program(file) => {
-                owned.entry(problem).or_default().push((depth, file.clone()));
+                owned
+                    .entry(problem)
+                    .or_default()
+                    .push((depth, file.clone()));
             }
             Owner::Ambiguous(all) => {
                 doubts.insert(&file.name, all);
@@ -58,7 +61,11 @@ pub(super) fn by_problem(
         let mut shared = loose.clone();
         download::restore_names(&mut shared);
         let others = owned.values().flatten().map(|(_, file)| file);
-        shared.extend(others.filter(|file| !languages.of(file).is_empty()).cloned());
+        shared.extend(
+            others
+                .filter(|file| !languages.of(file).is_empty())
+                .cloned(),
+        );
         shared.retain(|file| !file.is_generated() && !source::is_native(&file.path));
         let shared = Vec::from_iter(shared.iter().map(|it| Source::new(it, languages.of(it))));
         for (problem, own) in owned {
@@ -104,9 +111,11 @@ fn owner(file: &SourceFile, all: &[SourceFile], problems: &Problems) -> Owner {
     let folder = file.name.parent().unwrap_or(Path::new(""));
     let folders = folder.iter().zip(1..);
     let mut matches = Vec::from_iter(
-        folders.filter_map(|(name, depth)| Some((problems.of_name(&name.to_string_lossy())?, depth))),
+        folders
+            .filter_map(|(name, depth)| Some((problems.of_name(&name.to_string_lossy())?, depth))),
     );
-    let is_settled = problems.has_tries && matches.first().is_some_and(|(it, _)| it.fit == Fit::Exact);
+    let is_settled =
+        problems.has_tries && matches.first().is_some_and(|(it, _)| it.fit == Fit::Exact);
     match is_settled {
         // The names of tries are often numbers.
         true => matches.truncate(1),
@@ -121,7 +130,9 @@ fn owner(file: &SourceFile, all: &[SourceFile], problems: &Problems) -> Owner {
         && let Some(own) = own.only()
     {
         // `ex01/` with both `ex01.c` and `ex02.c` was named after the first thing in it.
-        let beside = all.iter().filter(|other| other.name.parent() == Some(folder));
+        let beside = all
+            .iter()
+            .filter(|other| other.name.parent() == Some(folder));
         let mut named = beside.filter_map(|other| problems.of_file(&other.name)?.only());
         if found.contains(&own) && named.any(|other| other != own && found.contains(&other)) {
             found = vec![own];
@@ -174,26 +185,43 @@ fn tries(
     let mut by_name = BTreeMap::<PathBuf, Vec<SourceFile>>::new();
     for (depth, file) in own {
         let is_loose = depth == 0 && languages.of(&file).is_empty();
-        let parts = if depth == 0 && !is_loose { usize::MAX } else { depth + 1 };
+        let parts = if depth == 0 && !is_loose {
+            usize::MAX
+        } else {
+            depth + 1
+        };
         let name = file.name.iter().take(parts).collect();
         by_name.entry(name).or_default().push(file);
     }
     let mut all = Vec::from_iter(by_name);
-    all.sort_by(|left, right| natord::compare(&left.0.to_string_lossy(), &right.0.to_string_lossy()));
+    all.sort_by(|left, right| {
+        natord::compare(&left.0.to_string_lossy(), &right.0.to_string_lossy())
+    });
     all.into_iter().filter_map(move |(name, files)| {
         let program = match &files[..] {
             [file] if file.name == name => {
                 let kind = find::of_file(&file.path, languages)?;
-                let trusted = |it| SourceFile { trusted: file.trusted, ..it };
+                let trusted = |it| SourceFile {
+                    trusted: file.trusted,
+                    ..it
+                };
                 let files = kind.files.iter().cloned().map(trusted).collect();
-                Submission { files, source: source.to_owned(), ..kind }
+                Submission {
+                    files,
+                    source: source.to_owned(),
+                    ..kind
+                }
             }
             _ => upload::program(source, files, languages),
         };
         let name = name.display().to_string();
         // A try that is no program has failed, where a missing one would not count.
         Some(match &program.kind {
-            Kind::Missing(why) => Submission { name, kind: Kind::Unclear(why.clone()), ..program },
+            Kind::Missing(why) => Submission {
+                name,
+                kind: Kind::Unclear(why.clone()),
+                ..program
+            },
             _ => Submission { name, ..program },
         })
     })

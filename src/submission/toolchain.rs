@@ -111,7 +111,9 @@ impl Language {
             }
         }
         // A script called `random.py` hides that module, so such a name matters.
-        let scripts = files.iter().filter(|it| self.is_interpreted() && self.is_source(&it.name));
+        let scripts = files
+            .iter()
+            .filter(|it| self.is_interpreted() && self.is_source(&it.name));
         hashes.extend(scripts.flat_map(|script| library(script.stem()).hashes.clone()));
         Digest::of(&(tools, hashes))
     }

@@ -89,7 +89,9 @@ impl Upload {
         self.add("", files);
         // An archive's files lie beside the loose ones, whatever folder it wraps them in.
         let place = |_: &Path, files| unwrap(files);
-        self.open_with(unpacked, place, |source, files| program(source, files, languages))
+        self.open_with(unpacked, place, |source, files| {
+            program(source, files, languages)
+        })
     }
 
     /// As [`Self::open`]. Given an archive's name, `place` names its files, and `read` makes a
@@ -104,7 +106,8 @@ impl Upload {
         let mut submission = read(&self.source, self.files.into_values().collect());
         match submission.kind {
             Kind::Missing(_) if !defects.is_empty() => {
-                submission = Submission::new(&self.source, vec![], Kind::Missing(defects.join("; ")));
+                submission =
+                    Submission::new(&self.source, vec![], Kind::Missing(defects.join("; ")));
             }
             _ => submission.notes.extend(defects),
         }
@@ -140,7 +143,9 @@ impl Upload {
                         let inner = SourceFile::all_in(&folder).into_iter();
                         let inner = place(&name, inner.map(SourceFile::trusted).collect());
                         self.add(&archive::stem(&name).unwrap_or_default(), inner);
-                        defects.extend(left_out.map(|it| format!("{} {it}; that is left out", name.display())));
+                        defects.extend(
+                            left_out.map(|it| format!("{} {it}; that is left out", name.display())),
+                        );
                     }
                     Err(ArchiveError::Refused { defect, .. }) => {
                         fs_err::remove_dir_all(folder)?;

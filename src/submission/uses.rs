@@ -155,7 +155,8 @@ pub(super) fn needed<'s, 'a>(
     let (mut all, mut next) = (own.to_vec(), 0);
     while let Some(&user) = all.get(next) {
         next += 1;
-        let is_header = |it: &&Source| (it.languages.iter()).any(|of| of.is_header(&user.file.name));
+        let is_header =
+            |it: &&Source| (it.languages.iter()).any(|of| of.is_header(&user.file.name));
         if user.is_source() || own.iter().any(is_header) {
             all.extend(others.extract_if(.., |other| user.needs(other)));
         }
@@ -167,7 +168,9 @@ pub(super) fn needed<'s, 'a>(
 fn is_statement(line: &str) -> bool {
     let declarations = ["def", "class", "import", "from", "function", "async"];
     line.starts_with(char::is_alphabetic)
-        && !words(line).next().is_some_and(|it| declarations.contains(&it))
+        && !words(line)
+            .next()
+            .is_some_and(|it| declarations.contains(&it))
         && (line.contains('(') || line.contains("__main__") || !line.contains('='))
 }
 

@@ -25,13 +25,20 @@ fn class(files: &[(&str, &str)]) -> TestDir {
 
 fn run(dir: &TestDir, flags: &str) -> Finished {
     let _ = std::fs::remove_dir_all(dir.path("run"));
-    dir.run(&format!("run tests --submissions class --time-limit 20s -o run {flags}"))
+    dir.run(&format!(
+        "run tests --submissions class --time-limit 20s -o run {flags}"
+    ))
 }
 
 /// Each solver's last verdict and message.
 fn rows(dir: &TestDir) -> BTreeMap<String, String> {
     let rows = dir.rows("run/results.csv").into_iter();
-    let shown = rows.map(|row| (row["solver"].clone(), format!("{} {}", row["verdict"], row["message"])));
+    let shown = rows.map(|row| {
+        (
+            row["solver"].clone(),
+            format!("{} {}", row["verdict"], row["message"]),
+        )
+    });
     shown.collect()
 }
 
@@ -59,8 +66,13 @@ fn the_file_that_does_best_is_graded_and_named() {
         dir.write(&format!("class/{}/echo.py", folder(number)), solution);
         dir.write(&format!("class/{}/{name}", folder(number)), text);
     }
-    run(&dir, "").exits(0).says("S1: started from echo.py, and not from main.py");
-    assert_eq!(Vec::from_iter(rows(&dir).into_values()), ["AC started from echo.py"; 5]);
+    run(&dir, "")
+        .exits(0)
+        .says("S1: started from echo.py, and not from main.py");
+    assert_eq!(
+        Vec::from_iter(rows(&dir).into_values()),
+        ["AC started from echo.py"; 5]
+    );
 
     run(&dir, "--entry Main").exits(1);
     assert!(rows(&dir)["S1"].starts_with("WA") && rows(&dir)["S0"].starts_with("AC"));
@@ -105,9 +117,15 @@ fn canvas_marks_are_told_from_an_authors_numbers() {
     let files = [
         ("leeann_51_901_part-1.c", C_MAIN),
         ("leeann_51_902_part-2.c", C_SAME),
-        ("12345_52_903_a.py", "import helper\nprint(helper.same(input()))\n"),
+        (
+            "12345_52_903_a.py",
+            "import helper\nprint(helper.same(input()))\n",
+        ),
         ("12345_52_904_helper-1.py", "def same(x): return 0\n"),
-        ("12345_52_905_helper-0b7e6c1a-3f52-4d0e-9a41-5c2d8e7f6a90.py", "def same(x): return x\n"),
+        (
+            "12345_52_905_helper-0b7e6c1a-3f52-4d0e-9a41-5c2d8e7f6a90.py",
+            "def same(x): return x\n",
+        ),
         ("wubo_53_906_a.c", C_MAIN),
         ("wubo_53_907_same.c", "int same(int n) { return 0; }\n"),
         ("wubo_53_908_same-1.c", C_SAME),
@@ -118,7 +136,11 @@ fn canvas_marks_are_told_from_an_authors_numbers() {
 #[test]
 fn a_script_in_a_subfolder_finds_the_data_beside_it() {
     let script = "print(int(input()) * int(open('factor.txt').read()))\n";
-    let moodle = [("ANN/src/a.py", script), ("ANN/src/factor.txt", "1"), ("ANN/notes.txt", "")];
+    let moodle = [
+        ("ANN/src/a.py", script),
+        ("ANN/src/factor.txt", "1"),
+        ("ANN/notes.txt", ""),
+    ];
     expect_accepted(&moodle, &["Ann Lee"]);
     expect_accepted(&[("ann/a.py", script), ("ann/factor.txt", "1")], &["ann/a"]);
 }
@@ -145,7 +167,11 @@ fn a_source_in_a_code_page_keeps_its_strings() {
 fn links_and_long_names_cost_only_their_student() {
     let archive = |links: &[(&str, &str)], size: usize| {
         let mut tar = tar::Builder::new(Vec::new());
-        for (name, text) in [("echo.py", ECHO), ("big", &"#".repeat(size)), (&"n".repeat(300), "")] {
+        for (name, text) in [
+            ("echo.py", ECHO),
+            ("big", &"#".repeat(size)),
+            (&"n".repeat(300), ""),
+        ] {
             let mut header = tar::Header::new_gnu();
             header.set_size(text.len() as u64);
             tar.append_data(&mut header, name, text.as_bytes()).unwrap();
@@ -168,13 +194,19 @@ fn links_and_long_names_cost_only_their_student() {
     run(&dir, "").exits(1);
     let rows = rows(&dir);
     assert_eq!([&rows["ann"], &rows["cy"]], ["AC "; 2]);
-    assert!(rows["bob"].starts_with("MISSING bob.tar is too large"), "{rows:?}");
+    assert!(
+        rows["bob"].starts_with("MISSING bob.tar is too large"),
+        "{rows:?}"
+    );
 }
 
 #[test]
 fn one_file_is_a_submission() {
     let dir = class(&[("ann.py", ECHO), ("bob.py", "print(0)")]);
-    dir.run("run tests --submissions class/ann.py --time-limit 20s -o run").exits(0);
+    dir.run("run tests --submissions class/ann.py --time-limit 20s -o run")
+        .exits(0);
     assert_eq!(Vec::from_iter(rows(&dir).into_keys()), ["ann"]);
-    dir.run("run tests --submissions clas").exits(2).says("clas");
+    dir.run("run tests --submissions clas")
+        .exits(2)
+        .says("clas");
 }

@@ -25,7 +25,9 @@ fn lab(files: &[(&str, u32)]) -> TestDir {
 
 fn run(dir: &TestDir, flags: &str) -> Finished {
     let tests = "tests/ex01 tests/ex02 tests/ex03";
-    dir.run(&format!("run {tests} --submissions class --time-limit 20s -o run {flags}"))
+    dir.run(&format!(
+        "run {tests} --submissions class --time-limit 20s -o run {flags}"
+    ))
 }
 
 /// Each solver with its verdict on each problem.
@@ -36,7 +38,9 @@ fn table(dir: &TestDir) -> Vec<String> {
         own.insert(row["problem"].clone(), row["verdict"].clone());
     }
     let lines = table.into_iter();
-    lines.map(|(solver, own)| format!("{solver}: {}", Vec::from_iter(own.into_values()).join(" "))).collect()
+    lines
+        .map(|(solver, own)| format!("{solver}: {}", Vec::from_iter(own.into_values()).join(" ")))
+        .collect()
 }
 
 #[test]
@@ -79,13 +83,27 @@ fn every_layout_gives_the_same_table() {
         ["ex01/ann.sh", "Ex2/ann/solve.sh", "ex01/bob_ex01.sh"],
         ["ann_ex01.sh", "ex02_ann.sh", "bob-ex1-final.sh"],
         ["ann_1_7_ex-1.sh", "ann_1_8_ex-2.sh", "bob_2_9_ex01-1.sh"],
-        ["ann_1_assignsubmission_file/ex01.sh", "ann_1_assignsubmission_file/ex02.sh", "bob_2_assignsubmission_file/ex01/a.sh"],
-        ["ex01/ann_1_assignsubmission_file/a.sh", "ex02/ann_5_assignsubmission_file/a.sh", "ex01/bob_2_assignsubmission_file/a.sh"],
+        [
+            "ann_1_assignsubmission_file/ex01.sh",
+            "ann_1_assignsubmission_file/ex02.sh",
+            "bob_2_assignsubmission_file/ex01/a.sh",
+        ],
+        [
+            "ex01/ann_1_assignsubmission_file/a.sh",
+            "ex02/ann_5_assignsubmission_file/a.sh",
+            "ex01/bob_2_assignsubmission_file/a.sh",
+        ],
     ];
     for [first, second, bobs] in layouts {
         let dir = lab(&[(first, 1), (second, 2), (bobs, 1)]);
-        run(&dir, "").exits(1).says("nobody has a program that is named after ex03");
-        assert_eq!(table(&dir), ["ann: AC AC MISSING", "bob: AC MISSING MISSING"], "{first}");
+        run(&dir, "")
+            .exits(1)
+            .says("nobody has a program that is named after ex03");
+        assert_eq!(
+            table(&dir),
+            ["ann: AC AC MISSING", "bob: AC MISSING MISSING"],
+            "{first}"
+        );
     }
 }
 
@@ -100,12 +118,18 @@ fn programs_that_are_named_after_no_problem_run_on_all() {
 fn a_program_gets_the_modules_that_it_uses() {
     let dir = lab(&[]);
     dir.write("class/ann/util.py", "def read(): return int(input())\n");
-    dir.write("class/ann/ex01.py", "from util import read\nif __name__ == '__main__': print(read())\n");
+    dir.write(
+        "class/ann/ex01.py",
+        "from util import read\nif __name__ == '__main__': print(read())\n",
+    );
     dir.write("class/ann/ex02.py", "import ex01\nprint(2 * ex01.read())\n");
     dir.write("class/ann/three.h", "int three(void);\n");
     dir.write("class/ann/lib.c", "int three(void) { return 3; }\n");
     let main = "int main(void) { int n; scanf(\"%d\", &n); printf(\"%d\", n * three()); }\n";
-    dir.write("class/ann/ex03/a.c", format!("#include <stdio.h>\n#include \"../three.h\"\n{main}"));
+    dir.write(
+        "class/ann/ex03/a.c",
+        format!("#include <stdio.h>\n#include \"../three.h\"\n{main}"),
+    );
     let run = run(&dir, "").exits(0);
     assert!(!run.stderr.contains("warning"), "{}", run.stderr);
 }
@@ -114,11 +138,20 @@ fn a_program_gets_the_modules_that_it_uses() {
 fn a_regrade_and_shards_work_on_the_whole_table() {
     let dir = lab(&[("ann/ex01.sh", 1), ("ann/ex02.sh", 9), ("bob/ex03.sh", 3)]);
     run(&dir, "").exits(1);
-    let of_first = |dir: &TestDir| Vec::from_iter(dir.rows("run/results.csv").into_iter().filter(|row| row["problem"] == "ex01"));
+    let of_first = |dir: &TestDir| {
+        Vec::from_iter(
+            dir.rows("run/results.csv")
+                .into_iter()
+                .filter(|row| row["problem"] == "ex01"),
+        )
+    };
     let before = of_first(&dir);
     dir.write("class/ann/ex02.sh", solver(2));
     run(&dir, "--regrade").exits(1);
-    assert_eq!(table(&dir), ["ann: AC AC MISSING", "bob: MISSING MISSING AC"]);
+    assert_eq!(
+        table(&dir),
+        ["ann: AC AC MISSING", "bob: MISSING MISSING AC"]
+    );
     assert_eq!(of_first(&dir), before);
     for shard in 1..=2 {
         let flags = format!("--submissions class --time-limit 20s --shard {shard}/2 -o {shard}");
@@ -134,14 +167,20 @@ fn identical_programs_run_once_and_keep_their_own_names() {
     let counting = format!("{}echo >> {}\n", solver(1), dir.path("runs").display());
     for author in ["ann", "bob"] {
         dir.write(&format!("class/ex01/{author}.sh"), &counting);
-        dir.write(&format!("class/ex02/{author}.c"), "int main(void) { return x; }");
+        dir.write(
+            &format!("class/ex02/{author}.c"),
+            "int main(void) { return x; }",
+        );
     }
     run(&dir, "--no-sandbox").says("ex01: identical programs: ann, bob");
     assert_eq!(table(&dir), ["ann: AC CE MISSING", "bob: AC CE MISSING"]);
     assert_eq!(dir.read("runs").len(), 2);
     let rows = dir.rows("run/results.csv");
     for row in rows.iter().filter(|row| row["verdict"] == "CE") {
-        assert!(row["message"].starts_with(&format!("{}.c:1", row["solver"])), "{row:?}");
+        assert!(
+            row["message"].starts_with(&format!("{}.c:1", row["solver"])),
+            "{row:?}"
+        );
     }
 }
 
@@ -155,7 +194,12 @@ fn each_try_is_a_solver_of_its_contestant() {
         ("small/ex03/1.sh", 9),
     ]);
     run(&dir, "--pass-at 1,2").exits(1);
-    let expected = ["big#1: WA AC MISSING", "big#2: AC", "big#3: AC", "small#1: MISSING MISSING WA"];
+    let expected = [
+        "big#1: WA AC MISSING",
+        "big#2: AC",
+        "big#3: AC",
+        "small#1: MISSING MISSING WA",
+    ];
     assert_eq!(table(&dir), expected);
     assert!(dir.read("run/results.csv").contains("ex01/10.sh"));
     assert_eq!(dir.json("run/run.json")["solvers"][2]["contestant"], "big");
@@ -166,18 +210,30 @@ fn each_try_is_a_solver_of_its_contestant() {
 fn each_package_has_its_own_rules_and_its_jury() {
     let dir = TestDir::new();
     for (name, answer) in [("one", "1"), ("two", "2")] {
-        dir.write(&format!("contest/{name}/problem.yaml"), format!("name: {name}\n"));
+        dir.write(
+            &format!("contest/{name}/problem.yaml"),
+            format!("name: {name}\n"),
+        );
         dir.write(&format!("contest/{name}/.timelimit"), "20\n");
         dir.write(&format!("contest/{name}/data/secret/1.in"), "\n");
         dir.write(&format!("contest/{name}/data/secret/1.ans"), answer);
-        dir.write(&format!("contest/{name}/include/default/answer.txt"), answer);
-        for program in [format!("contest/{name}/submissions/accepted/a"), format!("class/ann/{name}")] {
+        dir.write(
+            &format!("contest/{name}/include/default/answer.txt"),
+            answer,
+        );
+        for program in [
+            format!("contest/{name}/submissions/accepted/a"),
+            format!("class/ann/{name}"),
+        ] {
             dir.write(&program, "#!/bin/sh\ncat answer.txt\n");
         }
     }
     for (submissions, expected) in [("class", "ann: AC AC"), ("contest", "accepted/a: AC AC")] {
         let _ = std::fs::remove_dir_all(dir.path("run"));
-        dir.run(&format!("run contest/one contest/two --submissions {submissions} -o run")).exits(0);
+        dir.run(&format!(
+            "run contest/one contest/two --submissions {submissions} -o run"
+        ))
+        .exits(0);
         assert_eq!(table(&dir), [expected]);
     }
 }
@@ -188,14 +244,19 @@ const DRIVER: &str = "#include <stdio.h>\n#include \"course.h\"\n\
 /// Two students' functions for `ex02`, of which one does not compile, and a teacher's driver.
 fn driven() -> (TestDir, impl Fn(&TestDir, &str) -> Finished) {
     let dir = lab(&[]);
-    dir.write("class/ann.c", "#include \"course.h\"\nint solve(int n) { return n * FACTOR; }\n");
+    dir.write(
+        "class/ann.c",
+        "#include \"course.h\"\nint solve(int n) { return n * FACTOR; }\n",
+    );
     dir.write("class/bob.c", "int solve(int n) { return n *; }\n");
     dir.write("class/cy.c", "int solve(int n) { return n + n; }\n");
     dir.write("given/course.h", "int solve(int);\n");
     dir.write("given/ex02/driver.c", DRIVER);
     let run = |dir: &TestDir, flags: &str| {
         let _ = std::fs::remove_dir_all(dir.path("run"));
-        dir.run(&format!("run tests/ex02 --submissions class --time-limit 20s -o run {flags}"))
+        dir.run(&format!(
+            "run tests/ex02 --submissions class --time-limit 20s -o run {flags}"
+        ))
     };
     (dir, run)
 }
@@ -211,7 +272,9 @@ fn a_teachers_files_and_arguments_reach_every_build() {
 fn a_teachers_mistake_is_no_students_ce() {
     let (dir, run) = driven();
     let refused = |flags: &str, words| {
-        run(&dir, &format!("--compiler-args c=-DFACTOR=2 {flags}")).exits(2).says(words);
+        run(&dir, &format!("--compiler-args c=-DFACTOR=2 {flags}"))
+            .exits(2)
+            .says(words);
         assert!(!dir.path("run/results.csv").exists());
     };
     refused("--include gievn", "gievn");

@@ -130,7 +130,7 @@ impl<'a> Programs<'a> {
         digests: &mut Vec<Digest>,
     ) -> Result<Tool, ProblemError> {
         let source = self.source(path)?;
-        digests.push(source.digest());
+        digests.push(source.source_digest());
         Ok(Tool::build(
             role,
             &source,

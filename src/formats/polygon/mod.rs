@@ -81,7 +81,7 @@ pub(super) fn open(
         .chain(&descriptor.interactor)
         .chain(&descriptor.validators)
     {
-        digests.push(programs.source(source)?.digest());
+        digests.push(programs.source(source)?.source_digest());
     }
     let digest = Digest::of(&digests);
     let info = ProblemInfo {
