@@ -1,8 +1,8 @@
 //! The back end for Linux.
 //!
 //! A launcher adopts whatever its program orphans, so no process can leave the tree that it
-//! measures. Landlock decides which files a sandboxed program reaches, and seccomp shuts the other
-//! doors.
+//! measures. Landlock decides which files a sandboxed program reaches, and a seccomp filter refuses
+//! the calls that Landlock does not guard, or hands them to `supervisor`.
 
 mod confinement;
 mod cpu_clock;
