@@ -19,9 +19,6 @@ const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") {
 } else {
     1024
 };
-/// Where the sandbox's mount namespace keeps the real file system: a folder that every Linux has
-/// and no program needs.
-pub(super) const REAL_ROOT: &str = "/proc/fs";
 /// No system has a higher signal.
 const MAX_SIGNAL: c_int = 128;
 /// How long we wait for a process that will not die: one of another user, or stuck in the kernel.

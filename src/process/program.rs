@@ -80,6 +80,11 @@ impl Program {
         }
     }
 
+    /// The program of this name on the search path.
+    pub fn installed(name: impl AsRef<Path>) -> Option<PathBuf> {
+        on_path(name.as_ref())
+    }
+
     /// The file to execute.
     pub(super) fn executable(&self) -> Option<PathBuf> {
         let name = Path::new(self.argv.first()?);

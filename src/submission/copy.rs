@@ -185,7 +185,8 @@ fn with_local_interpreter(script: Vec<u8>) -> Vec<u8> {
     static INTERPRETER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\A#! *(/\S+)").unwrap());
     let local = INTERPRETER.captures(&script).and_then(|found| {
         let named = Path::new(str::from_utf8(&found[1]).ok()?);
-        let local = which::which(named.file_name().filter(|_| !named.exists())?).ok()?;
+        let local =
+            crate::process::Program::installed(named.file_name().filter(|_| !named.exists())?)?;
         let rest = &script[found[0].len()..];
         Some([b"#!", local.as_os_str().as_encoded_bytes(), rest].concat())
     });

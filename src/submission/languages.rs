@@ -227,7 +227,9 @@ impl Languages {
     pub fn load(extra: Option<&Path>) -> Result<Self, SubmissionError> {
         let mut table = include_str!("languages.toml").to_owned();
         if cfg!(target_os = "macos") {
-            table = with_newest_gcc(table, |name| which::which(name).is_ok());
+            table = with_newest_gcc(table, |name| {
+                crate::process::Program::installed(name).is_some()
+            });
         }
         let mut built_in = parse("languages.toml".into(), table)?;
         let mut users = Vec::new();

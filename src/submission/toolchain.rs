@@ -200,10 +200,9 @@ pub(super) fn interpreter_of(script: &Path) -> Option<Digest> {
     let mut words = line.split_whitespace();
     let name = words.find(|word| !word.ends_with("/env") && !word.starts_with('-'))?;
     let hash = || {
-        let local = || which::which(Path::new(name).file_name().unwrap_or_default());
-        Some(files::digest(
-            &which::which(name).or_else(|_| local()).ok()?,
-        ))
+        let named = Some(PathBuf::from(name)).filter(|path| path.is_absolute() && path.is_file());
+        let program = named.or_else(|| Program::installed(Path::new(name).file_name()?))?;
+        Some(files::digest(&program))
     };
     *crate::lock(&KNOWN).entry(name.into()).or_insert_with(hash)
 }

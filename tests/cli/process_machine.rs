@@ -161,12 +161,12 @@ fn the_wait_for_a_busy_processor_is_not_the_solvers_time() {
     let mut command = dir.command(&(solvers + "--time-limit 100ms --jobs 1"));
     let mut one = CpuSet::new();
     one.set(sched_getcpu());
-    let mut pinned = || {
+    let pinned = || {
         sched_setaffinity(None, &one).unwrap();
         let _load = Load((0..24).map(busy).collect());
         command.output().unwrap()
     };
-    let output = std::thread::scope(|scope| scope.spawn(&mut pinned).join().unwrap());
+    let output = std::thread::scope(|scope| scope.spawn(pinned).join().unwrap());
     let run = dir.finish(output);
     run.expect("thread-computes", "AC", &[]);
     run.expect("child-computes", "AC", &[]);

@@ -81,6 +81,7 @@ impl TestDir {
     }
 
     /// As [`Self::command`], on a machine that seems to lack the `features` of `lacking.c`.
+    #[cfg(linux_backend)]
     pub fn lacking(&self, features: &str, flags: &str) -> Command {
         let mut command = self.command(flags);
         if !features.is_empty() {

@@ -219,6 +219,9 @@ const FORMAT_2: [(&str, &str, i32); 4] = [
 
 #[test]
 fn runs_of_format_2_report_resume_and_regrade_to_the_same_results() {
+    if !crate::common::can_confine() {
+        return;
+    }
     let dir = fixtures(2);
     for (run, arguments, code) in FORMAT_2 {
         let files = ["results", "grades"].map(|name| format!("runs/{run}/{name}.csv"));
@@ -264,6 +267,9 @@ fn a_changed_file_keeps_a_run_of_format_2_from_resuming() {
 
 #[test]
 fn datasets_shards_and_defaults_of_format_2_give_the_same_results() {
+    if !crate::common::can_confine() {
+        return;
+    }
     let dir = fixtures(2);
     dir.run("run folder --submissions class --shard 2/2 --out rest")
         .exits(0);

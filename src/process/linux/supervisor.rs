@@ -21,7 +21,6 @@ use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, getpid, pidfd_getfd, pid
 
 use super::proc::{self, Stat};
 use super::{path_of, temp};
-use crate::process::posix::REAL_ROOT;
 
 /// The calls whose first argument is the receiver of a signal.
 #[rustfmt::skip]
@@ -216,7 +215,7 @@ impl Supervisor {
             .iter()
             .next()
             .map(|name| fs::read_link(self.temp.join(name)));
-        let is_real = matches!(target, Some(Ok(target)) if target.starts_with(REAL_ROOT));
+        let is_real = matches!(target, Some(Ok(target)) if target.starts_with(temp::REAL_ROOT));
         (!is_real).then_some(rest)
     }
 

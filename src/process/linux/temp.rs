@@ -20,7 +20,10 @@ use rustix::process::{getegid, geteuid};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::process::folder::{self, TempFolder};
-use crate::process::posix::REAL_ROOT;
+
+/// Where the mount namespace keeps the real file system: a folder that every Linux has and no
+/// program needs.
+pub(super) const REAL_ROOT: &str = "/proc/fs";
 
 pub(super) struct PrivateTemp {
     folder: TempFolder,
