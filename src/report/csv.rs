@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::files::WholeFile;
 use crate::plain;
 use crate::results::{Manifest, PlacedRow, Row};
-use crate::score::{Scaling, SolverRatio, Standings, Totals};
+use crate::score::{Overall, Scaling, SolverRatio, Standings, Totals};
 
 pub(super) const RESULTS: &str = "results.csv";
 const ATTEMPTS: &str = "attempts.csv";
@@ -17,6 +17,8 @@ const TOTAL_COLUMNS: &str = "cases,accepted,total_score,mean_score,relative_scor
     cpu_ms_mean,cpu_ms_p50,cpu_ms_p95,cpu_ms_max,memory_kib_max,points,max_points";
 const TIME_COLUMNS: &str = "wall_ms_mean,par2_ms";
 const GRADE_COLUMNS: [&str; 5] = ["solver", "id", "late", "points", "max_points"];
+/// Those that end `grades.csv` where it has the standings of a lab or a contest.
+const RANK_COLUMNS: [&str; 2] = ["rank", "solved"];
 /// A solver that makes up new names on each case would else make the file grow as a square.
 const MOST_DATA_COLUMNS: usize = 200;
 
@@ -334,26 +336,59 @@ pub(super) fn write_totals(
         leaderboard.value(timing.map(|timing| timing.fastest[row.solver_number]));
         leaderboard.end_row()?;
     }
-    leaderboard.finish()?;
+    leaderboard.finish()
+}
 
+/// `grades.csv` and, under `--pass-at`, `pass_at_k.csv`.
+pub(super) fn write_grades(
+    folder: &Path,
+    manifest: &Manifest,
+    overall: &Overall<'_>,
+    excel: bool,
+) -> io::Result<()> {
+    let path = folder.join("pass_at_k.csv");
+    if !overall.pass_at.is_empty() {
+        let mut chances = Sheet::create(&path, excel)?;
+        chances.texts(["solver", "k", "pass_at_k"]);
+        chances.end_row()?;
+        for contestant in &overall.contestants {
+            for &k in &overall.pass_at {
+                chances.texts([contestant.name]);
+                chances.value(Some(k));
+                chances.value(contestant.pass_at(k));
+                chances.end_row()?;
+            }
+        }
+        chances.finish()?;
+    } else if path.exists() {
+        fs_err::remove_file(path)?;
+    }
+
+    let rank_columns = overall.ranking.map_or(&[][..], |_| &RANK_COLUMNS);
     let mut grades = Sheet::create(&folder.join("grades.csv"), excel)?;
     grades.texts(GRADE_COLUMNS);
     grades.texts(manifest.problems.iter().map(|problem| {
         // Columns are read by name, so no two may share one.
-        match GRADE_COLUMNS.contains(&problem.name.as_str()) {
+        match GRADE_COLUMNS
+            .iter()
+            .chain(rank_columns)
+            .any(|&it| it == problem.name)
+        {
             true => format!("problem_{}", problem.name),
             false => problem.name.clone(),
         }
     }));
+    grades.texts(rank_columns);
     grades.end_row()?;
-    for (solver, grade) in manifest.solvers.iter().zip(&standings.grades) {
-        grades.texts([&solver.name, solver.id.as_deref().unwrap_or_default()]);
-        grades.value(solver.late.then_some(true));
-        for &points in [grade.points, grade.max_points]
-            .iter()
-            .chain(&grade.problems)
-        {
-            grades.value(points);
+    for contestant in &overall.contestants {
+        grades.texts([contestant.name, contestant.id.unwrap_or_default()]);
+        grades.value(contestant.late.then_some(true));
+        grades.value(contestant.points);
+        grades.value(contestant.max_points);
+        (contestant.problems.iter()).for_each(|problem| grades.value(problem.points));
+        if overall.ranking.is_some() {
+            grades.value(contestant.rank);
+            grades.value(Some(contestant.solved()));
         }
         grades.end_row()?;
     }

@@ -10,6 +10,7 @@ pub(crate) mod jsonl;
 pub(crate) mod markdown;
 mod near_misses;
 pub(crate) mod race;
+mod standings;
 mod table;
 pub(crate) mod terminal;
 mod timing;
@@ -22,7 +23,7 @@ pub(crate) use grader::write_run;
 
 use crate::model::Verdict;
 use crate::results::{Cases, Manifest, RESUME, ResultsError, Run, RunFolder};
-use crate::score::{Grader, ScoreError, Standings, Tally};
+use crate::score::{Grader, Overall, ScoreError, Standings, Tally};
 
 /// What a run came to.
 pub(crate) struct Report {
@@ -110,6 +111,9 @@ pub(crate) fn write(
     csv::write_timing(folder.path(), manifest, &standings, options.excel)?;
     standings.notes.extend(near_misses.notes(manifest));
     csv::write_totals(folder.path(), manifest, &standings, options.excel)?;
+    let overall = Overall::of(manifest, &standings);
+    csv::write_grades(folder.path(), manifest, &overall, options.excel)?;
+    standings.notes.extend(standings::note(manifest, &overall));
     let page_path = folder.path().join("report.html");
     match page {
         Some(page) => html::write(folder.path(), page, &standings)?,

@@ -7,7 +7,7 @@ use super::table::{aligned, drop_empty_columns};
 use super::{Report, timing};
 use crate::model::{Measure, Verdict};
 use crate::plain;
-use crate::score::{GroupInfo, Placing, Totals, stopwatch};
+use crate::score::{GroupInfo, Overall, Placing, Totals, stopwatch};
 
 /// Beyond these, the totals by group are left to `summary.csv`.
 const MOST_GROUP_ROWS: usize = 30;
@@ -27,7 +27,22 @@ const FIGURES: [&str; 11] = [
     "failures",
 ];
 
+/// The tables of each problem and then, for a lab or a contest, the standings. Those stand alone
+/// where the others would be long.
 pub(crate) fn tables(report: &Report) -> String {
+    let overall = Overall::of(&report.manifest, &report.standings);
+    let Some(cells) = super::standings::cells(&report.manifest, &overall, MOST_POINT_COLUMNS)
+    else {
+        return problem_tables(report);
+    };
+    let standings = table(&cells, super::standings::LABELS..cells[0].len());
+    match report.standings.leaderboard.len() > MOST_GROUP_ROWS {
+        true => standings,
+        false => problem_tables(report) + &standings,
+    }
+}
+
+fn problem_tables(report: &Report) -> String {
     let (manifest, standings) = (&report.manifest, &report.standings);
     let several_solvers = manifest.solvers.len() > 1;
     let mut text = String::new();

@@ -19,7 +19,9 @@ mod fold;
 mod grader;
 pub(crate) mod history;
 mod leader;
+mod overall;
 pub(crate) mod paired;
+mod pass_at;
 pub(crate) mod race;
 mod rank;
 pub(crate) mod relative;
@@ -36,6 +38,7 @@ mod tree;
 mod tree_tests;
 
 pub(crate) use grader::Grader;
+pub(crate) use overall::{Contestant, Overall, ProblemResult, Ranking};
 pub(crate) use scaling::Scaling;
 pub(crate) use standings::{GroupInfo, Placing, Standings};
 pub(crate) use stopwatch::Ratio;

@@ -51,7 +51,7 @@ pub(super) fn against(
 }
 
 /// One result from 0 to 1 against the problem's full score. Without one, it passes or fails.
-pub(super) fn share(problem: &ProblemInfo, verdict: Verdict, score: Option<f64>) -> f64 {
+pub(crate) fn share(problem: &ProblemInfo, verdict: Verdict, score: Option<f64>) -> f64 {
     let pass = f64::from(verdict == Verdict::Accepted);
     let score = competing(problem.objective, verdict, score);
     let share = match (score.zip(problem.full_score), problem.objective) {

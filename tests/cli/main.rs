@@ -38,6 +38,7 @@ mod sandbox;
 mod show;
 mod slurm;
 mod specs;
+mod standings;
 mod stress;
 mod submissions;
 mod test_files;

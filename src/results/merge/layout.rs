@@ -14,6 +14,12 @@ pub(super) fn union(all: &Runs) -> Result<Manifest, ResultsError> {
     merged.machine = all.runs[0].manifest.machine.clone();
     merged.sandbox = all.runs.iter().all(|run| run.manifest.sandbox);
     let manifests = || all.runs.iter().map(|run| &run.manifest);
+    merged.pass_at = manifests()
+        .flat_map(|part| &part.pass_at)
+        .copied()
+        .collect();
+    merged.pass_at.sort_unstable();
+    merged.pass_at.dedup();
     merged.repeat = manifests().map(|part| part.repeat).min().unwrap_or(1);
     merged.measure = manifests().find_map(|part| part.measure);
     merged.clock = all.runs[0].manifest.clock;
