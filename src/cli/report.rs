@@ -43,6 +43,13 @@ pub(super) fn main(mut args: Args, console: &Console) -> Result<Status, Error> {
     for run in &mut args.runs {
         *run = history::resolve(run)?;
     }
+    if let ([run], None) = (&args.runs[..], &args.out)
+        && args.hand_back.only_reads()
+        && !(args.excel || args.markdown || args.figures.is_some())
+        && crate::course::is_read_only(run)
+    {
+        return args.hand_back.write_from(run, console);
+    }
     let folder = console.control(1, |control| {
         grade::merged(&args.runs, args.out.as_deref(), control)
     })?;
@@ -58,7 +65,7 @@ pub(super) fn main(mut args: Args, console: &Console) -> Result<Status, Error> {
             console.say(format!("{} in {}", counted(count, "figure"), out.display()))?;
         }
     }
-    args.hand_back.write(&folder, &report, console)?;
+    (args.hand_back).write(folder.path(), &report.manifest, &report.standings, console)?;
     Ok(status(&report))
 }
 

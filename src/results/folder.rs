@@ -151,7 +151,11 @@ impl RunFolder {
     }
 
     pub(crate) fn gradebook(&self) -> PathBuf {
-        self.path.join("gradebook.csv")
+        Self::gradebook_in(&self.path)
+    }
+
+    pub(crate) fn gradebook_in(folder: &Path) -> PathBuf {
+        folder.join("gradebook.csv")
     }
 
     pub(crate) fn journal(&self) -> PathBuf {

@@ -202,7 +202,9 @@ impl Workers<'_> {
         if trace.conversed
             && trace.log.is_none()
             && !judgement.is_accepted()
-            && self.keeper.wants_log(turn.solver, judgement.verdict)
+            && self
+                .keeper
+                .wants_log(planned, turn.solver, judgement.verdict)
         {
             let conditions = Conditions {
                 transcript: true,

@@ -1,8 +1,10 @@
 //! `failures/`: the files of the cases that were not accepted.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use super::Grading;
 use crate::dataset::PlannedCase;
@@ -34,6 +36,8 @@ struct Kept {
     failures: AtomicU64,
     bytes: AtomicU64,
     slow_logs: AtomicU64,
+    /// The problems for which the compiler's refusal has been kept.
+    refusals: Mutex<HashSet<String>>,
 }
 
 impl<'a> Keeper<'a> {
@@ -64,9 +68,15 @@ impl<'a> Keeper<'a> {
     }
 
     /// Whether a dialogue that has failed is worth running again for its log.
-    pub(super) fn wants_log(&self, solver: usize, verdict: Verdict) -> bool {
+    pub(super) fn wants_log(
+        &self,
+        planned: &PlannedCase<'_>,
+        solver: usize,
+        verdict: Verdict,
+    ) -> bool {
         let kept = &self.kept[solver];
-        kept.failures.load(Ordering::Relaxed) < MOST_FAILURES
+        let is_public = (self.public).contains(planned.series_number, &planned.case.name);
+        (is_public || kept.failures.load(Ordering::Relaxed) < MOST_FAILURES)
             && (verdict != Verdict::TimeLimit
                 || kept.slow_logs.fetch_add(1, Ordering::Relaxed) < MOST_SLOW_LOGS)
     }
@@ -103,17 +113,19 @@ impl<'a> Keeper<'a> {
         ];
 
         let Kept {
-            failures, bytes, ..
+            failures,
+            bytes,
+            refusals,
+            ..
         } = &self.kept[solver];
-        // Every case of a submission that did not build would say the same.
-        let most = if verdict == Verdict::CompileError {
-            1
-        } else {
-            MOST_FAILURES
-        };
-        let has_room = || {
-            bytes.load(Ordering::Relaxed) < MOST_BYTES
-                && failures.fetch_add(1, Ordering::Relaxed) < most
+        let has_room = || match verdict {
+            // Every case of a program that did not build would say the same.
+            Verdict::CompileError => (refusals.lock().unwrap_or_else(PoisonError::into_inner))
+                .insert(planned.series.problem.name().to_owned()),
+            _ => {
+                bytes.load(Ordering::Relaxed) < MOST_BYTES
+                    && failures.fetch_add(1, Ordering::Relaxed) < MOST_FAILURES
+            }
         };
         // Feedback shows every failure on a public case.
         let is_public =

@@ -78,6 +78,13 @@ Osallistuja72,Bo Wu,b@example.org,Palautettu - 3 päivää myöhässä,,{\"2,50\
 }
 
 #[test]
+fn a_worksheet_whose_columns_were_moved_is_still_scaled() {
+    let sheet =
+        "Maximumcijfer;Status;Cijfer;Volledige naam;ID\n10;Ingestuurd;{5,00};Bo Wu;Deelnemer 72\n";
+    fill(&class(&[(BO, HALF)]), sheet);
+}
+
+#[test]
 fn anonymous_grading_goes_by_the_participants_number() {
     let dir = class(&[
         ("Участник_71_assignsubmission_file/echo", HALF),

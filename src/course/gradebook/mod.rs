@@ -5,8 +5,8 @@ mod sheet;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::model::Verdict;
-use crate::report::Report;
+use super::late::Lateness;
+use crate::score::Overall;
 use crate::submission::roster::{Author, Owner, Roster, RosterError, number};
 use crate::{files, plain};
 
@@ -72,29 +72,13 @@ impl Remark {
 /// Writes `roster` to `path`, with the grades in the column called `heading`.
 pub(crate) fn write(
     path: &Path,
-    report: &Report,
+    overall: &Overall<'_>,
+    lateness: &Lateness<'_>,
     roster: &Roster,
     heading: Option<&str>,
 ) -> Result<Filled, GradebookError> {
     let mut sheet = Sheet::new(roster, heading)?;
-    let solvers = &report.manifest.solvers;
-    let mut is_judged = vec![true; solvers.len()];
-    let mut is_missing = is_judged.clone();
-    for placing in &report.standings.leaderboard {
-        is_judged[placing.solver_number] &= placing.totals.count(Verdict::JudgeError) == 0;
-        is_missing[placing.solver_number] &=
-            placing.totals.count(Verdict::Missing) == placing.totals.cases;
-    }
-    let authors = Vec::from_iter(
-        solvers
-            .iter()
-            .zip(&is_missing)
-            .map(|(solver, &is_missing)| Author {
-                name: &solver.name,
-                id: solver.id.as_deref(),
-                is_absent: is_missing && solver.files.is_empty(),
-            }),
-    );
+    let authors = authors(overall);
     let assignment = roster.assign(&authors)?;
     let has_unknown_members = assignment.has_unknown_members();
 
@@ -122,27 +106,28 @@ pub(crate) fn write(
                 continue;
             }
         }
-        let Some(solver) = work else {
+        let Some(author) = work else {
             remark(Remark::NotInRun, name);
             continue;
         };
-        let earned = &report.standings.grades[solver];
-        let Some(points) = earned.points.filter(|_| is_judged[solver]) else {
+        let contestant = &overall.contestants[author];
+        let Some(points) = contestant.points.filter(|_| !contestant.has_judge_error()) else {
             remark(Remark::Undecided, name);
             continue;
         };
+        let points = points - lateness.deduction(contestant.name, points);
         let was = record.cell(sheet.column);
         let old_grade = number(&was).map(|(grade, _)| grade);
         // Work that is missing here may have been marked by hand.
         let is_marked = match old_grade {
-            Some(grade) => grade > 0.0 && is_missing[solver],
+            Some(grade) => grade > 0.0 && !contestant.has_program(),
             None => was.contains(char::is_alphanumeric),
         };
         if is_marked {
             remark(Remark::Marked, format!("{name} ({was})"));
             continue;
         }
-        let grade = match (sheet.maximum(record)?, earned.max_points) {
+        let grade = match (sheet.maximum(record)?, contestant.max_points) {
             (None, _) => hundredths(points),
             // Moodle skips a grade below 0, or one that rounding takes over the maximum.
             (Some(maximum), Some(most)) if most > 0.0 && roster.worksheet().is_some() => {
@@ -153,7 +138,7 @@ pub(crate) fn write(
             _ => return Err(GradebookError::Unbounded),
         };
         let text = sheet.show(grade);
-        if student.is_draft && !is_missing[solver] {
+        if student.is_draft && contestant.has_program() {
             remark(Remark::Draft, format!("{name} (worth {text})"));
             continue;
         }
@@ -190,6 +175,15 @@ pub(crate) fn write(
         grades,
         warnings: remarks.iter().map(warning).collect(),
     })
+}
+
+pub(super) fn authors<'a>(overall: &Overall<'a>) -> Vec<Author<'a>> {
+    let authors = overall.contestants.iter().map(|contestant| Author {
+        name: contestant.name,
+        id: contestant.id,
+        is_absent: !contestant.has_files && !contestant.has_program(),
+    });
+    authors.collect()
 }
 
 fn hundredths(grade: f64) -> f64 {

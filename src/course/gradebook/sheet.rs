@@ -17,7 +17,7 @@ const MAXIMUM: &str = "maximumgrade maxgrade maxpoints maximum outof";
 
 /// Canvas's heading for an assignment: `Title (NUMBER)`.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(.*) \([0-9]+\)$").unwrap());
-/// A heading that makes the column after the grades their maximum.
+/// What the heading of a maximum has in it, in most languages.
 static MAXIMUM_WORD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)\bm[aáà]x|massim|bestwert|макс|最高|最大").unwrap());
 
@@ -53,8 +53,15 @@ impl<'a> Sheet<'a> {
         } else if let Some(worksheet) = roster.worksheet() {
             Maximum::Column(worksheet.maximum.unwrap_or(grades + 1))
         } else {
-            let next = Some(grades + 1).filter(|&at| MAXIMUM_WORD.is_match(&table.header.cell(at)));
-            (next.or(column(&table.header, MAXIMUM))).map_or(Maximum::Nowhere, Maximum::Column)
+            let all = 0..table.header.cells.len();
+            let named =
+                Vec::from_iter(all.filter(|&at| MAXIMUM_WORD.is_match(&table.header.cell(at))));
+            let next = Some(grades + 1).filter(|next| named.contains(next));
+            // Beside a column that the user chose, a lone maximum may be another assignment's.
+            let is_only = named.len() == 1 && Some(grades) == column(&table.header, GRADE);
+            let only = named.first().copied().filter(|_| is_only);
+            (next.or(column(&table.header, MAXIMUM)).or(only))
+                .map_or(Maximum::Nowhere, Maximum::Column)
         };
         let mut sheet = Self {
             roster,

@@ -83,11 +83,12 @@ impl Worksheet {
             let status = (2..last).find(has_parts).unwrap_or(last);
             Some(status).filter(|status| !names.contains(status))
         });
+        let has_name = names.is_empty() && identifier.is_none() && status > Some(1);
         let is_bracketed = |&at: &usize| header.cell(at).contains(['(', '（']);
         Some(Self {
             participant,
             id,
-            name: (names.is_empty() && status.is_some_and(|status| status > 1)).then_some(1),
+            name: has_name.then_some(1),
             status,
             teams: named_status.unwrap_or(1) + 1..before_grade,
             grade,
