@@ -5,8 +5,8 @@ use std::io::{self, Read};
 use gradebench_checkers::stamps::{Boards, Lines, Press};
 use gradebench_checkers::{Instance, Verdict, decode};
 
-const SAMPLE: &str = include_str!("../../datasets/samples/stamps/sample.in");
-const ANSWER: &str = include_str!("../../datasets/samples/stamps/sample.ans");
+const SAMPLE: &str = include_str!("../../../datasets/samples/stamps/sample.in");
+const ANSWER: &str = include_str!("../../../datasets/samples/stamps/sample.ans");
 
 /// Parses the bytes as a whole and as a stream, which must agree.
 fn parse(bytes: impl AsRef<[u8]>) -> Result<Boards, String> {

@@ -1,0 +1,5 @@
+//! The generators' tests, in one program so that they are linked once.
+
+mod cube;
+mod jigsaw;
+mod stamps;
