@@ -5,33 +5,22 @@ use std::path::PathBuf;
 use super::{Console, Error, MOST_JOBS, Status, again};
 use crate::dataset::{CompareOptions, Opener};
 use crate::executor::Confinement;
+use crate::export::Options;
 use crate::formats::Registry;
 use crate::plain::counted;
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// The legacy Kattis problem package format, which problemtools and DOMjudge load
-    Kattis,
-}
 
 /// Write a problem and its cases as a package for another judge
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   gradebench export tour/cases.toml --format kattis --out package
+  gradebench export polygon.zip --format kattis-2025-09 --out package
   gradebench export smoke --problem stamps --format kattis --out stamps.zip")]
 pub(super) struct Args {
-    /// smoke, standard, hard, a spec, or a folder of cases
+    /// smoke, standard, hard, a spec, a folder of tests, or a package of any format
     dataset: String,
-    /// The package's format
-    #[arg(long, default_value = "kattis")]
-    format: Format,
-    /// The folder or .zip file to write, or one that export wrote, to refresh it
-    #[arg(long, short, value_name = "DIR|FILE.zip")]
-    out: PathBuf,
-    /// The jury's programs, in folders such as accepted and wrong_answer [default: the problem's submissions folder]
-    #[arg(long, value_name = "DIR")]
-    submissions: Option<PathBuf>,
+    #[command(flatten)]
+    options: Options,
     /// Take only this problem's cases, or say what plain files are for
     #[arg(long, short)]
     problem: Option<String>,
@@ -50,7 +39,8 @@ pub(super) fn main(
     confinement: Confinement,
     console: &Console,
 ) -> Result<Status, Error> {
-    let Format::Kattis = args.format;
+    // Opening a package may already need the workers.
+    let jobs = super::start_workers(args.jobs, console)?;
     let mut opener = Opener::new(
         args.problem.as_deref(),
         Registry::new(args.languages.as_deref(), confinement)?,
@@ -62,11 +52,10 @@ pub(super) fn main(
         console.warn(warning);
     }
     console.defer_interrupts();
-    let submissions = console.control(super::start_workers(args.jobs, console)?, |control| {
-        let submissions = args.submissions.as_deref();
-        crate::export::export(&plan, submissions, &args.out, &mut opener, control)
+    let submissions = console.control(jobs, |control| {
+        crate::export::export(&plan, &mut opener, &args.options, control)
     })?;
-    let out = args.out.to_string_lossy();
+    let out = args.options.out.to_string_lossy();
     console.note(format!(
         "wrote {} and {} to {out}; grade them with: {}",
         counted(plan.len(), "case"),

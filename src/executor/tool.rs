@@ -28,6 +28,8 @@ pub(crate) struct Tool {
     pub(crate) role: String,
     pub(crate) executable: Executable,
     pub(crate) limits: Limits,
+    /// What it was built from, unless it is a command.
+    pub(crate) source: Option<Arc<Submission>>,
     memo: Option<Arc<Memo>>,
 }
 
@@ -70,6 +72,7 @@ impl Tool {
             role: role.to_owned(),
             executable: Executable::trusted(program),
             limits,
+            source: None,
             memo: None,
         }
     }
@@ -96,6 +99,7 @@ impl Tool {
                 cause,
             })?,
             limits,
+            source: Some(Arc::new(source.clone())),
             memo: None,
         };
         Ok(tool.cached_by(source.digest()))
@@ -134,6 +138,7 @@ impl Tool {
             role: self.role.clone(),
             executable: self.executable.with(args),
             limits: self.limits,
+            source: self.source.clone(),
             memo: self.memo.clone(),
         }
     }

@@ -1,8 +1,15 @@
 """Makes a problem's checker and interactor a Kattis output validator.
 
-    adapter.py INPUT ANSWER FEEDBACK_DIR/ [points P] < OUTPUT
+    adapter.py INPUT ANSWER FEEDBACK_DIR/ [MODE WORTH FULL] [ARGUMENT...] < OUTPUT
 
-adapter.json, beside this file, names the programs and their protocols, and says how a case scores.
+adapter.json, beside this file, names the programs and their protocols. Where it says `scores`, MODE
+tells what an accepted case earns. FULL is its full score, or `none`.
+
+    pass        the format's own rules decide
+    fixed       WORTH
+    share       WORTH times its score over FULL
+    multiplier  the same, as a multiplier
+    score       WORTH times its score
 """
 
 from __future__ import annotations
@@ -189,18 +196,19 @@ def converse(command: list[Any], log: IO[bytes], folder: Path) -> int:
         return interactor.wait()
 
 
-def call(role: str, case: list[Path], output: Path) -> Judgement:
+def call(role: str, case: list[Path], output: Path, extra: list[str]) -> Judgement:
     """Runs the checker on `output`, or the interactor, which writes it."""
     program: dict[str, Any] = SETTINGS[role]
     given, answer, feedback = case
-    flags = program.get("flags", [])
+    flags = program.get("flags", []) + extra
     rule = program.get("comparison")
-    if role == "checker" and not (rule and rule["compare"] == "exact"):
+    is_exact = rule and rule["compare"] == "exact"
+    if role == "checker" and SETTINGS["cleans"] and not is_exact:
         output.write_bytes(clean(output.read_bytes()))
     if rule:
         return compare(answer.read_bytes(), output.read_bytes(), rule)
     args = {
-        "testlib": [given, output, answer],
+        "testlib": [given, output, answer, *(flags if role == "checker" else [])],
         "score-line": [given, output],
         "kattis": [given, answer, f"{feedback}/", *flags],
     }[program["protocol"]]
@@ -225,21 +233,20 @@ def call(role: str, case: list[Path], output: Path) -> Judgement:
     return read_score_line(code, said, program["pattern"])
 
 
-def judge(case: list[Path], output: Path) -> Judgement:
+def judge(case: list[Path], output: Path, extra: list[str]) -> Judgement:
     if SETTINGS["interactor"] is None:
         output.write_bytes(sys.stdin.buffer.read())
-        return call("checker", case, output)
+        return call("checker", case, output, extra)
     output.touch()
-    talked = call("interactor", case, output)
+    talked = call("interactor", case, output, extra)
     if talked.verdict != "accepted" or SETTINGS["checker"] is None:
         return talked
-    checked = call("checker", case, output)
+    checked = call("checker", case, output, extra)
     has_score = (talked.score, talked.multiplier) != (None, None)
     return talked if checked.verdict == "accepted" and has_score else checked
 
 
-def score_of(judgement: Judgement) -> float:
-    full: float | None = SETTINGS["full_score"]
+def score_of(judgement: Judgement, full: float | None) -> float:
     multiplier = 1 if judgement.multiplier is None else judgement.multiplier
     if judgement.score is not None:
         return judgement.score
@@ -248,32 +255,38 @@ def score_of(judgement: Judgement) -> float:
     return multiplier * full
 
 
-def report(judgement: Judgement, feedback: Path, flags: list[str]) -> int:
+def report(judgement: Judgement, feedback: Path, scoring: list[str]) -> int:
     """Kattis has no partial verdict: an answer that earns something is accepted."""
-    scoring, objective = SETTINGS["scoring"], SETTINGS["objective"]
+    mode, lower_is_better = scoring[0], SETTINGS["objective"] == "min"
     if judgement.verdict == "rejected":
         return REJECT
-    if judgement.verdict == "partial" and (scoring == "pass" or objective == "min"):
+    if judgement.verdict == "partial" and (
+        mode in ("pass", "fixed") or lower_is_better
+    ):
         return REJECT
-    if scoring == "pass":
+    if mode == "pass" or (feedback / "nextpass.in").exists():
         return ACCEPT
-    score, full = score_of(judgement), SETTINGS["full_score"]
-    if scoring == "share":
-        over, under = (full, score) if objective == "min" else (score, full)
-        score = float(flags[flags.index("points") + 1]) * (
-            over / under if over < under else 1
-        )
-    (feedback / "score.txt").write_text(f"{score!r}\n")
+    earned, full = float(scoring[1]), None if scoring[2] == "none" else float(scoring[2])
+    if mode == "score":
+        earned *= score_of(judgement, full)
+    elif full is not None:
+        score = score_of(judgement, full)
+        over, under = (full, score) if lower_is_better else (score, full)
+        earned *= over / under if over < under else 1
+    name = "score_multiplier.txt" if mode == "multiplier" else "score.txt"
+    (feedback / name).write_text(f"{earned!r}\n")
     return ACCEPT
 
 
 def main() -> int:
     case = [Path(arg).absolute() for arg in sys.argv[1:4]]
-    feedback = case[2]
+    feedback, args = case[2], sys.argv[4:]
+    scoring, extra = (args[:3], args[3:]) if SETTINGS["scores"] else ([], args)
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            judgement = judge(case, Path(scratch) / "output")
-        message, code = judgement.message, report(judgement, feedback, sys.argv[4:])
+            judgement = judge(case, Path(scratch) / "output", extra)
+        message = judgement.message
+        code = report(judgement, feedback, scoring or ["pass"])
     except (JudgeError, OSError, re.error) as error:
         message, code = f"the problem's own program failed: {error}", JUDGE_ERROR
     (feedback / "judgemessage.txt").write_text(message + "\n", encoding="utf-8")

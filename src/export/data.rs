@@ -1,228 +1,343 @@
-//! The folder `data`: which cases each group's folder holds, and their files.
+//! Writing the cases and their settings into `data`, and checking them there.
 
-use std::collections::{BTreeSet, HashMap};
-use std::fmt::Write;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use serde_json::{Value, json};
 
-use super::names::{Names, allowed};
-use super::scoring::{self, Scoring};
-use super::{Contents, quoted, refusal, stop_if_asked};
+use super::layout::{Folder, SAMPLE};
+use super::names::Names;
+use super::programs::END_OF_ARGS;
+use super::{Export, Format, copy_file, refusal, write_yaml};
+use crate::dataset::{PlannedCase, checked_answer, planted_answer};
 use crate::files;
-use crate::formats::kattis::data::LEGACY_SETTINGS;
-use crate::model::{Control, Group, Verdict};
+use crate::model::{Control, Verdict};
 use crate::problem::{Case, Input, Problem, ProblemError, Settings};
 
-const SAMPLE: &str = "sample";
-const SECRET: &str = "secret";
-
-pub(super) struct Data {
-    /// The samples come first, if there are any.
-    pub(super) folders: Vec<Folder>,
-    /// By case: its files' name, and the folder that holds them. Other folders have links.
-    homes: Vec<(String, usize)>,
-}
-
-pub(super) struct Folder {
-    /// From `data`.
+/// Where a case's files are, and what is known of them.
+pub(super) struct Written {
+    /// Without the extension.
     path: PathBuf,
-    pub(super) group: Group,
-    /// Places in [`Contents::cases`]: its own, and then those that it requires.
-    cases: Vec<usize>,
+    /// Whether its answer is a right output, and not empty or only a hint for the checker.
+    is_answered: bool,
 }
 
-impl Data {
-    pub(super) fn arrange(contents: &Contents<'_>) -> Self {
-        let described = contents.groups.map(Group::walk).unwrap_or_default();
-        let described = described.into_iter().skip(1);
-        let described = HashMap::<_, _>::from_iter(described.map(|it| (it.name.as_str(), it)));
-        let (mut groups, mut own) = (Vec::new(), HashMap::<&str, Vec<usize>>::new());
-        for (place, case) in contents.cases.iter().enumerate() {
-            let cases = own.entry(&case.group).or_default();
-            if cases.is_empty() {
-                let plain = || Group {
-                    name: case.group.clone(),
-                    ..Group::default()
-                };
-                let group = described.get(case.group.as_str());
-                groups.push(group.map_or_else(plain, |&group| group.clone()));
-            }
-            cases.push(place);
-        }
-        let own_cases = |name: &str| own.get(name).into_iter().flatten().copied();
+/// A folder of `data`, its path, and the path of each of its cases without the extension.
+type Placed<'a> = (&'a Folder, PathBuf, Vec<(u64, PathBuf)>);
 
-        let public = groups.iter().filter(|group| group.public);
-        let samples = Vec::from_iter(public.flat_map(|group| own_cases(&group.name)));
-        let mut folders = Vec::from_iter((!samples.is_empty()).then(|| Folder {
-            path: SAMPLE.into(),
-            group: Group::default(),
-            cases: samples,
-        }));
-        // Samples earn no points, and a package must have secret cases.
-        let is_secret = |group: &Group| !group.public || group.points.is_some();
-        if groups.iter().any(is_secret) {
-            groups.retain(is_secret);
-        }
-        let digits = groups.len().to_string().len();
-        for (group, number) in groups.into_iter().zip(1..) {
-            let (mut required, mut waiting) = (BTreeSet::new(), Vec::from_iter(&group.requires));
-            while let Some(name) = waiting.pop() {
-                if required.insert(name) {
-                    waiting.extend(
-                        described
-                            .get(name.as_str())
-                            .iter()
-                            .flat_map(|it| &it.requires),
-                    );
-                }
-            }
-            let required = required.into_iter().filter(|_| group.points.is_some());
-            let cases = own_cases(&group.name).chain(required.flat_map(|name| own_cases(name)));
-            // Judges take the folders in the order of their names.
-            let name = format!("{number:0digits$}-{}", group.name);
-            folders.push(Folder {
-                path: Path::new(SECRET).join(allowed(name.trim_end_matches('-'))),
-                cases: cases.collect(),
-                group,
-            });
-        }
+impl Export<'_> {
+    pub(super) fn settings(&self, case: u64) -> Arc<Settings> {
+        let planned = self.plan.case(case);
+        planned.series.settings(&planned.case).clone()
+    }
 
+    /// What a case is called within its folder.
+    pub(super) fn file_name(&self, case: u64) -> String {
+        let name = self.plan.case(case).case.name;
+        match self.problem.package {
+            Some(_) => files::name_of(name.as_ref()),
+            None => name,
+        }
+    }
+
+    /// The output validator's arguments for a case, but for those that say how it scores.
+    pub(super) fn checker_args(&self, case: u64) -> Vec<String> {
+        [
+            &self.recipe.validator_flags()[..],
+            &self.settings(case).checker_args,
+        ]
+        .concat()
+    }
+
+    /// The arguments that all cases have, if the legacy format's `problem.yaml` can state them.
+    pub(super) fn shared_checker_args(&self) -> Option<Vec<String>> {
+        let first = self.checker_args(0);
+        let is_shared = self.format == Format::Legacy
+            && !self.subtasks.has_stated_scores()
+            && (1..self.plan.len()).all(|case| self.checker_args(case) == first);
+        is_shared.then_some(first)
+    }
+
+    /// A list of arguments as the format has it.
+    pub(super) fn args_value(&self, args: &[String]) -> Result<Value, ProblemError> {
+        match args
+            .iter()
+            .find(|arg| arg.split_whitespace().ne([arg.as_str()]))
+        {
+            _ if self.format == Format::Current => Ok(json!(args)),
+            None => Ok(args.join(" ").into()),
+            Some(arg) => Err(refusal(format!(
+                "the validator's argument `{arg}` cannot be exported: judges split at white space"
+            ))),
+        }
+    }
+
+    fn place<'a>(&self, folder: &'a Folder, path: PathBuf, all: &mut Vec<Placed<'a>>) {
         let mut names = Names::default();
-        let homes = contents.cases.iter().map(|case| {
-            let is_public = described.get(&*case.group).is_some_and(|it| it.public);
-            let is_own = |folder: &Folder| !folder.is_sample() && folder.group.name == case.group;
-            let home = folders.iter().position(is_own).filter(|_| !is_public);
-            (names.claim(&case.name), home.unwrap_or_default())
-        });
-        Self {
-            homes: homes.collect(),
-            folders,
+        let cases = folder.cases.iter();
+        let cases = cases.map(|&case| (case, path.join(names.claim(&self.file_name(case)))));
+        all.push((folder, path.clone(), cases.collect()));
+        for inner in &folder.folders {
+            self.place(inner, path.join(&inner.name), all);
         }
     }
 
-    pub(super) fn write(
-        &self,
-        data: &Path,
-        contents: &Contents<'_>,
-        scoring: Scoring,
-        control: &Control<'_>,
-    ) -> Result<(), ProblemError> {
-        control.working("writing the cases");
-        let file = |case: usize, extension: &str| {
-            let (name, home) = &self.homes[case];
-            let folder = data.join(&self.folders[*home].path);
-            folder.join(format!("{name}.{extension}"))
-        };
-        (0..self.homes.len()).into_par_iter().try_for_each(|case| {
-            stop_if_asked(control)?;
-            let made = (contents.make)(case)?;
-            files::write(&file(case, "in"), &made.input)?;
-            Ok::<_, ProblemError>(files::write(&file(case, "ans"), &made.answer)?)
-        })?;
+    /// Gives what was written for each of the plan's cases.
+    pub(super) fn write_data(&self, data: &Folder) -> Result<Vec<Written>, ProblemError> {
+        self.control.working("writing the cases");
+        let (mut folders, mut homes) = (Vec::new(), HashMap::new());
+        self.place(data, self.package.join("data"), &mut folders);
+        for (folder, _, cases) in &folders {
+            for (case, path) in cases.iter().filter(|(case, _)| folder.own.contains(case)) {
+                homes.entry(*case).or_insert(path);
+            }
+        }
+        let written = (0..self.plan.len()).into_par_iter().map(|case| {
+            self.stop_if_asked()?;
+            let planned = self.plan.case(case);
+            let path = homes[&case].clone();
+            let is_answered = self.write_case(&planned, &path).map_err(|error| {
+                ProblemError::Judge(format!("case `{}`: {error}", planned.case.name))
+            })?;
+            Ok(Written { path, is_answered })
+        });
+        let written = written.collect::<Result<Vec<_>, ProblemError>>()?;
+        let is_batch = self.problem.judge.as_batch().is_some();
+        if is_batch && self.problem.package.is_none() && written.iter().any(|it| !it.is_answered) {
+            self.control
+                .warn("some .ans files are empty, as the problem has no reference solver");
+        }
 
-        let settings = |folder: &Path, text: String| match text.is_empty() {
-            true => Ok(()),
-            false => files::write(&folder.join(LEGACY_SETTINGS), text.as_bytes()),
-        };
-        let points = self.folders.iter().map(|it| scoring::points(&it.group));
-        let (total, full) = (points.sum(), contents.problem.settings.score_rule.full);
-        settings(data, scoring.root(total, full))?;
-        settings(&data.join(SECRET), scoring.secret(total))?;
-        for (place, folder) in self.folders.iter().enumerate() {
-            let path = data.join(&folder.path);
-            fs_err::create_dir_all(&path)?;
-            for &case in folder.cases.iter().filter(|&&it| self.homes[it].1 != place) {
-                for target in ["in", "ans"].map(|extension| file(case, extension)) {
-                    let link = path.join(files::name_of(&target));
-                    let target = files::relative(&target, &path);
-                    fs_err::os::unix::fs::symlink(target, link)?;
+        let has_shared_args = self.shared_checker_args().is_some();
+        for (folder, place, cases) in &folders {
+            fs_err::create_dir_all(place)?;
+            for (case, path) in cases.iter().filter(|(case, path)| homes[case] != path) {
+                for extension in ["in", "ans"] {
+                    let target =
+                        files::relative(&homes[case].with_added_extension(extension), place);
+                    fs_err::os::unix::fs::symlink(target, path.with_added_extension(extension))?;
                 }
             }
-            let mut text = scoring.group(&folder.group);
-            let args = folder.validator_args(contents, &|case| file(case, "in"))?;
-            if !args.is_empty() {
-                let _ = writeln!(text, "input_validator_flags: {}", quoted(&args.join(" ")));
-            }
-            settings(&path, text)?;
+            self.write_settings(folder, place, cases, has_shared_args)?;
         }
-        Ok(())
-    }
-}
-
-impl Folder {
-    pub(super) fn is_sample(&self) -> bool {
-        self.path == Path::new(SAMPLE)
+        Ok(written)
     }
 
-    /// A folder has one list for all its cases: the first of theirs that all of them pass.
-    fn validator_args<'a>(
+    /// Says whether its answer is a right output.
+    fn write_case(&self, planned: &PlannedCase<'_>, path: &Path) -> Result<bool, ProblemError> {
+        let (PlannedCase { series, case, .. }, judge) = (planned, &self.problem.judge);
+        let instance = series.load(case)?;
+        instance.validate()?;
+        let (answer, is_answered) = if self.problem.package.is_some() {
+            let answer = instance.answer()?.to_vec();
+            let is_right = judge.as_batch().is_some() && instance.check(&answer)?.is_accepted();
+            (answer, is_right)
+        } else if instance.has_answer() || planted_answer(series, case).is_some() {
+            let one_thread = Control {
+                threads: 1,
+                ..*self.control
+            };
+            (checked_answer(series, case, &instance, &one_thread)?, true)
+        } else if judge.misses_answer(&instance)? {
+            let message = "the checker compares with an answer, and there is no .ans file or reference solver";
+            return Err(ProblemError::Judge(message.to_owned()));
+        } else {
+            (Vec::new(), false)
+        };
+        files::write(&path.with_added_extension("in"), instance.text())?;
+        files::write(&path.with_added_extension("ans"), &answer)?;
+        Ok(is_answered)
+    }
+
+    /// Writes a folder's settings, and in the current format those of the cases that differ from it.
+    fn write_settings(
         &self,
-        contents: &'a Contents<'_>,
-        input_of: &dyn Fn(usize) -> PathBuf,
-    ) -> Result<&'a [String], ProblemError> {
-        let args_of = |case: usize| &contents.cases[case].validator_args[..];
-        let mut tried = BTreeSet::new();
-        let candidates = self.cases.iter().map(|&case| args_of(case));
-        let candidates = candidates.filter(|args| !args.is_empty()).chain([&[][..]]);
-        'candidates: for args in candidates.filter(|&args| tried.insert(args)) {
-            if let Some(arg) = args
-                .iter()
-                .find(|arg| arg.split_whitespace().ne([arg.as_str()]))
-            {
-                return Err(refusal(format!(
-                    "the validator's argument `{arg}` cannot be exported: judges split at white space"
-                )));
+        folder: &Folder,
+        place: &Path,
+        cases: &[(u64, PathBuf)],
+        has_shared_args: bool,
+    ) -> Result<(), ProblemError> {
+        let (file, input_key, output_key) = match self.format {
+            Format::Legacy => (
+                "testdata.yaml",
+                "input_validator_flags",
+                "output_validator_flags",
+            ),
+            Format::Current => (
+                "test_group.yaml",
+                "input_validator_args",
+                "output_validator_args",
+            ),
+        };
+        let mut keys = folder.settings.clone();
+        let checker_args = |case| [folder.adapter_args.clone(), self.checker_args(case)].concat();
+        let usual = cases.first().filter(|_| !has_shared_args);
+        let usual = usual
+            .map(|&(case, _)| checker_args(case))
+            .unwrap_or_default();
+        if !usual.is_empty() {
+            keys.push((output_key, self.args_value(&usual)?));
+        }
+        keys.extend(
+            self.validator_args(folder, cases)?
+                .map(|args| (input_key, args)),
+        );
+        for (case, path) in cases {
+            let (settings, mut own) = (self.settings(*case), Vec::new());
+            if !settings.named_files.is_empty() {
+                return Err(refusal(
+                    "solvers that read or write named files cannot be exported",
+                ));
+            } else if self.format == Format::Legacy {
+                if settings.solver_args.is_empty() && settings.files.is_empty() {
+                    continue;
+                }
+                return Err(refusal(
+                    "a case's arguments and files need --format kattis-2025-09",
+                ));
             }
-            let settings = Some(Arc::new(Settings {
-                validator_args: args.to_vec(),
+            own.extend(
+                (!settings.solver_args.is_empty()).then(|| ("args", json!(settings.solver_args))),
+            );
+            own.extend(
+                Some(checker_args(*case))
+                    .filter(|it| *it != usual)
+                    .map(|it| (output_key, json!(it))),
+            );
+            write_yaml(&path.with_added_extension("yaml"), &own)?;
+            for (name, source) in settings.working_files()? {
+                copy_file(&source, &path.with_added_extension("files").join(name))?;
+            }
+        }
+        // In the current format either every folder of `secret` has the file, or none has.
+        let is_group = self.format == Format::Current
+            && place.parent().is_some_and(|it| it.ends_with("secret"));
+        if is_group && keys.is_empty() {
+            keys.push((output_key, json!([])));
+        }
+        Ok(write_yaml(&place.join(file), &keys)?)
+    }
+
+    /// A folder has one set of arguments for the input validators: the first of its cases' that all
+    /// of them pass.
+    fn validator_args(
+        &self,
+        folder: &Folder,
+        cases: &[(u64, PathBuf)],
+    ) -> Result<Option<Value>, ProblemError> {
+        let validating = |case: u64| {
+            let own = self.settings(case);
+            // The format itself adds the solver's arguments.
+            let trim = |args: &Vec<String>| {
+                args.strip_suffix(&own.solver_args[..])
+                    .filter(|_| self.is_from_kattis())
+                    .unwrap_or(args)
+                    .to_vec()
+            };
+            let named = own.named_validator_args.iter();
+            (
+                trim(&own.validator_args),
+                named
+                    .map(|(name, args)| (name.clone(), trim(args)))
+                    .collect(),
+            )
+        };
+        let own_first = folder
+            .own
+            .iter()
+            .chain(&folder.cases)
+            .map(|&case| validating(case));
+        let candidates = own_first
+            .filter(|it| *it != Default::default())
+            .chain([Default::default()]);
+        let mut tried = Vec::new();
+        'candidates: for candidate in candidates {
+            if tried.contains(&candidate) {
+                continue;
+            }
+            tried.push(candidate.clone());
+            let (args, named) = candidate.clone();
+            let settings = Arc::new(Settings {
+                validator_args: args,
+                named_validator_args: named,
                 ..Settings::default()
-            }));
-            for &case in self.cases.iter().filter(|&&case| args_of(case) != args) {
+            });
+            for (_, path) in cases
+                .iter()
+                .filter(|&&(case, _)| validating(case) != candidate)
+            {
                 let input = Input {
-                    settings: settings.clone(),
+                    settings: Some(settings.clone()),
                     ..Input::default()
                 };
-                let instance = (contents.problem).load(files::read(&input_of(case))?, input)?;
-                if instance.validate().is_err() {
+                let bytes = files::read(&path.with_added_extension("in"))?;
+                if self.problem.load(bytes, input)?.validate().is_err() {
                     continue 'candidates;
                 }
             }
-            return Ok(args);
+            let (args, named) = (&settings.validator_args, &settings.named_validator_args);
+            return match (named.first_key_value(), self.format) {
+                (None, _) if !cases.is_empty() && self.hides_solver_args() => Ok(Some(json!(
+                    [args.clone(), vec![END_OF_ARGS.to_owned()]].concat()
+                ))),
+                (None, _) => (!args.is_empty())
+                    .then(|| self.args_value(args))
+                    .transpose(),
+                (Some(_), Format::Current) => Ok(Some(json!(named))),
+                (Some((name, args)), Format::Legacy) if named.len() == 1 => Ok(Some(
+                    json!({ "name": name, "flags": self.args_value(args)? }),
+                )),
+                _ => Err(refusal(
+                    "arguments for several named validators need --format kattis-2025-09",
+                )),
+            };
         }
+        let name = if folder.name == SAMPLE {
+            "the samples"
+        } else {
+            &folder.name
+        };
         Err(refusal(format!(
-            "no one `validator_args` suits all the cases of {}",
-            self.path.display()
+            "no one `validator_args` suits all the cases of {name}"
         )))
     }
-}
 
-/// The cases of a package that has been read back.
-pub(super) fn cases(package: &Problem) -> impl Iterator<Item = &Case> {
-    package.package.iter().flat_map(|package| &package.cases)
-}
-
-/// Has the package's own programs judge each input and answer, as the problem's have.
-pub(super) fn check(package: &Problem, control: &Control<'_>) -> Result<(), ProblemError> {
-    control.working("checking the package's cases");
-    let originals = Vec::from_iter(
-        cases(package).filter(|case| !case.input.as_deref().is_some_and(Path::is_symlink)),
-    );
-    originals.into_par_iter().try_for_each(|case| {
-        stop_if_asked(control)?;
-        let instance = case.load(package)?;
-        let failure = |what: String| ProblemError::Judge(format!("{}: {what}", case.name));
-        (instance.validate()).map_err(|error| failure(error.to_string()))?;
-        if package.judge.as_batch().is_none() {
-            return Ok(());
-        }
-        let answer = instance.answer()?;
-        let judgement = instance.check(&answer)?;
-        match judgement.verdict {
-            Verdict::Accepted => Ok(()),
-            Verdict::WrongAnswer if answer.is_empty() => Ok(()),
-            _ => Err(failure(format!("its answer is {judgement}"))),
-        }
-    })
+    /// Has the `package`'s own programs judge each input and answer, as the problem's have. Gives the
+    /// package's case for each of the plan's.
+    pub(super) fn check_data<'a>(
+        &self,
+        package: &'a Problem,
+        written: &[Written],
+    ) -> Result<Vec<&'a Case>, ProblemError> {
+        self.control.working("checking the package's cases");
+        let cases = package.package.iter().flat_map(|package| &package.cases);
+        let by_input =
+            HashMap::<_, _>::from_iter(cases.filter_map(|case| Some((case.input.as_ref()?, case))));
+        let checked = written.par_iter().map(|written| {
+            self.stop_if_asked()?;
+            let failure = |what: String| {
+                refusal(format!(
+                    "the package does not work as the problem does: {}: {what}\n\
+                     if a program lacks one of its files, list them all under `sources` in problem.toml",
+                    files::name_of(&written.path)
+                ))
+            };
+            let case = by_input.get(&written.path.with_added_extension("in"));
+            let case = *case.ok_or_else(|| failure("judges pass over its name".to_owned()))?;
+            let instance = case.load(package)?;
+            instance.validate().map_err(|error| failure(error.to_string()))?;
+            if package.judge.as_batch().is_none() {
+                return Ok(case);
+            }
+            let judgement = instance.check(&instance.answer()?)?;
+            match judgement.verdict {
+                Verdict::Accepted => Ok(case),
+                Verdict::WrongAnswer if !written.is_answered => Ok(case),
+                _ => Err(failure(format!("its answer is {judgement}"))),
+            }
+        });
+        checked.collect()
+    }
 }

@@ -22,8 +22,13 @@ pub(super) enum Destination<'a> {
 }
 
 impl<'a> Destination<'a> {
-    /// Refuses a place that holds anything but an earlier export.
-    pub(super) fn open(out: &'a Path, control: &Control<'_>) -> Result<Self, DatasetError> {
+    /// Refuses a place that holds anything but an earlier export. DOMjudge takes only a zip file, so
+    /// none is written if there is a `domjudge_objection`.
+    pub(super) fn open(
+        out: &'a Path,
+        domjudge_objection: Option<&str>,
+        control: &Control<'_>,
+    ) -> Result<Self, DatasetError> {
         let taken = || {
             let out = out.display();
             refusal(format!(
@@ -32,6 +37,11 @@ impl<'a> Destination<'a> {
         };
         let exists = out.symlink_metadata().is_ok();
         if files::has_extension(out, "zip") {
+            if let Some(objection) = domjudge_objection {
+                return Err(refusal(format!(
+                    "a zip file is for DOMjudge, which would misjudge this package: {objection}; for another judge, give a folder as --out"
+                )).into());
+            }
             return match !exists || is_our_zip(out) {
                 true => Ok(Self::Zip(out)),
                 false => Err(taken().into()),
@@ -42,13 +52,16 @@ impl<'a> Destination<'a> {
         }
         let mut folder = Refresh::open(out, RECORD, || None)?;
         folder.keeps_edits = true;
+        if let Some(objection) = domjudge_objection {
+            control.notice(format!("this package is not for DOMjudge: {objection}"));
+        }
         let name = files::name_of(&out.canonicalize().unwrap_or_else(|_| out.to_owned()));
         if !name
             .bytes()
             .all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9'))
         {
             control.warn(format!(
-                "verifyproblem wants only a-z and 0-9 in a package's name, and this one is `{name}`"
+                "the format wants only a-z and 0-9 in a package's name, and this one is `{name}`"
             ));
         }
         Ok(Self::Folder(folder))

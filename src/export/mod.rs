@@ -1,212 +1,165 @@
-//! Writing a problem and its cases as a package in the legacy format, which needs no gradebench.
+//! Writing a problem and its cases as a Kattis package, which needs no gradebench.
 //!
 //! The package is made in a scratch folder and read back from there. Only one that works is
 //! installed.
 
-mod contents;
 mod data;
 mod install;
+mod layout;
+mod metadata;
 mod names;
 mod programs;
-mod scoring;
+mod recipe;
 mod statement;
 mod submissions;
+mod subtasks;
 
-use std::fmt::Write;
 use std::fs::Permissions;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use crate::dataset::{DatasetError, Opener, Plan};
+use crate::files;
+use crate::formats::kattis;
 use crate::formats::problem_toml::Recipe;
-use crate::formats::{Registry, kattis};
-use crate::model::{Control, Group, LimitChoices, Limits, MIB, Objective, Size};
+use crate::model::Control;
 use crate::problem::{Problem, ProblemError};
 use crate::process::Scratch;
-use crate::{files, plain};
-pub(crate) use contents::export;
-use data::Data;
+use crate::submission::with_constants;
 use install::Destination;
-use scoring::Scoring;
+use layout::Folder;
+use subtasks::Subtasks;
 
-/// Kattis runs Python under PyPy, which does not start in much less.
-const PYPY_MEMORY: u64 = 128 * MIB;
-
-/// What goes into a package.
-pub(crate) struct Contents<'a> {
-    pub(crate) problem: &'a Problem,
-    pub(crate) groups: Option<&'a Group>,
-    /// What the dataset sets, in place of the problem's own.
-    pub(crate) limits: Vec<LimitChoices>,
-    pub(crate) cases: Vec<Case>,
-    /// Makes the case at a place in `cases`.
-    pub(crate) make: &'a (dyn Fn(usize) -> Result<CaseFiles, ProblemError> + Sync),
-    /// None for the problem's own, if it has any.
-    pub(crate) submissions: Option<&'a Path>,
-    pub(crate) comparison: crate::formats::protocol::Comparison,
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// The legacy Kattis problem package format, which problemtools and DOMjudge load
+    #[value(name = "kattis")]
+    Legacy,
+    /// The current one, which BAPCtools requires
+    #[value(name = "kattis-2025-09")]
+    Current,
 }
 
-pub(crate) struct Case {
-    pub(crate) group: String,
-    pub(crate) name: String,
-    pub(crate) validator_args: Vec<String>,
+/// The flags of `export` that say what is written.
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// The package's format
+    #[arg(long, default_value = "kattis")]
+    format: Format,
+    /// The folder or .zip file to write, or one that export wrote, to refresh it
+    #[arg(long, short, value_name = "DIR|FILE.zip")]
+    pub(crate) out: PathBuf,
+    /// The jury's programs, in folders such as accepted and wrong_answer [default: the problem's own]
+    #[arg(long, value_name = "DIR")]
+    submissions: Option<PathBuf>,
+    /// Leave out all points and scores, which BAPCtools does not support
+    #[arg(long)]
+    pass_fail: bool,
 }
 
-pub(crate) struct CaseFiles {
-    pub(crate) input: Vec<u8>,
-    pub(crate) answer: Vec<u8>,
+/// What every part of an export works from.
+struct Export<'a> {
+    format: Format,
+    plan: &'a Plan,
+    problem: &'a Problem,
+    recipe: Recipe,
+    subtasks: Subtasks,
+    /// Where the package is put together.
+    package: PathBuf,
+    control: &'a Control<'a>,
 }
 
-/// Writes the folder or zip file `out`, and gives the number of its submissions.
-pub(crate) fn kattis(
-    contents: &Contents<'_>,
-    out: &Path,
-    registry: &mut Registry,
+/// Writes the plan's one dataset as a package, and gives the number of its submissions.
+pub(crate) fn export(
+    plan: &Plan,
+    opener: &mut Opener,
+    options: &Options,
     control: &Control<'_>,
-) -> Result<usize, crate::dataset::DatasetError> {
-    let problem = contents.problem;
+) -> Result<usize, DatasetError> {
+    let problems = plan.problems();
+    let [problem] = problems[..] else {
+        let names = Vec::from_iter(problems.iter().map(|problem| problem.name()));
+        return Err(DatasetError::SeveralProblems(names.join(", ")));
+    };
     let scratch = Scratch::new().map_err(ProblemError::from)?;
     let home = fs_err::canonicalize(scratch.path())?;
-    let recipe = recipe(contents, &home.join("standalone"), registry)?;
-    let limits = limits(contents, control)?;
-    let destination = Destination::open(out, control)?;
-    let scoring = Scoring::of(contents, &recipe);
-    let data = Data::arrange(contents);
-    let package = home.join("package");
-
-    let validation = programs::write(&package, problem, &recipe, scoring)?;
-    write_metadata(&package, problem, &recipe, scoring, limits, &validation)?;
-    statement::write(&package, problem, &recipe, scoring, &data, control)?;
-    let Registry {
-        languages,
-        executor,
-        ..
-    } = &*registry;
-    let jury = submissions::gather(contents, &recipe, &home.join("jury"), languages, control)?;
-    data.write(&package.join("data"), contents, scoring, control)?;
-    if recipe.validator.is_none() {
-        control.warn("the problem has no input validator, and verifyproblem requires one");
+    let recipe = recipe::of(problem, &home.join("sources"), opener)?;
+    let export = Export {
+        format: options.format,
+        plan,
+        problem,
+        subtasks: Subtasks::of(
+            plan,
+            problem,
+            recipe::states_scores(problem, &recipe),
+            options.pass_fail,
+        )?,
+        recipe,
+        package: home.join("package"),
+        control,
+    };
+    let (languages, executor) = (&opener.registry.languages, &opener.registry.executor);
+    let data = Folder::data(&export)?;
+    let destination = Destination::open(&options.out, export.domjudge_objection(), control)?;
+    if export.format == Format::Current && export.subtasks.is_scored {
+        control.notice("BAPCtools opens no problem with points; --pass-fail leaves them out");
     }
+    let limits = export.limits(executor)?;
+
+    export.write_programs()?;
+    export.write_metadata(limits)?;
+    export.write_statement()?;
+    let jury = export.gather_submissions(
+        options.submissions.as_deref(),
+        &home.join("jury"),
+        languages,
+    )?;
+    let written = export.write_data(&data)?;
 
     control.working("building the package's validators");
-    let read_back = kattis::open(&package, languages, executor)?;
-    data::check(&read_back, control).map_err(|error| match error {
-        ProblemError::Malformed(cause) | ProblemError::Judge(cause) => refusal(format!(
-            "the package does not work as the problem does: {cause}\n\
-             if a program lacks one of its files, list them all under `sources` in problem.toml"
-        )),
-        other => other,
-    })?;
-    submissions::place(&jury, &package, &read_back, scoring, registry, control)?;
-    destination.install(&package, control)?;
-    Ok(jury.len())
+    let read_back = kattis::open(&export.package, languages, executor)?;
+    let cases = export.check_data(&read_back, &written)?;
+    let count = export.place_submissions(&jury, &read_back, &cases, &opener.registry)?;
+    destination.install(&export.package, control)?;
+    Ok(count)
 }
 
-/// `spare` is a place for a built-in problem's folder.
-fn recipe(
-    contents: &Contents<'_>,
-    spare: &Path,
-    registry: &mut Registry,
-) -> Result<Recipe, ProblemError> {
-    let problem = contents.problem;
-    Ok(match (&problem.standalone, &problem.info.path) {
-        _ if problem.package.is_some() => {
-            let name = problem.name();
-            return Err(refusal(format!(
-                "{name} is a package already; export takes built-in problems and those with a problem.toml"
-            )));
+impl Export<'_> {
+    fn stop_if_asked(&self) -> Result<(), ProblemError> {
+        match self.control.is_stopped() {
+            true => Err(ProblemError::Stopped),
+            false => Ok(()),
         }
-        (Some(standalone), _) => {
-            for (name, text) in standalone.files {
-                files::write(&spare.join(name), text.as_bytes())?;
-            }
-            Recipe::read(spare)?
+    }
+
+    /// Whether the source is a Kattis package, whose programs and statement carry over as they are.
+    fn is_from_kattis(&self) -> bool {
+        self.problem.package.is_some() && self.recipe.folder.join(kattis::FILE).is_file()
+    }
+
+    /// Copies one of the source's files, with the values of its package's constants put in.
+    fn copy_resolved(&self, from: &Path, to: &Path) -> io::Result<()> {
+        let mut bytes = files::read(from)?;
+        if let Some(package) = &self.problem.package {
+            bytes = with_constants(bytes, &package.hints.constants).map_err(io::Error::other)?;
         }
-        (None, Some(path)) => Recipe::read(&registry.folder(path)?)?,
-        // Tests that have answers and no problem.
-        (None, None) => Recipe {
-            folder: spare.to_owned(),
-            comparison: Some(contents.comparison),
-            ..Recipe::default()
-        },
-    })
-}
+        write_file(to, &bytes, is_executable(from))
+    }
 
-/// A package has one set of limits for all cases and languages: those of the slow ones.
-fn limits(contents: &Contents<'_>, control: &Control<'_>) -> Result<Limits, ProblemError> {
-    let (mut own, factor) = (
-        contents.problem.limits,
-        contents.problem.slow_language_factor,
-    );
-    if factor > 1 {
-        own.time *= factor;
-        own.memory = PYPY_MEMORY.max(own.memory * u64::from(factor));
+    /// Copies the source's folder `from`, if it has one, to `to` in the package. Says if it had.
+    fn carry_over(&self, from: &str, to: &str) -> io::Result<bool> {
+        let from = self.recipe.folder.join(from);
+        let all = files::list_deep(&from)?;
+        for file in &all {
+            self.copy_resolved(file, &self.package.join(to).join(within(file, &from)))?;
+        }
+        Ok(!all.is_empty())
     }
-    let mut all = contents.limits.iter().map(|chosen| chosen.over(own));
-    let limits = all.next().unwrap_or(own);
-    if let Some(other) = all.find(|other| *other != limits) {
-        let [first, second] = [limits, other].map(|limits| {
-            let values = LimitChoices::from(limits).by_flag().map(|(_, value)| value);
-            Vec::from_iter(values.into_iter().flatten()).join(", ")
-        });
-        return Err(refusal(format!(
-            "limits that differ between groups cannot be exported: one has {first} and another {second}"
-        )));
-    }
-    if limits.memory < PYPY_MEMORY {
-        control.warn(format!(
-            "Kattis runs Python under PyPy, which may not start in {}",
-            Size(limits.memory)
-        ));
-    }
-    Ok(limits)
-}
-
-fn write_metadata(
-    package: &Path,
-    problem: &Problem,
-    recipe: &Recipe,
-    scoring: Scoring,
-    limits: Limits,
-    validation: &str,
-) -> io::Result<()> {
-    let mut text = format!("name: {}\n", quoted(problem.name()));
-    if scoring != Scoring::PassFail {
-        let objective = match scoring {
-            Scoring::Scores(Objective::Min) => "min",
-            _ => "max",
-        };
-        let _ = write!(
-            text,
-            "type: scoring\ngrading:\n  objective: {objective}\n  show_test_data_groups: true\n"
-        );
-    }
-    let _ = writeln!(text, "validation: {validation}");
-    if let Some(flags) = recipe.default_validator().filter(|flags| !flags.is_empty()) {
-        let _ = writeln!(text, "validator_flags: {}", quoted(&flags.join(" ")));
-    }
-    let [memory, output] = [limits.memory, limits.output].map(|bytes| bytes.div_ceil(MIB));
-    let _ = write!(text, "limits:\n  memory: {memory}\n  output: {output}\n");
-    files::write(&package.join(kattis::FILE), text.as_bytes())?;
-    // The legacy format has no key for it, and DOMjudge looks here.
-    let seconds = format!("{}\n", limits.time.as_secs_f64());
-    files::write(&package.join(".timelimit"), seconds.as_bytes())
-}
-
-/// A string in YAML, of which JSON is a part.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(plain::line(text)).to_string()
 }
 
 fn refusal(message: impl Into<String>) -> ProblemError {
     ProblemError::Unsupported(message.into())
-}
-
-fn stop_if_asked(control: &Control<'_>) -> Result<(), ProblemError> {
-    match control.is_stopped() {
-        true => Err(ProblemError::Stopped),
-        false => Ok(()),
-    }
 }
 
 fn is_executable(path: &Path) -> bool {
@@ -223,6 +176,23 @@ fn write_file(path: &Path, bytes: &[u8], executable: bool) -> io::Result<()> {
 
 fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
     write_file(to, &files::read(from)?, is_executable(from))
+}
+
+/// Writes keys with their values, unless there are none. JSON is a part of YAML.
+fn write_yaml(path: &Path, keys: &[(&str, serde_json::Value)]) -> io::Result<()> {
+    let text = String::from_iter(keys.iter().map(|(key, value)| match value.as_object() {
+        Some(table) => {
+            let lines = table
+                .iter()
+                .map(|(key, value)| format!("  {key}: {value}\n"));
+            format!("{key}:\n{}", String::from_iter(lines))
+        }
+        None => format!("{key}: {value}\n"),
+    }));
+    match text.is_empty() {
+        true => Ok(()),
+        false => files::write(path, text.as_bytes()),
+    }
 }
 
 /// `path` from `folder`, which it lies in.

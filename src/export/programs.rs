@@ -7,15 +7,19 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::names::allowed;
-use super::scoring::Scoring;
-use super::{copy_file, is_executable, write_file};
+use super::recipe::states_scores;
+use super::{Export, Format, copy_file, is_executable, write_file};
 use crate::formats::kattis::FILE;
-use crate::formats::problem_toml::{Judging, Recipe, Script, Word};
+use crate::formats::problem_toml::{Judging, Script, Word};
 use crate::formats::protocol::Protocol;
 use crate::formats::protocol::kattis::{ACCEPT, REJECT};
-use crate::problem::Problem;
+use crate::model::Objective;
+use crate::problem::Reading;
 use crate::{files, plain};
 
+const INPUT_VALIDATORS: &str = "input_validators";
+/// See [`Export::hides_solver_args`].
+pub(super) const END_OF_ARGS: &str = "--solver-args";
 const ADAPTER: &str = "adapter.py";
 const SETTINGS: &str = "adapter.json";
 const ARCHIVE: &str = "problem.tar";
@@ -23,63 +27,127 @@ const ARCHIVE: &str = "problem.tar";
 const UNPACKED: &str = "problem";
 const OUR_NAMES: [&str; 4] = ["build", "run", ADAPTER, SETTINGS];
 
-/// Writes the validators, and gives the value of `validation`.
-pub(super) fn write(
-    package: &Path,
-    problem: &Problem,
-    recipe: &Recipe,
-    scoring: Scoring,
-) -> io::Result<String> {
-    if let Some((script, protocol)) = &recipe.validator {
-        let folder = Folder::new(package.join("input_validators/validator"), recipe, [script]);
-        let command = folder.shell_command(script);
-        folder.write(&match protocol {
-            Protocol::Kattis => format!("exec {command} \"$@\""),
-            Protocol::Testlib => format!("{command} \"$@\" || exit {REJECT}\nexit {ACCEPT}"),
-        })?;
-    }
-    if recipe.default_validator().is_some() {
-        return Ok("default".into());
+impl Export<'_> {
+    /// Writes the validators, and the files that submissions are built with.
+    pub(super) fn write_programs(&self) -> io::Result<()> {
+        for (number, (script, protocol)) in self.recipe.validators.iter().enumerate() {
+            let name = format!(
+                "validator{}",
+                if number > 0 {
+                    number.to_string()
+                } else {
+                    String::new()
+                }
+            );
+            let folder = Folder::new(self.package.join(INPUT_VALIDATORS).join(name), &[script]);
+            let command = folder.shell_command(script);
+            let run = match protocol {
+                Protocol::Kattis => format!("exec {command} \"$@\""),
+                _ => format!("{command} \"$@\" || exit {REJECT}\nexit {ACCEPT}"),
+            };
+            let drop_solver_args = format!(
+                "ended=\nfor arg do\n    shift\n    [ \"$arg\" != {END_OF_ARGS} ] || ended=yes\n    \
+                 [ -n \"$ended\" ] || set -- \"$@\" \"$arg\"\ndone\n"
+            );
+            folder.write(&if self.hides_solver_args() {
+                drop_solver_args + &run
+            } else {
+                run
+            })?;
+        }
+        if self.is_from_kattis() {
+            self.carry_over(INPUT_VALIDATORS, INPUT_VALIDATORS)?;
+            self.carry_over("input_format_validators", INPUT_VALIDATORS)?;
+            self.carry_over("attachments", "attachments")?;
+            self.carry_over("include", "include")?;
+        }
+        for file in self
+            .problem
+            .package
+            .iter()
+            .flat_map(|package| &package.hints.linked)
+        {
+            let extension = file.extension().unwrap_or_default().to_string_lossy();
+            let languages: &[&str] = match &*extension {
+                "h" => &["c", "cpp"],
+                "c" => &["c"],
+                "java" => &["java"],
+                "pas" => &["pascal"],
+                "py" => &["python3"],
+                "rs" => &["rust"],
+                _ => &["cpp"],
+            };
+            for language in languages {
+                let folder = self.package.join("include").join(language);
+                copy_file(file, &folder.join(files::name_of(file)))?;
+            }
+        }
+        if !self.package.join(INPUT_VALIDATORS).exists() {
+            self.control
+                .warn("the problem has no input validator, and the format requires one");
+        }
+        match self.recipe.default_validator() {
+            Some(_) => Ok(()),
+            None => self.write_output_validator(),
+        }
     }
 
-    let judges = [&recipe.interactor, &recipe.checker];
-    let scripts = judges.into_iter().flatten().map(|judge| &judge.script);
-    let folder = Folder::new(package.join("output_validators/checker"), recipe, scripts);
-    let [interactor, checker] = judges.map(|judge| judge.as_ref().map(|it| folder.describe(it)));
-    let built_in = |rule| json!({ "protocol": "comparison", "comparison": rule });
-    let checker = checker.or(recipe.comparison.map(built_in));
-    let (case_earns, scores) = match scoring {
-        Scoring::PassFail | Scoring::Points => ("pass", ""),
-        Scoring::Shares => ("share", " score"),
-        Scoring::Scores(_) => ("score", " score"),
-    };
-    let settings = json!({
-        "interactor": interactor,
-        "checker": checker,
-        "objective": problem.info.objective,
-        "full_score": problem.settings.score_rule.full,
-        "scoring": case_earns,
-    });
-    let (settings, adapter) = (format!("{settings:#}\n"), include_bytes!("adapter.py"));
-    files::write(&folder.path.join(SETTINGS), settings.as_bytes())?;
-    files::write(&folder.path.join(ADAPTER), adapter)?;
-    // `-I` keeps the problem's own modules from hiding the standard ones.
-    folder.write(&format!("exec python3 -I -S \"$here/{ADAPTER}\" \"$@\""))?;
-    let interactive = interactor.map_or("", |_| " interactive");
-    Ok(format!("custom{interactive}{scores}"))
+    /// The current format gives input validators a case's arguments after their own. One that was
+    /// not written for it must not get them, so its own end in [`END_OF_ARGS`].
+    pub(super) fn hides_solver_args(&self) -> bool {
+        let cases = self
+            .plan
+            .series()
+            .flat_map(|(_, series)| series.stored_cases());
+        let mut settings = cases.flat_map(|case| &case.settings);
+        !self.recipe.validators.is_empty() && settings.any(|own| !own.solver_args.is_empty())
+    }
+
+    fn write_output_validator(&self) -> io::Result<()> {
+        let recipe = &self.recipe;
+        let path = self.package.join(match self.format {
+            Format::Legacy => "output_validators/checker",
+            Format::Current => "output_validator",
+        });
+        let judges = [&recipe.interactor, &recipe.checker];
+        let scripts = Vec::from_iter(judges.into_iter().flatten().map(|judge| &judge.script));
+        let is_scored = self.problem.info.objective != Objective::PassFail;
+        let has_scores = is_scored && states_scores(self.problem, recipe);
+        if self.is_from_kattis() && !has_scores {
+            let mut files = scripts[0].files.iter();
+            return files
+                .try_for_each(|file| copy_file(&scripts[0].folder.join(file), &path.join(file)));
+        }
+        let folder = Folder::new(path, &scripts);
+        let [interactor, checker] =
+            judges.map(|judge| judge.as_ref().map(|it| folder.describe(it)));
+        let built_in = |rule| json!({ "protocol": "comparison", "comparison": rule });
+        let settings = json!({
+            "interactor": interactor,
+            "checker": checker.or(recipe.comparison.map(built_in)),
+            "objective": self.problem.info.objective,
+            "scores": self.subtasks.has_stated_scores(),
+            "cleans": matches!(self.problem.reading, Reading::Cleaned),
+        });
+        let (settings, adapter) = (format!("{settings:#}\n"), include_bytes!("adapter.py"));
+        files::write(&folder.path.join(SETTINGS), settings.as_bytes())?;
+        files::write(&folder.path.join(ADAPTER), adapter)?;
+        // `-I` keeps the problem's own modules from hiding the standard ones.
+        folder.write(&format!("exec python3 -I -S \"$here/{ADAPTER}\" \"$@\""))
+    }
 }
 
 /// Writes a solver into `parent`, and gives its path. One Python file stays that, since not every
 /// judge takes scripts for a submission.
-pub(super) fn write_solver(parent: &Path, recipe: &Recipe, script: &Script) -> io::Result<PathBuf> {
-    let folder = Folder::new(parent.join("reference"), recipe, [script]);
+pub(super) fn write_solver(parent: &Path, script: &Script) -> io::Result<PathBuf> {
+    let folder = Folder::new(parent.join("reference"), &[script]);
     if let [Word::Text(interpreter), Word::Path(name)] = &script.words[..]
         && ["python3", "pypy3"].contains(&interpreter.as_str())
         && files::has_extension(name.as_ref(), "py")
         && folder.files.len() == 1
     {
         let path = parent.join(files::name_of(name.as_ref()));
-        return copy_file(&recipe.folder.join(name), &path).map(|()| path);
+        return copy_file(&script.folder.join(name), &path).map(|()| path);
     }
     folder.write(&format!("exec {}", folder.shell_command(script)))?;
     Ok(folder.path)
@@ -87,7 +155,9 @@ pub(super) fn write_solver(parent: &Path, recipe: &Recipe, script: &Script) -> i
 
 struct Folder<'a> {
     path: PathBuf,
-    recipe: &'a Recipe,
+    /// Where the scripts' files are. Those of one folder share it.
+    source: &'a Path,
+    builds: Vec<&'a [String]>,
     files: BTreeSet<&'a Path>,
     /// Whether the problem's files go in an archive. DOMjudge flattens a validator's folder, and
     /// the format does not allow every name.
@@ -95,16 +165,17 @@ struct Folder<'a> {
 }
 
 impl<'a> Folder<'a> {
-    fn new(
-        path: PathBuf,
-        recipe: &'a Recipe,
-        scripts: impl IntoIterator<Item = &'a Script>,
-    ) -> Self {
-        let scripts = Vec::from_iter(scripts);
+    fn new(path: PathBuf, scripts: &[&'a Script]) -> Self {
+        let source = scripts
+            .first()
+            .map_or(Path::new(""), |script| &script.folder);
+        let mut builds =
+            Vec::from_iter(scripts.iter().filter_map(|script| script.build.as_deref()));
+        builds.dedup();
         // An earlier export may lie in the problem's folder.
         let is_exported = |file: &Path| {
             let mut folders = file.ancestors().filter(|it| *it != Path::new(""));
-            folders.any(|folder| recipe.folder.join(folder).join(FILE).is_file())
+            folders.any(|folder| source.join(folder).join(FILE).is_file())
         };
         let files = scripts.iter().flat_map(|script| &script.files);
         let files = BTreeSet::from_iter(files.map(PathBuf::as_path).filter(|it| !is_exported(it)));
@@ -116,7 +187,8 @@ impl<'a> Folder<'a> {
             || words.any(|word| matches!(word, Word::Path(path) if is_ours(path.as_ref())));
         Self {
             path,
-            recipe,
+            source,
+            builds,
             files,
             is_packed,
         }
@@ -151,7 +223,7 @@ impl<'a> Folder<'a> {
 
     /// `run` finds this folder in `$here`.
     fn write(&self, run: &str) -> io::Result<()> {
-        let source = |file: &Path| self.recipe.folder.join(file);
+        let source = |file: &Path| self.source.join(file);
         let mut build = vec!["#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"".to_owned()];
         if self.is_packed {
             let mut archive = tar::Builder::new(Vec::new());
@@ -171,7 +243,7 @@ impl<'a> Folder<'a> {
                 build.extend(is_executable.then(|| format!("chmod +x {}", file.display())));
             }
         }
-        if let Some(mut command) = self.recipe.build.clone() {
+        for mut command in self.builds.iter().map(|command| command.to_vec()) {
             if let Some(program) = command.first_mut()
                 && !program.contains('/')
                 && self.files.contains(Path::new(program))

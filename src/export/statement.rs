@@ -2,68 +2,113 @@
 
 use std::fmt::Write;
 use std::io;
-use std::path::Path;
 
-use super::data::Data;
-use super::scoring::{self, Scoring};
-use super::{copy_file, within};
-use crate::formats::problem_toml::Recipe;
-use crate::model::{Control, Objective};
-use crate::problem::Problem;
+use super::layout::rounded;
+use super::{Export, Format};
+use crate::model::Aggregate;
 use crate::{files, plain};
 
-const FOLDER: &str = "problem_statement";
+const FOLDERS: [&str; 2] = ["problem_statement", "statement"];
 const STATEMENT: &str = "problem.en.tex";
 
-pub(super) fn write(
-    package: &Path,
-    problem: &Problem,
-    recipe: &Recipe,
-    scoring: Scoring,
-    data: &Data,
-    control: &Control<'_>,
-) -> io::Result<()> {
-    let own = files::list_deep(&recipe.folder.join(FOLDER))?;
-    if !own.is_empty() {
-        let copy = |file: &Path| copy_file(file, &package.join(within(file, &recipe.folder)));
-        return own.iter().try_for_each(|file| copy(file));
-    }
-    let mut text = match problem.standalone {
-        Some(standalone) => standalone.statement.to_owned(),
-        None => {
-            control.notice(format!(
-                "the statement is a placeholder: write {FOLDER}/{STATEMENT}, in the problem's folder or in the package"
-            ));
-            format!(
-                "%% plainproblemname: {}\n\\problemname{{{}}}\n\nDescribe the task here.\n\n\
-                 \\section*{{Input}}\n\n\\section*{{Output}}\n",
-                plain::line(problem.name()),
-                escaped(problem.name())
-            )
+impl Export<'_> {
+    pub(super) fn write_statement(&self) -> io::Result<()> {
+        let folder = FOLDERS[usize::from(self.format == Format::Current)];
+        let path = self.package.join(folder).join(STATEMENT);
+        for own in FOLDERS {
+            let all = files::list_deep(&self.recipe.folder.join(own))?;
+            // A CMS task has a folder of that name too, with other names in it.
+            let is_statement = own == FOLDERS[0]
+                || all
+                    .iter()
+                    .any(|it| files::name_of(it).starts_with("problem."));
+            if is_statement && self.carry_over(own, folder)? {
+                // The legacy format takes a statement without a language to be in English.
+                let bare = path.with_file_name("problem.tex");
+                return match bare.exists() && !path.exists() {
+                    true => fs_err::rename(bare, path),
+                    false => Ok(()),
+                };
+            }
         }
-    };
-    if scoring != Scoring::PassFail {
-        text += "\n\\section*{Scoring}\n\n";
-    }
-    if let Scoring::Scores(objective) = scoring {
-        text += problem.standalone.map_or("", |it| it.scoring);
-        text += match objective {
-            Objective::Min => "Your score is the sum over all cases, and lower is better.\n",
-            _ => "Your score is the sum over all cases, and higher is better.\n",
+        let mut text = match &self.problem.standalone {
+            Some(standalone) => standalone.statement.to_owned(),
+            None => self.placeholder(folder),
         };
-    } else if scoring.has_points() {
-        text += "\\begin{tabular}{|l|r|l|}\n\\hline\nGroup & Points & Decided by \\\\\n\\hline\n";
-        for folder in data.folders.iter().filter(|folder| !folder.is_sample()) {
-            let (name, points) = (escaped(&folder.group.name), scoring::points(&folder.group));
-            let rule = match scoring.takes_any_case(&folder.group) {
-                true => "the mean of its cases",
-                false => "its worst case",
+        if self.subtasks.is_scored {
+            text += "\n\\section*{Scoring}\n\n";
+            text += &self.scoring();
+        }
+        files::write(&path, text.as_bytes())
+    }
+
+    /// A statement with the sections that a Polygon package has in English, or else an empty one.
+    fn placeholder(&self, folder: &str) -> String {
+        let sections = self.recipe.folder.join("statement-sections/english");
+        let section = |name| {
+            files::read_text(&sections.join(name))
+                .ok()
+                .map(|it| it.replace('\r', ""))
+        };
+        let legend = section("legend.tex").unwrap_or_else(|| {
+            self.control.notice(format!(
+                "the statement is a placeholder: write {folder}/{STATEMENT}, in the problem's folder or in the package"
+            ));
+            "Describe the task here.".to_owned()
+        });
+        let name = self.problem.name();
+        let mut text = match self.format {
+            Format::Legacy => format!("%% plainproblemname: {}\n", plain::line(name)),
+            Format::Current => String::new(),
+        };
+        let _ = writeln!(
+            text,
+            "\\problemname{{{}}}\n\n{}",
+            escaped(name),
+            legend.trim()
+        );
+        for (heading, file) in [
+            ("Input", "input.tex"),
+            ("Output", "output.tex"),
+            ("Interaction", "interaction.tex"),
+        ] {
+            if let Some(body) = section(file).or((heading != "Interaction").then(String::new)) {
+                let _ = writeln!(text, "\n\\section*{{{heading}}}\n{}", body.trim());
+            }
+        }
+        text
+    }
+
+    fn scoring(&self) -> String {
+        let subtasks = &self.subtasks;
+        if subtasks.points().is_none() {
+            let better = if subtasks.is_minimised {
+                "lower"
+            } else {
+                "higher"
+            };
+            let per_case = self.problem.standalone.as_ref().map_or("", |it| it.scoring);
+            return format!(
+                "{per_case}Your score is the sum over all cases, and {better} is better.\n"
+            );
+        }
+        let mut text =
+            "\\begin{tabular}{|l|r|l|}\n\\hline\nGroup & Points & Decided by \\\\\n\\hline\n"
+                .to_owned();
+        for subtask in &subtasks.all {
+            let (name, points) = (
+                escaped(&subtask.name),
+                rounded(subtask.points.unwrap_or_default()),
+            );
+            let rule = match subtask.aggregate {
+                Aggregate::Min => "its worst case",
+                Aggregate::Mean => "the mean of its cases",
+                _ => "the sum of its cases",
             };
             let _ = writeln!(text, "{{{name}}} & {points} & {rule} \\\\");
         }
-        text += "\\hline\n\\end{tabular}\n";
+        text + "\\hline\n\\end{tabular}\n"
     }
-    files::write(&package.join(FOLDER).join(STATEMENT), text.as_bytes())
 }
 
 /// `text` as LaTeX that prints it.

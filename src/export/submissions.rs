@@ -1,21 +1,20 @@
 //! The jury's submissions, each in the folder where the package's rules put it.
 //!
-//! A legacy package accepts a submission that earns some points. So each is graded on the package:
-//! one that is wrong or slow on only some subtasks belongs in `partially_accepted`.
+//! A legacy package accepts a submission that earns some points, and in the current format a folder
+//! says which verdicts any case may have. So each submission is graded on the package.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::names::{Names, allowed};
-use super::scoring::Scoring;
-use super::{Contents, copy_file, data, programs, refusal, stop_if_asked, within};
-use crate::executor::Executor;
+use super::subtasks::Cases;
+use super::{Export, Format, copy_file, refusal, within};
 use crate::formats::Registry;
-use crate::formats::problem_toml::Recipe;
-use crate::model::{Control, Verdict};
-use crate::problem::{Conditions, Problem, ProblemError, Solver};
+use crate::model::{Aggregate, Verdict};
+use crate::problem::{Case, Conditions, Problem, ProblemError, Solver};
+use crate::run::contestants;
 use crate::submission::{self, Hints, Languages, NotBuilt, Submission};
 use crate::{files, plain};
 
@@ -25,210 +24,306 @@ const PARTIAL: &str = "partially_accepted";
 const WRONG: &str = "wrong_answer";
 const SLOW: &str = "time_limit_exceeded";
 const CRASHED: &str = "run_time_error";
+const REJECTED: &str = "rejected";
 
-/// The given submissions, and the reference solution, which is written in `spare`.
-pub(super) fn gather(
-    contents: &Contents<'_>,
-    recipe: &Recipe,
-    spare: &Path,
-    languages: &Languages,
-    control: &Control<'_>,
-) -> Result<Vec<Submission>, ProblemError> {
-    let own = Some(recipe.folder.join(FOLDER)).filter(|folder| folder.is_dir());
-    let mut all = Vec::new();
-    if let Some(folder) = contents.submissions.or(own.as_deref()) {
-        let found = submission::find(folder, languages)?;
-        if found.submissions.is_empty() && contents.submissions.is_some() {
-            return Err(refusal(format!("{} holds no programs", folder.display())));
-        }
-        if !found.skipped.is_empty() {
-            let names = Vec::from_iter(found.skipped.iter().map(|file| file.to_string_lossy()));
-            let names = plain::some_of(&names);
-            control.warn(format!(
-                "left out, as they are in no known language: {names}"
-            ));
-        }
-        all = found.submissions;
-    }
-    let accepted = spare.join(ACCEPTED);
-    let reference = match (contents.problem.standalone, &recipe.reference) {
-        (Some(standalone), _) => {
-            let path = accepted.join("reference.cpp");
-            files::write(&path, standalone.solution.as_bytes())?;
-            path
-        }
-        (None, Some(script)) => programs::write_solver(&accepted, recipe, script)?,
-        (None, None) => return Ok(all),
-    };
-    let digest = files::digest(&reference);
-    let is_copy = |given: &Submission| files::digest(&given.source) == digest;
-    if reference.is_dir() || !all.iter().any(is_copy) {
-        let mut solution = submission::at(&reference, languages)?;
-        solution.name = "the reference solution".into();
-        all.push(solution);
-    }
-    Ok(all)
+/// A submission as the package will have it.
+pub(super) struct Staged {
+    name: String,
+    /// Its file or folder, in a scratch folder.
+    path: PathBuf,
+    /// The folder that the jury has it in.
+    given: Option<&'static str>,
 }
 
-/// Copies them to `folder`, of which `package` is the reading.
-pub(super) fn place(
-    all: &[Submission],
-    folder: &Path,
-    package: &Problem,
-    scoring: Scoring,
-    registry: &Registry,
-    control: &Control<'_>,
-) -> Result<(), ProblemError> {
-    control.working("grading the submissions");
-    let graded = all.par_iter().with_max_len(1).map(|submission| {
-        let packaged = (submission.clone()).in_package(&registry.languages, &Hints::default())?;
-        grade(&packaged, package, scoring, &registry.executor, control)
-    });
-    let graded = graded.collect::<Result<Vec<_>, ProblemError>>()?;
+/// The folder that a folder's name or a Polygon tag stands for.
+fn folder_of(label: &str) -> Option<&'static str> {
+    let label = label
+        .replace('-', "_")
+        .replace("runtime", "run_time")
+        .replace("main", ACCEPTED);
+    [ACCEPTED, PARTIAL, WRONG, SLOW, CRASHED]
+        .into_iter()
+        .find(|&name| name == label)
+}
 
-    let mut names = HashMap::<&str, Names>::new();
-    let mut moved = Vec::new();
-    for (submission, grade) in all.iter().zip(graded) {
-        let given = files::name_of(submission.source.parent().unwrap_or(Path::new("")));
-        let given = [ACCEPTED, PARTIAL, WRONG, SLOW, CRASHED]
-            .into_iter()
-            .find(|&name| name == given);
-        let (name, earned) = (&submission.name, grade.as_ref().map(Grade::folder));
-        let chosen = match (given, earned) {
-            (Some(given), Ok(earned)) if given == earned => given,
-            (Some(WRONG | SLOW | CRASHED), Ok(PARTIAL)) => {
-                moved.push(name);
-                PARTIAL
-            }
-            // Less than the full score is not a failure, and it is the jury's to say what it is.
-            (Some(PARTIAL), Ok(ACCEPTED)) if scoring.is_lenient() && scoring != Scoring::Points => {
-                PARTIAL
-            }
-            (None, Ok(earned)) => earned,
-            (Some(PARTIAL), Ok(earned)) if !scoring.is_lenient() => earned,
-            (Some(given), Ok(earned)) => {
-                control.warn(format!(
-                    "{name} stays in {given}, but on the package it behaves as {earned}"
-                ));
-                given
-            }
-            (Some(given), Err(cause)) => {
-                control.warn(format!("{name} stays in {given} ungraded: {cause}"));
-                given
-            }
-            (None, Err(cause)) => {
-                return Err(refusal(format!(
-                    "cannot tell where {name} belongs: {cause}"
-                )));
-            }
+impl Export<'_> {
+    /// Those in `given`, or else the problem's own; and the reference solution.
+    pub(super) fn gather_submissions(
+        &self,
+        given: Option<&Path>,
+        spare: &Path,
+        languages: &Languages,
+    ) -> Result<Vec<Staged>, ProblemError> {
+        let by_folder = |one: Submission| {
+            let label = files::name_of(one.source.parent().unwrap_or(Path::new("")));
+            (one, folder_of(&label))
         };
-        let names = names.entry(chosen).or_default();
-        copy(submission, &folder.join(FOLDER).join(chosen), names)?;
-    }
-    if !moved.is_empty() {
-        let moved = plain::some_of(&moved);
-        control.notice(format!("in {PARTIAL}, as they pass some groups: {moved}"));
-    }
-    if !names.contains_key(ACCEPTED) {
-        control.warn("there is no accepted submission, and verifyproblem requires one");
-    }
-    Ok(())
-}
-
-#[derive(Default)]
-struct Grade {
-    /// Whether the package accepts it in spite of a failure.
-    passes_a_group: bool,
-    failures: Vec<Verdict>,
-}
-
-impl Grade {
-    /// The default grader ranks a crash above a timeout, and that above a wrong answer.
-    fn folder(&self) -> &'static str {
-        let has = |verdict| self.failures.contains(&verdict);
-        match self.failures[..] {
-            [] => ACCEPTED,
-            _ if self.passes_a_group => PARTIAL,
-            _ if has(Verdict::RuntimeError) || has(Verdict::MemoryLimit) => CRASHED,
-            _ if has(Verdict::TimeLimit) => SLOW,
-            _ => WRONG,
+        let own = Some(self.recipe.folder.join(FOLDER)).filter(|folder| folder.is_dir());
+        let mut all = Vec::new();
+        if let (None, Some(package)) = (given, &self.problem.package) {
+            let jury = package.submissions.iter();
+            all.extend(jury.map(|it| (it.submission.clone(), folder_of(&it.expected.label))));
+        } else if let Some(folder) = given.or(own.as_deref()) {
+            let found = submission::find(folder, languages)?;
+            if found.submissions.is_empty() && given.is_some() {
+                return Err(refusal(format!("{} holds no programs", folder.display())));
+            }
+            contestants::skipped(&found)
+                .into_iter()
+                .for_each(|it| self.control.warn(it));
+            all.extend(found.submissions.into_iter().map(by_folder));
         }
-    }
-}
-
-/// Runs only the cases that can change its folder.
-fn grade(
-    submission: &Submission,
-    package: &Problem,
-    scoring: Scoring,
-    executor: &Executor,
-    control: &Control<'_>,
-) -> Result<Result<Grade, NotBuilt>, ProblemError> {
-    stop_if_asked(control)?;
-    let built = match executor.build(submission)? {
-        Ok(built) => built,
-        Err(cause @ NotBuilt::Unavailable(_)) => return Ok(Err(cause)),
-        Err(cause) => {
-            let (path, message) = (submission.source.clone(), cause.to_string());
-            return Err(ProblemError::Build { path, message });
+        let reference = match (&self.problem.standalone, &self.recipe.reference) {
+            (Some(standalone), _) => {
+                let path = spare.join("reference.cpp");
+                files::write(&path, standalone.solution.as_bytes())?;
+                Some(path)
+            }
+            (None, Some(script)) => Some(super::programs::write_solver(spare, script)?),
+            (None, None) => None,
+        };
+        let is_given = |path: &PathBuf| {
+            path.is_file()
+                && all
+                    .iter()
+                    .any(|(it, _)| files::digest(&it.source) == files::digest(path))
+        };
+        if let Some(path) = reference.filter(|path| !is_given(path)) {
+            let mut solution = submission::at(&path, languages)?;
+            solution.name = "the reference solution".into();
+            all.push((solution, Some(ACCEPTED)));
         }
-    };
-    let solver = Solver::Program(&built);
-    let root = package.package.as_ref().and_then(|it| it.groups.as_ref());
-    let mut grade = Grade::default();
-    for group in root.iter().flat_map(|root| root.walk()) {
-        let takes_any = group.rule.as_ref().is_some_and(|rule| rule.accept_if_any);
-        let cases = Vec::from_iter(data::cases(package).filter(|case| case.group() == group.name));
-        let (mut passed, cases) = (0, if group.ignored { &[] } else { &cases[..] });
-        for case in cases {
-            stop_if_asked(control)?;
-            let conditions = Conditions::new(package.limits, control);
-            let (judgement, _) = case.load(package)?.attempt(solver, conditions)?;
-            match judgement.verdict {
-                Verdict::Accepted => passed += 1,
-                verdict if verdict.judges_solver() => grade.failures.push(verdict),
+        let staged = all
+            .into_iter()
+            .enumerate()
+            .map(|(number, (submission, given))| {
+                let path = self.stage(&submission, &spare.join(number.to_string()))?;
+                Ok(Staged {
+                    name: submission.name,
+                    path,
+                    given,
+                })
+            });
+        staged.collect()
+    }
+
+    /// Copies its own files into `parent`, without those that its package adds. A program of
+    /// several files gets a folder.
+    fn stage(&self, submission: &Submission, parent: &Path) -> Result<PathBuf, ProblemError> {
+        let (source, mut sources) = (&submission.source, submission.files());
+        if let Some(package) = &self.problem.package {
+            let Hints {
+                include, linked, ..
+            } = &package.hints;
+            sources.retain(|file| {
+                !linked.contains(file) && !include.iter().any(|it| file.starts_with(it))
+            });
+        }
+        if source.is_file() && sources.len() == 1 {
+            let path = parent.join(allowed(&files::name_of(source)));
+            return Ok(self.copy_resolved(source, &path).map(|()| path)?);
+        }
+        let (name, home) = match source.is_dir() {
+            true => (source.clone(), source.clone()),
+            false => (source.with_extension(""), source.with_file_name("")),
+        };
+        let folder = parent.join(allowed(&files::name_of(&name)));
+        for file in &sources {
+            let place = Some(within(file, &home)).filter(|place| place.is_relative());
+            self.copy_resolved(
+                file,
+                &folder.join(place.unwrap_or(files::name_of(file).into())),
+            )?;
+        }
+        Ok(folder)
+    }
+
+    /// Grades them on the `package` that was read back, whose `cases` are in the plan's order, and
+    /// copies them into it. Gives their number.
+    pub(super) fn place_submissions(
+        &self,
+        all: &[Staged],
+        package: &Problem,
+        cases: &[&Case],
+        registry: &Registry,
+    ) -> Result<usize, ProblemError> {
+        self.control.working("grading the submissions");
+        let graded = all
+            .par_iter()
+            .with_max_len(1)
+            .map(|one| self.grade(one, package, cases, registry));
+        let graded = graded.collect::<Result<Vec<_>, ProblemError>>()?;
+
+        let is_lenient = self.subtasks.is_scored && !self.subtasks.is_strict;
+        let (mut names, mut moved, mut count) = (HashMap::<&str, Names>::new(), Vec::new(), 0);
+        for (Staged { name, path, given }, earned) in all.iter().zip(graded) {
+            let chosen = match (*given, earned) {
+                (Some(given), Ok(earned)) if given == earned => given,
+                (Some(WRONG | SLOW | CRASHED), Ok(PARTIAL)) => {
+                    moved.push(name);
+                    PARTIAL
+                }
+                (None, Ok(earned))
+                | (Some(WRONG | SLOW | CRASHED | PARTIAL), Ok(earned @ REJECTED)) => earned,
+                // Less than the full score is not a failure, and it is the jury's to say what it is.
+                (Some(PARTIAL), Ok(ACCEPTED)) if self.subtasks.has_stated_scores() => PARTIAL,
+                (Some(PARTIAL), Ok(earned)) if !is_lenient => earned,
+                (Some(given), Ok(earned)) => {
+                    self.control.warn(format!(
+                        "{name} stays in {given}, but on the package it behaves as {earned}"
+                    ));
+                    given
+                }
+                (Some(given), Err(cause @ NotBuilt::Unavailable(_))) => {
+                    self.control
+                        .warn(format!("{name} stays in {given} ungraded: {cause}"));
+                    given
+                }
+                // A package may have programs for its own judge's compilers, or that must not build.
+                (_, Err(cause)) if self.problem.package.is_some() && *given != Some(ACCEPTED) => {
+                    self.control.warn(format!(
+                        "{name} is left out: {}",
+                        plain::brief(&cause.to_string(), 200)
+                    ));
+                    continue;
+                }
+                (_, Err(cause)) => return Err(refusal(format!("cannot build {name}: {cause}"))),
+            };
+            copy(
+                path,
+                &self.package.join(FOLDER).join(chosen),
+                names.entry(chosen).or_default(),
+            )?;
+            count += 1;
+        }
+        if !moved.is_empty() {
+            let moved = plain::some_of(&moved);
+            self.control
+                .notice(format!("in {PARTIAL}, as they pass some groups: {moved}"));
+        }
+        if !names.contains_key(ACCEPTED) {
+            self.control
+                .warn("there is no accepted submission, and the format requires one");
+        }
+        Ok(count)
+    }
+
+    /// The folder that it earns. Only the cases that can change that are run.
+    fn grade(
+        &self,
+        staged: &Staged,
+        package: &Problem,
+        cases: &[&Case],
+        registry: &Registry,
+    ) -> Result<Result<&'static str, NotBuilt>, ProblemError> {
+        self.stop_if_asked()?;
+        let hints = package
+            .package
+            .as_ref()
+            .map(|it| it.hints.clone())
+            .unwrap_or_default();
+        let submission = match submission::at_with(&staged.path, &registry.languages, &hints) {
+            Ok(submission) => submission,
+            Err(error) => return Ok(Err(NotBuilt::Unavailable(error.to_string()))),
+        };
+        let built = match registry.executor.build(&submission)? {
+            Ok(built) => built,
+            Err(cause) => return Ok(Err(cause)),
+        };
+        // By case, the folder that its verdict points to.
+        let mut known = HashMap::new();
+        let mut judge = |case: u64| {
+            if let Some(&folder) = known.get(&case) {
+                return Ok(folder);
+            }
+            self.stop_if_asked()?;
+            let conditions = Conditions::new(package.limits, self.control);
+            let instance = cases[case as usize].load(package)?;
+            let (judgement, _) = instance.attempt(Solver::Program(&built), conditions)?;
+            let folder = match judgement.verdict {
+                Verdict::Accepted => ACCEPTED,
+                Verdict::RuntimeError | Verdict::MemoryLimit => CRASHED,
+                Verdict::TimeLimit => SLOW,
+                verdict if verdict.judges_solver() => WRONG,
                 _ => {
+                    let (name, case) = (&staged.name, &cases[case as usize].name);
                     return Err(refusal(format!(
-                        "the package cannot judge {} on {}: {}",
-                        submission.name, case.name, judgement.message
+                        "the package cannot judge {name} on {case}: {}",
+                        judgement.message
                     )));
                 }
-            }
-            grade.passes_a_group |=
-                scoring.is_lenient() && (passed == cases.len() || takes_any && passed > 0);
-            let is_decided = grade.passes_a_group || !scoring.is_lenient();
-            if is_decided && !grade.failures.is_empty() {
-                return Ok(Ok(grade));
-            }
-            if !judgement.is_accepted() && !takes_any {
-                break;
+            };
+            Ok(*known.entry(case).or_insert(folder))
+        };
+        let subtasks = &self.subtasks;
+        if self.format == Format::Legacy && subtasks.is_scored && !subtasks.is_strict {
+            return self.grade_by_subtasks(&mut judge).map(Ok);
+        }
+        let secret = subtasks.all.iter().flat_map(|subtask| &subtask.own);
+        let mut earned = ACCEPTED;
+        for &case in subtasks.samples.iter().chain(secret) {
+            match (judge(case)?, self.format) {
+                (ACCEPTED, _) => {}
+                (failure, Format::Legacy) => return Ok(Ok(failure)),
+                (failure, _) if staged.given == Some(failure) || staged.given == Some(ACCEPTED) => {
+                    earned = failure
+                }
+                _ => return Ok(Ok(REJECTED)),
             }
         }
+        Ok(Ok(earned))
     }
-    Ok(Ok(grade))
+
+    fn grade_by_subtasks(
+        &self,
+        judge: &mut dyn FnMut(u64) -> Result<&'static str, ProblemError>,
+    ) -> Result<&'static str, ProblemError> {
+        let (mut failures, mut passes_one) = (Vec::new(), false);
+        for subtask in &self.subtasks.all {
+            let (all, any) = match subtask.aggregate {
+                Aggregate::Min => (&subtask.gates | &subtask.cases(), Cases::new()),
+                _ => (subtask.gates.clone(), subtask.cases()),
+            };
+            let mut verdicts = all.into_iter().map(&mut *judge);
+            if let Some(failure) = verdicts.find(|it| !matches!(it, Ok(ACCEPTED))) {
+                failures.push(failure?);
+            } else {
+                passes_one |= any.is_empty();
+                for case in any {
+                    match judge(case)? {
+                        ACCEPTED => passes_one = true,
+                        failure => failures.push(failure),
+                    }
+                    if passes_one && !failures.is_empty() {
+                        break;
+                    }
+                }
+            }
+            if passes_one && !failures.is_empty() {
+                return Ok(PARTIAL);
+            }
+        }
+        // The default grader ranks a crash above a timeout, and that above a wrong answer.
+        let worst = [CRASHED, SLOW, WRONG]
+            .into_iter()
+            .find(|it| failures.contains(it));
+        Ok(worst.unwrap_or(ACCEPTED))
+    }
 }
 
-/// A program of several files, or whose file's name is taken, gets a folder.
-fn copy(submission: &Submission, parent: &Path, names: &mut Names) -> Result<(), ProblemError> {
-    let (source, sources) = (&submission.source, submission.files());
-    let wanted = allowed(&files::name_of(source));
-    if source.is_file() && sources.len() == 1 && names.claim(&wanted) == wanted {
-        return Ok(copy_file(source, &parent.join(wanted))?);
-    }
-    let (name, home) = match source.is_dir() {
-        true => (wanted, source.clone()),
-        false => (
-            files::name_of(&source.with_extension("")),
-            source.with_file_name(""),
+/// A file whose name is taken goes into a folder, as a class of Java cannot be renamed.
+fn copy(staged: &Path, parent: &Path, names: &mut Names) -> Result<(), ProblemError> {
+    let wanted = files::name_of(staged);
+    let (home, folder) = match names.claim(&wanted) {
+        name if staged.is_dir() => (staged.to_owned(), parent.join(name)),
+        name if name == wanted => (staged.with_file_name(""), parent.to_owned()),
+        name => (
+            staged.with_file_name(""),
+            parent.join(name.replace('.', "_")),
         ),
     };
-    let folder = parent.join(names.claim(&name));
-    for file in &sources {
-        let place = match sources.len() {
-            1 => allowed(&files::name_of(file)).into(),
-            _ => within(file, &home),
-        };
-        copy_file(file, &folder.join(place))?;
+    for file in files::list_deep(staged)? {
+        copy_file(&file, &folder.join(within(&file, &home)))?;
     }
     Ok(())
 }

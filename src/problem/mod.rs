@@ -122,6 +122,11 @@ pub(crate) trait Validator: Send + Sync {
     fn follows_from_acceptance(&self) -> bool {
         false
     }
+
+    /// `None` if it cannot be exported.
+    fn part(&self) -> Option<judge::Part<'_>> {
+        None
+    }
 }
 
 /// A generator whose parameters are known only at run time: a command, or a Rust function.

@@ -27,7 +27,7 @@ mod schedule;
 mod scope;
 mod solution;
 mod solver;
-mod time_limit;
+pub(crate) mod time_limit;
 mod tracker;
 mod vary;
 mod watch;

@@ -20,7 +20,7 @@ const MOST_RETIMED: usize = 5;
 
 /// Times are noisy, and a resumed run or another shard needs the very same limit. So it is taken
 /// from an `earlier` part of the run, or else measured once for each state of the package.
-pub(super) fn derive(
+pub(crate) fn derive(
     problem: &Problem,
     executor: &Executor,
     earlier: Option<&Manifest>,

@@ -14,6 +14,7 @@ mod lab;
 mod languages;
 mod matching;
 mod package;
+mod portable;
 pub(crate) mod roster;
 mod site;
 mod source;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use crate::common::{TestDir, column, project_file};
+use crate::common::{Row, TestDir, column, project_file};
 
 /// Each with what it prints for `n`.
 const SUBMISSIONS: [(&str, &str); 4] = [
@@ -64,33 +64,122 @@ fn last_part(name: &str) -> String {
     name.rsplit('/').next().unwrap().to_owned()
 }
 
-/// A column of the leaderboard for `from10`, `junk`, `on1` and `right`.
+/// A column of the leaderboard for `from10`, `junk`, `on1` and `right`. The run is in `run`.
 fn standing(dir: &TestDir, dataset: &str, column: &str) -> Vec<String> {
-    let out = format!("run{}", fs::read_dir(dir.path(".")).unwrap().count());
+    let _ = fs::remove_dir_all(dir.path("run"));
     dir.run(&format!(
-        "run {dataset} --submissions p/submissions --out {out}"
+        "run {dataset} --submissions p/submissions --out run"
     ))
     .exits(1);
-    let rows = dir.rows(&format!("{out}/leaderboard.csv"));
+    let rows = dir.rows("run/leaderboard.csv");
     let values = rows
         .iter()
         .map(|row| (last_part(&row["solver"]), row[column].clone()));
     BTreeMap::from_iter(values).into_values().collect()
 }
 
-/// Exports, and holds the dataset and the package to the same points.
+#[track_caller]
+fn assert_close(found: impl IntoIterator<Item = f64>, wanted: [f64; 4], what: &str) {
+    let found = Vec::from_iter(found);
+    let is_close = found
+        .iter()
+        .zip(wanted)
+        .all(|(found, wanted)| (found - wanted).abs() < 1e-4);
+    assert!(
+        is_close && found.len() == 4,
+        "{what}: {found:?}, not {wanted:?}"
+    );
+}
+
+#[track_caller]
+fn gives(dir: &TestDir, dataset: &str, points: [f64; 4]) {
+    assert_close(
+        standing(dir, dataset, "points")
+            .iter()
+            .map(|it| it.parse().unwrap()),
+        points,
+        dataset,
+    );
+}
+
+/// The points that DOMjudge 10 gives a folder of `package/data`, for one solver's `rows`. It knows a
+/// folder only by its own settings, and of a folder's cases it adds up only the scores that the
+/// validator stated. Without any, the folder is all or nothing.
+fn domjudge_points(dir: &TestDir, folder: &str, rows: &[&Row]) -> f64 {
+    let settings = dir.read(&format!("package/data/{folder}/testdata.yaml"));
+    let entries = fs::read_dir(dir.path(&format!("package/data/{folder}")))
+        .unwrap()
+        .flatten();
+    let inner = entries.filter(|entry| entry.path().is_dir());
+    let inner = inner.map(|entry| format!("{folder}/{}", entry.file_name().display()));
+    let mut scores = Vec::from_iter(inner.map(|inner| domjudge_points(dir, &inner, rows)));
+    let own = Vec::from_iter(rows.iter().filter(|row| row["group"] == folder));
+    if scores.is_empty() && dir.read("package/problem.yaml").contains(" score") {
+        let accepted = own.iter().filter(|row| row["verdict"] == "AC");
+        scores.extend(accepted.map(|row| row["score"].parse::<f64>().unwrap()));
+    }
+    if scores.is_empty() {
+        let worth = settings
+            .lines()
+            .find_map(|line| line.strip_prefix("accept_score: "));
+        let passes = own.iter().all(|row| row["verdict"] == "AC");
+        scores.push(if passes {
+            worth.unwrap().parse().unwrap()
+        } else {
+            0.0
+        });
+    }
+    match settings
+        .split_once("grader_flags: \"")
+        .unwrap()
+        .1
+        .split_at(3)
+        .0
+    {
+        "min" => scores.into_iter().reduce(f64::min).unwrap(),
+        "avg" => scores.iter().sum::<f64>() / scores.len() as f64,
+        _ => scores.iter().sum(),
+    }
+}
+
+/// Exports to `package` in the legacy format, and holds it to the points under its own rules and
+/// under DOMjudge's.
+#[track_caller]
+fn legacy_gives(dir: &TestDir, dataset: &str, points: [f64; 4]) {
+    dir.run(&format!("export {dataset} --format kattis --out package"))
+        .exits(0);
+    gives(dir, "package", points);
+    let rows = dir.results("run");
+    let mut by_solver = BTreeMap::<_, Vec<_>>::new();
+    rows.iter().for_each(|row| {
+        by_solver
+            .entry(last_part(&row["solver"]))
+            .or_default()
+            .push(row)
+    });
+    assert_close(
+        by_solver
+            .values()
+            .map(|rows| domjudge_points(dir, "secret", rows)),
+        points,
+        "DOMjudge",
+    );
+}
+
+/// Holds the dataset and its legacy package to the same points.
 #[track_caller]
 fn both_give(dir: &TestDir, points: [f64; 4]) {
-    dir.run("export p/cases.toml --format kattis --out package")
+    gives(dir, "p/cases.toml", points);
+    legacy_gives(dir, "p/cases.toml", points);
+}
+
+/// Converts `package` to the current format, and that back again.
+#[track_caller]
+fn converts(dir: &TestDir, points: [f64; 4]) {
+    dir.run("export package --format kattis-2025-09 --out current")
         .exits(0);
-    for dataset in ["p/cases.toml", "package"] {
-        let found = standing(dir, dataset, "points");
-        for (found, wanted) in found.iter().zip(points) {
-            let gap = found.parse::<f64>().unwrap() - wanted;
-            assert!(gap.abs() < 1e-4, "{dataset}: {found}, not {wanted}");
-        }
-        assert_eq!(found.len(), points.len());
-    }
+    gives(dir, "current", points);
+    legacy_gives(dir, "current", points);
 }
 
 fn listing(dir: &TestDir, folder: &str) -> Vec<String> {
@@ -133,8 +222,17 @@ fn groups_samples_and_submissions_take_their_places() {
     assert_eq!(dir.read("package/.timelimit"), "2\n");
 
     dir.run("validate package package").exits(0);
-    dir.write("package/data/secret/1-small/big.in", "10\n");
-    dir.write("package/data/secret/1-small/big.ans", "20\n");
+    converts(&dir, [30.0, 0.0, 15.0, 100.0]);
+    assert!(
+        dir.path("current/submissions/wrong_answer/junk.sh")
+            .exists()
+    );
+    dir.run("export current --format kattis-2025-09 --out current.zip")
+        .exits(2)
+        .says("DOMjudge");
+    dir.run("export p/cases.toml --out package").exits(0);
+    dir.write("package/data/secret/1-small/small-1/big.in", "10\n");
+    dir.write("package/data/secret/1-small/small-1/big.ans", "20\n");
     dir.run("validate package package").exits(1).says("big.in");
 }
 
@@ -171,7 +269,11 @@ fn where_lower_is_better_a_share_is_the_full_score_over_the_score() {
     dir.write("p/check.sh", SCORERS[0].1);
     let (small, large) = (30.0 * 0.75, 70.0 * 2.0);
     let right = small + large / 22.0;
-    both_give(&dir, [small + large / 11.0, 0.0, right, right]);
+    let points = [small + large / 11.0, 0.0, right, right];
+    both_give(&dir, points);
+    dir.run("export p/cases.toml --format kattis-2025-09 --out shares")
+        .exits(0);
+    gives(&dir, "shares", points);
 }
 
 #[test]
@@ -180,10 +282,11 @@ fn without_points_the_scores_add_up() {
                  checker = { command = 'sh check.sh', protocol = 'score-line' }";
     let dir = doubling(judge, NO_POINTS);
     dir.write("p/check.sh", SCORERS[0].1);
-    dir.run("export p/cases.toml --out package").exits(0);
-    let scores = standing(&dir, "package", "points");
-    let scores = Vec::from_iter(scores.iter().map(|score| score.parse::<f64>().unwrap()));
-    assert_eq!(scores, [33.0, 0.0, 53.0, 54.0]);
+    legacy_gives(&dir, "p/cases.toml", [33.0, 0.0, 53.0, 54.0]);
+    converts(&dir, [33.0, 0.0, 53.0, 54.0]);
+    dir.run("export p/cases.toml --format kattis-2025-09 --pass-fail --out plain")
+        .exits(0);
+    assert!(dir.read("plain/problem.yaml").contains("pass-fail"));
 }
 
 #[test]
@@ -252,7 +355,7 @@ fn a_problem_with_a_build_and_folders_works_from_a_zip_without_its_sources() {
 }
 
 #[test]
-fn a_checker_that_would_lack_a_file_is_found_out() {
+fn a_checker_takes_its_data_along_and_one_that_would_lack_a_file_is_found_out() {
     let judge = "checker = { command = 'sh check.sh', protocol = 'testlib' }";
     let dir = doubling(judge, NO_POINTS);
     dir.write(
@@ -260,6 +363,11 @@ fn a_checker_that_would_lack_a_file_is_found_out() {
         "cat \"${0%/*}/table.txt\" >/dev/null || exit 3\n",
     );
     dir.write("p/table.txt", "");
+    dir.run("export p/cases.toml --out whole").exits(0);
+    dir.write(
+        "p/problem.toml",
+        dir.read("p/problem.toml") + "sources = ['check.sh']",
+    );
     dir.run("export p/cases.toml --out package")
         .exits(2)
         .says("table.txt")
@@ -289,10 +397,18 @@ fn what_a_package_cannot_hold_is_refused_by_name() {
     dir.run("export smoke --out package")
         .exits(2)
         .says("--problem");
-    dir.run("export p/cases.toml --out package").exits(0);
-    dir.run("export package --out again")
+    dir.write("p/in/1.args", "x");
+    dir.write("p/in/1.files/f", "y");
+    dir.run("export p/cases.toml --out package")
         .exits(2)
-        .says("is a package already");
+        .says("--format kattis-2025-09");
+    dir.run("export p/cases.toml --format kattis-2025-09 --out package")
+        .exits(0);
+    assert_eq!(
+        dir.read("package/data/secret/1-all/all-1.yaml"),
+        "args: [\"x\"]\n"
+    );
+    assert_eq!(dir.read("package/data/secret/1-all/all-1.files/f"), "y");
 }
 
 #[test]

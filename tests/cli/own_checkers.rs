@@ -12,7 +12,7 @@ fn assert_judgements(head: &str, protocol: &str, rulings: &[(&str, &str)]) {
         format!("name = 'own'\n{head}\nchecker = {{ {checker} }}"),
     );
     for (name, text) in [
-        ("1.in", "input"),
+        ("1.in", "input\n"),
         ("1.ans", "answer\n"),
         ("said", "output\r\n"),
     ] {
@@ -189,7 +189,7 @@ fn a_score_line_is_the_checkers_last() {
 #[test]
 fn tokens_reads_files_saved_on_windows() {
     let dir = TestDir::new();
-    let checker = "checker = { protocol = 'tokens', flags = 'float_tolerance 0.01' }";
+    let checker = "checker = { protocol = 'tokens', flags = 'ignore_case float_tolerance 0.01' }";
     dir.write(
         "own/problem.toml",
         format!("\u{feff}name = 'own'\r\n{checker}\r\n"),

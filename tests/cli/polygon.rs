@@ -350,3 +350,20 @@ fn a_hunt_prints_a_line_for_the_script() {
         .says("To catch odd (WA)")
         .says(":\ngen 3");
 }
+
+#[test]
+fn a_package_exports_to_either_kattis_format_with_the_same_points() {
+    let dir = package(&descriptor(TESTS, GROUPS));
+    for format in ["kattis", "kattis-2025-09"] {
+        dir.run(&format!("export pack --format {format} --out {format}"))
+            .exits(0);
+        assert!(
+            dir.path(&format!("{format}/submissions/accepted/main.sh"))
+                .exists()
+        );
+        let _ = std::fs::remove_dir_all(dir.path("run"));
+        let solvers = "-s a=cat -s 'b=sed /2/d' -s 'c=sed /3/d' -s 'd=sed /4/d'";
+        dir.run(&format!("run {format} {solvers} -o run")).exits(1);
+        assert_eq!(points(&dir), "100 0 50 80");
+    }
+}

@@ -3,31 +3,34 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use serde::Serialize;
-
 use super::definition::{CheckerProtocol, Command, Definition, FILE, InteractorProtocol};
 use super::{Reader, sources};
 use crate::formats::mistake;
 use crate::formats::protocol::{Comparison, Protocol};
 use crate::problem::ProblemError;
+use crate::problem::judge::Convention;
 use crate::toml_file::TomlFile;
 
 #[derive(Default)]
 pub(crate) struct Recipe {
-    /// What the scripts' paths start from.
+    /// The problem's own.
     pub folder: PathBuf,
-    /// It runs in that folder.
-    pub build: Option<Vec<String>>,
-    pub validator: Option<(Script, Protocol)>,
+    pub validators: Vec<(Script, Protocol)>,
     pub interactor: Option<Judging>,
     pub checker: Option<Judging>,
     /// In place of `checker`, if that is built in.
     pub comparison: Option<Comparison>,
     pub reference: Option<Script>,
+    /// Those that a package gives its output validator, before a case's own.
+    pub flags: Vec<String>,
+    pub passes: Option<u32>,
 }
 
 /// A command, and the files that it may need.
 pub(crate) struct Script {
+    /// What its paths start from, and where `build` runs.
+    pub folder: PathBuf,
+    pub build: Option<Vec<String>>,
     pub words: Vec<Word>,
     pub files: BTreeSet<PathBuf>,
 }
@@ -44,14 +47,6 @@ pub(crate) struct Judging {
     pub convention: Convention,
 }
 
-#[derive(Serialize)]
-#[serde(tag = "protocol", rename_all = "kebab-case")]
-pub(crate) enum Convention {
-    Testlib,
-    Kattis { flags: Vec<String> },
-    ScoreLine { pattern: Option<String> },
-}
-
 impl Recipe {
     /// Reads a definition that is known to be sound. It refuses what needs gradebench to run.
     pub fn read(folder: &Path) -> Result<Self, ProblemError> {
@@ -62,14 +57,12 @@ impl Recipe {
             file,
             definition,
         };
-        let build = definition.build.as_ref();
         let mut recipe = Self {
             folder: folder.to_owned(),
-            build: build.map(|command| command.args(file)).transpose()?,
             ..Self::default()
         };
         let judging = |command, convention| {
-            let script = reader.script(command)?;
+            let script = reader.script(command, true)?;
             Ok::<_, ProblemError>(Some(Judging { script, convention }))
         };
         let refusal = |at: usize, what: &str| {
@@ -113,10 +106,12 @@ impl Recipe {
         }
         if let Some(table) = &definition.validator {
             let protocol = table.protocol.unwrap_or(Protocol::Testlib);
-            recipe.validator = Some((reader.script(&table.command)?, protocol));
+            recipe
+                .validators
+                .push((reader.script(&table.command, true)?, protocol));
         }
         if let Some(table) = &definition.reference {
-            recipe.reference = Some(reader.script(&table.command)?);
+            recipe.reference = Some(reader.script(&table.command, false)?);
         }
         Ok(recipe)
     }
@@ -127,10 +122,17 @@ impl Recipe {
             .filter(|_| self.interactor.is_none())?
             .to_flags()
     }
+
+    /// The output validator's arguments that all cases have.
+    pub fn validator_flags(&self) -> Vec<String> {
+        self.default_validator()
+            .unwrap_or_else(|| self.flags.clone())
+    }
 }
 
 impl Reader<'_> {
-    fn script(&self, command: &Command) -> Result<Script, ProblemError> {
+    /// A script that `is_jury` takes along all the problem's data, since it is not known which it reads.
+    fn script(&self, command: &Command, is_jury: bool) -> Result<Script, ProblemError> {
         let mut words = Vec::new();
         let mut named = BTreeSet::new();
         for arg in command.args(self.file)? {
@@ -158,9 +160,19 @@ impl Reader<'_> {
             false => sources::find(self.folder, &named, false)?,
         };
         paths.extend((named.into_iter()).filter(|path| !has_build || sources::is_text(path)));
+        if is_jury {
+            let data = self.data(&self.sources(&self.named()?)?)?;
+            paths.extend(
+                data.into_iter()
+                    .filter(|path| path.starts_with(self.folder)),
+            );
+        }
         paths.remove(&self.folder.join(FILE));
         let files = paths.iter().map(|path| self.place(path));
+        let build = self.definition.build.as_ref();
         Ok(Script {
+            folder: self.folder.to_owned(),
+            build: build.map(|command| command.args(self.file)).transpose()?,
             words,
             files: files.collect::<Result<_, _>>()?,
         })

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::numbers::{self, Decimal};
 use crate::model::{Judgement, Verdict};
+use crate::problem::judge::Part;
 use crate::problem::text::number;
 use crate::problem::{Checker, Instance, ProblemError, Trace};
 
@@ -97,6 +98,10 @@ impl Checker for Tokens {
     fn takes_answer(&self) -> bool {
         true
     }
+
+    fn part(&self) -> Option<Part<'_>> {
+        Some(Part::Comparison(self.0.clone()))
+    }
 }
 
 impl Checker for Comparison {
@@ -119,6 +124,10 @@ impl Checker for Comparison {
 
     fn wants_raw_output(&self) -> bool {
         self.compare == Compare::Exact
+    }
+
+    fn part(&self) -> Option<Part<'_>> {
+        Some(self.to_flags().map_or(Part::BuiltIn, Part::Comparison))
     }
 }
 

@@ -7,7 +7,7 @@ use super::{CheckerProgram, lay_out, read_score};
 use crate::executor::tool::{Reply, Tool, shortened};
 use crate::model::{Judgement, Objective, Verdict};
 use crate::problem::judge::{
-    Conversation, Interactive, Interactor, MultiPass, PassChecker, Passes,
+    Convention, Conversation, Interactive, Interactor, MultiPass, Part, Parts, PassChecker, Passes,
 };
 use crate::problem::{Attempt, Checker, Instance, Judge, ProblemError, Trace};
 use crate::process::{Job, Rules, Scratch};
@@ -40,6 +40,15 @@ impl Checker for KattisChecker {
 
     fn takes_answer(&self) -> bool {
         true
+    }
+
+    fn part(&self) -> Option<Part<'_>> {
+        Some(Part::Program(
+            &self.0.tool,
+            Convention::Kattis {
+                flags: self.1.clone(),
+            },
+        ))
     }
 }
 
@@ -94,6 +103,15 @@ impl Interactor for OutputValidator {
     ) -> Result<Conversation, ProblemError> {
         self.call(instance)?.converse(solver, transcript)
     }
+
+    fn part(&self) -> Option<Part<'_>> {
+        Some(Part::Program(
+            &self.tool,
+            Convention::Kattis {
+                flags: self.flags.clone(),
+            },
+        ))
+    }
 }
 
 impl PassChecker for OutputValidator {
@@ -106,6 +124,19 @@ impl PassChecker for OutputValidator {
             instance,
             is_interactive: self.is_interactive,
         }))
+    }
+
+    fn parts(&self) -> Option<Parts<'_>> {
+        Some(match self.is_interactive {
+            true => Parts {
+                interactor: self.part(),
+                ..Parts::default()
+            },
+            false => Parts {
+                checker: self.part(),
+                ..Parts::default()
+            },
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{CheckerProgram, lay_out, read_score};
 use crate::executor::tool::{Reply, Tool, shortened};
 use crate::model::{Judgement, Objective, Verdict};
-use crate::problem::judge::{Batch, Conversation, Interactive, Interactor};
+use crate::problem::judge::{Batch, Convention, Conversation, Interactive, Interactor, Part};
 use crate::problem::{Checker, Instance, Judge, ProblemError, Trace};
 use crate::process::{Job, Rules, Scratch};
 use crate::{files, plain};
@@ -79,6 +79,10 @@ impl Checker for TestlibChecker {
     fn takes_answer(&self) -> bool {
         true
     }
+
+    fn part(&self) -> Option<Part<'_>> {
+        Some(Part::Program(&self.0.tool, Convention::Testlib))
+    }
 }
 
 /// The judge that calls `interactor INPUT OUTPUT ANSWER`, and gives OUTPUT to the checker.
@@ -123,6 +127,10 @@ impl Interactor for TestlibInteractor {
             judgement,
             output: files::read(&paths[1]).unwrap_or_default(),
         })
+    }
+
+    fn part(&self) -> Option<Part<'_>> {
+        Some(Part::Program(&self.0, Convention::Testlib))
     }
 }
 

@@ -6,6 +6,7 @@ use signal_hook::consts::SIGABRT;
 
 use super::{Protocol, kattis, testlib};
 use crate::executor::tool::{Tool, with_message};
+use crate::problem::judge::{Convention, Part};
 use crate::problem::{Instance, ProblemError, Validator};
 use crate::process::Fault;
 
@@ -25,6 +26,14 @@ impl Validator for ProgramValidator {
     fn validate(&self, instance: &Instance<'_>) -> Result<(), ProblemError> {
         let run = || self.run(instance).map(|()| Vec::new());
         self.tool.once(&instance.cache_key(), run).map(drop)
+    }
+
+    fn part(&self) -> Option<Part<'_>> {
+        let convention = match self.protocol {
+            Protocol::Kattis => Convention::Kattis { flags: Vec::new() },
+            _ => Convention::Testlib,
+        };
+        Some(Part::Program(&self.tool, convention))
     }
 }
 

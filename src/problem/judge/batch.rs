@@ -1,6 +1,6 @@
 //! The judge that runs a solver once, and checks its output.
 
-use super::{Checker, Judge};
+use super::{Checker, Judge, Parts};
 use crate::files::Source;
 use crate::model::{Judgement, Verdict};
 use crate::plain;
@@ -126,5 +126,13 @@ impl Judge for Batch {
 
     fn as_batch(&self) -> Option<&Batch> {
         Some(self)
+    }
+
+    fn parts(&self) -> Option<Parts<'_>> {
+        let [only] = &self.0[..] else { return None };
+        Some(Parts {
+            checker: Some(only.part()?),
+            ..Parts::default()
+        })
     }
 }

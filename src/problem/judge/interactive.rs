@@ -1,6 +1,6 @@
 //! The judge that connects a solver to a program of its own.
 
-use super::{Batch, Judge};
+use super::{Batch, Judge, Part, Parts};
 use crate::model::{Judgement, Verdict};
 use crate::problem::{Attempt, Instance, ProblemError};
 use crate::process::{Dialogue, Job};
@@ -13,6 +13,11 @@ pub(crate) trait Interactor: Send + Sync {
         solver: &Job<'_>,
         transcript: bool,
     ) -> Result<Conversation, ProblemError>;
+
+    /// `None` if it cannot be exported.
+    fn part(&self) -> Option<Part<'_>> {
+        None
+    }
 }
 
 pub(crate) struct Conversation {
@@ -50,6 +55,17 @@ impl Judge for Interactive {
 
     fn takes_answer(&self) -> bool {
         true
+    }
+
+    fn parts(&self) -> Option<Parts<'_>> {
+        let checking = self
+            .checker
+            .as_ref()
+            .map_or(Some(Parts::default()), Batch::parts)?;
+        Some(Parts {
+            interactor: Some(self.interactor.part()?),
+            ..checking
+        })
     }
 }
 

@@ -5,11 +5,13 @@ mod batch;
 mod interactive;
 mod multi_pass;
 mod named_files;
+mod parts;
 
 pub(crate) use batch::Batch;
 pub(crate) use interactive::{Conversation, Interactive, Interactor};
 pub(crate) use multi_pass::{MultiPass, PassChecker, Passes};
 pub(crate) use named_files::{FileName, NamedFiles};
+pub(crate) use parts::{Convention, Part, Parts};
 
 use super::{Attempt, Instance, ProblemError, Trace};
 use crate::files::Source;
@@ -32,6 +34,11 @@ pub(crate) trait Judge: Send + Sync {
 
     /// The same judge, if an output is all that it needs of a solver.
     fn as_batch(&self) -> Option<&Batch> {
+        None
+    }
+
+    /// `None` if it cannot be exported.
+    fn parts(&self) -> Option<Parts<'_>> {
         None
     }
 }
@@ -78,5 +85,10 @@ pub(crate) trait Checker: Send + Sync {
     /// Whether it must see the line ends of an output and an answer as they are.
     fn wants_raw_output(&self) -> bool {
         false
+    }
+
+    /// `None` if it cannot be exported.
+    fn part(&self) -> Option<Part<'_>> {
+        None
     }
 }

@@ -1,6 +1,6 @@
 //! The judge that runs a solver again and again, on inputs that follow from its outputs.
 
-use super::Judge;
+use super::{Judge, Parts};
 use crate::model::{Judgement, Verdict};
 use crate::problem::{Attempt, Instance, ProblemError};
 
@@ -18,6 +18,10 @@ pub(crate) trait PassChecker: Send + Sync {
         &'a self,
         instance: &'a Instance<'a>,
     ) -> Result<Box<dyn Passes + 'a>, ProblemError>;
+
+    fn parts(&self) -> Option<Parts<'_>> {
+        None
+    }
 }
 
 /// Each pass has the whole of every limit, and nothing is kept for the solver between two.
@@ -57,5 +61,12 @@ impl Judge for MultiPass {
 
     fn takes_answer(&self) -> bool {
         true
+    }
+
+    fn parts(&self) -> Option<Parts<'_>> {
+        Some(Parts {
+            passes: Some(self.most),
+            ..self.checker.parts()?
+        })
     }
 }
