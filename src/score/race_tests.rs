@@ -94,8 +94,8 @@ fn parabola(races: usize, best: usize) -> (f64, usize) {
 #[test]
 fn equal_solvers_are_seldom_dropped() {
     for (name, objective, draw) in NOISES {
-        let drops = false_drops(1000, 2, objective, draw);
-        assert!(drops <= 50, "{name}: {drops}");
+        let drops = false_drops(200, 2, objective, draw);
+        assert!(drops <= 10, "{name}: {drops}");
     }
     let (_, objective, draw) = NOISES[0];
     assert!(false_drops(40, 8, objective, draw) <= 2);

@@ -47,15 +47,17 @@ fn the_columns_are_the_documented_ones() {
     assert_eq!(
         header("results"),
         "problem,dataset,group,case,solver,verdict,score,cpu_ms,wall_ms,memory_kib,\
-         seed,input_hash,message,param_scramble,moves,optimal"
+         seed,input_hash,message,param_scramble,moves,optimal,attempts"
     );
     assert_eq!(
         header("summary"),
-        format!("problem,dataset,group,solver,{totals},points,max_points")
+        format!("problem,dataset,group,solver,{totals},points,max_points,wall_ms_mean,par2_ms")
     );
     assert_eq!(
         header("leaderboard"),
-        format!("problem,rank,solver,{totals},points,max_points,dropped_after")
+        format!(
+            "problem,rank,solver,{totals},points,max_points,dropped_after,wall_ms_mean,par2_ms,fastest"
+        )
     );
     let first = &dir.results("run")[0];
     assert_eq!(
