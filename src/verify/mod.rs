@@ -6,6 +6,7 @@
 mod checker;
 mod data;
 mod expected;
+mod job;
 mod junk;
 mod matrix;
 pub(crate) mod report;
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 pub(crate) use expected::Checked;
+pub(crate) use job::{Audience, Request};
 pub(crate) use strength::Strength;
 pub(crate) use time::TimeLimit;
 
@@ -60,52 +62,39 @@ pub(crate) struct Findings {
     pub(crate) warnings: Vec<String>,
 }
 
+/// From the best to the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Soundness {
+    Sound,
+    /// No fault was found, and some part was not checked.
+    Unchecked,
+    Unsound,
+}
+
 impl Findings {
-    pub(crate) fn is_sound(&self) -> bool {
-        let mut submissions = self.submissions.iter();
-        self.faults.is_empty() && submissions.all(|checked| checked.agrees != Some(false))
+    pub(crate) fn soundness(&self) -> Soundness {
+        if !self.faults.is_empty() || self.submissions.iter().any(|it| it.agrees == Some(false)) {
+            Soundness::Unsound
+        } else if self.unchecked.is_empty() {
+            Soundness::Sound
+        } else {
+            Soundness::Unchecked
+        }
     }
 }
 
-impl Config {
-    /// A configuration for each problem that is to be verified. Where the dataset has several, the
-    /// submissions of each are in a folder of its name.
-    pub(crate) fn by_problem(&self) -> Result<Vec<Self>, RunError> {
-        let (plan, _) = self.plan()?;
-        let mut problems = plan.problems();
-        let is_mixed = problems.len() > 1;
-        let folder = self.submissions.as_deref();
-        let is_named = |problem: &&Problem| folder.is_some_and(|it| it.ends_with(problem.name()));
-        if problems.iter().any(is_named) {
-            problems.retain(is_named);
-        }
-        let is_alone = problems.len() == 1;
-        let configure = |problem: &Problem| Self {
-            problem: match &problem.info.path {
-                _ if !is_mixed => self.problem.clone(),
-                Some(path) => Some(path.display().to_string()),
-                None => Some(problem.name().to_owned()),
-            },
-            submissions: match folder.map(|folder| (folder, folder.join(problem.name()))) {
-                Some((_, own)) if own.is_dir() => Some(own),
-                Some((folder, _)) => is_alone.then(|| folder.to_owned()),
-                None => None,
-            },
-            ..self.clone()
-        };
-        let configs = Vec::from_iter(problems.into_iter().map(configure));
-        if folder.is_some() && configs.iter().all(|one| one.submissions.is_none()) {
-            return Err(RunError::Usage(
-                "the dataset has several problems: choose one with --problem, or keep the \
-                 submissions of each in a folder of its name",
-            ));
-        }
-        Ok(configs)
+impl Soundness {
+    /// That of the worst.
+    pub(crate) fn of(all: &[Findings]) -> Self {
+        all.iter()
+            .map(Findings::soundness)
+            .max()
+            .unwrap_or(Self::Sound)
     }
 }
 
 impl Jury {
-    /// `config` is one of [`Config::by_problem`], and `out` the run's folder if that is known.
+    /// `config` has one problem, and `out` the run's folder if that is known.
     pub(crate) fn gather(
         config: &Config,
         out: Option<&Path>,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::plain::{self, counted};
 use crate::report::figure::figure;
 use crate::report::terminal::table;
-use crate::verify::{Checked, Findings, TimeLimit};
+use crate::verify::{Checked, Findings, Soundness, TimeLimit};
 
 const MOST_LISTED: usize = 10;
 
@@ -76,6 +76,26 @@ pub(crate) fn text(findings: &Findings) -> String {
     text
 }
 
+/// The last words. Of several problems, those that are not sound are named first.
+pub(crate) fn conclusion(dataset: &str, all: &[Findings]) -> String {
+    let words = |soundness| match soundness {
+        Soundness::Unsound => "is not sound",
+        Soundness::Unchecked => "could not be checked whole",
+        Soundness::Sound if all.iter().all(|one| !one.submissions.is_empty()) => "is sound",
+        Soundness::Sound => "is sound; with --submissions, verify also tries its strength",
+    };
+    let named = all
+        .iter()
+        .filter(|one| all.len() > 1 && one.soundness() != Soundness::Sound);
+    let named =
+        named.map(|one| format!("{} {}\n", plain::line(&one.problem), words(one.soundness())));
+    format!(
+        "{}{dataset} {}",
+        String::from_iter(named),
+        words(Soundness::of(all))
+    )
+}
+
 fn row(checked: &Checked) -> Vec<String> {
     let points = [checked.points, checked.max_points].into_iter();
     let points = Vec::from_iter(points.map_while(|points| Some(figure(points?, 6))));
@@ -126,9 +146,6 @@ pub(crate) fn json(all: &[Findings]) -> Value {
             })
         }
     };
-    json["sound"] = all
-        .iter()
-        .all(|one| one.is_sound() && one.unchecked.is_empty())
-        .into();
+    json["sound"] = (Soundness::of(all) == Soundness::Sound).into();
     json
 }

@@ -6,7 +6,6 @@ mod script;
 mod space;
 mod stress;
 
-pub(crate) use hunt::Hunted;
 pub(crate) use stress::{Stress, StressInput};
 
 use crate::model::Control;

@@ -189,3 +189,40 @@ fn a_format_that_is_known_and_not_read_is_refused_by_name() {
         dir.run(command).exits(2).says("Library Checker");
     }
 }
+
+#[test]
+fn in_a_contest_a_broken_package_is_named_and_hides_no_findings_on_the_others() {
+    let dir = digits("");
+    for name in ["broken", "faulty", "sound"] {
+        for (file, text) in [
+            ("problem.yaml", ""),
+            (".timelimit", "1"),
+            ("data/secret/1.in", "1"),
+            ("data/secret/1.ans", "1"),
+        ] {
+            dir.write(&format!("contest/{name}/{file}"), text);
+        }
+        dir.write(
+            &format!("contest/{name}/submissions/accepted/a"),
+            "#!/bin/sh\ncat",
+        );
+    }
+    dir.write(
+        "contest/problems.yaml",
+        "- id: sound\n- id: broken\n- id: absent",
+    );
+    dir.write("contest/broken/problem.yaml", "limits: [");
+    dir.write(
+        "contest/faulty/submissions/wrong_answer/a",
+        "#!/bin/sh\ncat",
+    );
+    dir.run("verify contest -o out")
+        .exits(1)
+        .says("broken/problem.yaml")
+        .says("wrong_answer/a is not wrong_answer")
+        .says(
+            "\nbroken is not sound\nabsent is not sound\nfaulty is not sound\ncontest is not sound",
+        );
+    assert!(dir.path("out/sound/report.html").exists());
+    dir.run("verify contest --problem sound").exits(0);
+}
