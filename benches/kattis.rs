@@ -4,6 +4,9 @@
 //!
 //! Both tools do the same work on one worker, from an empty cache: they compile the package's
 //! programs, validate each input, and judge the submissions.
+//!
+//! With `--generate PACKAGE [--bt PATH]` it times `gen` beside `bt generate` instead: first on a
+//! fresh copy with an empty cache, and then again with nothing changed. The files must be equal.
 
 #[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
 #[path = "../tests/cli/common.rs"]
@@ -77,6 +80,12 @@ struct Options {
     rounds: u32,
     #[arg(long, value_name = "JOB")]
     only: Option<Job>,
+    /// Time the generation of this package, which has a generators.yaml
+    #[arg(long, value_name = "PACKAGE")]
+    generate: Option<PathBuf>,
+    /// BAPCtools' bt, to be measured alongside
+    #[arg(long, requires = "generate")]
+    bt: Option<PathBuf>,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -139,8 +148,64 @@ fn verifyproblem(dir: &TestDir, path: &Path) -> Usage {
     measure(command)
 }
 
+/// What a first and a second generation take, for gradebench and then for any `bt`.
+fn generate(package: &Path, bt: Option<&Path>) -> Vec<[Usage; 2]> {
+    let dir = TestDir::new();
+    let mut copy = Command::new("cp");
+    copy.arg("-R").arg(package).arg(dir.path("problem"));
+    measure(copy);
+    let _ = std::fs::remove_dir_all(dir.path("problem/data"));
+    let ours = || {
+        let mut command = dir.command("gen problem --out ours");
+        command.env("GRADEBENCH_CACHE", dir.path("cache"));
+        measure(command)
+    };
+    let mut used = vec![[ours(), ours()]];
+    if let Some(bt) = bt {
+        // Its cache is in the temporary folder.
+        dir.write("temporary/.keep", "");
+        let theirs = || {
+            let mut command = Command::new(bt);
+            command.args(["generate", "--no-visualizer", "--no-bar"]);
+            command
+                .current_dir(dir.path("problem"))
+                .env("TMPDIR", dir.path("temporary"));
+            measure(command)
+        };
+        used.push([theirs(), theirs()]);
+        let mut diff = Command::new("diff");
+        diff.args(["-r", "-x", ".*", "-x", "*.interaction"]);
+        diff.args([dir.path("ours"), dir.path("problem/data")]);
+        assert!(diff.status().unwrap().success(), "the files differ");
+    }
+    used
+}
+
+fn print_generation(package: &Path, options: &Options) {
+    let rounds =
+        Vec::from_iter((0..options.rounds).map(|_| generate(package, options.bt.as_deref())));
+    println!(
+        "| generation | tool | CPU (s) | wall (s) | wall ÷ gradebench |\n|---|---|--:|--:|--:|"
+    );
+    for (time, name) in ["first", "unchanged"].into_iter().enumerate() {
+        for (place, tool) in ["gradebench", "bt"]
+            .into_iter()
+            .enumerate()
+            .take(rounds[0].len())
+        {
+            let cpu = median(&rounds, |round| round[place][time].cpu);
+            let wall = median(&rounds, |round| round[place][time].wall);
+            let ratio = wall / median(&rounds, |round| round[0][time].wall);
+            println!("| {name} | {tool} | {cpu:.2} | {wall:.2} | {ratio:.1} |");
+        }
+    }
+}
+
 fn main() {
     let options = Options::parse();
+    if let Some(package) = &options.generate {
+        return print_generation(package, &options);
+    }
     let cases = options.cases;
     println!(
         "| {cases} cases | tool | CPU (s) | wall (s) | CPU ÷ gradebench |\n|---|---|--:|--:|--:|"

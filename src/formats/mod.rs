@@ -1,5 +1,6 @@
 //! Other people's formats, each read into a [`Problem`](crate::problem::Problem).
 
+mod cms;
 pub(crate) mod expectation;
 mod generated;
 pub(crate) mod kattis;
@@ -7,6 +8,7 @@ pub(crate) mod polygon;
 pub(crate) mod problem_toml;
 pub(crate) mod protocol;
 mod registry;
+mod yaml;
 
 use std::fmt::Display;
 use std::io;
@@ -19,15 +21,13 @@ use crate::problem::ProblemError;
 
 /// The file that shows each format which we know and do not read, and that format's name. Taken for
 /// a plain folder, such a problem would be graded without its checker, limits and points.
-const UNREAD_FORMATS: [(&str, &str); 8] = [
+const UNREAD_FORMATS: [(&str, &str); 6] = [
     ("info.toml", "Library Checker's problems"),
     ("init.yml", "DMOJ's problems"),
     ("problem.conf", "UOJ's problems"),
     ("problem.rbx.yml", "rbx's packages"),
     ("subtasks.json", "TPS's tasks"),
     ("task.toml", "task-maker's tasks in TOML"),
-    ("task.yaml", "CMS tasks"),
-    ("task.yaml.orig", "CMS tasks"),
 ];
 
 fn unread_format(folder: &Path) -> Option<ProblemError> {
@@ -37,6 +37,17 @@ fn unread_format(folder: &Path) -> Option<ProblemError> {
     files
         .find(|(file, _)| file.is_file())
         .map(|(file, name)| unsupported(&file, name))
+}
+
+/// What an editor or a merge left behind, or what the jury has switched off.
+fn is_backup(path: &Path) -> bool {
+    let extensions = [
+        "bak", "backup", "old", "orig", "rej", "save", "swp", "tmp", "disabled", "template",
+    ];
+    extensions
+        .iter()
+        .any(|extension| files::has_extension(path, extension))
+        || files::name_of(path).starts_with(['#', '-'])
 }
 
 /// A hash of files' contents and their places in `folder`, wherever that lies.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{kattis, mistake, polygon, problem_toml, unread_format};
+use super::{cms, kattis, mistake, polygon, problem_toml, unread_format};
 use crate::executor::{Confinement, Executor};
 use crate::problem::{Problem, ProblemError, catalogue};
 use crate::process::Scratch;
@@ -14,10 +14,12 @@ use crate::{archive, files};
 type Open = fn(&Path, &Languages, &Executor) -> Result<Problem, ProblemError>;
 
 /// The file that shows each format, and its reader, which is given an absolute path.
-const FORMATS: [(&str, Open); 3] = [
+const FORMATS: [(&str, Open); 5] = [
     (problem_toml::FILE, problem_toml::open),
     (kattis::FILE, kattis::open),
     (polygon::FILE, polygon::open),
+    (cms::FILE, cms::open),
+    (cms::ORIGINAL_FILE, cms::open),
 ];
 
 /// The problems that one command uses, each opened once.

@@ -110,8 +110,18 @@ impl Package {
     /// The jury's submission that `path` is.
     pub(crate) fn jury_at(&self, path: &Path) -> Option<&JurySubmission> {
         let path = place(path)?;
-        let mut all = self.submissions.iter();
-        all.find(|jury| jury.submission.source == path)
+        let at = |path: &Path| {
+            self.submissions
+                .iter()
+                .find(|jury| jury.submission.source == path)
+        };
+        // A link from another folder is not the jury's, wherever it leads.
+        let neighbour = || {
+            path.canonicalize()
+                .ok()
+                .filter(|it| it.parent() == path.parent())
+        };
+        at(&path).or_else(|| at(&neighbour()?))
     }
 
     fn submission_at(&self, path: &Path) -> Option<&Submission> {
@@ -124,6 +134,9 @@ impl Package {
         found: &mut Found,
         languages: &Languages,
     ) -> Result<(), SubmissionError> {
+        let is_grader =
+            |source: &Path| place(source).is_some_and(|it| self.hints.linked.contains(&it));
+        found.submissions.retain(|it| !is_grader(&it.source));
         for submission in &mut found.submissions {
             let mut adopted = match self.submission_at(&submission.source) {
                 Some(own) => {

@@ -22,8 +22,11 @@ pub(crate) struct Hints {
     pub beside: Vec<PathBuf>,
     /// What `{{name}}` stands for. A variant's key is `name.variant`.
     pub constants: BTreeMap<String, String>,
-    /// Polygon's grader: sources and headers that are laid over a program in C++.
+    /// A grader's files, which are laid over a program in C++. With a `module` they are graders in
+    /// several languages, and a program gets those in its own.
     pub linked: Vec<PathBuf>,
+    /// The name, without an extension, by which such a grader imports a program of one file.
+    pub module: Option<String>,
     /// Kattis's codes for the only languages that may be used.
     pub allowed_languages: Option<Vec<String>>,
     /// The most that its own files may hold, in bytes.
@@ -91,6 +94,15 @@ impl Submission {
         }
         if let (Some(language), [only]) = (&language, &mut self.files[..]) {
             only.name = language.proper_name(&only.name);
+            let is_grader = |file: &PathBuf| language.is_source(file) && is_grader(file);
+            if let Some(module) = hints
+                .module
+                .as_ref()
+                .filter(|_| hints.linked.iter().any(is_grader))
+            {
+                only.name = Path::new(module)
+                    .with_added_extension(only.name.extension().unwrap_or_default());
+            }
         }
         let included = included(hints, language.as_deref());
         let included = Vec::from_iter(included.into_iter().map(SourceFile::trusted));
@@ -145,8 +157,16 @@ impl Hints {
 }
 
 fn included(hints: &Hints, language: Option<&Language>) -> Vec<SourceFile> {
-    if !hints.linked.is_empty() && language.is_some_and(|it| it.is_source("any.cpp".as_ref())) {
-        return Vec::from_iter(hints.linked.iter().map(|it| SourceFile::new(it)));
+    let is_own = |file: &&PathBuf| {
+        language.is_some_and(|it| match hints.module {
+            Some(_) => it.is_source(file) || it.is_header(file),
+            None => it.is_source("any.cpp".as_ref()),
+        })
+    };
+    let linked = hints.linked.iter().filter(is_own);
+    let linked = Vec::from_iter(linked.map(|it| SourceFile::new(it)));
+    if !linked.is_empty() {
+        return linked;
     }
     let Some(include) = &hints.include else {
         return Vec::new();
@@ -154,6 +174,11 @@ fn included(hints: &Hints, language: Option<&Language>) -> Vec<SourceFile> {
     let names = language.into_iter().flat_map(Language::names);
     let mut folders = (names.map(String::as_str).chain(["default"])).map(|name| include.join(name));
     (folders.find(|folder| folder.is_dir())).map_or(Vec::new(), |it| SourceFile::all_in(&it))
+}
+
+fn is_grader(file: &Path) -> bool {
+    file.file_stem()
+        .is_some_and(|stem| stem == "grader" || stem == "stub")
 }
 
 fn choose(
@@ -164,7 +189,10 @@ fn choose(
     own_entry: Option<&Path>,
 ) -> Kind {
     let sources = Sources::in_language(files, language);
-    let is_driver = |file: &SourceFile| included.contains(file) && entry::is_named_main(&file.name);
+    let is_driver = |file: &SourceFile| {
+        included.contains(file)
+            && (entry::is_named_main(&file.name) || hints.module.is_some() && is_grader(&file.name))
+    };
     if let Some(driven) = sources.starting_in(is_driver) {
         return driven;
     }

@@ -192,7 +192,8 @@ impl Jury {
                 false => &mut findings.warnings,
             };
             list.push(format!(
-                "nothing is expected of {}: put each in a folder such as accepted/ or wrong_answer/",
+                "nothing is expected of {}: put each in a folder such as accepted/ or \
+                 wrong_answer/, or say it in a comment",
                 plain::some_of(&unstated)
             ));
         }

@@ -3,6 +3,7 @@
 mod cache;
 mod class;
 mod class_mishaps;
+mod cms;
 mod commands;
 mod common;
 mod compare;

@@ -200,8 +200,8 @@ fn what_cannot_be_graded_rightly_is_refused_by_name() {
     let refusals = [
         (
             r#"input-file="""#,
-            r#"input-file="copy.in""#,
-            "the file `copy.in` in place of stdin",
+            r#"input-file="../copy.in""#,
+            "input-file: give a file's name without a folder",
         ),
         (r#"run-count="1""#, r#"run-count="2""#, "`run-count`"),
         (
@@ -366,4 +366,14 @@ fn a_package_exports_to_either_kattis_format_with_the_same_points() {
         dir.run(&format!("run {format} {solvers} -o run")).exits(1);
         assert_eq!(points(&dir), "100 0 50 80");
     }
+}
+
+#[test]
+fn solutions_read_and_write_the_files_that_the_package_names() {
+    let named = r#"input-file="copy.in" output-file="copy.out""#;
+    let dir = package(&descriptor(TESTS, GROUPS).replace(r#"input-file="" output-file="""#, named));
+    script(&dir, "solutions/main", "cp copy.in copy.out");
+    dir.run("run pack -s builtin -s 'copies=cp copy.in copy.out' -s 'prints=cat copy.in' -o run")
+        .exits(1);
+    assert_eq!(points(&dir), "100 100 0");
 }

@@ -10,14 +10,13 @@ mod self_tests;
 mod settings;
 mod strays;
 mod submissions;
-mod yaml;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::protocol::Comparison;
-use super::{fingerprint, mistake, unsupported};
+use super::{fingerprint, is_backup, mistake, unsupported, yaml};
 use crate::executor::{Executor, ToolError};
 use crate::files;
 use crate::model::{Aggregate, Digest, ProblemInfo, ScoreRule};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::grader::CustomGrader;
 use super::metadata::Metadata;
-use super::{FILE, mistake, unsupported};
+use super::{FILE, is_backup, mistake, unsupported};
 use crate::executor::tool::Tool;
 use crate::files;
 use crate::formats::protocol::kattis::{self, KattisChecker};
@@ -228,17 +228,6 @@ pub(super) fn is_header_or_note(path: &Path) -> bool {
         || ["h", "hpp", "md", "txt"]
             .iter()
             .any(|extension| files::has_extension(path, extension))
-}
-
-/// What an editor or a merge left behind, or what the jury has switched off.
-pub(super) fn is_backup(path: &Path) -> bool {
-    let extensions = [
-        "bak", "backup", "old", "orig", "rej", "save", "swp", "tmp", "disabled", "template",
-    ];
-    extensions
-        .iter()
-        .any(|extension| files::has_extension(path, extension))
-        || files::name_of(path).starts_with(['#', '-'])
 }
 
 /// Leaves out headers, notes, backups, and a binary that was left beside its source.

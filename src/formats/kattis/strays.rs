@@ -52,7 +52,7 @@ pub(super) fn find(
             READ.iter().any(is_near) || name.contains("validator") || name.contains("checker");
         looks_read
             && !READ.contains(&&*name)
-            && !super::programs::is_backup(path)
+            && !super::is_backup(path)
             && path.is_dir()
             && files::list(path).is_ok_and(|held| !held.is_empty())
     });

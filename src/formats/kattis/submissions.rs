@@ -110,7 +110,7 @@ impl Listing {
             .map(|known| (known.source.clone(), Some(known)));
         for (source, known) in known.chain(found.skipped.into_iter().map(|path| (path, None))) {
             let place = source.strip_prefix(&folder).unwrap_or(&source);
-            if place.ancestors().any(programs::is_backup) {
+            if place.ancestors().any(super::is_backup) {
                 continue;
             }
             let entries = || listing.sections_of(place).rev().map(|it| &it.entry);

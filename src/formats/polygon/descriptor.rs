@@ -12,6 +12,7 @@ use super::{FILE, mistake, unsupported};
 use crate::files;
 use crate::model::{DEFAULT_OUTPUT, Limits};
 use crate::problem::ProblemError;
+use crate::problem::judge::NamedFiles;
 
 /// The XML parser calls itself for each level, and a real descriptor has seven.
 const MAX_DEPTH: usize = 64;
@@ -24,6 +25,7 @@ pub(super) struct Descriptor {
     pub(super) tool_tests: Vec<ToolTest>,
     /// Why some of those two could not be read. A run does without them.
     pub(super) unread: Vec<String>,
+    pub(super) named_files: NamedFiles,
     pub(super) groups: Vec<TestGroup>,
     /// Whether a checker's points are a percentage of the test's.
     pub(super) points_are_percent: bool,
@@ -161,13 +163,20 @@ impl Reader<'_> {
 
     fn descriptor<'a>(&self, root: Node<'a, 'a>) -> Result<Descriptor, ProblemError> {
         let judging = self.child(root, "judging")?;
-        for (name, stream) in [("input-file", "stdin"), ("output-file", "stdout")] {
-            if let Some(file) = attribute(judging, name).filter(|&file| file != stream) {
-                return Err(unsupported(
-                    &self.file,
-                    format!("solutions that use the file `{file}` in place of {stream}"),
-                ));
-            }
+        let named = |name, stream| {
+            let file = attribute(judging, name).filter(|&file| file != stream);
+            let file = file.map(str::parse).transpose();
+            file.map_err(|message| self.mistake(judging, format!("{name}: {message}")))
+        };
+        let named_files = NamedFiles {
+            input: named("input-file", "stdin")?,
+            output: named("output-file", "stdout")?,
+        };
+        if !named_files.is_empty() && !all(root, "assets/interactor").is_empty() {
+            return Err(unsupported(
+                &self.file,
+                "an interactor together with named files",
+            ));
         }
         if attribute(judging, "run-count").is_some_and(|count| count != "1") {
             return Err(unsupported(
@@ -239,6 +248,7 @@ impl Reader<'_> {
         };
         Ok(Descriptor {
             testset: self.testset(testset)?,
+            named_files,
             further_testsets,
             tool_tests,
             unread,

@@ -128,6 +128,7 @@ pub(super) fn open(
         .transpose()?;
     let checker_asks = checker_text
         .is_some_and(|text| text.contains("checker.group()") || text.contains("checker.testset()"));
+    let named_files = descriptor.named_files.clone();
     let settings = move |testset: &str, group: Option<&str>, score_rule| {
         let args = ["--testset", testset]
             .into_iter()
@@ -141,6 +142,7 @@ pub(super) fn open(
                 Vec::new()
             },
             validator_args: args,
+            named_files: named_files.clone(),
             ..Settings::default()
         })
     };

@@ -2,12 +2,14 @@
 //! program of its own.
 
 mod batch;
+mod communication;
 mod interactive;
 mod multi_pass;
 mod named_files;
 mod parts;
 
 pub(crate) use batch::Batch;
+pub(crate) use communication::Communication;
 pub(crate) use interactive::{Conversation, Interactive, Interactor};
 pub(crate) use multi_pass::{MultiPass, PassChecker, Passes};
 pub(crate) use named_files::{FileName, NamedFiles};

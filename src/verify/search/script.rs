@@ -14,8 +14,9 @@ use crate::problem::{DynGenerator, ProblemError, Resolved, Script};
 const SMALL: [f64; 3] = [3.0, 10.0, 100.0];
 
 /// A number that is a whole argument, or the value in `name=value`.
-static NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[\s=](-?[0-9]+(?:\.[0-9]+)?)\b").expect("the pattern is sound"));
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:^|[\s=])(-?[0-9]+(?:\.[0-9]+)?)\b").expect("the pattern is sound")
+});
 
 pub(super) struct Commands<'a> {
     pub(super) script: &'a dyn Script,

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::command::Command;
 use super::tree::{Mistake, Node};
-use crate::formats::kattis::yaml::Constants;
+use crate::formats::yaml::Constants;
 use crate::submission::with_constants;
 
 /// The files of a case, by what follows its name. `hint` and `desc` are the legacy format's.

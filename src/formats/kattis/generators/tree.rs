@@ -214,6 +214,18 @@ impl Node {
                     )
                 })
                 .collect(),
+            Kind::Scalar(text, ScalarKind::Literal)
+                if text.strip_suffix('\n') == Some(text.trim()) =>
+            {
+                let lines = text.lines().map(|line| {
+                    if line.is_empty() {
+                        "\n".to_owned()
+                    } else {
+                        format!("{pad}{line}\n")
+                    }
+                });
+                return format!(" |\n{}", String::from_iter(lines));
+            }
             _ if self.is_null() => return "\n".to_owned(),
             _ => return format!(" {}\n", self.flow()),
         };
