@@ -130,7 +130,12 @@ impl Grading {
                 if let Some((original, authors)) = originals.get_mut(&digest).filter(|_| is_program)
                 {
                     solution.share_with(original.clone());
-                    authors.push(entrant);
+                    // A jury may well keep one program under two names.
+                    let source = solution.submission().map(|it| &it.source);
+                    let jurys = problem.package.as_ref().zip(source);
+                    if jurys.is_none_or(|(package, source)| package.jury_at(source).is_none()) {
+                        authors.push(entrant);
+                    }
                 }
                 let solution = Arc::new(solution);
                 originals

@@ -65,7 +65,7 @@ impl Solution {
         Self::new(Kind::Submission(submission.into()), digest).watching(watch)
     }
 
-    fn submission(&self) -> Option<&Submission> {
+    pub(super) fn submission(&self) -> Option<&Submission> {
         match &self.kind {
             Kind::Submission(submission) => Some(submission),
             _ => None,

@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 use super::copy::{self, Layout};
 use super::diagnostics::CompileError;
 use super::languages::{Command, Language};
-use super::site::Site;
 use super::toolchain::Toolchain;
+use super::workspace::Workspace;
 use super::{Code, Kind, Languages, Submission, cache};
 use crate::files;
 use crate::process::{ProcessError, Program, Sandbox, Scratch};
@@ -115,23 +115,23 @@ impl Submission {
     }
 
     fn build_plain(&self, sandbox: Option<&Sandbox>) -> Result<Built, Failure> {
-        let site = Site::new(sandbox)?;
-        let layout = self.copy(site.path(), None, sandbox.is_some())?;
+        let workspace = Workspace::new(sandbox)?;
+        let layout = self.copy(workspace.path(), None, sandbox.is_some())?;
         if let Kind::Executable(name) = &self.kind {
-            let args = vec![site.path().join(name).into()];
-            return finish(site, args, layout);
+            let args = vec![workspace.path().join(name).into()];
+            return finish(workspace, args, layout);
         }
-        let script = site.path().join("build");
+        let script = workspace.path().join("build");
         if script.is_file() {
             // Other scripts may fetch from anywhere, and so make something new each time.
             let is_closed = sandbox.is_some() || self.constants.is_some();
             let tools = is_closed.then(script_tools);
-            cache::build(&site, tools, cache::Paths::Matter, || {
-                site.run(vec![script.into()]).map(drop)
+            cache::build(&workspace, tools, cache::Paths::Matter, || {
+                workspace.run(vec![script.into()]).map(drop)
             })?;
         }
-        let args = vec![site.path().join("run").into()];
-        finish(site, args, layout)
+        let args = vec![workspace.path().join("run").into()];
+        finish(workspace, args, layout)
     }
 
     fn build_code(
@@ -141,11 +141,11 @@ impl Submission {
         sandbox: Option<&Sandbox>,
     ) -> Result<Built, Failure> {
         let tools = Toolchain::of(language, sandbox)?;
-        let mut site = Site::new(sandbox)?;
-        site.granted = language.named_paths();
-        let layout = self.copy(site.path(), Some((code, language)), sandbox.is_some())?;
+        let mut workspace = Workspace::new(sandbox)?;
+        workspace.granted = language.named_paths();
+        let layout = self.copy(workspace.path(), Some((code, language)), sandbox.is_some())?;
         // Paths are absolute, so no name is taken for an option.
-        let absolute = |path: &PathBuf| OsString::from(site.path().join(path));
+        let absolute = |path: &PathBuf| OsString::from(workspace.path().join(path));
         let class = code.class.as_ref().or(layout.class.as_ref());
         let stem = layout.main.file_stem().unwrap_or_default();
         let fill = |command: &Command, sources: &[PathBuf]| {
@@ -153,7 +153,7 @@ impl Submission {
                 "main" => vec![absolute(&layout.main)],
                 "sources" => sources.iter().map(absolute).collect(),
                 "includes" => layout.includes.iter().map(absolute).collect(),
-                "folder" => vec![site.path().into()],
+                "folder" => vec![workspace.path().into()],
                 "binary" => vec![absolute(&BINARY.into())],
                 "class" => vec![class.map_or(stem.into(), Into::into)],
                 _ => Vec::from_iter(tools.interpreter.clone()),
@@ -177,12 +177,12 @@ impl Submission {
             let outside = language.fingerprint(&self.files);
             let recipe = (tools.version.as_ref())
                 .map(|version| (version, outside, &layout.main, class, &choices));
-            cache::build(&site, recipe, cache::Paths::AreIncidental, || {
-                first_built(commands, |args| site.run(args)).map(drop)
+            cache::build(&workspace, recipe, cache::Paths::AreIncidental, || {
+                first_built(commands, |args| workspace.run(args)).map(drop)
             })?;
         }
         let args = fill(&language.run, &all);
-        finish(site, args, layout)
+        finish(workspace, args, layout)
     }
 }
 
@@ -211,22 +211,22 @@ fn first_built<C, T>(
     Err(first.expect("there is always a choice"))
 }
 
-fn finish(site: Site, args: Vec<OsString>, layout: Layout) -> Result<Built, Failure> {
+fn finish(workspace: Workspace, args: Vec<OsString>, layout: Layout) -> Result<Built, Failure> {
     // A linker in the sandbox cannot give the permission.
-    for entry in files::walk(site.path()).flatten() {
+    for entry in files::walk(workspace.path()).flatten() {
         if entry.file_type().is_file() {
             copy::make_executable(entry.path())?;
         }
     }
     // A new folder, so that it holds no link that the build made.
-    let data = tempfile::tempdir_in(site.path())?.keep();
-    let home = fs_err::canonicalize(site.path())?;
+    let data = tempfile::tempdir_in(workspace.path())?.keep();
+    let home = fs_err::canonicalize(workspace.path())?;
     // Its author may have run it in the main source's folder, or in the one above all.
     let inner = layout.main.parent().filter(|it| *it != Path::new(""));
     let beside_main =
         (layout.data.iter()).filter_map(|it| Some((it, it.strip_prefix(inner?).ok()?)));
     for (name, place) in beside_main.chain(layout.data.iter().map(|it| (it, &**it))) {
-        let (file, link) = (site.path().join(name), data.join(place));
+        let (file, link) = (workspace.path().join(name), data.join(place));
         // A script may have tidied up, or left a link that the sandbox would not follow.
         let is_there = (file.canonicalize()).is_ok_and(|to| to == home.join(name) && to.is_file());
         if is_there && !link.exists() && !link.ancestors().any(Path::is_file) {
@@ -235,8 +235,8 @@ fn finish(site: Site, args: Vec<OsString>, layout: Layout) -> Result<Built, Fail
         }
     }
     Ok(Built {
-        program: site.program(args)?,
-        folder: site.folder,
+        program: workspace.program(args)?,
+        folder: workspace.folder,
         data_files: Vec::from_iter(
             data.file_name()
                 .filter(|_| !layout.data.is_empty())

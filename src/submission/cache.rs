@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 use super::build::Failure;
 use super::copy;
-use super::site::Site;
+use super::workspace::Workspace;
 use crate::cache::{BUILDS, Key, MAX_ENTRY_BYTES};
 use crate::files;
 
@@ -43,15 +43,15 @@ type Stamp = (u64, SystemTime);
 /// Calls `build`, unless it was called before on the same files with the same `recipe`. Without a
 /// recipe nothing is cached. Nor is a failure, which may have been the machine's.
 pub(super) fn build(
-    site: &Site,
+    workspace: &Workspace,
     recipe: Option<impl Serialize>,
     paths: Paths,
     build: impl FnOnce() -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     let keyed = recipe.and_then(|recipe| {
-        let sources = hashes(site.path())?;
+        let sources = hashes(workspace.path())?;
         // Outside the sandbox, a build can read what one inside must not.
-        let key = (FORMAT, recipe, &sources, site.sandbox.is_some());
+        let key = (FORMAT, recipe, &sources, workspace.sandbox.is_some());
         let key = Key::of(&postcard::to_stdvec(&key).ok()?);
         Some((key, sources))
     });
@@ -59,11 +59,12 @@ pub(super) fn build(
         return build();
     };
     if let Some(entry) = load(key) {
-        let restore = |(name, bytes): &(_, Vec<u8>)| copy::write(&site.path().join(name), bytes);
+        let restore =
+            |(name, bytes): &(_, Vec<u8>)| copy::write(&workspace.path().join(name), bytes);
         return Ok(entry.files.iter().try_for_each(restore)?);
     }
     build()?;
-    let entry = collect(site.path(), &sources, &paths);
+    let entry = collect(workspace.path(), &sources, &paths);
     if let Some(bytes) = entry.and_then(|entry| postcard::to_stdvec(&entry).ok()) {
         BUILDS.store(key, &bytes);
     }

@@ -88,7 +88,7 @@ impl Reader<'_> {
         if uploads.is_empty() && find::are_linked(&entries, languages) {
             uploads.push(upload(
                 &stem(&path.canonicalize()?),
-                &[folder.clone()],
+                std::slice::from_ref(&folder),
                 languages,
             ));
             entries.clear();

@@ -17,8 +17,9 @@ use super::build::Failure;
 use super::languages::Language;
 use super::source::{self, SourceFile};
 use super::{Code, Submission, find, java};
+use crate::files;
 use crate::model::Size;
-use crate::{files, process};
+use crate::process::{self, Program};
 
 /// What is handed in beside a program and is no data of its, so need not be copied for each case.
 const DOCUMENTS: &[&str] = &[
@@ -185,8 +186,7 @@ fn with_local_interpreter(script: Vec<u8>) -> Vec<u8> {
     static INTERPRETER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\A#! *(/\S+)").unwrap());
     let local = INTERPRETER.captures(&script).and_then(|found| {
         let named = Path::new(str::from_utf8(&found[1]).ok()?);
-        let local =
-            crate::process::Program::installed(named.file_name().filter(|_| !named.exists())?)?;
+        let local = Program::installed(named.file_name().filter(|_| !named.exists())?)?;
         let rest = &script[found[0].len()..];
         Some([b"#!", local.as_os_str().as_encoded_bytes(), rest].concat())
     });

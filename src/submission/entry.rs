@@ -1,6 +1,6 @@
 //! Finds the files that a program of several could start from.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -130,7 +130,32 @@ impl<'a> Sources<'a> {
             let mut others = self.all.iter().filter(|other| other.file != one.file);
             one.is_test() || is_copy || others.any(|other| other.needs(one))
         };
-        self.all.len() > 1 && originals.len() <= 1 && self.all.iter().any(belongs)
+        self.all.len() > 1
+            && originals.len() <= 1
+            && !self.are_rival_answers()
+            && self.all.iter().any(belongs)
+    }
+
+    /// Whether several define one function, as a class's answers to a teacher's driver do. Beside
+    /// a `main`, two may be an old and a new version, and Java's classes share their methods' names.
+    pub fn are_rival_answers(&self) -> bool {
+        let has_main = self.all.iter().any(|one| one.runs);
+        let mut definers = HashMap::<_, HashSet<_>>::new();
+        for one in self
+            .all
+            .iter()
+            .filter(|one| !one.runs && !one.is_interpreted())
+        {
+            if !(has_main && one.languages[0].run.uses("class")) {
+                for name in one.definitions() {
+                    definers
+                        .entry(name)
+                        .or_default()
+                        .insert(one.original_name());
+                }
+            }
+        }
+        (definers.values()).any(|sources| sources.len() > 1 + usize::from(has_main))
     }
 
     /// The program that starts in the first source that `is_main`.

@@ -207,14 +207,18 @@ pub(super) fn is_one_program(folder: &Path, languages: &Languages) -> bool {
 
 /// Whether the `entries` of a class's own folder are one program and the sources that it needs.
 pub(super) fn are_linked(entries: &[PathBuf], languages: &Languages) -> bool {
-    if entries.len() > entry::MAX_ENTRIES || entries.iter().any(|entry| !entry.is_file()) {
+    let is_plain = |entry: &PathBuf| entry.is_file() && !archive::is_archive(entry);
+    if entries.len() > entry::MAX_ENTRIES || !entries.iter().all(is_plain) {
         return false;
     }
     let files = Vec::from_iter(entries.iter().map(|entry| SourceFile::new(entry)));
     let sources = Sources::in_any(&files, languages);
     let (mains, others): (Vec<_>, Vec<_>) = sources.all.iter().partition(|one| one.runs);
     let count = others.len();
-    mains.len() == 1 && count > 0 && uses::needed(&mains, others).len() == count
+    mains.len() == 1
+        && count > 0
+        && !sources.are_rival_answers()
+        && uses::needed(&mains, others).len() == count
 }
 
 pub(super) fn is_too_large(files: &[SourceFile]) -> bool {

@@ -37,7 +37,12 @@ impl Reader<'_> {
         let is_program = |entry: &Path| find::of_file(entry, self.languages).is_some();
         let is_bare = |entry: &PathBuf| named(entry).is_some_and(|it| it.rest.is_empty());
         if uploads.is_empty() && entries.iter().any(|it| is_bare(it) && is_program(it)) {
-            let mut upload = Upload::new(&own_name, None, path);
+            let source = if archive::is_archive(path) {
+                &folder
+            } else {
+                path
+            };
+            let mut upload = Upload::new(&own_name, None, source);
             (entries.iter()).for_each(|entry| upload.add("", files_at(entry, self)));
             uploads.push(upload);
         } else {
@@ -175,12 +180,8 @@ impl Reader<'_> {
                 continue;
             }
             let mut class = self.programs(jurys.as_ref().unwrap_or(&folder))?;
-            if let (true, Some(only)) = (
-                find::is_one_program(&folder, self.languages),
-                find::at(&folder, self.languages)
-                    .ok()
-                    .filter(|_| !is_package),
-            ) {
+            if !is_package && find::is_one_program(&folder, self.languages) {
+                let only = find::at(&folder, self.languages)?;
                 class.submissions = vec![Submission {
                     name: own_name.to_owned(),
                     ..only

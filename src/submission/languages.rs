@@ -13,6 +13,7 @@ use super::SubmissionError;
 use super::source::{self, SourceFile};
 use super::toolchain::Hashed;
 use crate::files;
+use crate::process::Program;
 use crate::template::Template;
 use crate::toml_file::{TomlError, TomlFile};
 
@@ -227,9 +228,7 @@ impl Languages {
     pub fn load(extra: Option<&Path>) -> Result<Self, SubmissionError> {
         let mut table = include_str!("languages.toml").to_owned();
         if cfg!(target_os = "macos") {
-            table = with_newest_gcc(table, |name| {
-                crate::process::Program::installed(name).is_some()
-            });
+            table = with_newest_gcc(table, |name| Program::installed(name).is_some());
         }
         let mut built_in = parse("languages.toml".into(), table)?;
         let mut users = Vec::new();

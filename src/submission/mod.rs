@@ -16,12 +16,12 @@ mod matching;
 mod package;
 mod portable;
 pub(crate) mod roster;
-mod site;
 mod source;
 mod split;
 mod toolchain;
 mod upload;
 mod uses;
+mod workspace;
 
 use std::collections::BTreeMap;
 use std::io;

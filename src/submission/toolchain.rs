@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::build::{Failure, NotBuilt};
 use super::languages::Language;
-use super::site::Site;
 use super::source::{self, SourceFile};
+use super::workspace::Workspace;
 use crate::files;
 use crate::model::Digest;
 use crate::process::{Program, Sandbox};
@@ -65,7 +65,7 @@ fn probe(
     if let Some(answer) = answers.get(&question) {
         return Ok(answer.clone());
     }
-    let answer = match Site::new(sandbox)?.run(args) {
+    let answer = match Workspace::new(sandbox)?.run(args) {
         Ok(output) => Ok(output),
         Err(Failure::NotBuilt(NotBuilt::Refused(error))) => Err(error.summary),
         Err(Failure::NotBuilt(why)) => Err(why.to_string()),

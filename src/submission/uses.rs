@@ -129,6 +129,10 @@ impl<'a> Source<'a> {
         !self.is_interpreted() && defined.any(|name| own.mentioned.contains(name))
     }
 
+    pub fn definitions(&self) -> &HashSet<String> {
+        &self.names().defined
+    }
+
     fn names(&self) -> &Names {
         self.names.get_or_init(|| {
             let mut text = self.file.text();

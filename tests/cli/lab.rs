@@ -269,6 +269,41 @@ fn a_teachers_files_and_arguments_reach_every_build() {
 }
 
 #[test]
+fn functions_for_a_driver_stay_their_own_authors() {
+    let dir = lab(&[]);
+    let ann = "int sum(int n) { return n + n; }\nint solve(int n) { return sum(n); }\n";
+    dir.write("class/ex02/ann.c", ann);
+    dir.write(
+        "class/ex02/bob.c",
+        "int solve(int n) { int sum = n; return sum; }\n",
+    );
+    dir.write("given/course.h", "int solve(int);\n");
+    dir.write("given/ex02_main.c", DRIVER);
+    run(&dir, "--include given").exits(1);
+    assert_eq!(
+        table(&dir),
+        ["ann: MISSING AC MISSING", "bob: MISSING WA MISSING"]
+    );
+}
+
+#[test]
+fn one_contestants_archive_is_one_contestant() {
+    let dir = lab(&[("ex01.sh", 1), ("ex02.sh", 2), ("ex03.sh", 3)]);
+    let mut tar = tar::Builder::new(Vec::new());
+    tar.append_dir_all("lab", dir.path("class")).unwrap();
+    let bytes = tar.into_inner().unwrap();
+    dir.write("ann.tar", &bytes);
+    dir.write("all/ann.tar", &bytes);
+    for submissions in ["ann.tar", "all"] {
+        let _ = std::fs::remove_dir_all(dir.path("run"));
+        let flags = format!("--submissions {submissions} --time-limit 20s -o run");
+        dir.run(&format!("run tests/ex01 tests/ex02 tests/ex03 {flags}"))
+            .exits(0);
+        assert_eq!(table(&dir), ["ann: AC AC AC"]);
+    }
+}
+
+#[test]
 fn a_teachers_mistake_is_no_students_ce() {
     let (dir, run) = driven();
     let refused = |flags: &str, words| {

@@ -17,14 +17,14 @@ const LIMITS: Limits = Limits {
 /// How shells and `env` exit when a command is not installed.
 const NOT_FOUND: i32 = 127;
 
-pub(super) struct Site<'a> {
+pub(super) struct Workspace<'a> {
     pub folder: Scratch,
     pub sandbox: Option<&'a Sandbox>,
     /// The paths that the language's commands name, which they may read in the sandbox.
     pub granted: Vec<PathBuf>,
 }
 
-impl<'a> Site<'a> {
+impl<'a> Workspace<'a> {
     pub fn new(sandbox: Option<&'a Sandbox>) -> Result<Self, Failure> {
         let folder = Scratch::new()?;
         Ok(Self {
