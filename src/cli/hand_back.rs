@@ -1,10 +1,10 @@
-//! What `report` makes for a class: feedback and the gradebook.
+//! What `report` makes for a class: feedback, the gradebook and the sources.
 
 use std::path::{Path, PathBuf};
 
 use super::{Console, Error, Status};
 use crate::course::late::{Lateness, Percent};
-use crate::course::{self, feedback, gradebook};
+use crate::course::{self, feedback, gradebook, sources};
 use crate::plain::{self, counted};
 use crate::results::{Manifest, RunFolder};
 use crate::score::{Overall, Standings};
@@ -29,12 +29,15 @@ pub(super) struct HandBack {
     /// Take this share of their points off late students, in the gradebook and the feedback: 20%
     #[arg(long, value_name = "PERCENT", requires = "graded")]
     late_penalty: Option<Percent>,
+    /// Copy each student's sources to DIR/PROBLEM/STUDENT/, for JPlag or Dolos
+    #[arg(long, value_name = "DIR")]
+    sources: Option<PathBuf>,
 }
 
 impl HandBack {
     /// Whether all that is asked for can be made without writing in the run's folder.
     pub(super) fn only_reads(&self) -> bool {
-        self.feedback.is_some() && self.gradebook.is_none()
+        (self.feedback.is_some() || self.sources.is_some()) && self.gradebook.is_none()
     }
 
     /// For a run whose reports cannot be written again.
@@ -54,6 +57,13 @@ impl HandBack {
         standings: &Standings,
         console: &Console,
     ) -> Result<(), Error> {
+        if let Some(into) = &self.sources {
+            let programs = counted(sources::write(manifest, into)?, "program");
+            console.say(format!(
+                "the sources of {programs} are in {}",
+                into.display()
+            ))?;
+        }
         if self.feedback.is_none() && self.gradebook.is_none() {
             return Ok(());
         }

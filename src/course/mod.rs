@@ -4,6 +4,7 @@ pub(crate) mod feedback;
 pub(crate) mod gradebook;
 pub(crate) mod late;
 mod outbox;
+pub(crate) mod sources;
 
 use std::path::Path;
 

@@ -128,6 +128,7 @@ impl<'a> Scheme<'a> {
             if rule.copied().flatten().is_some_and(|rule| !rule.scaled) {
                 return score;
             }
+            self.group_rules.values().flatten().find(|it| it.scaled)?;
             let share = relative::share(self.problem, row.verdict, row.score);
             format!("share {}", show(share))
         };
