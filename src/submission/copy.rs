@@ -123,7 +123,7 @@ impl Submission {
         Ok(layout)
     }
 
-    fn leads_outside(&self, file: &SourceFile) -> bool {
+    pub(super) fn leads_outside(&self, file: &SourceFile) -> bool {
         if file.trusted || !file.path.is_symlink() && !self.source.is_symlink() {
             return false;
         }

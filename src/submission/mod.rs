@@ -266,7 +266,10 @@ impl Submission {
             ),
             _ => (Vec::new(), false),
         };
-        Digest::of(&(self.hash_files(self.entry().filter(|_| is_alone)), tools))
+        // A link to a classmate's program is refused, so it must not share that one's result.
+        let links = Vec::from_iter(self.files.iter().map(|file| self.leads_outside(file)));
+        let files = self.hash_files(self.entry().filter(|_| is_alone));
+        Digest::of(&(files, tools, links))
     }
 
     /// As [`Self::digest`], with every name and without this machine's tools. Stored runs hold it,
