@@ -246,8 +246,17 @@ impl Chart {
                 title,
             ),
             Mark::ErrorBar { x, ends } => {
-                let [low, high] = ends.map(|end| place(&(*x, end)));
-                format!(r#"<path class="error" d="M{low}m-3 0h6M{low}L{high}m-3 0h6"/>"#)
+                let [least, most] = self.y.range();
+                // An end that lies beyond the axis gets no cap, which would understate it.
+                let [low, high] = ends.map(|end| {
+                    let cap = if (least..=most).contains(&end) {
+                        "m-3 0h6m-3 0"
+                    } else {
+                        ""
+                    };
+                    place(&(*x, end.max(least).min(most))) + cap
+                });
+                format!(r#"<path class="error" d="M{low}L{high}" fill="none"/>"#)
             }
             Mark::Bar([corner, opposite]) => {
                 let (corner, (x, y)) = (pixel(corner), pixel(opposite));

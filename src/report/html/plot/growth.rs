@@ -33,7 +33,11 @@ pub(super) fn growth(
     // Two noisy cases can give an interval so wide that it would flatten every curve.
     let (least, most) = super::axis::extremes(points().map(|point| point.ms));
     let times = times.map(|ms| ms.clamp(least / 3.0, most * 3.0));
-    let x = Axis::logarithmic(&plain::brief(parameter, 30), sizes);
+    let title = match first.fixed.as_str() {
+        "" => parameter.to_owned(),
+        fixed => format!("{parameter}, at {fixed}"),
+    };
+    let x = Axis::logarithmic(&plain::brief(&title, 36), sizes);
     let mut y = Axis::of_log_times(time_unit(clock), times);
     let failures = |scaling: &Scaling| {
         let partly = scaling.points.iter().filter(|point| point.failed > 0);
@@ -62,7 +66,6 @@ pub(super) fn growth(
             let (at, hollow) = ((point.size, point.ms), point.failed > 0);
             marks.push((solver.ink, Mark::Dot { at, title, hollow }));
             marks.extend(point.interval.map(|ends| {
-                let ends = ends.map(|end| end.min(y.range()[1]));
                 (
                     solver.ink,
                     Mark::ErrorBar {
