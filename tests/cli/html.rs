@@ -197,6 +197,29 @@ fn a_timed_run_has_its_tables_and_its_figures() {
 }
 
 #[test]
+fn several_problems_lead_with_the_standings() {
+    let dir = TestDir::new();
+    let group = |problem, params| {
+        format!(
+            "[[group]]\nname = '{problem}'\nproblem = '{problem}'\ncount = 1\npoints = 5\nparams = {{ {params} }}\n"
+        )
+    };
+    dir.write(
+        "lab.toml",
+        group("jigsaw", "rows = 1, cols = 2") + &group("stamps", "n = 8"),
+    );
+    dir.run("run lab.toml --solver crashes=false --solver builtin --out run")
+        .exits(1);
+    let page = dir.read("run/report.html");
+    let standings = page.split("<section").nth(1).unwrap();
+    let (first, second) = standings.split_once(">crashes<").unwrap();
+    assert!(
+        first.contains(">10&#x2f;10<") && second.contains(">RE</b> 0<"),
+        "{standings}"
+    );
+}
+
+#[test]
 fn the_history_page_follows_new_runs() {
     let dir = with_boards(1);
     dir.run("run boards.toml --note older").exits(0);

@@ -99,7 +99,7 @@ pub(super) fn write(
             rows => standings.rows,
             accepted,
             findings => findings.as_ref().map(|findings| findings::section(findings, collector.manifest, shift)),
-            grades => solvers::grades(&collector, standings, &leaders, shift),
+            overall => solvers::overall(&collector, standings, shift),
             problems => problems::sections(&collector, standings, &rows, shift),
             data => data::json(folder, &collector, &rows, &leaders, shift),
         };

@@ -1,4 +1,4 @@
-//! Solvers over all problems: their grades, and their names as links.
+//! Solvers over all problems: their standings, and their names as links.
 
 use minijinja::{Value, context};
 
@@ -6,9 +6,10 @@ use super::text::{name, query};
 use super::{Collector, Shift};
 use crate::model::Verdict;
 use crate::plain;
-use crate::score::Standings;
+use crate::report::standings::{self, LABELS};
+use crate::score::{Overall, Ranking, Standings};
 
-const MOST_CELLS: usize = 6000;
+const MOST_CELLS: usize = 12_000;
 const MOST_PROBLEMS: usize = 50;
 
 /// The solvers' places in the manifest, best first.
@@ -27,40 +28,40 @@ pub(super) fn leaders(standings: &Standings) -> Vec<usize> {
     solvers
 }
 
-/// With one problem, its leaderboard says it all.
-pub(super) fn grades(
+/// Each contestant over all problems. None where the leaderboards say it all.
+pub(super) fn overall(
     collector: &Collector<'_>,
     standings: &Standings,
-    leaders: &[usize],
     shift: Shift,
 ) -> Option<Value> {
-    let problems = &collector.manifest.problems;
-    if problems.len() < 2 || standings.grades.iter().all(|grade| grade.points.is_none()) {
-        return None;
-    }
-    let shown = &problems[..problems.len().min(MOST_PROBLEMS)];
-    let firsts = Vec::from_iter(shown.iter().map(|problem| {
-        let mut placings = standings.leaderboard.iter();
-        placings.find(|placing| placing.problem == problem.name)
-    }));
-    let most_rows = shift.limit(MOST_CELLS) / shown.len();
-    let rows = leaders.iter().take(most_rows).map(|&solver| {
-        let grade = &standings.grades[solver];
-        let parts = grade.problems.iter().zip(&firsts);
-        let parts = parts.map(|(&earned, first)| {
-            points(earned, first.and_then(|first| first.totals.max_points))
-        });
-        context! {
-            solver => link(collector, solver, None),
-            total => points(grade.points, grade.max_points),
-            parts => Value::from_iter(parts),
-        }
+    let manifest = collector.manifest;
+    let overall = Overall::of(manifest, standings);
+    let table = standings::cells(manifest, &overall, MOST_PROBLEMS)?;
+    let headings = &table[0][LABELS..];
+    let most_rows = shift.limit(MOST_CELLS) / headings.len();
+    let rows = table[1..].iter().zip(overall.by_rank()).take(most_rows);
+    let rows = rows.map(|(cells, contestant)| {
+        let solver = match manifest
+            .solvers
+            .iter()
+            .position(|it| it.contestant.is_none() && it.name == contestant.name)
+        {
+            Some(solver) => link(collector, solver, None),
+            // Each of their tries is a solver, named after them.
+            None => context! {
+                name => name(contestant.name),
+                query => query([("q", &*name(contestant.name))].into_iter()),
+            },
+        };
+        context! { rank => contestant.rank, solver, cells => cells[LABELS..].to_vec() }
     });
+    let by_points = overall.ranking == Some(Ranking::Points);
     Some(context! {
-        problems => Value::from_iter(shown.iter().map(|problem| name(&problem.name))),
+        headings => headings.to_vec(),
+        by_points,
         rows => Value::from_iter(rows),
-        by_relative => firsts.iter().flatten().any(|first| !first.has_points),
-        is_cut => leaders.len() > most_rows || shown.len() < problems.len(),
+        by_share => by_points && standings.leaderboard.iter().any(|placing| !placing.has_points),
+        is_cut => overall.contestants.len() > most_rows || manifest.problems.len() > MOST_PROBLEMS,
     })
 }
 

@@ -51,7 +51,6 @@ function resultColumns() {
     run.clock === "wall" && column("wall", "Wall ms", "number", { format: formatMs }),
     column("share", "% of limit", "number", { format: (percent) => percent.toFixed(1) }),
     column("memory", "MiB", "number", { format: (mib) => mib.toFixed(1) }),
-    column("seed", "Seed", "number"),
     column("message", "Message", "message"),
   ].filter((shown) => shown && run.rows.some((row) => shown.text(row) !== ""));
 }
