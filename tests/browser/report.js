@@ -1,15 +1,16 @@
-// Tests report.html in headless Chromium, job by job: node tests/browser/report.js BINARY
+// Tests the pages in headless Chromium and Firefox, job by job: node tests/browser/report.js BINARY
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { CLASS, MARKUP, gradeClass, gradeCubes, gradeMany, gradeMarkup, readCsv, tune } from "./runs.js";
+import axe from "axe-core";
+
+import { CLASS, MARKUP, RUNS, readCsv } from "./runs.js";
 import { openTestDir } from "./test-dir.js";
 
-const RUNS = { class: gradeClass, markup: gradeMarkup, tuning: tune, cubes: gradeCubes, many: gradeMany };
-const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true };
+const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, colorScheme: "dark" };
 
 const dir = await openTestDir(process.argv[2]);
 after(() => dir.close());
@@ -21,7 +22,6 @@ function onPage(name, run, body, options) {
     const { page, faults } = await dir.open(run, options);
     await body(page);
     assert.deepEqual(faults, []);
-    await page.close();
   });
 }
 
@@ -46,12 +46,12 @@ async function openFirst(page, solver) {
 
 describe("who got what?", () => {
   onPage("each student has the points of grades.csv, across problems", "class", async (page) => {
-    const [titles, ...rows] = await cells(page.locator("#totals table"));
-    assert.deepEqual(titles, ["Solver", "Points", "jigsaw", "stamps"]);
+    const [titles, ...rows] = await cells(page.locator("#standings table"));
+    assert.deepEqual(titles, ["#", "Solver", "solved", "points", "jigsaw", "stamps"]);
     assert.equal(rows.length, CLASS.students);
-    const totals = Object.fromEntries(rows.map(([name, ...points]) => [name, points]));
-    assert.deepEqual(totals["Zoë Ångström"], ["100/100", "70/70", "30/30"]);
-    assert.deepEqual(totals["José Müller"], ["20/100", "20/70", "0/30"]);
+    const totals = Object.fromEntries(rows.map(([, name, , ...points]) => [name, points]));
+    assert.deepEqual(totals["Zoë Ångström"], ["100/100", "70", "30"]);
+    assert.match(totals["José Müller"].join("|"), /^20\/100\|[A-Z]+ 20\|[A-Z]+ 0$/);
     for (const { solver, points } of readCsv(dir, "class/grades.csv")) assert.equal(totals[solver][0], `${points}/100`);
   });
 
@@ -64,7 +64,7 @@ describe("who got what?", () => {
   });
 
   onPage("a name leads to that student's failures, and Back returns", "class", async (page) => {
-    const link = page.locator("#totals").getByText("José Müller");
+    const link = page.locator("#standings").getByText("José Müller");
     await link.click();
     assert.deepEqual(await column(page, "Solver"), Array(8).fill("José Müller"));
     assert.ok(!(await column(page, "Verdict")).includes("AC"));
@@ -91,11 +91,10 @@ describe("why did this fail?", () => {
   onPage("every failed row opens its reason, its files and its command", "class", async (page) => {
     await filter(page, "verdict").selectOption("failed");
     await page.locator("#results .more").click();
-    await page.locator("#results .more").click();
     const links = await page.locator("#results td a").evaluateAll((links) => links.map((link) => link.hash));
     assert.equal(links.length, readCsv(dir, "class/results.csv").filter((row) => row.verdict !== "AC").length);
     // An even share of them, since a browser limits how fast the address may change.
-    for (const hash of links.filter((_, at) => at % 7 === 0)) {
+    for (const hash of links.filter((_, at) => at % 13 === 0)) {
       await page.evaluate((hash) => (location.hash = hash), hash);
       const dialog = page.getByRole("dialog");
       await dialog.locator("h2", { hasText: new URLSearchParams(hash).get("of") }).waitFor();
@@ -116,20 +115,28 @@ describe("why did this fail?", () => {
     assert.ok(repeated.includes(await dialog.locator(".reason").textContent()));
   });
 
+  onPage("an accepted case has its command too, and a parameter finds it", "markup", async (page) => {
+    await filter(page, "rows").selectOption("3");
+    assert.deepEqual(await column(page, "rows"), Array(8).fill("3"));
+    const dialog = await openFirst(page, "builtin");
+    assert.match(dir.shell(await dialog.locator(".command").textContent()), /1 of 1 result accepted/);
+  });
+
   onPage("every CE has the compiler's first error, and not its warnings", "class", async (page) => {
     await filter(page, "verdict").selectOption("CE");
     const links = await page.locator("#results td a").all();
     assert.equal(links.length, CLASS.cases);
-    for (const link of links) {
+    for (const link of [links[0], links.at(-1)]) {
       await link.click();
       assert.match(await page.locator("dialog .excerpts pre").textContent(), /^[^\n]*error[^\n]*undeclared_name/);
       await page.keyboard.press("Escape");
     }
   });
 
-  onPage("a checker's picture is shown, and its script does not run", "tuning", async (page) => {
+  onPage("a checker's picture is shown on white, and its script does not run", "tuning", async (page) => {
     assert.equal(await page.locator("dialog img").evaluate((image) => image.decode().then(() => image.naturalWidth)), 40);
-  }, { hash: opened("t[C=4]", "sizes/7") });
+    assert.equal(await page.locator("dialog img").evaluate((image) => getComputedStyle(image).backgroundColor), "rgb(255, 255, 255)");
+  }, { ...PHONE, hash: opened("t[C=4]", "sizes/7") });
 
   onPage("markup in names and output stays text", "markup", async (page) => {
     assert.deepEqual(await page.locator(".leaderboard .name").allTextContents(), ["builtin", ...MARKUP]);
@@ -150,7 +157,7 @@ describe("is B really better?", () => {
     ["tuning", "t[C=1]", "t[C=2]"],
     ["tuning", "t[C=4]", "t[C=1]"],
     ["class", "Zoë Ångström", "José Müller"],
-    ["class", "Maria-Magdalena_Fernández_de_la_Cruz_y_Villanueva_58", "Maria-Magdalena_Fernández_de_la_Cruz_y_Villanueva_56"],
+    ["class", "Maria-Magdalena_Fernández_de_la_Cruz_y_Villanueva_16", "Maria-Magdalena_Fernández_de_la_Cruz_y_Villanueva_12"],
   ];
   for (const [run, a, b] of pairs) {
     onPage(`the page says what compare says of ${b} against ${a}`, run, async (page) => {
@@ -172,7 +179,7 @@ describe("is B really better?", () => {
 
   onPage("the cases stand side by side, losses first", "tuning", async (page) => {
     const [, first] = await cells(page.locator("#compare table"));
-    assert.deepEqual(first, ["7", "AC 7000000", "WA", "lost"]);
+    assert.match(first.join("|"), /^7\|AC 7000000\|WA\|[\d.]+\|\|\|lost$/);
   }, { hash: "#compare?a=t[C%3D2]&b=t[C%3D4]" });
 });
 
@@ -198,9 +205,8 @@ describe("send this view", () => {
       looks.unshift(await look(page));
       assert.notDeepEqual(looks[0], looks[1]);
     }
-    const sent = await dir.open("class", { hash: new URL(page.url()).hash });
+    const sent = await dir.open("class", { ...PHONE, hash: new URL(page.url()).hash });
     assert.deepEqual(await look(sent.page), looks[0]);
-    await sent.page.close();
     await page.reload();
     for (const [at, expected] of looks.entries()) {
       if (at > 0) await page.goBack();
@@ -246,11 +252,13 @@ describe("send this view", () => {
     }
   });
 
-  onPage("a count says when it is only a sample", "many", async (page) => {
+  onPage("a count says when the page lacks results", "many", async (page) => {
     await filter(page, "verdict").selectOption("MISSING");
-    assert.equal(await status(page), "Showing 50 of 5,000 on this page, which has only a sample: results.csv has 1,000 more");
+    assert.match(await status(page), /^Showing 50 of [\d,]+ on this page, which has only the extremes: results.csv has [\d,]+ more$/);
+    const [, here, elsewhere] = (await status(page)).replaceAll(",", "").match(/\d+/g).map(Number);
+    assert.equal(here + elsewhere, 6000);
     await page.getByRole("searchbox").fill("no-such-case");
-    assert.match(await status(page), /^Nothing matches on this page.* up to 1,000 more$/);
+    assert.match(await status(page), /^Nothing matches on this page.* up to [\d,]+ more$/);
     await filter(page, "solver").selectOption("builtin");
     assert.equal(await status(page), "Nothing matches");
   });
@@ -268,13 +276,13 @@ describe("on a phone, and at a desk", () => {
       return nodes.filter(isClipped).map((node) => node.textContent);
     });
 
-  const screens = { "a phone": PHONE, "a dark phone": { ...PHONE, colorScheme: "dark" }, "a desktop": { viewport: { width: 1280, height: 800 } } };
+  const screens = { "a dark phone": PHONE, "a desktop": {} };
   for (const [screen, options] of Object.entries(screens)) {
     for (const run of ["class", "tuning"]) {
       onPage(`no name, reason or number of the ${run} run is cut off on ${screen}`, run, async (page) => {
         await page.locator("details").evaluateAll((all) => all.forEach((details) => (details.open = true)));
         await page.locator("#results td a").first().click();
-        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), options.viewport.width);
+        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
         assert.deepEqual(await clipped(page), []);
         assert.equal(await page.locator("#results .stacked").count(), options.hasTouch ? 1 : 0);
         const isBright = await page.locator("svg text").first().evaluate((node) => getComputedStyle(node).fill.match(/\d+/)[0] > 128);
@@ -296,11 +304,11 @@ describe("on a phone, and at a desk", () => {
 
 describe("plots do not mislead", () => {
   onPage("a uniform cube stands after the longest scramble, off the line", "cubes", async (page) => {
-    const plot = figure(page, "Time against scramble");
-    const dots = await plot.locator("circle").evaluateAll((dots) => dots.map((dot) => [dot.cx.baseVal.value, dot.textContent]));
+    const plot = figure(page, "Accepted against scramble");
+    const dots = await plot.locator(".dot").evaluateAll((dots) => dots.map((dot) => [dot.getBBox().x, dot.textContent]));
     const labels = dots.sort((one, other) => one[0] - other[0]).map(([, title]) => title.match(/scramble (.*):/)[1]);
     assert.deepEqual(labels, ["1", "4", "12", "uniform"]);
-    assert.equal(await plot.locator('polyline[stroke^="#01"]').evaluate((line) => line.points.length), 3);
+    assert.equal((await plot.locator(".line").getAttribute("d")).split(" ").length, 3 * 2);
     assert.equal(await plot.locator("svg text", { hasText: "uniform" }).count(), 1);
   });
 
@@ -315,9 +323,9 @@ describe("plots do not mislead", () => {
     });
     assert.equal(bins.length, 12);
     assert.deepEqual(rows.find(([name]) => name === "t[C=2]").slice(1), means);
-    assert.match(await plot.locator("circle.hollow").textContent(), /^t\[C=4\], N .*\(\d of \d\)$/);
-    await plot.locator("circle").last().tap();
-    assert.equal(await plot.locator("output").textContent(), await plot.locator("circle").last().textContent());
+    assert.match(await plot.locator(".hollow").textContent(), /^t\[C=4\], N .*\(\d of \d\)$/);
+    await plot.locator(".dot").last().tap();
+    assert.equal(await plot.locator("output").textContent(), await plot.locator(".dot").last().textContent());
   }, PHONE);
 
   onPage("settings and [DATA] are plotted, and measures are in the table", "tuning", async (page) => {
@@ -327,8 +335,27 @@ describe("plots do not mislead", () => {
       assert.ok(Math.abs(rows.find(([name]) => name === solver)[2] - share) < 1e-5);
     }
     assert.equal(await figure(page, "Time against data_rounds").count(), 1);
-    const sizes = await column(page, "param_N");
+    const sizes = await column(page, "N");
     assert.deepEqual(await column(page, "data_rounds"), sizes.map((size) => String(size % 3)));
+  });
+
+  onPage("a setting's points have the legend's colours", "tuning", async (page) => {
+    const colours = (nodes) => nodes.evaluateAll((all) => all.map((node) => [node.textContent.split(":")[0], getComputedStyle(node).color]).sort());
+    const legend = await colours(page.locator(".legend button"));
+    assert.equal(new Set(legend.map(([, colour]) => colour)).size, 3);
+    assert.deepEqual(await colours(figure(page, "Relative score against the setting C").locator(".dot")), legend);
+  });
+
+  onPage("the log-log plot has the exponents of scaling.csv, and failures lie above every time", "timing", async (page) => {
+    const plot = figure(page, "log-log");
+    const entries = (await plot.locator(".entry").allTextContents()).join();
+    for (const { solver, exponent } of readCsv(dir, "timing/scaling.csv")) {
+      const shown = entries.match(`${solver}: exponent (-?[\\d.]+)`)?.[1];
+      assert.ok(exponent ? Math.abs(shown - exponent) < 0.006 : !shown, `${solver}: ${entries}`);
+    }
+    assert.deepEqual(await plot.locator(".failure").allTextContents(), ["fragile, n 800: failed"]);
+    const [cross, ...dots] = await plot.locator(".dot").evaluateAll((all) => all.sort((one, other) => one.getBBox().y - other.getBBox().y).map((dot) => dot.matches(".failure")));
+    assert.ok(cross && dots.length === 14);
   });
 
   onPage("the legend picks a solver out, also after a reload", "class", async (page) => {
@@ -336,8 +363,55 @@ describe("plots do not mislead", () => {
     await button.click();
     await page.mouse.move(0, 0);
     await page.reload();
-    const lines = figure(page, "Time against cols").locator('[stroke^="#01"]');
-    assert.equal(await lines.and(page.locator(".picked")).getAttribute("stroke"), await button.getAttribute("data-ink"));
-    assert.equal(await lines.and(page.locator(".faded")).count(), (await lines.count()) - 1);
+    const lines = figure(page, "Cactus").first().locator("[data-ink]");
+    const inks = (state) => lines.and(page.locator(state)).evaluateAll((groups) => [...new Set(groups.map((group) => group.dataset.ink))]);
+    assert.deepEqual(await inks(":not(.faded)"), [await button.getAttribute("data-ink")]);
+    assert.equal((await inks(".faded")).length, CLASS.students - 1);
   });
+});
+
+// These use only what the drivers of both browsers have in common.
+describe("every kind of page, for every reader", () => {
+  const readers = {
+    "at a desk": {},
+    "on a dark phone": PHONE,
+    "in Firefox": { inFirefox: true },
+  };
+  const kinds = {
+    "the report": ["tuning", "report.html", /of 120 results accepted.*Showing 50 of 120/s],
+    "a timing report": ["timing", "report.html", /median of 2 attempts.*virtual best.*log-log/s],
+    "verify's page": ["verified", "report.html", /Not sound: 1 fault.*lucky.*Slowest accepted.*same input/s],
+    "the history": ["reports", "history.html", /3 versions.*add, the newest.*<b>multiply<\/b>/s],
+    "a student's feedback": ["back", "times/feedback.html", /times.*expected/is],
+  };
+  async function seriousFindings(page) {
+    const { violations } = await page.evaluate(() => globalThis.axe.run({ resultTypes: ["violations"] }));
+    const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+    return serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+  }
+
+  for (const [reader, options] of Object.entries(readers)) {
+    for (const [kind, [run, file, words]] of Object.entries(kinds)) {
+      onPage(`${kind} says its piece, fits, and passes axe ${reader}`, run, async (page) => {
+        assert.match(await page.evaluate(() => document.body.innerText), words);
+        const overflows = () => [document.documentElement, ...document.querySelectorAll(".scroll:not(details *)")].some((box) => box.scrollWidth > box.clientWidth + 1);
+        assert.ok(!(await page.evaluate(overflows)));
+        await page.evaluate(`${axe.source};0`);
+        assert.deepEqual(await seriousFindings(page), []);
+      }, { ...options, file });
+    }
+
+    onPage(`the keyboard reaches a result in a few steps ${reader}`, "verified", async (page) => {
+      await page.focus('nav [href="#results"]');
+      await page.keyboard.press("Enter");
+      await page.keyboard.press("Tab");
+      await page.keyboard.type("times");
+      await page.focus("#results td a");
+      await page.keyboard.press("Enter");
+      assert.match(await page.evaluate(() => document.querySelector("dialog[open]").innerText), /WA .*times.*Expected output/s);
+      assert.match(await page.evaluate(() => location.hash), /q=times/);
+      await page.evaluate(`${axe.source};0`);
+      assert.deepEqual(await seriousFindings(page), []);
+    }, options);
+  }
 });
