@@ -144,6 +144,30 @@ def read_kattis(code: int, said: str, feedback: Path) -> Judgement:
     return Judgement("accepted", message, score, multiplier)
 
 
+def read_cms(command: list[Any], folder: Path) -> Judgement:
+    """Runs a checker that prints a score from 0 to 1, and its message on standard error."""
+    ended = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, cwd=folder, check=False
+    )
+    said = ended.stderr.decode(errors="replace").strip()
+    if ended.returncode != 0:
+        raise JudgeError(f"exit code {ended.returncode}: {said}")
+    score = read_score(ended.stdout.decode(errors="replace").strip().split("\n")[0])
+    if score > 1:
+        raise JudgeError(f"the score {score} is over 1")
+    verdict = "accepted" if score == 1 else "partial" if score > 0 else "rejected"
+    return Judgement(verdict, said, score)
+
+
+def white_diff(answer: bytes, output: bytes) -> Judgement:
+    """Each line must have the same tokens. Empty lines at the end do not count."""
+    expected, given = (
+        [line.split() for line in text.rstrip().split(b"\n")]
+        for text in (answer, output)
+    )
+    return Judgement("accepted" if expected == given else "rejected", "")
+
+
 def pieces(text: bytes, compare: str) -> list[bytes]:
     """The parts of a text that must agree."""
     if compare == "numbers":
@@ -207,7 +231,10 @@ def call(role: str, case: list[Path], output: Path, extra: list[str]) -> Judgeme
         output.write_bytes(clean(output.read_bytes()))
     if rule:
         return compare(answer.read_bytes(), output.read_bytes(), rule)
+    if program["protocol"] == "white-diff":
+        return white_diff(answer.read_bytes(), output.read_bytes())
     args = {
+        "cms": [given, answer, output],
         "testlib": [given, output, answer, *(flags if role == "checker" else [])],
         "score-line": [given, output],
         "kattis": [given, answer, f"{feedback}/", *flags],
@@ -216,6 +243,8 @@ def call(role: str, case: list[Path], output: Path, extra: list[str]) -> Judgeme
     command = [
         word["text"] if "text" in word else HERE / word["path"] for word in words
     ]
+    if program["protocol"] == "cms":
+        return read_cms(command + args, output.parent)
     stdin = output if program["protocol"] == "kattis" else Path(os.devnull)
     with tempfile.TemporaryFile() as log, stdin.open("rb") as source:
         if role == "interactor":

@@ -11,10 +11,10 @@ use super::recipe::states_scores;
 use super::{Export, Format, copy_file, is_executable, write_file};
 use crate::formats::kattis::FILE;
 use crate::formats::problem_toml::{Judging, Script, Word};
-use crate::formats::protocol::Protocol;
 use crate::formats::protocol::kattis::{ACCEPT, REJECT};
 use crate::model::Objective;
 use crate::problem::Reading;
+use crate::problem::judge::Convention;
 use crate::{files, plain};
 
 const INPUT_VALIDATORS: &str = "input_validators";
@@ -30,7 +30,7 @@ const OUR_NAMES: [&str; 4] = ["build", "run", ADAPTER, SETTINGS];
 impl Export<'_> {
     /// Writes the validators, and the files that submissions are built with.
     pub(super) fn write_programs(&self) -> io::Result<()> {
-        for (number, (script, protocol)) in self.recipe.validators.iter().enumerate() {
+        for (number, Judging { script, convention }) in self.recipe.validators.iter().enumerate() {
             let name = format!(
                 "validator{}",
                 if number > 0 {
@@ -41,8 +41,13 @@ impl Export<'_> {
             );
             let folder = Folder::new(self.package.join(INPUT_VALIDATORS).join(name), &[script]);
             let command = folder.shell_command(script);
-            let run = match protocol {
-                Protocol::Kattis => format!("exec {command} \"$@\""),
+            let run = match convention {
+                Convention::Cms => format!(
+                    "input=$(mktemp) || exit\ntrap 'rm -f \"$input\"' EXIT\ncat >\"$input\"\n\
+                     export TM_SUBTASK=$((${{1:-1}} - 1)) TM_SUBTASK_NAME=\"$2\" TM_TESTCASE=\"$3\"\n\
+                     cd \"$here\" && here=. && {command} \"$input\" \"${{1:-0}}\" || exit {REJECT}\nexit {ACCEPT}"
+                ),
+                Convention::Kattis { .. } => format!("exec {command} \"$@\""),
                 _ => format!("{command} \"$@\" || exit {REJECT}\nexit {ACCEPT}"),
             };
             let drop_solver_args = format!(
@@ -121,10 +126,15 @@ impl Export<'_> {
         let folder = Folder::new(path, &scripts);
         let [interactor, checker] =
             judges.map(|judge| judge.as_ref().map(|it| folder.describe(it)));
-        let built_in = |rule| json!({ "protocol": "comparison", "comparison": rule });
+        let white_diff = recipe
+            .white_diff
+            .then(|| json!({ "protocol": "white-diff" }));
+        let built_in = recipe
+            .comparison
+            .map(|rule| json!({ "protocol": "comparison", "comparison": rule }));
         let settings = json!({
             "interactor": interactor,
-            "checker": checker.or(recipe.comparison.map(built_in)),
+            "checker": checker.or(built_in).or(white_diff),
             "objective": self.problem.info.objective,
             "scores": self.subtasks.has_stated_scores(),
             "cleans": matches!(self.problem.reading, Reading::Cleaned),

@@ -8,7 +8,7 @@ use crate::executor::Tool;
 use crate::files;
 use crate::formats::kattis;
 use crate::formats::problem_toml::{Judging, Recipe, Script, Word};
-use crate::formats::protocol::{Comparison, Protocol};
+use crate::formats::protocol::Comparison;
 use crate::problem::judge::{Convention, Part};
 use crate::problem::{Problem, ProblemError};
 
@@ -64,8 +64,9 @@ fn of_package(problem: &Problem, folder: PathBuf, spare: &Path) -> Result<Recipe
     let mut recipe = match &parts.checker {
         Some(Part::Comparison(flags)) => of_comparison(folder, flags)?,
         Some(Part::BuiltIn) => return Err(unknown()),
-        _ => Recipe {
+        checker => Recipe {
             folder,
+            white_diff: matches!(checker, Some(Part::WhiteDiff)),
             ..Recipe::default()
         },
     };
@@ -86,13 +87,8 @@ fn of_package(problem: &Problem, folder: PathBuf, spare: &Path) -> Result<Recipe
         let Some(Part::Program(tool, convention)) = validator.part() else {
             return Err(unknown());
         };
-        let protocol = match convention {
-            Convention::Kattis { .. } => Protocol::Kattis,
-            _ => Protocol::Testlib,
-        };
-        recipe
-            .validators
-            .push((script(tool, &spare.join(number.to_string()))?, protocol));
+        let script = script(tool, &spare.join(number.to_string()))?;
+        recipe.validators.push(Judging { script, convention });
     }
     Ok(recipe)
 }

@@ -226,3 +226,23 @@ fn what_cannot_be_graded_rightly_is_refused_by_name() {
         dir.run("run task -s cat").exits(2).says(message);
     }
 }
+
+#[test]
+fn a_task_exports_with_the_same_points() {
+    let dir = generated(STREAMS);
+    script(&dir, "gen/valida.sh", "[ $(cat $1) -le $(($2 * 2)) ]");
+    let exported = |format: &str, solver: &str| {
+        let _ = std::fs::remove_dir_all(dir.path("run"));
+        dir.run(&format!("export task --format {format} --out package"))
+            .exits(0);
+        dir.run(&format!("run package -s '{solver}' -o run"))
+            .exits(1);
+        dir.rows("run/leaderboard.csv")[0]["points"].clone()
+    };
+    assert_eq!(exported("kattis", "sed /4/d"), "70");
+    script(&dir, "check/checker", "sed 's/^[2-9]$/1/' $3");
+    assert_eq!(
+        exported("kattis-2025-09", "sed s/3/0.5/;s/5$/0/;s/0.0/0.5/"),
+        "35"
+    );
+}

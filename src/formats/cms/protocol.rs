@@ -2,6 +2,7 @@
 
 use crate::executor::tool::{Tool, shortened, with_message};
 use crate::model::{Judgement, Verdict};
+use crate::problem::judge::{Convention, Part};
 use crate::problem::{Checker, Instance, ProblemError, Trace, Validator, text};
 use crate::process::{Outcome, Scratch};
 use crate::{files, plain};
@@ -34,6 +35,10 @@ impl Checker for CmsChecker {
 
     fn takes_answer(&self) -> bool {
         true
+    }
+
+    fn part(&self) -> Option<Part<'_>> {
+        Some(Part::Program(&self.0, Convention::Cms))
     }
 }
 
@@ -122,6 +127,10 @@ impl Checker for WhiteDiff {
     fn takes_answer(&self) -> bool {
         true
     }
+
+    fn part(&self) -> Option<Part<'_>> {
+        Some(Part::WhiteDiff)
+    }
 }
 
 /// `validator FILE SUBTASK`, which exits with 0 for a valid input.
@@ -165,5 +174,9 @@ impl Validator for CmsValidator {
             }
         };
         self.0.once(&instance.cache_key(), run).map(drop)
+    }
+
+    fn part(&self) -> Option<Part<'_>> {
+        Some(Part::Program(&self.0, Convention::Cms))
     }
 }

@@ -15,11 +15,13 @@ use crate::toml_file::TomlFile;
 pub(crate) struct Recipe {
     /// The problem's own.
     pub folder: PathBuf,
-    pub validators: Vec<(Script, Protocol)>,
+    pub validators: Vec<Judging>,
     pub interactor: Option<Judging>,
     pub checker: Option<Judging>,
     /// In place of `checker`, if that is built in.
     pub comparison: Option<Comparison>,
+    /// Whether CMS's comparison stands in place of both.
+    pub white_diff: bool,
     pub reference: Option<Script>,
     /// Those that a package gives its output validator, before a case's own.
     pub flags: Vec<String>,
@@ -41,7 +43,7 @@ pub(crate) enum Word {
     Path(String),
 }
 
-/// A checker or an interactor.
+/// A checker, an interactor or a validator.
 pub(crate) struct Judging {
     pub script: Script,
     pub convention: Convention,
@@ -105,10 +107,13 @@ impl Recipe {
             }
         }
         if let Some(table) = &definition.validator {
-            let protocol = table.protocol.unwrap_or(Protocol::Testlib);
+            let convention = match table.protocol {
+                Some(Protocol::Kattis) => Convention::Kattis { flags: Vec::new() },
+                _ => Convention::Testlib,
+            };
             recipe
                 .validators
-                .push((reader.script(&table.command, true)?, protocol));
+                .extend(judging(&table.command, convention)?);
         }
         if let Some(table) = &definition.reference {
             recipe.reference = Some(reader.script(&table.command, false)?);

@@ -18,6 +18,8 @@ pub(crate) enum Part<'a> {
     Comparison(Vec<String>),
     /// A comparison for which that validator has no flags.
     BuiltIn,
+    /// CMS's comparison of the tokens on each line.
+    WhiteDiff,
 }
 
 /// How a program is called and understood.
@@ -25,6 +27,7 @@ pub(crate) enum Part<'a> {
 #[serde(tag = "protocol", rename_all = "kebab-case")]
 pub(crate) enum Convention {
     Testlib,
+    Cms,
     Kattis { flags: Vec<String> },
     ScoreLine { pattern: Option<String> },
 }
