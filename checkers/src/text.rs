@@ -107,7 +107,24 @@ impl<'a> Tokens<'a> {
 impl<'a> Iterator for Tokens<'a> {
     type Item = &'a str;
 
+    #[inline]
     fn next(&mut self) -> Option<&'a str> {
+        // Nearly every token is printable ASCII between spaces or line ends, and needs no decoding.
+        let bytes = self.text.as_bytes();
+        let is_gap = |at: usize| matches!(bytes.get(at), Some(b' ' | b'\n'));
+        let start = self.end + usize::from(is_gap(self.end));
+        let printable = bytes[start..].iter().take_while(|it| it.is_ascii_graphic());
+        let end = start + printable.count();
+        if end == start || !is_gap(end) {
+            return self.next_of_any_text();
+        }
+        (self.start, self.end) = (start, end);
+        self.text.get(start..end)
+    }
+}
+
+impl<'a> Tokens<'a> {
+    fn next_of_any_text(&mut self) -> Option<&'a str> {
         let rest = self.text[self.end..].trim_start();
         self.start = self.text.len() - rest.len();
         let token = &rest[..rest.find(char::is_whitespace).unwrap_or(rest.len())];

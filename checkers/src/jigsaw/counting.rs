@@ -3,7 +3,7 @@
 use super::{Edge, Piece, Puzzle};
 
 /// A count for the frame and for each letter.
-type Tally = [usize; Edge::LETTERS + 1];
+type Tally = [u32; Edge::LETTERS + 1];
 
 /// Where a piece has its frame edges, which says what cells it can fill.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,7 +69,11 @@ pub(super) fn count_edges(puzzle: &Puzzle) -> Result<(), String> {
             "{what}: a {rows} x {cols} board needs {needed}, and the input has {found}"
         ))
     };
-    require("frame edges", 2 * (rows + cols), edges[Edge::FRAME.index()])?;
+    require(
+        "frame edges",
+        2 * (rows + cols),
+        edges[Edge::FRAME.index()] as usize,
+    )?;
     for (shape, name) in Shape::NAMED {
         require(name, shape.cells(rows, cols), shapes[shape as usize])?;
     }
@@ -103,6 +107,15 @@ fn count_ring(puzzle: &Puzzle) -> Result<(), String> {
         }
     }
     let has_inner = puzzle.rows.min(puzzle.cols) > 2;
+    if forward == backward
+        && (!has_inner
+            || inward
+                .iter()
+                .zip(&inner)
+                .all(|(needed, found)| needed <= found))
+    {
+        return Ok(());
+    }
     for letter in letters() {
         let [forward, backward, inward, inner] =
             [&forward, &backward, &inward, &inner].map(|tally| tally[letter.index()]);

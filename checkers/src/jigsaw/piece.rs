@@ -37,6 +37,7 @@ impl Edge {
         }
     }
 
+    #[inline]
     fn read(tokens: &mut Tokens<'_>) -> Result<Self, FormatError> {
         let expected = match tokens.next().map(str::as_bytes) {
             Some(b"0") => return Ok(Self::FRAME),
@@ -84,6 +85,7 @@ impl Piece {
         format!("`{top} {right} {bottom} {left}`")
     }
 
+    #[inline]
     pub(super) fn read(tokens: &mut Tokens<'_>) -> Result<Self, FormatError> {
         let serial = tokens.read("a piece's serial number", |token| token.parse().ok())?;
         let mut edges = [Edge::FRAME; 4];
@@ -98,7 +100,7 @@ impl Piece {
 pub fn write_answer(pieces: &[Piece]) -> String {
     let mut text = String::with_capacity(pieces.len() * "4096 a b c d\n".len());
     for piece in pieces {
-        write!(text, "{}", piece.serial).expect("a string takes any text");
+        text.push_str(itoa::Buffer::new().format(piece.serial));
         for edge in piece.edges {
             text.push(' ');
             text.push(edge.symbol());

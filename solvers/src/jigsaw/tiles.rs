@@ -104,7 +104,11 @@ impl<'a> Tiles<'a> {
             kinds.push(kind);
         }
 
-        all.sort_by_cached_key(Tile::filed_under);
+        // One small number for a key sorts several times as fast as a pair does.
+        all.sort_by_cached_key(|tile| {
+            let (shelf, pair) = tile.filed_under();
+            (shelf * ALPHABET * ALPHABET + pair) as u16
+        });
         let mut shelves: Vec<_> = (0..SHELVES).map(|_| Shelf([[0; 2]; _])).collect();
         for (tile, id) in all.iter().zip(0..) {
             let (shelf, pair) = tile.filed_under();
