@@ -2,11 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use rustix::time::{ClockId, clock_gettime};
 use signal_hook::consts::{SIGKILL, SIGTERM};
 
+use super::timer::ThreadTimer;
 use super::{Flags, Instance, ProblemError, Reference, reference};
 use crate::executor::Executable;
 use crate::model::{Control, Judgement, Limits, Measures, Progress, Time, Verdict};
@@ -243,12 +243,10 @@ impl<'a> Attempt<'a> {
         limit: Duration,
         solver: impl FnOnce(&Control<'_>, &mut Vec<u8>) -> Result<Measures, ProblemError>,
     ) -> Result<Option<Judgement>, ProblemError> {
-        let (wall_start, cpu_start) = (Instant::now(), thread_cpu());
-        // The wall clock is cheaper to read, and never behind.
-        let is_late = || wall_start.elapsed() >= limit && thread_cpu() - cpu_start >= limit;
+        let stopwatch = ThreadTimer::start();
         let control = Control {
             threads: 1,
-            stop: &|| self.conditions.control.is_stopped() || is_late(),
+            stop: &|| self.conditions.control.is_stopped() || stopwatch.has_used(limit),
             progress: &|news| {
                 if let Progress::Warning(_) = news {
                     (self.conditions.control.progress)(news);
@@ -257,7 +255,7 @@ impl<'a> Attempt<'a> {
         };
         let mut output = Vec::new();
         let solved = catch_unwind(AssertUnwindSafe(|| solver(&control, &mut output)));
-        let (cpu, wall) = (thread_cpu() - cpu_start, wall_start.elapsed());
+        let (cpu, wall) = stopwatch.read();
         (self.trace.cpu, self.trace.wall) = (Some(cpu), Some(wall));
         self.trace.waited = wall.saturating_sub(cpu);
         self.trace.output = Some(output);
@@ -319,10 +317,4 @@ fn may_be_shutdown(fault: &Fault) -> bool {
         Fault::LauncherKilled => true,
         _ => false,
     }
-}
-
-fn thread_cpu() -> Duration {
-    clock_gettime(ClockId::ThreadCPUTime)
-        .try_into()
-        .unwrap_or_default()
 }

@@ -12,6 +12,7 @@ mod package;
 mod reference;
 mod rust;
 pub(crate) mod text;
+mod timer;
 
 use std::any::Any;
 use std::collections::BTreeMap;
