@@ -165,7 +165,22 @@ impl Producer {
 
     /// Runs it in a folder of its own. Gives its [`STDOUT`], and those of `wanted` that it wrote.
     pub(super) fn run(&self, args: &[String], wanted: &[String]) -> Result<Contents, ProblemError> {
-        let (tool, folder) = (self.tool()?.with(args), Scratch::new()?);
+        let (mut tool, folder, links) = (self.tool()?.with(args), Scratch::new()?, Scratch::new()?);
+        // A generator may seed itself from its folder's name, which under BAPCtools is its own.
+        if let Some(home) = tool
+            .executable
+            .home()
+            .filter(|_| self.executor.is_none())
+            .map(Path::to_owned)
+        {
+            let link = links.path().join(files::name_of(&self.source.source));
+            fs_err::os::unix::fs::symlink(&home, &link)?;
+            for arg in &mut tool.executable.program.argv {
+                if let Ok(inner) = Path::new(arg).strip_prefix(&home) {
+                    *arg = link.join(inner).into();
+                }
+            }
+        }
         let outcome = tool.run(&[], Some(folder.path()), &tool.executable.working_files())?;
         let mut contents = Contents::from([(STDOUT.to_owned(), tool.product(outcome)?)]);
         for name in wanted

@@ -144,6 +144,14 @@ fn a_stored_case_that_no_rule_makes_counts_only_in_a_legacy_package() {
 }
 
 #[test]
+fn a_generator_lies_in_a_folder_of_its_own_name() {
+    let dir = generated("data: {secret: {data: {a: named}}}");
+    script(&dir, "generators/named/run", "basename $(dirname $0)");
+    dir.run("gen pack --out data").exits(0);
+    assert_eq!(dir.read("data/secret/a.in"), "named\n");
+}
+
+#[test]
 fn the_solution_that_makes_the_answers_is_confined() {
     let dir = generated("data: {secret: {data: {a: echo 1}}}");
     script(
