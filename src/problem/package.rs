@@ -128,25 +128,18 @@ impl Package {
         self.jury_at(path).map(|jury| &jury.submission)
     }
 
-    /// Has the submissions in a folder built as the package says, be they the jury's or not.
+    /// Whether `source` is built with every submission, and is none itself.
+pub(crate) fn is_grader(&self, source: &Path) -> bool { place(source).is_some_and(|path| self.hints.linked.contains(&path)) }
+
+/// Has the submissions in a folder built as the package says, be they the jury's or not.
     pub(crate) fn adopt(
         &self,
         found: &mut Found,
         languages: &Languages,
     ) -> Result<(), SubmissionError> {
-        let is_grader =
-            |source: &Path| place(source).is_some_and(|it| self.hints.linked.contains(&it));
-        found.submissions.retain(|it| !is_grader(&it.source));
+        found.submissions.retain(|it| !self.is_grader(&it.source));
         for submission in &mut found.submissions {
-            let mut adopted = match self.submission_at(&submission.source) {
-                Some(own) => {
-                    // What the package declares settles what had to be guessed.
-                    for note in submission.notes.iter().filter(|it| !own.notes.contains(it)) {
-                        let warning = format!("{}: {note}", submission.name);
-                        found.warnings.retain(|it| *it != warning);
-                    }
-                    own.clone()
-                }
+            let mut adopted = match self.submission_at(&submission.source) { Some(own) => own.clone(),
                 None => submission.clone().handed_in(languages, &self.hints)?,
             };
             adopted.name.clone_from(&submission.name);

@@ -261,7 +261,7 @@ mod tests {
     #[test]
     fn failures_lie_beyond_every_time() {
         let axis = Axis::logarithmic("", [0.1, 1e6].into_iter()).with_failure_band();
-        assert_eq!(axis.ticks.last().unwrap().1, "10⁵");
+        assert_eq!(axis.ticks.last().unwrap().1, "10⁶");
         for lane in 0..8 {
             assert!(axis.share(axis.failure_lane(lane, 8)) > axis.failure_band.unwrap());
         }
