@@ -271,7 +271,7 @@ impl Unpacker<'_> {
     /// A link takes no room here, but each will be read and copied as a file of its own.
     fn count_link(&mut self, link: &Path) -> Result<(), ArchiveError> {
         let file = link.metadata().ok().filter(|it| it.is_file());
-let size = file.map_or(0, |file| file.len());
+        let size = file.map_or(0, |file| file.len());
         // A class's archive is not refused for one student's links: their own limit applies later.
         match self.quota.limit.bytes < LIMIT.bytes {
             true => self.spend(size),

@@ -129,9 +129,11 @@ impl Package {
     }
 
     /// Whether `source` is built with every submission, and is none itself.
-pub(crate) fn is_grader(&self, source: &Path) -> bool { place(source).is_some_and(|path| self.hints.linked.contains(&path)) }
+    pub(crate) fn is_grader(&self, source: &Path) -> bool {
+        place(source).is_some_and(|path| self.hints.linked.contains(&path))
+    }
 
-/// Has the submissions in a folder built as the package says, be they the jury's or not.
+    /// Has the submissions in a folder built as the package says, be they the jury's or not.
     pub(crate) fn adopt(
         &self,
         found: &mut Found,
@@ -139,7 +141,8 @@ pub(crate) fn is_grader(&self, source: &Path) -> bool { place(source).is_some_an
     ) -> Result<(), SubmissionError> {
         found.submissions.retain(|it| !self.is_grader(&it.source));
         for submission in &mut found.submissions {
-            let mut adopted = match self.submission_at(&submission.source) { Some(own) => own.clone(),
+            let mut adopted = match self.submission_at(&submission.source) {
+                Some(own) => own.clone(),
                 None => submission.clone().handed_in(languages, &self.hints)?,
             };
             adopted.name.clone_from(&submission.name);

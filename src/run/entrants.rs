@@ -48,7 +48,7 @@ impl Config {
             // Some files are programs only because the package declares their language.
             let mut known = std::mem::take(&mut found.submissions);
             known.retain(|it| !package.is_grader(&it.source));
-package.adopt(&mut found, &languages)?;
+            package.adopt(&mut found, &languages)?;
             found.submissions.append(&mut known);
             found.sort();
         }
