@@ -91,6 +91,9 @@ pub(crate) struct Config {
     #[command(flatten)]
     #[serde(flatten)]
     pub(crate) limits: LimitFlags,
+    /// Exit codes besides 0 that are no failure, such as a SAT solver's 10,20
+    #[arg(long, value_name = "CODE,...", value_delimiter = ',', help_heading = "Limits")]
+    pub(crate) allow_exit: Vec<u8>,
     /// Confine the commands of --solver too, as submissions are
     #[arg(long, help_heading = "Limits")]
     pub(crate) sandbox: bool,
@@ -118,7 +121,7 @@ pub(crate) struct Config {
     /// What ranks, comparisons and races go by [default: the problem's measure]
     #[arg(long, help_heading = "Timing")]
     pub(crate) measure: Option<Measure>,
-    /// The time that --measure time takes: wall is for parallel solvers, which then run one at a time [default: cpu]
+    /// Rank by this time: wall is for parallel solvers, which then run one at a time [default: cpu]
     #[arg(long, help_heading = "Timing")]
     pub(crate) clock: Option<Clock>,
 

@@ -33,7 +33,9 @@ impl<'a> Fingerprinter<'a> {
                     .or_insert_with(|| Digest::of(&(series.problem.info.judge, one.digest())));
             }
             limits.push([false, true].map(|slow| {
-                [false, true].map(|confined| Digest::of(&(grading.limits(series, slow), confined)))
+                [false, true].map(|confined| {
+ let digest = Digest::of(&(grading.limits(series, slow), confined));
+ (grading.config.allow_exit.iter()).fold(digest, |digest, code| Digest::of(&(digest, code))) })
             }));
         }
         Self {

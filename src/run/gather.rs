@@ -8,7 +8,7 @@ use super::{Config, Grading, RunError, Solver, time_limit};
 use crate::dataset::{Opener, Plan};
 use crate::executor::Executor;
 use crate::formats::Registry;
-use crate::model::Control;
+use crate::model::{Control, Measure};
 use crate::plain;
 use crate::problem::Problem;
 use crate::results::{DEFAULT_ROOT, Manifest};
@@ -58,10 +58,11 @@ impl Config {
             .into_iter()
             .try_for_each(|trust| executor.require(trust))?;
         let earlier = out.and_then(|out| Manifest::read(out).ok());
-        let config = earlier
+        let mut config = earlier
             .as_ref()
             .map_or_else(|| self.clone(), |run| self.widened(run));
-        if !config.cases.is_empty() {
+        config.measure = config.measure.or(config.clock.map(|_| Measure::Time));
+if !config.cases.is_empty() {
             plan = plan.only(&config.cases)?;
         }
         let scope = earlier

@@ -210,7 +210,7 @@ impl<'a> Field<'a> {
         let name = &self.problem.name;
         if !lacking.is_empty() {
             return Some(format!(
-                "The rank on {name} is provisional: cases with JE or no result count as nothing for {}.",
+                "The rank on {name} is provisional: cases with JE or no result count as failed for {}.",
                 plain::some_of(&lacking)
             ));
         }

@@ -13,6 +13,8 @@ use crate::score::stopwatch::TIME_LEVEL;
 const TENTHS: std::ops::RangeInclusive<i32> = -40..=120;
 /// A change in log time from the least size to the greatest that is too small to be growth.
 const FLAT: f64 = 0.05;
+/// A wider interval that includes 0 shows only that the times are too scattered to tell.
+const LEVEL_WIDTH: f64 = 0.5;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Exponent {
@@ -108,7 +110,7 @@ fn fit(curves: &[&Curve]) -> Option<(Exponent, Option<f64>)> {
     let is_flat = plain.value.abs() * spans.fold(0.0, f64::max) < FLAT;
     let may_be_level = plain
         .interval
-        .is_some_and(|[low, high]| low <= 0.0 && high >= 0.0);
+        .is_some_and(|[low, high]| low <= 0.0 && high >= 0.0 && high - low < LEVEL_WIDTH);
     if is_flat || is_chance && may_be_level {
         return Some((plain, None));
     } else if nearest == grid[0].0 || nearest == grid[grid.len() - 1].0 {
@@ -289,7 +291,19 @@ mod tests {
     }
 
     #[test]
-    fn two_sizes_need_the_start_up_time_from_another_parameter() {
+ fn scattered_steep_growth_is_not_given_its_plain_slope() {
+    let sizes = [(50.0, 3.6), (100.0, 4.7), (150.0, 15.7), (200.0, 116.0)];
+    let curve = sizes.map(|(size, ms): (f64, f64)| {
+        let mut times = LogTimes::default();
+        [0.2, 0.5, 1.0, 2.0, 5.0].iter().for_each(|factor| times.add(ms * factor));
+        (size, times)
+    });
+    let found = exponents(&[vec![curve.to_vec()]])[0];
+    assert!(found.is_none_or(|found| found.value > 3.0), "{found:?}");
+ }
+
+ #[test]
+ fn two_sizes_need_the_start_up_time_from_another_parameter() {
         let random = &mut ChaCha8Rng::seed_from_u64(1);
         let ms = |n: f64, m: f64| 20.0 + (n / 4e3).powi(2) * m;
         let by_n = Vec::from([1.0, 4.0].map(|m| curve(random, &SIZES, |n| ms(n, m))));
