@@ -129,11 +129,8 @@ impl Console {
         let mut last_line = lock(&self.last_line);
         if bar.is_hidden() && last_line.get_or_insert_with(Instant::now).elapsed() >= LINE_EVERY {
             *last_line = Some(Instant::now());
-            let count = if length > 0 {
-                format!(": {}%", position.saturating_mul(100) / length)
-            } else {
-                String::new()
-            };
+            let percent = position.saturating_mul(100).checked_div(length);
+            let count = percent.map(|it| format!(": {it}%")).unwrap_or_default();
             let _ = writeln!(io::stderr(), "{}{count}", plain::line(task));
         }
     }

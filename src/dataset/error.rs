@@ -15,7 +15,9 @@ pub(crate) enum DatasetError {
     Unknown(String),
     #[error("{} holds no cases: expected inputs such as 1.in, input1.txt or input/1.txt, or a package", .0.display())]
     EmptyFolder(PathBuf),
-    #[error("{0} is a problem, not a dataset: run a spec or a folder of its cases, or add --seeds")]
+    #[error(
+        "{0} is a problem, not a dataset: give a spec or a folder of its cases, or `run` it with --seeds"
+    )]
     NotADataset(String),
     #[error("say which problem {} is for, with --problem: its inputs have no answers to compare with", .0.display())]
     NeedsProblem(PathBuf),

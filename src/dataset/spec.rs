@@ -330,7 +330,7 @@ impl Reader<'_> {
         let mut combinations = vec![Params::new()];
         for (name, given) in params {
             let values = values(given.get_ref()).ok_or_else(|| {
-                let range = "or whole numbers such as { from = 1, to = 9, step = 2 } or { from = 1, to = 1000, times = 10 }";
+                let range = "or whole numbers such as { from = 1, to = 9, step = 2 } or { from = 1, to = 1000, times = 10 }, which must rise";
                 self.mistake(
                     given,
                     format!("`{name}` must be a number, a string, a list of one or more, {range}"),

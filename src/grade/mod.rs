@@ -248,6 +248,11 @@ impl Prepared<'_> {
             None => Runner::open(grading, folder, request.shard, on_change)?,
         };
         let (done, expected) = (runner.rows_done, runner.rows_expected);
+        if let Some(changed) = &runner.changed_library {
+            control.notice(format!(
+                "{changed} has changed, and any program may have loaded it"
+            ));
+        }
         if request.regrade {
             control.notice(format!("regrading: {done} of {expected} results stand"));
         } else if done > 0 {

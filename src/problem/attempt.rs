@@ -71,8 +71,8 @@ pub(crate) struct Conditions<'a> {
     pub(crate) number: u32,
     /// The one processor that the solver may use.
     pub(crate) cpu: Option<usize>,
-/// Exit codes besides 0 that are no failure.
-pub(crate) allowed_exits: &'a [u8],
+    /// Exit codes besides 0 that are no failure.
+    pub(crate) allowed_exits: &'a [u8],
 }
 
 impl Trace {
@@ -88,7 +88,9 @@ impl<'a> Conditions<'a> {
             limits,
             control,
             transcript: false,
-            number: 1, cpu: None, allowed_exits: &[],
+            number: 1,
+            cpu: None,
+            allowed_exits: &[],
         }
     }
 }
@@ -211,8 +213,14 @@ impl<'a> Attempt<'a> {
             trace.measures.retain(|(known, _)| *known != column);
             trace.measures.push((column.into(), value.to_owned()));
         }
-        let mut allowed = self.conditions.allowed_exits.iter().map(|&code| Fault::Exit(code.into()));
- let fault = outcome.fault.filter(|fault| !allowed.any(|exit| exit == *fault))?;
+        let mut allowed = self
+            .conditions
+            .allowed_exits
+            .iter()
+            .map(|&code| Fault::Exit(code.into()));
+        let fault = outcome
+            .fault
+            .filter(|fault| !allowed.any(|exit| exit == *fault))?;
         if may_be_shutdown(&fault) {
             std::thread::sleep(SHUTDOWN_SPREAD);
         }
@@ -229,9 +237,16 @@ impl<'a> Attempt<'a> {
             _ => Verdict::RuntimeError,
         };
         match fault {
- // SAT solvers end with these.
- Fault::Exit(code @ (10 | 20)) => Judgement { feedback: Some(fault.to_string()), ..Judgement::new(verdict, format!("{fault}; if that is no failure, add --allow-exit {code}")) },
- _ => over_limit(verdict, fault.to_string(), fault.flag()) }
+            // SAT solvers end with these.
+            Fault::Exit(code @ (10 | 20)) => Judgement {
+                feedback: Some(fault.to_string()),
+                ..Judgement::new(
+                    verdict,
+                    format!("{fault}; if that is no failure, add --allow-exit {code}"),
+                )
+            },
+            _ => over_limit(verdict, fault.to_string(), fault.flag()),
+        }
     }
 
     fn time_limit(&self, flags: &Flags) -> Result<Duration, ProblemError> {

@@ -40,7 +40,10 @@ fn clean_if(bytes: &[u8], is_from_windows: fn(&[u8]) -> bool) -> Cow<'_, [u8]> {
         None if !bytes.contains(&b'\r') => return bytes.into(),
         None => bytes.into(),
         Some((encoding, mark)) if encoding == UTF_8 => bytes[mark..].into(),
-        Some((encoding, _)) => encoding.decode(bytes).0.into_owned().into_bytes().into(),
+        Some((encoding, _)) => match encoding.decode(bytes) {
+            (text, _, false) => text.into_owned().into_bytes().into(),
+            _ => return bytes.into(),
+        },
     };
     match is_text(&text) {
         true if is_from_windows(&text) => plain::unix_line_ends(text),
@@ -96,7 +99,13 @@ mod tests {
 
     #[test]
     fn binary_data_and_nothing_stay_as_they_are() {
-        let kept: [&[u8]; 4] = [b"", b"\0\r\n\x01", b"\x89PNG\r\n\x1a", b"\xff\xfe\0\0\r\0"];
+        let kept: [&[u8]; 5] = [
+            b"\xff\xfe\x01",
+            b"",
+            b"\0\r\n\x01",
+            b"\x89PNG\r\n\x1a",
+            b"\xff\xfe\0\0\r\0",
+        ];
         for bytes in kept {
             assert_eq!(clean_input(bytes.to_vec()), bytes);
         }

@@ -57,7 +57,7 @@ pub(crate) use helper::serve_if_launcher;
 pub(crate) use job::{Job, Outcome};
 pub(crate) use machine::machine;
 pub(crate) use program::{CommandError, Program};
-pub(crate) use sandbox::Sandbox;
+pub(crate) use sandbox::{Libraries, Sandbox};
 pub(crate) use scratch::Scratch;
 pub(crate) use single::{run, run_merged};
 pub(crate) use snapshot::Snapshot;

@@ -48,6 +48,8 @@ pub(super) struct Started {
 pub(super) struct Readable {
     /// The same for every program.
     pub common: Vec<OsString>,
+    /// Python must list a folder to import from it, though it may read only the modules there.
+    pub listable: Vec<OsString>,
     pub own: Vec<OsString>,
 }
 

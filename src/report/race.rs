@@ -15,10 +15,11 @@ pub(crate) fn text(manifest: &Manifest) -> Option<String> {
     let solvers = &manifest.solvers;
     let left = solvers.iter().filter(|s| s.dropped_after.is_none()).count();
     let attempts = |rows: u64| rows.saturating_mul(manifest.repeat.into());
-let made = attempts(manifest.expected_rows.saturating_sub(manifest.left_out));
+    let made = attempts(manifest.expected_rows.saturating_sub(manifest.left_out));
     let mut lines = vec![format!(
         "The race took {} and {made} of {} attempts. {}",
-        counted(race.cases, "case"), attempts(manifest.expected_rows),
+        counted(race.cases, "case"),
+        attempts(manifest.expected_rows),
         match (&race.leader, &race.baseline) {
             (None, baseline) => format!("No solver is as good as {}.", baseline.as_ref()?),
             (Some(leader), _) if solvers.len() == 1 => format!("{leader} was not dropped."),

@@ -78,7 +78,14 @@ pub(crate) fn tables(manifest: &Manifest, standings: &Standings, timing: &Timing
         ])
     }));
     let caption = format!(
-        "{} by {}. A ratio is a geometric mean over the cases, with its 99% interval{}; * is significant.", plain::line(problem), clock_name(manifest.clock), if order.len() > 2 { ", widened for the number of pairs" } else { "" },
+        "{} by {}. A ratio is a geometric mean over the cases, with its 99% interval{}; * is significant.",
+        plain::line(problem),
+        clock_name(manifest.clock),
+        if order.len() > 2 {
+            ", widened for the number of pairs"
+        } else {
+            ""
+        },
     );
     let mut tables = vec![(caption, rows)];
 
@@ -116,8 +123,10 @@ pub(crate) fn exponents(
         .filter(|scaling| scaling.problem == problem);
     let rows = Vec::from_iter(of_problem.filter_map(|scaling| {
         let exponent = scaling.exponent;
-(exponent.is_some() || scaling.points.len() > 2).then_some(())?;
-let ends = exponent.and_then(|it| it.interval).map(|[low, high]| format!("{low:.2} to {high:.2}"));
+        (exponent.is_some() || scaling.points.len() > 2).then_some(())?;
+        let ends = exponent
+            .and_then(|it| it.interval)
+            .map(|[low, high]| format!("{low:.2} to {high:.2}"));
         let with = scaling.with.iter().map(|name| format!(", with {name}"));
         Some(vec![
             plain::line(&manifest.solvers[scaling.solver].name).into_owned(),

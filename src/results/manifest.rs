@@ -14,6 +14,8 @@ use crate::model::{
     Clock, Digest, Group, LimitChoices, Measure, Objective, Params, ProblemInfo, Verdict,
 };
 
+use crate::process::Libraries;
+
 /// The version of the run folder's format.
 const FORMAT: u32 = 3;
 pub(super) const FILE: &str = "run.json";
@@ -42,6 +44,9 @@ pub(crate) struct Manifest {
     pub(crate) clock: Clock,
     #[serde(default)]
     pub(crate) noise: Noise,
+    /// As they were when its oldest row was made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) libraries: Option<Libraries>,
     pub(crate) shard: Option<Shard>,
     pub(crate) sandbox: bool,
     pub(crate) datasets: Vec<DatasetInfo>,
@@ -293,6 +298,7 @@ impl Manifest {
             measure: None,
             clock: Clock::Cpu,
             noise: Noise::default(),
+            libraries: None,
             shard: None,
             sandbox: false,
             datasets: Vec::new(),

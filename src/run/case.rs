@@ -168,7 +168,8 @@ impl Workers<'_> {
         let limits = self.grading.limits(planned.series, turn.solution.is_slow());
         Conditions {
             number: turn.number,
-            cpu: turn.cpu, allowed_exits: &self.grading.config.allow_exit,
+            cpu: turn.cpu,
+            allowed_exits: &self.grading.config.allow_exit,
             ..Conditions::new(limits, self.control)
         }
     }

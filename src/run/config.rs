@@ -92,7 +92,12 @@ pub(crate) struct Config {
     #[serde(flatten)]
     pub(crate) limits: LimitFlags,
     /// Exit codes besides 0 that are no failure, such as a SAT solver's 10,20
-    #[arg(long, value_name = "CODE,...", value_delimiter = ',', help_heading = "Limits")]
+    #[arg(
+        long,
+        value_name = "CODE,...",
+        value_delimiter = ',',
+        help_heading = "Limits"
+    )]
     pub(crate) allow_exit: Vec<u8>,
     /// Confine the commands of --solver too, as submissions are
     #[arg(long, help_heading = "Limits")]

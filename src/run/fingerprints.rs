@@ -34,8 +34,10 @@ impl<'a> Fingerprinter<'a> {
             }
             limits.push([false, true].map(|slow| {
                 [false, true].map(|confined| {
- let digest = Digest::of(&(grading.limits(series, slow), confined));
- (grading.config.allow_exit.iter()).fold(digest, |digest, code| Digest::of(&(digest, code))) })
+                    let digest = Digest::of(&(grading.limits(series, slow), confined));
+                    (grading.config.allow_exit.iter())
+                        .fold(digest, |digest, code| Digest::of(&(digest, code)))
+                })
             }));
         }
         Self {

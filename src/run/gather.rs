@@ -62,7 +62,7 @@ impl Config {
             .as_ref()
             .map_or_else(|| self.clone(), |run| self.widened(run));
         config.measure = config.measure.or(config.clock.map(|_| Measure::Time));
-if !config.cases.is_empty() {
+        if !config.cases.is_empty() {
             plan = plan.only(&config.cases)?;
         }
         let scope = earlier

@@ -11,6 +11,7 @@ use crate::dataset::{Answers, PlannedCase};
 use crate::files::{self, WholeFile};
 use crate::model::{Fingerprints, Verdict};
 use crate::plain;
+use crate::process::Libraries;
 use crate::results::{Difference, Manifest, Row, RunFolder, SeriesKey, Shard, journal};
 
 /// The most attempts that one run may have. Each takes a bit of memory from the start.
@@ -38,6 +39,8 @@ pub(crate) struct Runner<'a> {
     pub(super) journal: journal::Writer,
     /// Whether the run was complete without some of its rows, as after `--lazy`.
     pub(super) had_left_out: bool,
+    /// What a regrade found to have changed among the installed libraries.
+    pub(crate) changed_library: Option<String>,
     /// How many rows have all their attempts.
     pub(crate) rows_done: u64,
     pub(crate) rows_expected: u64,
@@ -100,6 +103,9 @@ impl<'a> Runner<'a> {
             grading.solvers.len(),
             repeat,
         );
+        let libraries = earlier.as_ref().and_then(|run| run.libraries);
+        let is_regrade = on_change == OnChange::Regrade;
+        matcher.changed_library = libraries.filter(|_| is_regrade).and_then(|it| it.change());
         let open_rows = OpenRows::default();
         let (mut end, mut is_sound) = (0, reader.is_current() && !is_older);
         let (mut rows_done, mut outdated, mut has_changed) = (0, 0, false);
@@ -151,7 +157,12 @@ impl<'a> Runner<'a> {
                 earlier.as_ref(),
             )?;
         }
+        let is_renewed = matcher.changed_library.is_some() && grading.scope.is_whole();
+        let libraries =
+            libraries.filter(|_| !is_renewed && stored.counts.iter().any(|&count| count > 0));
+        let changed_library = matcher.changed_library.take();
         drop((reader, matcher));
+        manifest.libraries = Some(libraries.unwrap_or_else(Libraries::now));
 
         if let Some(earlier) = &earlier {
             manifest.continue_from(earlier, &stored.counts);
@@ -174,6 +185,7 @@ impl<'a> Runner<'a> {
             open_rows,
             journal: journal::Writer::open(&path, end)?,
             had_left_out: earlier.is_some_and(|run| run.complete && run.left_out > 0),
+            changed_library,
             rows_done,
             rows_expected,
         })
@@ -240,6 +252,8 @@ struct RowMatcher<'a> {
     on_change: OnChange,
     /// Whether an earlier release wrote the rows, whose fingerprints covered less than today's.
     is_older: bool,
+    /// Any program may have loaded it, the checker too.
+    changed_library: Option<String>,
     /// Each series' place in the plan, and its dataset.
     series: HashMap<SeriesKey, (usize, &'a str)>,
     solvers: HashMap<&'a str, usize>,
@@ -282,6 +296,7 @@ impl<'a> RowMatcher<'a> {
             fingerprinter,
             on_change,
             is_older,
+            changed_library: None,
             series: keys.zip(places).collect(),
             solvers: grading
                 .solvers
@@ -347,6 +362,13 @@ impl<'a> RowMatcher<'a> {
         };
         let is_unknown =
             is_regrade && solution.is_some_and(|it| it.may_read_anything(&grading.executor));
+        let has_programs = planned.series.problem.info.path.is_some()
+            || solution.is_none_or(|it| it.trust().is_some());
+        let changed = changed.or(self
+            .changed_library
+            .as_ref()
+            .filter(|_| has_programs)
+            .map(|_| "libraries"));
         let how = match (changed.or(is_unknown.then_some("solver")), output) {
             (Some(_), Some(file)) if in_scope || !is_regrade => {
                 format!("or its answer {} has changed", file.display())

@@ -58,7 +58,9 @@ impl StoredAttempts {
 /// The rows that have some of their attempts, by position and solver. Attempts are held encoded,
 /// since a [`Row`] only borrows its text.
 #[derive(Default)]
-pub(super) struct OpenRows(Mutex<HashMap<(u64, usize), Vec<Vec<u8>>>>);
+pub(super) struct OpenRows(Mutex<HashMap<(u64, usize), Vec<Encoded>>>);
+
+type Encoded = Vec<u8>;
 
 impl OpenRows {
     /// Takes in an attempt. If it is the last of `repeat`, hands their sum to `finish`.

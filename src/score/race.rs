@@ -185,7 +185,7 @@ impl Race {
             Measure::Time => chance.max(RESOLUTION),
             _ => chance,
         };
-        (mean.is_finite() && margin.is_finite()).then(|| Lead {
+        (mean.is_finite() && margin.is_finite()).then_some(Lead {
             measure,
             mean: if of > over { mean } else { 0.0 - mean },
             margin,

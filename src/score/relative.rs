@@ -11,7 +11,9 @@ pub(crate) fn competing(objective: Objective, verdict: Verdict, score: Option<f6
         Verdict::Accepted => score,
         Verdict::Partial if objective != Objective::Min => score,
         // A row with a failed attempt keeps its mean score, in which that attempt is 0.
-_ => score.filter(|&mean| objective != Objective::Min && mean > 0.0), } }
+        _ => score.filter(|&mean| objective != Objective::Min && mean > 0.0),
+    }
+}
 
 /// The best of some [`competing`] scores.
 pub(crate) fn best(objective: Objective, scores: impl Iterator<Item = f64>) -> Option<f64> {

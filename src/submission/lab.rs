@@ -263,7 +263,7 @@ fn is_problems(entry: &Path, problems: &Problems) -> bool {
     let is_contestants =
         named.len() == inner.len() && named.iter().any(|it| it.problems != own.problems);
     let is_bare_number = own.fit == Fit::Number && stem(entry).parse::<u64>().is_ok();
-    own.rest.is_empty() && !is_contestants && !(is_bare_number && !named.is_empty())
+    own.rest.is_empty() && !is_contestants && (named.is_empty() || !is_bare_number)
 }
 
 /// The files of one entry of a folder, named as they are from that folder.

@@ -1,6 +1,6 @@
 //! `--regrade` leaves no stale row, and loses none.
 
-use crate::common::{TestDir, column};
+use crate::common::{Finished, TestDir, can_confine, column};
 
 const RUN: &str = "run tests --submissions class --out run";
 const ECHO: &str = "#!/bin/sh\ncat\n";
@@ -89,4 +89,47 @@ fn each_warning_is_printed_once() {
     let said = dir.run(RUN).exits(1);
     assert_eq!((said.stdout + &said.stderr).matches("notes.xyz").count(), 1);
     assert!(dir.read("run/run.json").contains("notes.xyz"));
+}
+
+#[test]
+fn a_change_among_the_installed_libraries_leaves_no_stale_row() {
+    if !can_confine() {
+        return;
+    }
+    let dir = class();
+    dir.write("class/ann.sh", "#!/bin/sh\ncat \"$NODE_PATH/data.json\"\n");
+    let regrade = |words| {
+        let mut command = dir.command(&format!("{RUN} --regrade"));
+        let ended = command.env("NODE_PATH", dir.path("modules")).output();
+        Finished::from(ended.unwrap()).exits(1).says(words);
+        verdicts(&dir)
+    };
+    dir.write("modules/data.json", "1");
+    assert_eq!(regrade("0 of 6"), "AC AC WA AC WA AC");
+    regrade("6 of 6 results stand");
+    dir.write("modules/data.json", "3");
+    assert_eq!(regrade("data.json has changed"), "WA AC WA AC AC AC");
+    regrade("6 of 6 results stand");
+}
+
+#[test]
+fn a_courses_folder_on_the_python_path_gives_its_modules_and_nothing_else() {
+    if !can_confine() {
+        return;
+    }
+    let dir = class();
+    dir.write("course.py", "def same(text): return text");
+    dir.write("last-year/1.ans", "1");
+    dir.write(
+        "class/ann.sh",
+        "#!/bin/sh\ncat \"$PYTHONPATH/last-year/1.ans\"\n",
+    );
+    dir.write("class/cy.py", "import course\nprint(course.same(input()))");
+    dir.write(
+        "class/di.sh",
+        "#!/bin/sh\necho cat > /var/tmp/s; cp /var/tmp/s s; chmod +x s; ./s",
+    );
+    let mut command = dir.command(&format!("{RUN} --case 1"));
+    Finished::from(command.env("PYTHONPATH", dir.path("")).output().unwrap()).exits(1);
+    assert_eq!(verdicts(&dir), "RE AC AC AC");
 }

@@ -191,15 +191,19 @@ fn an_allowed_exit_code_is_no_failure() {
     let dir = scored();
     let run = "run in -p p -s 'sat=sh -c \"echo 1; exit 10\"' --out run";
     dir.run(run).exits(1).says("--allow-exit 10");
-    dir.run(&format!("{run} --allow-exit 10,20 --resume")).exits(2).says("limits");
-    dir.run(&format!("{run} --allow-exit 10,20 --regrade")).exits(0);
+    dir.run(&format!("{run} --allow-exit 10,20 --resume"))
+        .exits(2)
+        .says("limits");
+    dir.run(&format!("{run} --allow-exit 10,20 --regrade"))
+        .exits(0);
 }
 
 #[test]
 fn a_solver_that_fails_now_and_then_is_compared_by_its_mean_score() {
     let dir = scored();
     dir.write("flaky.sh", "echo 6; [ $1 != 2 ]");
-    dir.run("run in -p p -s 'steady=echo 6' -s 'flaky=sh flaky.sh {attempt}' --repeat 3 --out run").exits(1);
+    dir.run("run in -p p -s 'steady=echo 6' -s 'flaky=sh flaky.sh {attempt}' --repeat 3 --out run")
+        .exits(1);
     let compared = dir.run("compare run:steady run:flaky --json").stdout;
     let compared: serde_json::Value = serde_json::from_str(&compared).unwrap();
     assert_eq!(compared["mean_difference"], -2.0);

@@ -20,7 +20,7 @@ const OUTPUT_FOLDERS: &str =
 const DATASET_FOLDERS: &str = "answers cases examples expected input inputs output sample samples \
     test testcases tests";
 /// Extensions and names of files that are written for people, or by builds. They never count.
-const PRODUCTS: &str = "class d err html lock log md o pdf pyc svg tex zip \
+const PRODUCTS: &str = "class d err html lock log o pdf pyc svg zip \
     a.out gradebench.toml log.txt nohup.out out.txt readme readme.txt license seeds.txt";
 const TEST_EXTENSIONS: &str = "a ans args files in out";
 /// How the names of tests in `*.txt` start, before their number.
@@ -68,6 +68,18 @@ pub(super) fn find(
     let neighbours = outside.filter_map(|path| files::list(path.parent()?).ok());
     let neighbours = Vec::from_iter(neighbours.flatten().filter(|path| code.may_import(path)));
     found.extend(neighbours);
+    // Several problems may share a file in the folder above them.
+    let above = folder
+        .parent()
+        .filter(|_| is_searched && code.0.contains("../"));
+    let above = above
+        .and_then(|above| files::list(above).ok())
+        .unwrap_or_default();
+    found.extend(above.into_iter().filter(|path| {
+        !is_product(path)
+            && code.0.contains(&format!("../{}", files::name_of(path)))
+            && code.has(&files::name_of(path))
+    }));
     for root in roots {
         code.search(&root, root != folder, false, &mut found);
     }
@@ -176,6 +188,7 @@ impl Code {
             let is_elses = || {
                 let is_solver = sources::is_code(&path);
                 is_dataset
+                    || ["md", "tex"].contains(&extension(&path))
                     || name.starts_with('.')
                     || is_spec(&path)
                     || !is_named && (is_solver || is_test(&path))

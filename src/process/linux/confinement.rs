@@ -34,7 +34,7 @@ const MAX_KEPT_RULESETS: usize = 32;
 
 /// Confines a spare thread, to learn whether the kernel can.
 pub(in crate::process) fn check_sandbox() -> Result<(), SandboxError> {
-    let confinement = Confinement::new(&[], &[])?;
+    let confinement = Confinement::new(&[], &[], &[])?;
     let trial = thread::Builder::new().spawn(move || {
         confine_thread(Gaps::default())?;
         Ok(confinement.enter()?)
@@ -100,9 +100,18 @@ pub(super) struct Confinement {
 }
 
 impl Confinement {
-    pub fn new(readable: &[&OsString], writable: &[&Path]) -> Result<Self, SandboxError> {
+    pub fn new(
+        readable: &[&OsString],
+        listable: &[OsString],
+        writable: &[&Path],
+    ) -> Result<Self, SandboxError> {
         let to_write = (SINKS.iter().map(Path::new)).chain(writable.iter().copied());
         let mut grants = (readable.iter().filter_map(Grant::to_read))
+            .chain(
+                listable
+                    .iter()
+                    .filter_map(|path| Grant::open(path, AccessFs::ReadDir.into())),
+            )
             .chain(to_write.filter_map(Grant::to_write));
         let ruleset = (required().scope(Scope::Signal))
             .unwrap_or_else(|_| required())
@@ -187,7 +196,11 @@ impl Confinements {
             Some(kept) => kept,
             None => {
                 let paths = Vec::from_iter(readable.common.iter().chain(&readable.own));
-                Confinement::new(&paths, &[writable[0], writable[1], &self.private_temp])?
+                Confinement::new(
+                    &paths,
+                    &readable.listable,
+                    &[writable[0], writable[1], &self.private_temp],
+                )?
             }
         };
         confinement.uses += 1;

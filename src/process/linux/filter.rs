@@ -11,7 +11,7 @@ use seccompiler::{
     SeccompFilter, SeccompRule, sock_filter,
 };
 
-use super::supervisor::{FILE_CALLS, OLD_FILE_CALLS, SIGNAL_CALLS};
+use super::supervisor::{FILE_CALLS, MODE_CALLS, OLD_FILE_CALLS, SIGNAL_CALLS};
 
 // Newer than the `libc` crate's tables. New calls have one number on every architecture.
 const FCHMODAT2: c_long = 452;
@@ -41,19 +41,12 @@ const REFUSED: &[c_long] = &[
 /// linkers, `cp` and thread libraries make them in good faith.
 #[rustfmt::skip]
 const IGNORED: &[c_long] = &[
-    SYS_fchmod, SYS_fchmodat, FCHMODAT2, SYS_fchown, SYS_fchownat, SYS_utimensat,
+    FCHMODAT2, SYS_fchown, SYS_fchownat, SYS_utimensat,
     SYS_setpriority, SYS_ioprio_set, SYS_sched_setaffinity, SYS_sched_setscheduler,
     SYS_sched_setparam, SYS_sched_setattr,
 ];
 #[cfg(target_arch = "x86_64")]
-const IGNORED_OLD: &[c_long] = &[
-    SYS_chmod,
-    SYS_chown,
-    SYS_lchown,
-    SYS_utime,
-    SYS_utimes,
-    SYS_futimesat,
-];
+const IGNORED_OLD: &[c_long] = &[SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat];
 #[cfg(not(target_arch = "x86_64"))]
 const IGNORED_OLD: &[c_long] = &[];
 
@@ -101,14 +94,20 @@ pub(super) fn install(gaps: Gaps) -> io::Result<Option<OwnedFd>> {
         Ok(listener) => Ok(Some(unsafe { OwnedFd::from_raw_fd(listener) })),
         Err(error) if gaps.mounts || gaps.signal_scope || gaps.cpu_clock => Err(error),
         // Some containers hold the one listener that a process can have. Sockets then fail.
-        Err(_) => apply(&supervised, 0).map(|_| None),
+        Err(_) => {
+            apply(
+                &answer(always(MODE_CALLS), SECCOMP_RET_ERRNO).map_err(io::Error::other)?,
+                0,
+            )?;
+            apply(&supervised, 0).map(|_| None)
+        }
     }
 }
 
 fn compile(gaps: Gaps) -> Result<[BpfProgram; 3], BackendError> {
     use SeccompCmpOp::{Eq, MaskedEq, Ne};
     let mut refused = always(REFUSED);
-    let mut supervised = always(&[SYS_bind, SYS_connect]);
+    let mut supervised = always(&[&[SYS_bind, SYS_connect], MODE_CALLS].concat());
     // No network; and a datagram socket could send to any named one without connecting.
     let of_type = |kind: c_int| when(1, MaskedEq(0xf), kind as u64);
     for call in [SYS_socket, SYS_socketpair] {

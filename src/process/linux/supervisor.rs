@@ -8,7 +8,7 @@ use std::ffi::{CStr, CString, OsStr, c_int, c_long};
 use std::fs::{self, File};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{io, mem, thread};
@@ -26,6 +26,13 @@ use super::{path_of, temp};
 #[rustfmt::skip]
 pub(super) const SIGNAL_CALLS: &[c_long] = &[
     SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo,
+];
+/// The calls that set a file's permissions.
+pub(super) const MODE_CALLS: &[c_long] = &[
+    SYS_fchmod,
+    SYS_fchmodat,
+    #[cfg(target_arch = "x86_64")]
+    SYS_chmod,
 ];
 /// The calls that are redirected to the private `/tmp` where that cannot be mounted.
 #[rustfmt::skip]
@@ -168,6 +175,19 @@ impl Supervisor {
                 Ok(Answer::Continue)
             }
             SYS_rt_sigaction => keep_children(caller, args[1]),
+            _ if MODE_CALLS.contains(&call) => {
+                let (path, mode) = match call {
+                    SYS_fchmod => (
+                        fs::read_link(format!("/proc/{}/fd/{}", caller.0, args[0])).ok(),
+                        args[1],
+                    ),
+                    SYS_fchmodat => (caller.path(args[1]), args[2]),
+                    _ => (caller.path(args[0]), args[1]),
+                };
+                // Linkers and `cp` make these calls in good faith, so they succeed on any file.
+                let _ = path.map(|path| self.let_execute(&path, mode as u32));
+                Ok(Answer::Succeed)
+            }
             _ if SIGNAL_CALLS.contains(&call) => self.check_signal(caller, args[0] as i32),
             _ => {
                 let (call, args) = modern_form(call, args);
@@ -192,15 +212,31 @@ impl Supervisor {
         Err(Errno::PERM.into())
     }
 
-    /// Connects to a socket in the case's own folders, as Python's `multiprocessing` does.
-    fn connect(&self, caller: &Caller, socket: c_int, path: &Path) -> io::Result<Answer> {
+    /// Opens a path in the case's own folders. A relative one is taken from its scratch folder.
+    fn own_file(&self, path: &Path) -> io::Result<OwnedFd> {
         let scratch = crate::lock(&self.case).scratch.clone();
-        let path = scratch.join(path);
+        // The kernel names an open file by its place in the mount namespace.
+        let path = match path.strip_prefix(temp::REAL_ROOT) {
+            Ok(rest) => Path::new("/").join(rest),
+            Err(_) => scratch.join(path),
+        };
         let (folder, rest) = match path.strip_prefix(&scratch) {
             Ok(rest) => (&scratch, rest),
             Err(_) => (&self.temp, self.private(&path).ok_or(Errno::PERM)?),
         };
-        let peer = open_beneath(folder, rest, OFlags::PATH, 0)?;
+        open_beneath(folder, rest, OFlags::PATH, 0)
+    }
+
+    /// Gives one of the case's own files the permissions to execute that `mode` has.
+    fn let_execute(&self, path: &Path, mode: u32) -> io::Result<()> {
+        let file = self.own_file(path)?;
+        let mode = fs::metadata(path_of(&file))?.mode() | mode & 0o111;
+        fs::set_permissions(path_of(&file), PermissionsExt::from_mode(mode))
+    }
+
+    /// Connects to a socket in the case's own folders, as Python's `multiprocessing` does.
+    fn connect(&self, caller: &Caller, socket: c_int, path: &Path) -> io::Result<Answer> {
+        let peer = self.own_file(path)?;
         let process = proc::number(caller.0, "status", "Tgid").and_then(Pid::from_raw);
         let process = pidfd_open(process.ok_or(Errno::SRCH)?, PidfdFlags::empty())?;
         let socket = pidfd_getfd(process, socket, PidfdGetfdFlags::empty())?;

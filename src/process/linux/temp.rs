@@ -1,6 +1,6 @@
-//! A `/tmp` and `/dev/shm` of its own for each sandboxed case.
+//! A `/tmp`, `/var/tmp` and `/dev/shm` of its own for each sandboxed case.
 //!
-//! Both are one private folder of the launcher, emptied between cases. It is mounted over them in a
+//! All are one private folder of the launcher, emptied between cases. It is mounted over them in a
 //! mount namespace; where the system grants none, `supervisor` redirects the calls that name them.
 //!
 //! A program's own files may lie in the real `/tmp`. Mounting them for each case would cost as much
@@ -35,7 +35,9 @@ pub(super) struct PrivateTemp {
 
 impl PrivateTemp {
     pub fn new(root: &Path) -> io::Result<Self> {
-        let named = ["/tmp", "/dev/shm"].map(PathBuf::from).into_iter();
+        let named = ["/tmp", "/var/tmp", "/dev/shm"]
+            .map(PathBuf::from)
+            .into_iter();
         let both = named.filter_map(|name| Some([name.canonicalize().ok()?, name]));
         let mut shared = Vec::from_iter(both.flatten());
         shared.dedup();

@@ -1,5 +1,6 @@
 //! Decides which files a sandboxed program may read. The back end enforces that.
 
+mod libraries;
 mod software;
 
 use std::collections::HashMap;
@@ -8,6 +9,9 @@ use std::path::{self, Path, PathBuf};
 use std::sync::Mutex;
 use std::{fs, io};
 
+pub(crate) use libraries::Libraries;
+
+use super::environment::LIBRARY_PATHS;
 use super::error::SandboxError;
 use super::posix::Readable;
 use super::{backend, client};
@@ -21,6 +25,8 @@ pub(crate) struct Sandbox {
     hidden: Vec<PathBuf>,
     /// What every program may read.
     common: Vec<OsString>,
+    /// The folders in which every program may also see names.
+    listable: Vec<OsString>,
     /// What else a program may read, by its files and its executable.
     remembered: Mutex<HashMap<Vec<PathBuf>, Vec<OsString>>>,
 }
@@ -40,9 +46,27 @@ impl Sandbox {
         let mut sandbox = Self {
             hidden,
             common: Vec::new(),
+            listable: Vec::new(),
             remembered: Mutex::default(),
         };
-        sandbox.common = sandbox.visible_parts(software::installed());
+        let mut common = software::installed();
+        let listed = LIBRARY_PATHS
+            .iter()
+            .flat_map(|name| libraries::listed(name));
+        for folder in listed.chain(libraries::editable()) {
+            // A course's own folder may hold other tests, students and runs than those that are hidden.
+            if sandbox
+                .hidden
+                .iter()
+                .any(|hidden| hidden.starts_with(&folder) && *hidden != folder)
+            {
+                common.extend(libraries::modules_in(&folder));
+                sandbox.listable.push(folder.into());
+            } else {
+                common.push(folder);
+            }
+        }
+        sandbox.common = sandbox.visible_parts(common);
         Ok(sandbox)
     }
 
@@ -62,6 +86,7 @@ impl Sandbox {
         });
         Readable {
             common: self.common.clone(),
+            listable: self.listable.clone(),
             own,
         }
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::process::environment::LIBRARY_PATHS;
+use super::libraries::USER_FOLDERS;
 
 const SYSTEM: &[&str] = &[
     "/bin",
@@ -40,15 +40,6 @@ const INSTALLATION: &[&str] = &[
     "pyvenv.cfg",
 ];
 
-/// Where package managers install for one user, below the home folder.
-const USER_LIBRARIES: &[&str] = &[
-    ".local/lib",
-    ".local/share/gem/ruby",
-    ".gem/ruby",
-    ".node_modules",
-    ".rustup",
-];
-
 /// The system's folders, and the installations that the environment names.
 pub(super) fn installed() -> Vec<PathBuf> {
     let mut paths: Vec<_> = SYSTEM.iter().map(PathBuf::from).collect();
@@ -61,23 +52,13 @@ pub(super) fn installed() -> Vec<PathBuf> {
         paths.extend(installation(&Path::new(&prefix).join("bin")));
     }
     let home = env::home_dir().unwrap_or_else(|| "/".into());
-    paths.extend(USER_LIBRARIES.iter().map(|folder| home.join(folder)));
-    let home = home.canonicalize().unwrap_or(home);
-    for list in LIBRARY_PATHS.iter().filter_map(env::var_os) {
-        // Java reads `lib/*` as every archive in `lib`.
-        let folders = env::split_paths(&list)
-            .filter(|path| path.is_absolute())
-            .filter_map(|path| {
-                let folder = if path.ends_with("*") {
-                    path.parent()?
-                } else {
-                    &path
-                };
-                folder.canonicalize().ok()
-            });
-        // The home folder itself holds keys and tokens.
-        paths.extend(folders.filter(|folder| !home.starts_with(folder)));
-    }
+    paths.extend(
+        USER_FOLDERS
+            .iter()
+            .chain(&[".rustup"])
+            .map(|folder| home.join(folder)),
+    );
+
     paths
 }
 

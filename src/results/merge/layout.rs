@@ -21,8 +21,10 @@ pub(super) fn union(all: &Runs) -> Result<Manifest, ResultsError> {
     merged.pass_at.sort_unstable();
     merged.pass_at.dedup();
     merged.repeat = manifests().map(|part| part.repeat).min().unwrap_or(1);
-    if manifests().any(|part| part.repeat != merged.repeat) { merged.warn([super::runs::UNLIKE_REPEATS.to_owned()]); }
-merged.measure = manifests().find_map(|part| part.measure);
+    if manifests().any(|part| part.repeat != merged.repeat) {
+        merged.warn([super::runs::UNLIKE_REPEATS.to_owned()]);
+    }
+    merged.measure = manifests().find_map(|part| part.measure);
     merged.clock = all.runs[0].manifest.clock;
     manifests().for_each(|part| merged.noise += part.noise);
     merged.solvers.clone_from(&all.solvers);

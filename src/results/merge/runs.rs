@@ -9,7 +9,8 @@ use crate::results::source::{Part, Source, SourceSolver};
 use crate::results::stored::Journal;
 use crate::results::{Difference, Manifest, ResultsError, Run, SolverInfo};
 
-pub(super) const UNLIKE_REPEATS: &str = "the merged runs differ in --repeat, so some rows sum up more attempts than others";
+pub(super) const UNLIKE_REPEATS: &str =
+    "the merged runs differ in --repeat, so some rows sum up more attempts than others";
 
 /// Runs to be merged. Shards of one run are one [`Run`], so that its manifest is held once.
 pub(crate) struct Runs {
@@ -52,8 +53,10 @@ impl Runs {
                 std::mem::swap(known, &mut manifest);
             }
             known.noise += manifest.noise;
-            if known.repeat != manifest.repeat { known.warn([UNLIKE_REPEATS.to_owned()]); }
-known.repeat = known.repeat.min(manifest.repeat);
+            if known.repeat != manifest.repeat {
+                known.warn([UNLIKE_REPEATS.to_owned()]);
+            }
+            known.repeat = known.repeat.min(manifest.repeat);
             known.warn(manifest.warnings);
             known.grader_answers.append(&mut manifest.grader_answers);
             journals.push(journal);

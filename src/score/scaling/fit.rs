@@ -291,19 +291,21 @@ mod tests {
     }
 
     #[test]
- fn scattered_steep_growth_is_not_given_its_plain_slope() {
-    let sizes = [(50.0, 3.6), (100.0, 4.7), (150.0, 15.7), (200.0, 116.0)];
-    let curve = sizes.map(|(size, ms): (f64, f64)| {
-        let mut times = LogTimes::default();
-        [0.2, 0.5, 1.0, 2.0, 5.0].iter().for_each(|factor| times.add(ms * factor));
-        (size, times)
-    });
-    let found = exponents(&[vec![curve.to_vec()]])[0];
-    assert!(found.is_none_or(|found| found.value > 3.0), "{found:?}");
- }
+    fn scattered_steep_growth_is_not_given_its_plain_slope() {
+        let sizes = [(50.0, 3.6), (100.0, 4.7), (150.0, 15.7), (200.0, 116.0)];
+        let curve = sizes.map(|(size, ms): (f64, f64)| {
+            let mut times = LogTimes::default();
+            [0.2, 0.5, 1.0, 2.0, 5.0]
+                .iter()
+                .for_each(|factor| times.add(ms * factor));
+            (size, times)
+        });
+        let found = exponents(&[vec![curve.to_vec()]])[0];
+        assert!(found.is_none_or(|found| found.value > 3.0), "{found:?}");
+    }
 
- #[test]
- fn two_sizes_need_the_start_up_time_from_another_parameter() {
+    #[test]
+    fn two_sizes_need_the_start_up_time_from_another_parameter() {
         let random = &mut ChaCha8Rng::seed_from_u64(1);
         let ms = |n: f64, m: f64| 20.0 + (n / 4e3).powi(2) * m;
         let by_n = Vec::from([1.0, 4.0].map(|m| curve(random, &SIZES, |n| ms(n, m))));

@@ -6,6 +6,9 @@ use std::rc::Rc;
 
 use serde_saphyr::granit_parser::{Event, Parser, ScalarKind, StructureStyle};
 
+/// A key of a map, and its value.
+type Entry = (Rc<Node>, Rc<Node>);
+
 const MAX_DEPTH: usize = 64;
 /// With every alias spelt out.
 const MAX_BYTES: usize = 64 << 20;
@@ -123,7 +126,7 @@ impl Open {
 }
 
 /// Pairs keys with values. The key `<<` merges in the entries of other maps.
-fn entries(items: &[Rc<Node>]) -> Result<Vec<(Rc<Node>, Rc<Node>)>, Mistake> {
+fn entries(items: &[Rc<Node>]) -> Result<Vec<Entry>, Mistake> {
     let (mut own, mut merged, mut keys) =
         (Vec::new(), Vec::new(), std::collections::HashSet::new());
     for [key, value] in items.as_chunks().0 {
@@ -180,7 +183,7 @@ impl Node {
         }
     }
 
-    pub(super) fn entries(&self) -> Result<&[(Rc<Self>, Rc<Self>)], Mistake> {
+    pub(super) fn entries(&self) -> Result<&[Entry], Mistake> {
         match &self.kind {
             Kind::Map(entries) => Ok(entries),
             _ if self.is_null() => Ok(&[]),
