@@ -295,7 +295,10 @@ def report(judgement: Judgement, feedback: Path, scoring: list[str]) -> int:
         return REJECT
     if mode == "pass" or (feedback / "nextpass.in").exists():
         return ACCEPT
-    earned, full = float(scoring[1]), None if scoring[2] == "none" else float(scoring[2])
+    earned, full = (
+        float(scoring[1]),
+        None if scoring[2] == "none" else float(scoring[2]),
+    )
     if mode == "score":
         earned *= score_of(judgement, full)
     elif full is not None:

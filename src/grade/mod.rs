@@ -258,6 +258,9 @@ impl Prepared<'_> {
         } else if done > 0 {
             control.notice(format!("resuming with {done} of {expected} results"));
         }
+        if done < expected {
+            report::forget_findings(folder.path())?;
+        }
         self.sources.keep(folder.path())?;
         let threads = grading.workers(request.jobs.map(usize::from), control);
         Ok(runner

@@ -148,6 +148,16 @@ pub(crate) fn write(
     })
 }
 
+/// Removes what `verify` found of a run whose rows are about to change.
+pub(crate) fn forget_findings(folder: &Path) -> std::io::Result<()> {
+    let path = folder.join(html::findings::FILE);
+    if path.exists() {
+        fs_err::remove_file(path)
+    } else {
+        Ok(())
+    }
+}
+
 /// Whether the run in `folder` has had its reports written.
 pub(crate) fn exist_in(folder: &Path) -> bool {
     folder.join(csv::RESULTS).exists()

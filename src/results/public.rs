@@ -9,6 +9,8 @@ use crate::model::{Group, Member};
 pub(crate) struct PublicCases {
     /// For each series, whether all its cases are.
     series: Vec<bool>,
+    /// For each series, whether its group says `public = false`.
+    hidden: Vec<bool>,
     /// For each series, which of `named` has the cases of its dataset and problem.
     trees: Vec<Option<usize>>,
     named: Vec<HashSet<String>>,
@@ -32,7 +34,7 @@ impl PublicCases {
                 },
             )));
         }
-        let (series, trees) = (manifest.series.iter())
+        let (series, (hidden, trees)) = (manifest.series.iter())
             .map(|series| {
                 let tree = (manifest.groups.iter()).position(|tree| {
                     tree.dataset == series.dataset && tree.problem == series.problem
@@ -42,14 +44,23 @@ impl PublicCases {
                 let is_among = |groups: &HashSet<_>| {
                     tree.is_some_and(|tree| groups.contains(&(tree, &series.group)))
                 };
-                (is_among(&groups) || is_sample && !is_among(&hidden), tree)
+                let is_hidden = is_among(&hidden);
+                (
+                    is_among(&groups) || is_sample && !is_hidden,
+                    (is_hidden, tree),
+                )
             })
             .unzip();
         Self {
             series,
+            hidden,
             trees,
             named,
         }
+    }
+
+    pub(crate) fn hides(&self, series: usize) -> bool {
+        self.hidden[series]
     }
 
     pub(crate) fn contains(&self, series: usize, case: &str) -> bool {

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use super::rounding::{Difference, MeanDifference};
 
-/// A version takes the lead only if it shares this many inputs with the leader, or all the leader's.
-const FEWEST_SHARED_INPUTS: usize = 5;
+/// A version with fewer inputs is a spot check, and takes the lead only if it has all the leader's.
+const FEWEST_INPUTS: usize = 5;
 
 /// The best of some versions that share inputs.
 struct Leader {
@@ -36,7 +36,7 @@ impl Leader {
         let mut leads = MeanDifference::default();
         self.shared(other).for_each(|lead| leads.add(lead));
         let lead = leads.mean().unwrap_or_default().value;
-        leads.count as usize >= FEWEST_SHARED_INPUTS.min(other.scores.len())
+        (self.scores.len() >= FEWEST_INPUTS || leads.count as usize == other.scores.len())
             && (lead > 0.0 || lead == 0.0 && self.scores.len() > other.scores.len())
     }
 }

@@ -48,6 +48,21 @@ pub(crate) fn class(
     Ok(found)
 }
 
+/// Gives a program the name of the folder in `class` that holds no other: that is its author's.
+fn name_after_folders(submissions: &mut [Submission], class: &Path) {
+    let top = |name: &str| name.split('/').next().unwrap_or_default().to_owned();
+    let mut counts = HashMap::<String, usize>::new();
+    for submission in submissions.iter() {
+        *counts.entry(top(&submission.name)).or_default() += 1;
+    }
+    for submission in submissions {
+        let mut folders = submission.source.ancestors().take_while(|it| *it != class);
+        if counts[&top(&submission.name)] == 1 && !folders.any(find::is_verdict) {
+            submission.name = top(&submission.name);
+        }
+    }
+}
+
 /// Reads the work of a class, and keeps what it unpacks for that.
 pub(super) struct Reader<'a> {
     pub languages: &'a Languages,
@@ -112,6 +127,7 @@ impl Reader<'_> {
             "these folders hold several programs, and each is graded alone",
             split.map(|folder| path.join(relative(&folder)).display().to_string()),
         );
+        name_after_folders(&mut found.submissions, &folder);
         for (name, entries) in named {
             uploads.push(upload(&name, &entries, languages));
         }

@@ -368,17 +368,19 @@ fn an_output_alone_cannot_be_judged() {
 }
 
 #[test]
-fn a_tester_that_the_problem_does_not_name_draws_a_warning() {
+fn a_tester_that_the_problem_does_not_name_is_refused() {
     let checker = r#"objective = "max"
 checker = { command = "sh judge", protocol = "score-line" }"#;
     let wrapper = WRAPPER.replace("python3", "sh");
-    for (definition, is_warned) in [(checker, true), (&wrapper, false)] {
+    for (definition, is_refused) in [(checker, true), (&wrapper, false)] {
         let dir = game(definition, "[ -x $1 ] && $1; echo Score = 1 >&2", &["1"]);
         dir.write("game/src/bin/tester.rs", "");
-        let ended = dir.run("run in --problem game -s true").exits(0);
+        let ended = dir
+            .run("run in --problem game -s true")
+            .exits(if is_refused { 2 } else { 0 });
         assert_eq!(
             ended.stderr.contains("secrets"),
-            is_warned,
+            is_refused,
             "{}",
             ended.stderr
         );

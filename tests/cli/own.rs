@@ -202,7 +202,7 @@ fn a_build_runs_once_for_each_state_of_the_sources() {
     // No two builds give the same bytes.
     dir.write(
         "own/build.sh",
-        "echo >> builds; cc -DBUILD=$$ -o check check.c",
+        "echo >> builds.log; cc -DBUILD=$$ -o check check.c",
     );
     dir.write(
         "own/check.c",
@@ -217,12 +217,12 @@ fn a_build_runs_once_for_each_state_of_the_sources() {
     for child in [0, 1, 2].map(start) {
         Finished::from(child.wait_with_output().unwrap()).exits(0);
     }
-    assert_eq!(calls(&dir, "own/builds"), 1);
+    assert_eq!(calls(&dir, "own/builds.log"), 1);
 
     let resume = || dir.run("run own -s true -o run0 --resume");
     std::fs::remove_file(dir.path("own/check")).unwrap();
     resume().exits(0);
-    assert_eq!(calls(&dir, "own/builds"), 2);
+    assert_eq!(calls(&dir, "own/builds.log"), 2);
     dir.write("own/check.c", "int main(void) { return 1; }");
     resume().exits(2).says("have changed");
     dir.run("check own own/1.in own/1.in").exits(1);

@@ -133,3 +133,24 @@ fn a_courses_folder_on_the_python_path_gives_its_modules_and_nothing_else() {
     Finished::from(command.env("PYTHONPATH", dir.path("")).output().unwrap()).exits(1);
     assert_eq!(verdicts(&dir), "RE AC AC AC");
 }
+
+#[test]
+fn a_folder_with_one_program_is_its_author_and_stays_one_row_in_a_merge() {
+    let dir = class();
+    for (problem, input) in [("sum", "1"), ("neg", "2")] {
+        dir.write(&format!("{problem}/{input}.in"), input);
+        dir.write(&format!("{problem}/{input}.ans"), input);
+        dir.write(&format!("for-{problem}/ann/{problem}.sh"), ECHO);
+        dir.write(&format!("for-{problem}/bo/{problem}.sh"), ECHO);
+        dir.run(&format!(
+            "run {problem} --submissions for-{problem} --out run-{problem}"
+        ))
+        .exits(0);
+    }
+    dir.run("report run-sum run-neg --out both").exits(0);
+    let grades = dir.rows("both/grades.csv");
+    assert_eq!(
+        [column(&grades, "solver"), column(&grades, "points")],
+        [["ann", "bo"], ["2", "2"]]
+    );
+}

@@ -143,7 +143,7 @@ fn the_page_of_the_history_shows_names_as_text() {
     let page = dir.read("reports/history.html");
     assert!(page.contains("&lt;b&gt;old") && !page.contains("<b>"));
     assert!(page.contains("href=\"a%22b%23"));
-    assert!(page.contains("cy=\"50.00%\"") && page.contains("cy=\"0.00%\""));
+    assert!(page.contains("old: 0.5000</title>") && page.contains("new: 1.0000</title>"));
 }
 
 #[test]

@@ -28,7 +28,10 @@ pub(super) struct Place {
 
 impl Place {
     pub(super) fn find(message: &str, answer: &str, output: &str) -> Option<Self> {
-        let (_, [line, wanted, found]) = MESSAGE.captures(message)?.extract();
+        let Some(parts) = MESSAGE.captures(message) else {
+            return Self::of_line(message, output);
+        };
+        let (_, [line, wanted, found]) = parts.extract();
         let number: usize = line.parse().ok()?;
         let line = match found {
             END => end(output),
@@ -59,9 +62,28 @@ impl Place {
             }
         };
         Some(Self {
-            line: output[..given.start].matches('\n').count() + 1,
+            line: if found == END {
+                number
+            } else {
+                output[..given.start].matches('\n').count() + 1
+            },
             given,
             expected,
+        })
+    }
+
+    /// For a checker that starts its own words with a line's number, as in `line 7: 5 is used twice`.
+    fn of_line(message: &str, output: &str) -> Option<Self> {
+        let line = message
+            .strip_prefix("line ")?
+            .split_once(':')?
+            .0
+            .parse()
+            .ok()?;
+        Some(Self {
+            line,
+            given: nth_line(output, line)?,
+            expected: None,
         })
     }
 }
@@ -164,6 +186,7 @@ mod tests {
                 "a\n[a  b]",
             ),
             ("line 1: expected a number, found `x`", "1 2", "3 [x]"),
+            ("line 2: 7 is used twice", "7\n8", "7\n[7]"),
         ];
         for (message, answer, output) in cases {
             let [plain_answer, plain_output] =

@@ -29,7 +29,7 @@ impl<'a> Public<'a> {
             for (glob, has_matched) in &mut self.globs {
                 let matches = glob.is_match(name) || glob.is_match(&series.group);
                 *has_matched |= matches;
-                is_public |= matches;
+                is_public |= matches && !self.cases.hides(rows[0].series);
             }
             is_public
         })

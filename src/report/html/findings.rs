@@ -77,7 +77,7 @@ pub(super) fn section(findings: &Json, manifest: &Manifest, shift: Shift) -> Val
 
     let mut lists = vec![
         (
-            "Wrong submissions that no case catches".to_owned(),
+            "Wrong submissions that no case catches in the way expected".to_owned(),
             survivors.collect(),
         ),
         ("Cases with the same input".to_owned(), duplicates.collect()),
