@@ -52,6 +52,9 @@ impl Config {
             found.submissions.append(&mut known);
             found.sort();
         }
+        if let [problem] = problems[..] {
+            found.name_after_folders(problem.name());
+        }
         let skipped = contestants::skipped(&found);
         (found.warnings.into_iter().chain(skipped)).for_each(&mut *warn);
         if found.submissions.is_empty() {

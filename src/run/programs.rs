@@ -52,6 +52,7 @@ impl Grading {
             .as_deref()
             .map(Include::read)
             .transpose()?;
+        (include.iter()).try_for_each(|all| all.check_folders(&named, &languages))?;
 
         let mut solvers = Vec::new();
         let mut columns = vec![Vec::new(); problems.len()];

@@ -33,6 +33,8 @@ pub(crate) struct Contestant<'a> {
     pub(crate) late: bool,
     /// Whether they handed in any file at all.
     pub(crate) has_files: bool,
+    /// Whether one of their programs belongs to no problem.
+    pub(crate) has_ungraded: bool,
     /// From 1. Equals share a rank, and what is undecided counts as nothing.
     pub(crate) rank: Option<usize>,
     /// None if any problem's are.
@@ -113,12 +115,17 @@ impl<'a> Overall<'a> {
                     id: solver.id.as_deref(),
                     late: solver.late,
                     has_files: false,
+                    has_ungraded: false,
                     rank: None,
                     points: None,
                     max_points: grade.max_points,
                     problems: vec![untried; manifest.problems.len()],
                 });
             }
+            contestants[place].has_ungraded |= solver
+                .notes
+                .iter()
+                .any(|note| note.contains(crate::submission::NOT_GRADED));
             contestants[place].has_files |= !solver.files.is_empty();
             owners.push(place);
         }

@@ -109,6 +109,15 @@ impl Submission {
         };
         match built {
             Ok(built) => Ok(Ok(built)),
+            Err(Failure::NotBuilt(NotBuilt::Refused(error))) => {
+                let secrets = self
+                    .confidential
+                    .iter()
+                    .flat_map(|path| files::read_text(path));
+                Ok(Err(NotBuilt::Refused(
+                    secrets.fold(error, |error, source| error.without_lines_of(&source)),
+                )))
+            }
             Err(Failure::NotBuilt(why)) => Ok(Err(why)),
             Err(Failure::Harness(error)) => Err(error),
         }

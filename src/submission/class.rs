@@ -48,17 +48,22 @@ pub(crate) fn class(
     Ok(found)
 }
 
-/// Gives a program the name of the folder in `class` that holds no other: that is its author's.
-fn name_after_folders(submissions: &mut [Submission], class: &Path) {
-    let top = |name: &str| name.split('/').next().unwrap_or_default().to_owned();
-    let mut counts = HashMap::<String, usize>::new();
-    for submission in submissions.iter() {
-        *counts.entry(top(&submission.name)).or_default() += 1;
-    }
-    for submission in submissions {
-        let mut folders = submission.source.ancestors().take_while(|it| *it != class);
-        if counts[&top(&submission.name)] == 1 && !folders.any(find::is_verdict) {
-            submission.name = top(&submission.name);
+impl Found {
+    /// Makes `ann/sum` into `ann`, where `sum` is the `problem` and `ann/` holds no other program.
+    pub(crate) fn name_after_folders(&mut self, problem: &str) {
+        let top = |name: &str| name.split('/').next().unwrap_or_default().to_owned();
+        let mut counts = HashMap::<String, usize>::new();
+        for submission in &self.submissions {
+            *counts.entry(top(&submission.name)).or_default() += 1;
+        }
+        for Submission { name, .. } in &mut self.submissions {
+            if let Some((author, own)) = name.split_once('/')
+                && own.eq_ignore_ascii_case(problem)
+                && counts[author] == 1
+                && !find::is_verdict(author.as_ref())
+            {
+                *name = top(name);
+            }
         }
     }
 }
@@ -127,7 +132,6 @@ impl Reader<'_> {
             "these folders hold several programs, and each is graded alone",
             split.map(|folder| path.join(relative(&folder)).display().to_string()),
         );
-        name_after_folders(&mut found.submissions, &folder);
         for (name, entries) in named {
             uploads.push(upload(&name, &entries, languages));
         }

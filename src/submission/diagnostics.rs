@@ -1,5 +1,6 @@
 //! Finds the first error in a compiler's output.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -34,6 +35,28 @@ pub(crate) struct CompileError {
 }
 
 impl CompileError {
+    /// Leaves out the lines of `source` that the compiler quotes, with or without their numbers.
+    pub(super) fn without_lines_of(self, source: &str) -> Self {
+        let secret =
+            HashSet::<_>::from_iter(source.lines().map(|line| line.replace([' ', '\t'], "")));
+        let shown = self.output.lines().map(|line| {
+            let quoted = line
+                .split_once(" | ")
+                .filter(|(number, _)| number.trim().parse::<u32>().is_ok());
+            let code = quoted
+                .map_or(line, |(_, code)| code)
+                .replace([' ', '\t'], "");
+            match !code.is_empty() && secret.contains(&code) {
+                true => "    [a line of the teacher's file]",
+                false => line,
+            }
+        });
+        Self {
+            output: Vec::from_iter(shown).join("\n"),
+            ..self
+        }
+    }
+
     pub(crate) fn new(output: &str) -> Self {
         let output = output.trim_end();
         let error = (SEVERITY.captures_iter(output)).find(|line| line.name("error").is_some());

@@ -253,9 +253,13 @@ pub(super) fn of_files(
         let kind = Kind::Unclear(format!("it is larger than {}", Size(MAX_BYTES)));
         return Some(Submission::new(source, Vec::new(), kind));
     }
-    if files.iter().any(entry::is_recipe)
-        && (is_jurys || !files.iter().any(|file| is_top_main(file, languages)))
-    {
+    // A student's lone `run` script is one more way to start their sources.
+    let is_aid = || {
+        files.iter().any(|file| is_top_main(file, languages))
+            || !files.iter().any(|file| file.name == Path::new("build"))
+                && files.iter().any(|file| !languages.of(file).is_empty())
+    };
+    if files.iter().any(entry::is_recipe) && (is_jurys || !is_aid()) {
         return Some(Submission::new(source, files, Kind::Scripted));
     }
     let sources = Sources::in_any(&files, languages);

@@ -1,7 +1,7 @@
 //! What a teacher adds to every submission: files, and arguments for the compiler. A mistake in
 //! those is the teacher's, and must not become a student's `CE`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
@@ -39,6 +39,32 @@ impl Include {
             None if files.is_empty() => Err(SubmissionError::NothingToInclude(folder.into())),
             None => Ok(Self { files }),
         }
+    }
+
+    /// Refuses a folder whose name is a slip for a problem's: that problem would lack its files.
+    pub fn check_folders(
+        &self,
+        problems: &Problems,
+        languages: &Languages,
+    ) -> Result<(), SubmissionError> {
+        let folders = BTreeSet::from_iter(self.files.iter().filter_map(top_folder));
+        let is_unknown = |name: &&String| {
+            problems.of_name(name).is_none()
+                && !name.ends_with(|it: char| it.is_ascii_digit())
+                && languages.named(name).is_none()
+        };
+        for folder in folders.iter().filter(is_unknown) {
+            let mut lacking = problems.all.iter().filter(|it| !folders.contains(&it.name));
+            if let Some(problem) =
+                lacking.find(|it| it.name.len() > 3 && strsim::osa_distance(&it.name, folder) == 1)
+            {
+                return Err(SubmissionError::MisspeltFolder {
+                    folder: folder.clone(),
+                    problem: problem.name.clone(),
+                });
+            }
+        }
+        Ok(())
     }
 
     /// The same files, as they are for one of the `problems`.
@@ -97,6 +123,8 @@ impl Include {
             _ => return,
         };
         let included = self.for_language(language.as_deref(), languages);
+        let sources = included.iter().filter(|file| languages.is_program(file));
+        submission.confidential = sources.map(|file| file.path.clone()).collect();
         let all = submission.files.drain(..).chain(included.clone());
         let by_name = BTreeMap::from_iter(all.map(|file| (file.name.clone(), file)));
         submission.files = by_name.into_values().collect();

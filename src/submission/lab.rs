@@ -29,7 +29,14 @@ impl Reader<'_> {
             (problems.of_name(&stem(entry))).filter(|it| it.only().is_some() && !is_students)
         };
         let is_flat = |entry: &&PathBuf| {
-            named(entry).is_some_and(|it| it.fit > Fit::Number && !it.rest.is_empty())
+            named(entry).is_some_and(|own| {
+                // `Max Li/` with a `min.c` is a contestant's folder, though `max` is a problem.
+                let inner = files::list(entry).unwrap_or_default();
+                let mut inner = inner.iter().filter_map(|path| problems.of_file(path));
+                own.fit > Fit::Number
+                    && !own.rest.is_empty()
+                    && !inner.any(|it| it.fit == Fit::Exact && it.problems != own.problems)
+            })
         };
         // A lone `Max Lee/` is not Lee's program for the problem `max`.
         let are_bundles_flat = entries.iter().filter(is_flat).count() * 2 > entries.len();

@@ -1,6 +1,6 @@
 //! Tells which problem a file or a folder is named after, as people type such names.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -92,6 +92,22 @@ impl Problems {
         self.of_name(&path.file_stem().filter(|_| !is_default)?.to_string_lossy())
     }
 
+    /// The one problem whose name starts with all of a file's, as `digits` does with `digit.c`.
+    pub(super) fn cut_short(&self, path: &Path) -> Option<Match> {
+        const FEWEST_LETTERS: usize = 4;
+        let start = key(&words(&path.file_stem()?.to_string_lossy()).1);
+        let longer = self
+            .by_key
+            .iter()
+            .filter(|(name, _)| start.len() >= FEWEST_LETTERS && name.starts_with(&start));
+        let problems = BTreeSet::from_iter(longer.flat_map(|(_, problems)| problems.clone()));
+        (problems.len() == 1).then(|| Match {
+            fit: Fit::Abbreviation,
+            problems: Vec::from_iter(problems),
+            rest: String::new(),
+        })
+    }
+
     pub(super) fn of_name(&self, name: &str) -> Option<Match> {
         let name = String::from_iter(name.nfc());
         let (places, words) = words(&name);
@@ -169,6 +185,8 @@ fn fit_by_number(words: &[String], at: usize, own: &[String]) -> Option<(Fit, Ra
     };
     let is_alike = |own: &String| own.starts_with(word) || word.starts_with(own);
     let fit = match own[..own_at].last() {
+        // In `2.1`, either number may be the exercise's.
+        _ if is_number(word) && at == 1 => return Some((Fit::Number, at..end)),
         _ if is_number(word) => return None,
         Some(own) if is_alike(own) => Fit::Abbreviation,
         _ if GENERIC.iter().any(|full| full.starts_with(word)) => Fit::Number,

@@ -38,6 +38,7 @@ pub(crate) use languages::Languages;
 pub(crate) use matching::{NamedProblem, Problems};
 pub(crate) use package::{Hints, at_with};
 pub(crate) use roster::{Roster, RosterError};
+pub(crate) use split::NOT_GRADED;
 
 use crate::archive::ArchiveError;
 use crate::files;
@@ -69,6 +70,8 @@ pub(crate) struct Submission {
     constants: Option<BTreeMap<String, String>>,
     /// The files in which no constant is put.
     verbatim: Vec<PathBuf>,
+    /// The teacher's sources among its files. They may hold hidden tests, so no error quotes them.
+    confidential: Vec<PathBuf>,
     /// Keeps the files that were unpacked for it.
     _unpacked: Option<Arc<Scratch>>,
 }
@@ -127,6 +130,7 @@ impl Submission {
             files,
             constants: None,
             verbatim: Vec::new(),
+            confidential: Vec::new(),
             _unpacked: None,
         };
         submission.with_kind(kind)
@@ -357,6 +361,8 @@ pub(crate) enum SubmissionError {
     NoProgram(PathBuf),
     #[error("--include {} holds no files", .0.display())]
     NothingToInclude(PathBuf),
+    #[error("--include has a folder `{folder}`, and no such problem: is it meant for `{problem}`?")]
+    MisspeltFolder { folder: String, problem: String },
     #[error("--compiler-args `{0}`: {1}")]
     CompilerArgs(String, String),
     #[error("{flag} keeps the submissions in {language} from building, so none was graded:\n{}", crate::plain::lines(.output))]

@@ -9,6 +9,9 @@ use super::uses::{self, Source};
 use super::{Kind, Languages, Submission, download, entry, find, upload};
 use crate::plain;
 
+/// What every note of a program that belongs to no problem says.
+pub(crate) const NOT_GRADED: &str = "not graded";
+
 /// Whose a file is, by its own name and those of the folders above it.
 enum Owner {
     /// With how many leading parts of the file's name are the problem's folder and those above it.
@@ -93,7 +96,7 @@ pub(super) fn by_problem(
     for name in loose.iter().map(|file| &file.name) {
         match doubts.get(name) {
             Some(all) => submission.notes.push(format!(
-                "{} was not graded, as it could be for {}",
+                "{} was {NOT_GRADED}, as it could be for {}",
                 name.display(),
                 problems.names(all).join(" or ")
             )),
@@ -102,7 +105,7 @@ pub(super) fn by_problem(
     }
     if !strays.is_empty() {
         let names = plain::some_of(&strays);
-        (submission.notes).push(format!("not graded, as named after no problem: {names}"));
+        (submission.notes).push(format!("{NOT_GRADED}, as named after no problem: {names}"));
     }
     submission
 }
@@ -120,6 +123,28 @@ fn owner(file: &SourceFile, all: &[SourceFile], problems: &Problems) -> Owner {
         // The names of tries are often numbers.
         true => matches.truncate(1),
         false => matches.extend(problems.of_file(&file.name).map(|own| (own, 0))),
+    }
+    let named = || {
+        all.iter()
+            .filter_map(|other| problems.of_file(&other.name)?.only())
+    };
+    match &matches[..] {
+        // A helper may have such a name too, so it counts only where the problem has no other file.
+        [] => matches.extend(
+            problems
+                .cut_short(&file.name)
+                .filter(|it| !named().any(|other| it.only() == Some(other)))
+                .map(|own| (own, 0)),
+        ),
+        // `Exercise 2/` is the whole sheet if it holds all the work, as `task1.c` and `task2.c`.
+        [(outer, 1), (own, 0)]
+            if outer.fit < Fit::Exact
+                && all.iter().all(|other| other.name.starts_with(folder))
+                && named().any(|other| own.only() != Some(other)) =>
+        {
+            drop(matches.remove(0))
+        }
+        _ => {}
     }
     let fit = matches.iter().map(|(it, _)| it.fit).max();
     let best = matches.iter().filter(|(it, _)| Some(it.fit) == fit);

@@ -73,7 +73,7 @@ fn programs_are_matched_to_problems_as_people_name_them() {
         "evening/fay: WA MISSING MISSING",
     ];
     assert_eq!(table(&dir), expected);
-    dir.run("report run --feedback back");
+    dir.run("report run --feedback back").exits(1);
     assert!(dir.read("back/bob/feedback.txt").contains("ex30.sh"));
 }
 
@@ -321,4 +321,80 @@ fn a_teachers_mistake_is_no_students_ce() {
     refused("--include given", "prinft");
     dir.write("given/course.h", "int solve(int) oops\n");
     refused("--include given", "course.h");
+}
+
+#[test]
+fn the_number_of_a_sheet_is_not_taken_for_the_exercise() {
+    let dir = lab(&[
+        ("ann/Exercise 2/task1.sh", 1),
+        ("ann/Exercise 2/task2.sh", 2),
+        ("bo/2.1.sh", 1),
+        ("bo/2.2.sh", 2),
+    ]);
+    run(&dir, "")
+        .exits(1)
+        .says("2.1.sh was not graded, as it could be for ex01 or ex02");
+    let rows = dir.rows("run/grades.csv");
+    assert_eq!(crate::common::column(&rows, "points"), ["4", "2"]);
+}
+
+#[test]
+fn a_first_name_is_no_problem_and_unmatched_work_gets_no_grade() {
+    let dir = TestDir::new();
+    for (problem, number) in [("max", 1), ("min", 2), ("digits", 3)] {
+        dir.write(&format!("{problem}/1.in"), "1");
+        dir.write(&format!("{problem}/1.ans"), number.to_string());
+        let file = problem.trim_end_matches('s');
+        dir.write(&format!("class/Max Li/{file}.sh"), solver(0));
+        dir.write(&format!("class/Min Li/{file}.sh"), solver(number));
+    }
+    dir.write("class/Sam Oh/first.sh", solver(1));
+    dir.write("sheet.csv", "Name,Grade\nMax Li,\nMin Li,\nSam Oh,\n");
+    dir.run("run max min digits --submissions class -o run")
+        .exits(1);
+    dir.run("report run --gradebook sheet.csv")
+        .says("so left as they were: Sam Oh");
+    let rows = dir.rows("run/gradebook.csv");
+    let grades = rows.iter().map(|row| row["Grade"].parse::<f64>().ok());
+    assert_eq!(Vec::from_iter(grades), [Some(0.0), Some(3.0), None]);
+
+    dir.write("include/digist/table.txt", "");
+    dir.run("run max min digits --submissions class --include include")
+        .exits(2)
+        .says("`digist`");
+}
+
+#[test]
+fn no_error_quotes_the_teachers_driver_and_no_run_script_hides_a_solution() {
+    let dir = lab(&[]);
+    dir.write(
+        "include/main.c",
+        "#include \"f.h\"\nint main(void) {\n\treturn f(31337, 42);\n}\n",
+    );
+    for (student, parameters) in [("ann", "int a"), ("bo", "int a, int b")] {
+        dir.write(
+            &format!("class/{student}_1_assignsubmission_file/f.h"),
+            format!("int f({parameters});"),
+        );
+        dir.write(
+            &format!("class/{student}_1_assignsubmission_file/f.c"),
+            format!("#include \"f.h\"\nint f({parameters}) {{ return 0; }}"),
+        );
+    }
+    dir.run("run tests/ex01 --submissions class --include include -o run")
+        .exits(1);
+    dir.run("report run --feedback back").exits(1);
+    let feedback = dir.read("back/ann/feedback.txt");
+    assert!(
+        feedback.contains("too many arguments") && !feedback.contains("31337"),
+        "{feedback}"
+    );
+
+    dir.write(
+        "other/Cy_1_assignsubmission_file/run",
+        "#!/bin/sh\ncat my-own-test",
+    );
+    dir.write("other/Cy_1_assignsubmission_file/work.py", "print(input())");
+    dir.run("run tests/ex01 --submissions other -o second")
+        .exits(0);
 }

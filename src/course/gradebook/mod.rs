@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::late::Lateness;
+use crate::model::Verdict;
 use crate::score::Overall;
 use crate::submission::roster::{Author, Owner, Roster, RosterError, number};
 use crate::{files, plain};
@@ -43,6 +44,8 @@ enum Remark {
     MayBeInTeam,
     MayBeStranger,
     Undecided,
+    Unmatched,
+    PartlyUnmatched,
     Draft,
     Marked,
     Changed,
@@ -61,6 +64,12 @@ impl Remark {
                 "may have handed in work under another name, so left as they were"
             }
             Self::Undecided => "not fully judged (--resume finishes the run), so left as they were",
+            Self::Unmatched => {
+                "named no program after a problem (rename them, and --regrade), so left as they were"
+            }
+            Self::PartlyUnmatched => {
+                "lack a problem, and have a program that is named after none and was not graded"
+            }
             Self::Draft => "have only a draft, which is no submission, so left as they were",
             Self::Marked => "marked in the gradebook, so left as they were",
             Self::Changed => "had another grade",
@@ -115,6 +124,17 @@ pub(crate) fn write(
             remark(Remark::Undecided, name);
             continue;
         };
+        if contestant.has_ungraded && !contestant.has_program() {
+            remark(Remark::Unmatched, name);
+            continue;
+        } else if contestant.has_ungraded
+            && contestant
+                .problems
+                .iter()
+                .any(|it| it.verdict == Some(Verdict::Missing))
+        {
+            remark(Remark::PartlyUnmatched, name.clone());
+        }
         let points = points - lateness.deduction(contestant.name, points);
         let was = record.cell(sheet.column);
         let old_grade = number(&was).map(|(grade, _)| grade);
