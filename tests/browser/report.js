@@ -381,7 +381,7 @@ describe("every kind of page, for every reader", () => {
     "the report": ["tuning", "report.html", /of 120 results accepted.*Showing 50 of 120/s],
     "a timing report": ["timing", "report.html", /median of 2 attempts.*virtual best.*log-log/s],
     "verify's page": ["verified", "report.html", /Not sound: 1 fault.*lucky.*Slowest accepted.*same input/s],
-    "the history": ["reports", "history.html", /3 versions.*add, the newest.*<b>multiply<\/b>/s],
+    "the history": ["versions", "reports/history.html", /3 versions.*add, the newest.*<b>multiply<\/b>/s],
     "a student's feedback": ["back", "times/feedback.html", /times.*expected/is],
   };
   async function seriousFindings(page) {

@@ -107,13 +107,14 @@ function giveFeedback(dir) {
   dir.run("report", "graded", "--feedback", "back");
 }
 
-/** Three versions, the last of them made after the page was. */
+/** Three versions, the last of them made after the page was. They have a `reports/` that no other test adds to. */
 function makeHistory(dir) {
   writeSums(dir);
-  const version = (note, sum) => dir.run("run", "sums", "--note", note, "--solver", `sh -c 'read a b; echo $((${sum}))'`);
+  fs.mkdirSync(dir.at("versions"));
+  const version = (note, sum) => dir.runIn("versions", "run", "../sums", "--note", note, "--solver", `sh -c 'read a b; echo $((${sum}))'`);
   version("a first try, with a note that is long enough to wrap on a phone", "0");
   version("<b>multiply</b>", "a * b");
-  dir.run("history");
+  dir.runIn("versions", "history");
   version("add", "a + b");
 }
 
@@ -127,7 +128,7 @@ export const RUNS = {
   timing: time,
   verified: verify,
   back: giveFeedback,
-  reports: makeHistory,
+  versions: makeHistory,
 };
 
 /** The rows of a CSV file that has no quotes, by its headings. */

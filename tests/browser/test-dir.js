@@ -63,8 +63,8 @@ export async function openTestDir(binary) {
 
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "gradebench-browser-"));
   const at = (name) => path.join(folder, name);
-  function execute(program, args) {
-    const { status, stdout, stderr, error } = spawnSync(program, args, { cwd: folder, encoding: "utf8" });
+  function execute(program, args, cwd = folder) {
+    const { status, stdout, stderr, error } = spawnSync(program, args, { cwd, encoding: "utf8" });
     if (status !== 0 && status !== 1) throw error ?? new Error(stderr);
     return stdout;
   }
@@ -79,6 +79,7 @@ export async function openTestDir(binary) {
 
     /** Runs gradebench, which must get its job done, and gives its output. */
     run: (...args) => execute(path.resolve(binary), args),
+    runIn: (name, ...args) => execute(path.resolve(binary), args, at(name)),
     shell: (command) => execute("sh", ["-c", command]),
 
     /** `faults` gathers all that reaches the console, and every request that leaves the run's folder. */
