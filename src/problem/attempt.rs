@@ -233,7 +233,7 @@ impl<'a> Attempt<'a> {
             Fault::Time { .. } | Fault::Wall { .. } => Verdict::TimeLimit,
             Fault::Memory { .. } => Verdict::MemoryLimit,
             Fault::Output { .. } => Verdict::OutputLimit,
-            Fault::NeedsMount => Verdict::JudgeError,
+            Fault::Withheld(_) => Verdict::JudgeError,
             _ => Verdict::RuntimeError,
         };
         match fault {

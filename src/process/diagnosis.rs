@@ -6,7 +6,7 @@ use regex::bytes::{Regex, RegexSet};
 
 /// What a JVM prints about the options that we give it, and what the sandbox's mounts put before
 /// the real path of a program under `/tmp`.
-const OUR_TRACES: &str = r"(?m-u)^Picked up JAVA_TOOL_OPTIONS.*\n?|/proc/fs(/tmp/|/dev/shm/)";
+const OUR_TRACES: &str = r"(?m-u)^Picked up JAVA_TOOL_OPTIONS.*\n?|/sys/dev/root(/tmp/|/dev/shm/)";
 
 /// Runtimes end their programs with these when a request for memory fails.
 const OUT_OF_MEMORY: &[&str] = &[

@@ -44,9 +44,11 @@ pub(crate) struct Dialogue {
 
 impl Dialogue {
     /// The solver's fault, if that decides the case; otherwise the judge's answer does. A judge
-    /// that has not `accepted` overrules a fault if it was first.
+    /// that has not `accepted` overrules a fault if it was first, unless that is the sandbox's.
     pub fn solver_fault(&self, accepted: bool) -> Option<&Fault> {
-        (self.solver.fault.as_ref()).filter(|_| accepted || self.first == Side::Solver)
+        (self.solver.fault.as_ref()).filter(|fault| {
+            accepted || self.first == Side::Solver || matches!(fault, Fault::Withheld(_))
+        })
     }
 }
 

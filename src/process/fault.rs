@@ -51,9 +51,32 @@ pub(crate) enum Fault {
     Disk,
     /// It killed its launcher each time, so nothing was measured.
     LauncherKilled,
-    /// It used its private `/tmp` in a way that only a mount could serve. That is not its fault.
-    NeedsMount,
+    /// It asked for something that the sandbox cannot give. That is not its fault.
+    Withheld(Withheld),
 }
+
+/// What an ordinary judge would give a program, and the sandbox cannot.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub(crate) enum Withheld {
+    #[error("enter /tmp or run a file there, {NO_NAMESPACES}")]
+    Mount,
+    #[error("offer System V IPC or message queues, {NO_NAMESPACES}")]
+    Ipc,
+    #[error(
+        "offer more than {} of System V IPC: add --no-sandbox",
+        ByteSize(MAX_FILE_BYTES)
+    )]
+    MoreIpc,
+    #[error("open a terminal that another process holds, {NO_NAMESPACES}")]
+    Terminal,
+    #[error("watch files, or offer datagram sockets: add --no-sandbox")]
+    Call,
+    #[error("allow one of its system calls, such as those of a 32-bit program: add --no-sandbox")]
+    Filtered,
+}
+
+const NO_NAMESPACES: &str =
+    "since this machine denies user namespaces: allow them, or add --no-sandbox";
 
 impl Fault {
     /// The flag that raises the limit.
@@ -121,10 +144,7 @@ impl fmt::Display for Fault {
                 "kept more than {MAX_FILES} files or {} in its scratch folder",
                 ByteSize(MAX_FILE_BYTES),
             ),
-            Self::NeedsMount => f.write_str(
-                "the sandbox cannot enter /tmp or run a file there, since this machine denies \
-                 user namespaces: allow them, or add --no-sandbox",
-            ),
+            Self::Withheld(what) => write!(f, "the sandbox cannot {what}"),
             Self::Disk => f.write_str("filled the disk of its scratch folder"),
             Self::LauncherKilled => f.write_str("the process that measured it was killed"),
         }

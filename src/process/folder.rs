@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs::{self, DirBuilder, Permissions};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, UNIX_EPOCH};
 use std::{io, mem};
 
 use walkdir::WalkDir;
@@ -13,6 +15,8 @@ use walkdir::WalkDir;
 use super::fault::{MAX_FILE_BYTES, MAX_FILES};
 
 const PRIVATE: u32 = 0o700;
+/// A folder is given this time of change, which any change to its entries then replaces.
+const MARK: Duration = Duration::from_secs(1_000_000_000);
 const MAX_NAMED_FILES: usize = 5;
 /// A disk with less room counts as full, since some refuse a write before their last block is used.
 const FULL_BYTES: u64 = 64 << 10;
@@ -25,9 +29,11 @@ impl TempFolder {
     /// No name is ever used twice. Random names would be: forked launchers draw the same ones.
     pub fn within(root: &Path) -> io::Result<Self> {
         static MADE: AtomicU64 = AtomicU64::new(0);
+        // Asked for once, since every launcher is process 1 once it has entered its namespaces.
+        static OWNER: LazyLock<u32> = LazyLock::new(std::process::id);
         loop {
             let number = MADE.fetch_add(1, Ordering::Relaxed);
-            let folder = root.join(format!("{}-{number}", std::process::id()));
+            let folder = root.join(format!("{}-{number}", *OWNER));
             match DirBuilder::new().mode(PRIVATE).create(&folder) {
                 Ok(()) => return Ok(Self(folder)),
                 // A solver that is not sandboxed can write here.
@@ -44,11 +50,32 @@ impl TempFolder {
         &self.0
     }
 
-    /// Whether it is still as it was made.
+    /// Lets [`Self::is_unchanged`] tell from now on, which is quicker than listing it.
+    pub fn mark(&self) {
+        let _ = File::open(&self.0).and_then(|folder| folder.set_modified(UNIX_EPOCH + MARK));
+    }
+
+    /// Whether it is known to be as it was when it was marked.
+    pub fn is_unchanged(&self) -> bool {
+        (self.private_metadata()).is_some_and(|it| it.modified().ok() == Some(UNIX_EPOCH + MARK))
+    }
+
+    /// Whether it is as it was made, so that it can serve again.
     pub fn is_untouched(&self) -> bool {
-        fs::symlink_metadata(&self.0)
-            .is_ok_and(|folder| folder.is_dir() && folder.mode() & 0o777 == PRIVATE)
-            && fs::read_dir(&self.0).is_ok_and(|mut entries| entries.next().is_none())
+        if self.is_unchanged() {
+            return true;
+        }
+        let is_empty = self.private_metadata().is_some()
+            && fs::read_dir(&self.0).is_ok_and(|mut entries| entries.next().is_none());
+        if is_empty {
+            self.mark();
+        }
+        is_empty
+    }
+
+    fn private_metadata(&self) -> Option<fs::Metadata> {
+        let metadata = fs::symlink_metadata(&self.0).ok()?;
+        (metadata.is_dir() && metadata.mode() & 0o777 == PRIVATE).then_some(metadata)
     }
 
     /// The names of a few of its files, other than those `given`.

@@ -16,7 +16,7 @@ use std::thread;
 
 use super::client;
 use super::error::ProcessError;
-use super::fault::Fault;
+use super::fault::{Fault, Withheld};
 use super::job::{Job, Outcome};
 use super::wire::{self, Course, Link, Reply, Report, Request, Role};
 use super::{backend, diagnosis, environment, folder};
@@ -199,7 +199,9 @@ impl<'a> Running<'a> {
             link.stdin.set_len(0)?;
             link.stdout.set_len(0)?;
         }
-        lock(&IDLE).entry(kind(self.job)).or_default().push(link);
+        if !report.is_spent {
+            lock(&IDLE).entry(kind(self.job)).or_default().push(link);
+        }
         Ok(interpret(&self.request, report, stdout))
     }
 }
@@ -247,6 +249,11 @@ fn interpret(request: &Request, mut report: Report, mut stdout: Vec<u8>) -> Fini
         || (symptoms.java_out_of_memory && (has_crashed || report.fault.is_none()))
         || (report.fault == Some(Fault::Signal(libc::SIGSEGV))
             && backend::outgrows_the_machine(request.executable.as_ref()));
+    // The filter ends a process with this signal, which a shell reports as an exit code.
+    let is_filtered = [Fault::Signal(libc::SIGSYS), Fault::Exit(128 + libc::SIGSYS)].map(Some);
+    if request.readable.is_some() && is_filtered.contains(&report.fault) {
+        report.fault = Some(Fault::Withheld(Withheld::Filtered));
+    }
     // A compiler's output quotes the source, which may say anything.
     if ran_out_of_memory && !is_merged {
         report.fault = Some(Fault::Memory {

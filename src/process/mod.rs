@@ -9,7 +9,7 @@
 //! end it if we were killed. So the *keeper*, a fresh copy of this binary in a session of its own,
 //! forks a small *launcher* for each job that runs at once, and launchers are used again. The
 //! keeper outlives us by just long enough to end every process and remove every scratch file. On
-//! Linux each launcher also has a *starter*, which only makes its processes; see `linux::spawn`.
+//! Linux each launcher also has a *starter*, which only makes its processes; see `linux::starter`.
 //!
 //! | modules | role |
 //! |---|---|

@@ -13,6 +13,8 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Resource, Rlimit};
 use serde::{Deserialize, Serialize};
 
+use super::fault::Withheld;
+
 /// The unit of `ru_maxrss`, in bytes; see getrusage(2) on each system.
 const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") {
     1
@@ -25,7 +27,6 @@ const MAX_SIGNAL: c_int = 128;
 const KILL_PATIENCE: Duration = Duration::from_secs(10);
 
 /// What a launcher adds to a request.
-#[derive(Serialize, Deserialize)]
 pub(super) struct Plan {
     /// Each as `NAME=VALUE`, beside those that every program inherits.
     pub variables: Vec<CString>,
@@ -41,6 +42,14 @@ pub(super) struct Started {
     pub setup_cpu: Duration,
     /// The least that its peak memory will show.
     pub inherited_memory: u64,
+}
+
+/// What the sandbox saw of a job.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Aftermath {
+    pub withheld: Option<Withheld>,
+    /// Whether it may have left objects in the launcher's namespaces, where the next job would see them.
+    pub left_objects: bool,
 }
 
 /// The files and folders that a sandboxed program may read.
@@ -103,7 +112,8 @@ pub(super) fn allowed_stack(wanted: u64) -> u64 {
 
 /// Sets the size of the stack as far as is allowed, and unblocks every signal. For a child that is
 /// about to become a program; it does not allocate.
-pub(super) fn prepare_child(stack_bytes: u64) -> io::Result<()> {
+#[inline]
+pub(super) fn prepare_child(stack_bytes: u64) -> rustix::io::Result<()> {
     let maximum = rustix::process::getrlimit(Resource::Stack).maximum;
     let current = Some(stack_bytes.min(maximum.unwrap_or(u64::MAX)));
     rustix::process::setrlimit(Resource::Stack, Rlimit { current, maximum })?;
@@ -112,6 +122,7 @@ pub(super) fn prepare_child(stack_bytes: u64) -> io::Result<()> {
     Ok(())
 }
 
+#[inline]
 pub(super) fn signal_set(signals: &[c_int]) -> libc::sigset_t {
     // SAFETY: the set is emptied before it is read.
     unsafe {
@@ -163,6 +174,7 @@ pub(super) fn fork() -> io::Result<Option<Pid>> {
 }
 
 /// The most resident memory that this process has had, in bytes.
+#[inline]
 pub(super) fn own_peak_memory() -> u64 {
     // SAFETY: `rusage` is plain numbers, and the pointer is to a local.
     unsafe {
@@ -211,13 +223,18 @@ pub(super) fn try_wait(child: Option<Pid>) -> Waited {
     let Some(pid) = Pid::from_raw(pid).filter(|_| status.stopped_signal().is_none()) else {
         return Waited::Running;
     };
-    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+
     Waited::Ended(Reaped {
         pid,
         status,
-        cpu: time(usage.ru_utime) + time(usage.ru_stime),
+        cpu: cpu_of(&usage),
         peak_memory: usage.ru_maxrss as u64 * MAXRSS_UNIT,
     })
+}
+
+pub(super) fn cpu_of(usage: &libc::rusage) -> Duration {
+    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    time(usage.ru_utime) + time(usage.ru_stime)
 }
 
 /// Waits for every child, and calls `strike` until none is left. `strike` is told whether there

@@ -79,6 +79,8 @@ pub(super) struct Report {
     pub memory: u64,
     /// The scratch folder, if it was left on a full disk for gradebench to remove.
     pub abandoned: Option<OsString>,
+    /// Whether the launcher must take no other job.
+    pub is_spent: bool,
     /// Only from the launcher of a solver that took part in a dialogue.
     pub course: Option<Course>,
 }

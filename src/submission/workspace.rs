@@ -95,6 +95,7 @@ impl<'a> Workspace<'a> {
             {
                 Failure::unavailable(format!("the compiler failed: {fault}"))
             }
+            Fault::Withheld(_) => Failure::unavailable(format!("the build failed: {fault}")),
             _ => Failure::refused(&format!("the build failed: {fault}\n{output}")),
         })
     }

@@ -36,6 +36,7 @@ mod repeats;
 mod resume;
 mod run;
 mod sandbox;
+mod sandbox_offers;
 mod show;
 mod slurm;
 mod specs;

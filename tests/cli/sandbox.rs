@@ -1,4 +1,4 @@
-//! What the sandbox stops, each shown to work without it, and what it must not stop.
+//! What the sandbox stops, each shown to work without it.
 #![cfg(linux_backend)]
 
 use std::fs;
@@ -11,7 +11,7 @@ use crate::common::{can_confine, leave_out};
 use crate::programs::{ANSWER, TestDir};
 
 /// What a machine may lack: nothing, or all that Ubuntu 24.04 denies an ordinary user.
-const MACHINES: [&str; 2] = ["", "namespaces perf signal-scope"];
+pub const MACHINES: [&str; 2] = ["", "namespaces perf signal-scope"];
 
 /// Checks that `./prying` can do each deed to its target without the sandbox, and none within it.
 fn expect_stopped(dir: &TestDir, deeds: &[(&str, String)]) {
@@ -30,7 +30,7 @@ fn expect_stopped(dir: &TestDir, deeds: &[(&str, String)]) {
     }
 }
 
-fn absolute(dir: &TestDir, name: &str) -> String {
+pub fn absolute(dir: &TestDir, name: &str) -> String {
     dir.path(name).display().to_string()
 }
 
@@ -96,6 +96,8 @@ fn no_other_process_can_be_reached() {
         ("read", format!("/proc/{id}/cmdline")),
         ("read", format!("/proc/{id}/environ")),
         ("read", format!("/proc/{id}/fd/0")),
+        ("read", format!("/proc/self/../{id}/cmdline")),
+        ("read", format!("/proc/self/root/proc/{id}/cmdline")),
         ("getenv", "SECRET_TOKEN".into()),
     ];
     // Yama, where it is on, forbids tracing without any sandbox.
@@ -109,6 +111,28 @@ fn no_other_process_can_be_reached() {
     }
     expect_stopped(&TestDir::with("prying"), &deeds);
     assert!(other.wait().unwrap().success());
+}
+
+#[test]
+fn nothing_leads_round_the_private_folders() {
+    if !can_confine() {
+        return;
+    }
+    let dir = TestDir::with("prying");
+    let (input, id) = (absolute(&dir, "data/one.in"), std::process::id());
+    let ways = [
+        format!("/sys/dev/root{input}"),
+        format!("/proc/1/root{input}"),
+        format!("/proc/self/root{input}"),
+        format!("/sys/dev/root/proc/{id}/cmdline"),
+        "/proc/1/fd/3".into(),
+        "/proc/2/mem".into(),
+    ];
+    let flag = |(index, way)| format!("--solver 'way-{index}=./prying read @{way}' ");
+    let solvers = String::from_iter(ways.iter().enumerate().map(flag));
+    let run = dir.run(&(solvers + "--sandbox"));
+    assert_eq!(run.rows.len(), ways.len());
+    (run.rows.keys()).for_each(|solver| run.expect(solver, "RE", &["code 1"]));
 }
 
 #[test]
@@ -177,68 +201,6 @@ fn a_submission_cannot_borrow_at_build_or_run_time() {
 }
 
 #[test]
-fn ordinary_programs_work() {
-    if !can_confine() {
-        return;
-    }
-    let dir = TestDir::with("prying");
-    let script = "
-import subprocess, tempfile, threading
-with tempfile.NamedTemporaryFile('w') as file:
-    print('1 0 0 0 0', file=file, flush=True)
-    thread = threading.Thread(target=subprocess.run, args=[['cat', file.name]])
-    thread.start()
-    thread.join()
-";
-    dir.write("mine.py", script);
-    let run = dir.run(
-        "--sandbox --time-limit 10s --solver 'python=python3 mine.py' --solver 'scratch=./prying write file' \
-         --solver 'itself=./prying read @/proc/self/maps' --solver 'null=./prying write @/dev/null' \
-         --solver 'stdin=tail -n 1 /dev/stdin' --solver 'stdout=dd if=/dev/stdin of=/dev/stdout bs=4 skip=1'",
-    );
-    run.rows
-        .keys()
-        .for_each(|solver| run.expect(solver, "AC", &[]));
-}
-
-#[test]
-fn each_case_has_temporary_folders_sockets_and_signals_of_its_own() {
-    if !can_confine() {
-        return;
-    }
-    let dir = TestDir::with("prying");
-    dir.write("data/two.in", crate::programs::INPUT);
-    let script = "
-import multiprocessing, os, shutil, signal, socket, sys, threading
-for top in '/tmp', '/dev/shm':
-    assert not os.path.exists(top + '/left')
-for top in '/tmp', '/dev/shm':
-    os.makedirs(top + '/a/b')
-    with open(top + '/a/b/c', 'w') as file:
-        file.write('text')
-    os.rename(top + '/a/b/c', top + '/left')
-    assert open(top + '/left').read() == 'text' and os.path.getsize(top + '/left') == 4
-    shutil.rmtree(top + '/a')
-with multiprocessing.get_context('fork').Pool(1) as pool:
-    assert pool.map(abs, [-1]) == [1]
-server = socket.socket(socket.AF_UNIX)
-server.bind('socket')
-server.listen()
-socket.socket(socket.AF_UNIX).connect('socket')
-signal.signal(signal.SIGUSR1, lambda *_: print('1 0 0 0 0'))
-signal.pthread_kill(threading.get_ident(), signal.SIGUSR1)
-";
-    dir.write("mine.py", script);
-    for lacking in MACHINES {
-        let flags = "--sandbox --jobs 1 --time-limit 10s --solver 'python3 mine.py' --solver 'c=./prying tmpfile -'";
-        dir.finish(dir.lacking(lacking, flags).output().unwrap());
-        for row in dir.rows("run/results.csv") {
-            assert_eq!(row["verdict"], "AC", "{lacking}: {row:?}");
-        }
-    }
-}
-
-#[test]
 fn a_link_in_the_private_folders_leads_nowhere_else() {
     if !can_confine() {
         return;
@@ -274,70 +236,6 @@ print('1 0 0 0 0')
 }
 
 #[test]
-fn what_this_machine_cannot_offer_is_not_the_solvers_fault() {
-    if !can_confine() {
-        return;
-    }
-    let dir = TestDir::new();
-    let flags = "--sandbox --solver 'mine=sh -c \"cd /tmp && cat > file && tail -n 1 file\"'";
-    dir.lacking("namespaces", flags).output().unwrap();
-    let row = &dir.rows("run/results.csv")[0];
-    assert!(
-        row["verdict"] == "JE" && row["message"].contains("user namespaces"),
-        "{row:?}"
-    );
-}
-
-#[test]
-fn installed_modules_are_found() {
-    if !can_confine() {
-        return;
-    }
-    let dir = TestDir::new();
-    let python = |program: &str, arguments: &[&str]| {
-        let mut command = Command::new(program);
-        command
-            .args(arguments)
-            .current_dir(dir.path(""))
-            .env("PYTHONUSERBASE", dir.path("user"));
-        String::from_utf8(command.output().unwrap().stdout)
-            .unwrap()
-            .trim()
-            .to_owned()
-    };
-    python(
-        "python3",
-        &[
-            "-m",
-            "venv",
-            "--without-pip",
-            "--system-site-packages",
-            "venv",
-        ],
-    );
-    let find = "import site; print(site.getsitepackages()[0]); print(site.getusersitepackages())";
-    let sites = python(&absolute(&dir, "venv/bin/python"), &["-c", find]);
-    for (site, module) in sites
-        .lines()
-        .chain(["lib"])
-        .zip(["in_venv", "for_user", "on_path"])
-    {
-        dir.write(&format!("{site}/{module}.py"), "");
-    }
-    dir.write(
-        "mine.py",
-        "import in_venv, for_user, on_path\nprint('1 0 0 0 0')",
-    );
-    let mut command =
-        dir.command("--sandbox --time-limit 10s --solver 'mine=venv/bin/python mine.py'");
-    command
-        .env("PYTHONUSERBASE", dir.path("user"))
-        .env("PYTHONPATH", dir.path("lib"));
-    dir.finish(command.output().unwrap())
-        .expect("mine", "AC", &[]);
-}
-
-#[test]
 fn what_one_solver_may_read_is_not_left_for_the_next() {
     if !can_confine() {
         return;
@@ -349,7 +247,7 @@ fn what_one_solver_may_read_is_not_left_for_the_next() {
     dir.run(&format!(
         "--sandbox --jobs 1 --time-limit 10s --solver 'owner=./prying read own' \
          --solver 'other=./prying read @{own}' --solver 'itself=./prying read @/proc/self/maps' \
-         --solver 'launcher=sh -c \"kill -CONT $PPID || cat /proc/$PPID/cmdline\"'"
+         --solver 'launcher=sh -c \"kill -CONT $PPID || cat /proc/$PPID/environ\"'"
     ));
     for row in dir.rows("run/results.csv") {
         let is_allowed = ["owner", "itself"].contains(&row["solver"].as_str());

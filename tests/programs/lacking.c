@@ -13,13 +13,7 @@ static int lacks(const char *feature) {
     return list && strstr(list, feature);
 }
 
-/* As on Ubuntu 24.04, a user namespace can be entered but is of no use. */
-int unshare(int flags) {
-    int (*real)(int) = dlsym(RTLD_NEXT, "unshare");
-    if (!lacks("namespaces")) return real(flags);
-    if (flags & CLONE_NEWUSER) return real(CLONE_NEWUSER);
-    return errno = EPERM, -1;
-}
+
 
 long syscall(long call, ...) {
     static long (*real)(long, ...);
@@ -29,6 +23,11 @@ long syscall(long call, ...) {
     va_start(list, call);
     for (int index = 0; index < 6; index++) args[index] = va_arg(list, long);
     va_end(list);
+    /* As on Ubuntu 24.04, a user namespace can be entered but is of no use. */
+    if (call == SYS_clone && args[0] & CLONE_NEWNS && lacks("namespaces")) {
+        if (!(args[0] & CLONE_NEWUSER)) return errno = EPERM, -1;
+        args[0] &= ~CLONE_NEWNS;
+    }
     if (call == SYS_perf_event_open && lacks("perf")) return errno = EACCES, -1;
     if (call == SYS_landlock_create_ruleset) {
         if (lacks("landlock")) return errno = ENOSYS, -1;

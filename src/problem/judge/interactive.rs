@@ -95,11 +95,13 @@ impl Attempt<'_> {
             log.extend(transcript);
         }
         match self.record(dialogue.solver) {
-            Some(failure) if dialogue.deadlock => Ok(Judgement::new(
-                failure.verdict,
-                "the solver and the judge were each waiting for the other at the wall-clock limit; \
+            Some(failure) if dialogue.deadlock && failure.verdict != Verdict::JudgeError => {
+                Ok(Judgement::new(
+                    failure.verdict,
+                    "the solver and the judge were each waiting for the other at the wall-clock limit; \
                  flush standard output after every line",
-            )),
+                ))
+            }
             Some(failure) => Ok(failure),
             None => judgement,
         }

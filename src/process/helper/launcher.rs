@@ -3,12 +3,13 @@
 use std::io::{self, BufReader, Seek};
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
+use std::time::Duration;
 
 use rustix::io::Errno;
 
 use super::referee::{JudgeSide, SolverSide};
 use super::streams::Streams;
-use super::watch::{Nobody, Partner, Watch};
+use super::watch::{self, Nobody, Partner, Watch};
 use crate::process::backend::{self, ChildEvents, InputUse, Spawner, Tree};
 use crate::process::environment;
 use crate::process::fault::Fault;
@@ -110,10 +111,10 @@ impl<'a> Launcher<'a> {
         let given = folder::copy_into(folder, &request.files)?;
         let mut report = self.execute(request, partner, folder, scratch.path())?;
         let is_disk_full = report.fault == Some(Fault::Disk);
-        self.spawner
-            .clear_private_temp(is_disk_full.then_some(scratch.path()))?;
-        if self.spawner.needed_mount() && !is_disk_full {
-            report.fault = Some(Fault::NeedsMount);
+        let aftermath = self.spawner.clear(is_disk_full.then_some(scratch.path()))?;
+        report.is_spent = aftermath.left_objects;
+        if let Some(what) = aftermath.withheld.filter(|_| !is_disk_full) {
+            report.fault = Some(Fault::Withheld(what));
         }
         if is_disk_full {
             // Jobs that ran beside this one must learn of the full disk before it has room again.
@@ -155,7 +156,8 @@ impl<'a> Launcher<'a> {
             limited_folders.extend([scratch, folder].map(Into::into));
             limited_folders.dedup();
         }
-        match self.spawner.spawn(request, &plan, [stdin, stdout, stderr]) {
+        let meanwhile = || drop(watch::wait(&streams, &self.events, partner, Duration::ZERO));
+        match (self.spawner).spawn(request, &plan, [stdin, stdout, stderr], meanwhile) {
             Ok(started) => {
                 let watch = Watch::new(started, limits, input, scratch, &limited_folders);
                 watch.follow(&mut streams, &mut self.tree, &self.events, partner)

@@ -66,21 +66,22 @@ impl<'a> Streams<'a> {
         })
     }
 
-    /// Takes in whatever has been written.
-    pub fn collect(&mut self) -> io::Result<()> {
-        self.stdout.drain(|chunk| {
-            let room = self
-                .limit
-                .saturating_sub(self.written)
-                .min(chunk.len() as u64);
-            self.store
-                .write_all_at(&chunk[..room as usize], self.written)?;
-            self.written += chunk.len() as u64;
-            Ok(())
-        })?;
-        self.stderr.drain(|chunk| {
-            self.log.push(chunk);
-            Ok(())
-        })
+    /// Takes in whatever has been written to standard output and standard error, or to one of them.
+    pub fn collect(&mut self, [stdout, stderr]: [bool; 2]) -> io::Result<()> {
+        if stdout {
+            self.stdout.drain(|chunk| {
+                let room = (self.limit.saturating_sub(self.written)).min(chunk.len() as u64);
+                (self.store).write_all_at(&chunk[..room as usize], self.written)?;
+                self.written += chunk.len() as u64;
+                Ok(())
+            })?;
+        }
+        if stderr {
+            self.stderr.drain(|chunk| {
+                self.log.push(chunk);
+                Ok(())
+            })?;
+        }
+        Ok(())
     }
 }

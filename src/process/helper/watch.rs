@@ -143,23 +143,15 @@ impl<'a> Watch<'a> {
         let mut children_left = true;
         let mut sent = 0;
         while self.status.is_none() && stopped_for.is_none() {
-            let pipes = [&streams.stdout, &streams.stderr].map(|pipe| Some(pipe.reader.as_fd()));
-            let patience = SAMPLE_INTERVAL.saturating_sub(self.last_sample.elapsed());
-            let theirs = partner.sources();
-            let sources = [
-                Some(events.as_fd()),
-                pipes[0],
-                pipes[1],
-                theirs[0],
-                theirs[1],
-            ];
-            let [child_event, _, _, theirs @ ..] = posix::wait_readable(sources, Some(patience))?;
+            let [child_event, stdout, stderr, theirs @ ..] =
+                wait(streams, events, partner, self.last_sample.elapsed())?;
             ended = Instant::now();
             if child_event {
                 events.clear();
                 children_left = self.reap(tree);
             }
-            streams.collect()?;
+            // What it wrote last may have come after the pipes were looked at.
+            streams.collect([stdout, stderr].map(|is_ready| is_ready || child_event))?;
             if !partner.attend(theirs)? {
                 break;
             }
@@ -176,7 +168,7 @@ impl<'a> Watch<'a> {
         if children_left || Tree::LOSES_ORPHANS {
             let _ = rustix::process::kill_process_group(self.program.pid, Signal::KILL);
             tree.kill(|reaped| self.count(&reaped));
-            streams.collect()?;
+            streams.collect([true; 2])?;
         }
         let waited = tree.waited();
         self.sampled_cpu = self.sampled_cpu.max(tree.unreaped_cpu());
@@ -206,7 +198,7 @@ impl<'a> Watch<'a> {
     /// Waits for the children that have ended, and tells whether any are left.
     fn reap(&mut self, tree: &mut Tree) -> bool {
         loop {
-            match tree.try_wait() {
+            match tree.try_wait(self.program.at.elapsed()) {
                 Waited::Ended(reaped) => {
                     self.count(&reaped);
                     if reaped.pid == self.program.pid {
@@ -351,6 +343,19 @@ impl<'a> Watch<'a> {
             None
         }
     }
+}
+
+/// Waits until a child, a stream or the partner stirs, or a sample is due after the last of this `age`.
+pub(super) fn wait(
+    streams: &Streams,
+    events: &ChildEvents,
+    partner: &dyn Partner,
+    age: Duration,
+) -> io::Result<[bool; 5]> {
+    let [stdout, stderr] = [&streams.stdout, &streams.stderr].map(|pipe| Some(pipe.reader.as_fd()));
+    let [first, second] = partner.sources();
+    let sources = [Some(events.as_fd()), stdout, stderr, first, second];
+    posix::wait_readable(sources, Some(SAMPLE_INTERVAL.saturating_sub(age)))
 }
 
 fn failure(status: ExitStatus) -> Option<Fault> {

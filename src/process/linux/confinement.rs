@@ -18,32 +18,68 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 use super::filter::{self, Gaps};
+use super::namespaces;
 use crate::process::error::SandboxError;
 use crate::process::fault::MAX_FILE_BYTES;
 use crate::process::posix::{Plan, Readable};
 
 /// The first version of Landlock that guards truncation, without which any file could be emptied.
 const VERSION: ABI = ABI::V3;
-const SINKS: &[&str] = &["/dev/null", "/dev/zero"];
+/// A program starts without a terminal, so the last two lead only to one that it has made.
+const DEVICES: &[&str] = &[
+    "/dev/null",
+    "/dev/zero",
+    "/dev/full",
+    "/dev/ptmx",
+    "/dev/tty",
+];
+/// What may be read of a `/proc` that shows other processes too.
+const MACHINE_FACTS: &[&str] = &[
+    "/proc/cpuinfo",
+    "/proc/filesystems",
+    "/proc/loadavg",
+    "/proc/meminfo",
+    "/proc/stat",
+    "/proc/sys/fs",
+    "/proc/sys/kernel",
+    "/proc/sys/vm",
+    "/proc/uptime",
+    "/proc/version",
+];
 /// How many threads and processes a sandboxed program may add to the machine's.
 const MAX_NEW_TASKS: u64 = 4096;
-/// Each use leaves a rule for a dead process's folder in `/proc`, which later cases have to copy.
-const MAX_USES: u32 = 32;
 /// Each is an open file.
 const MAX_KEPT_RULESETS: usize = 32;
 
 /// Confines a spare thread, to learn whether the kernel can.
 pub(in crate::process) fn check_sandbox() -> Result<(), SandboxError> {
-    let confinement = Confinement::new(&[], &[], &[])?;
+    let ruleset = gather([])?;
     let trial = thread::Builder::new().spawn(move || {
         confine_thread(Gaps::default())?;
-        Ok(confinement.enter()?)
+        ruleset.restrict_self().map_err(io::Error::other)?;
+        Ok(())
     });
     (trial?.join()).map_err(|_| io::Error::other("the trial failed"))?
 }
 
 pub(super) fn scopes_signals() -> bool {
     required().scope(Scope::Signal).is_ok()
+}
+
+/// Limits the calling process, and all that it starts, for good.
+pub(super) fn limit_process() -> io::Result<()> {
+    // The fourth field is `running/existing`.
+    let load = fs::read_to_string("/proc/loadavg")?;
+    let tasks = load.split([' ', '/']).nth(4).and_then(|it| it.parse().ok());
+    for (resource, wanted) in [
+        (Resource::Fsize, MAX_FILE_BYTES),
+        (Resource::Nproc, tasks.unwrap_or(0) + MAX_NEW_TASKS),
+    ] {
+        let current = Some(wanted.min(getrlimit(resource).maximum.unwrap_or(u64::MAX)));
+        let maximum = current;
+        setrlimit(resource, Rlimit { current, maximum })?;
+    }
+    Ok(())
 }
 
 /// Confines the calling thread, and all that it starts, in the ways that are the same for every
@@ -68,143 +104,87 @@ fn required() -> Ruleset {
 }
 
 /// A file or folder, and what may be done beneath it.
-struct Grant(PathFd, BitFlags<AccessFs>);
+type Grant = (PathBuf, BitFlags<AccessFs>);
 
-impl Grant {
-    /// `None` if there is no such path.
-    fn open(path: impl AsRef<Path>, mut access: BitFlags<AccessFs>) -> Option<Self> {
-        if !path.as_ref().is_dir() {
+fn granting(
+    access: BitFlags<AccessFs>,
+    paths: impl IntoIterator<Item: Into<PathBuf>>,
+) -> impl Iterator<Item = Grant> {
+    paths.into_iter().map(move |path| (path.into(), access))
+}
+
+/// The rules for those `grants` whose paths exist.
+fn gather(grants: impl IntoIterator<Item = Grant>) -> Result<RulesetCreated, SandboxError> {
+    let rules = grants.into_iter().filter_map(|(path, mut access)| {
+        if !path.is_dir() {
             access &= AccessFs::from_file(VERSION);
         }
-        Some(Self(PathFd::new(path).ok()?, access))
-    }
-
-    fn to_read(path: impl AsRef<Path>) -> Option<Self> {
-        Self::open(path, AccessFs::from_read(VERSION))
-    }
-
-    fn to_write(path: impl AsRef<Path>) -> Option<Self> {
-        Self::open(path, AccessFs::from_all(VERSION))
-    }
-
-    fn add_to(&self, ruleset: RulesetCreated) -> Result<RulesetCreated, RulesetError> {
-        ruleset.add_rule(PathBeneath::new(&self.0, self.1))
-    }
-}
-
-/// The rules for one program in one folder.
-pub(super) struct Confinement {
-    ruleset: RulesetCreated,
-    max_tasks: u64,
-    uses: u32,
-}
-
-impl Confinement {
-    pub fn new(
-        readable: &[&OsString],
-        listable: &[OsString],
-        writable: &[&Path],
-    ) -> Result<Self, SandboxError> {
-        let to_write = (SINKS.iter().map(Path::new)).chain(writable.iter().copied());
-        let mut grants = (readable.iter().filter_map(Grant::to_read))
-            .chain(
-                listable
-                    .iter()
-                    .filter_map(|path| Grant::open(path, AccessFs::ReadDir.into())),
-            )
-            .chain(to_write.filter_map(Grant::to_write));
-        let ruleset = (required().scope(Scope::Signal))
-            .unwrap_or_else(|_| required())
-            .handle_access(AccessFs::from_all(VERSION))
-            .and_then(Ruleset::create)
-            .and_then(|ruleset| grants.try_fold(ruleset, |ruleset, grant| grant.add_to(ruleset)))
-            .map_err(|error| SandboxError::Unsupported {
-                needs: "Linux 6.2 or later with Landlock turned on",
-                cause: match error {
-                    RulesetError::HandleAccesses(_) => "it is off or too old".into(),
-                    error => error.to_string(),
-                },
-            })?;
-        // The fourth field is `running/existing`.
-        let load = fs::read_to_string("/proc/loadavg")?;
-        let tasks = load.split([' ', '/']).nth(4).and_then(|it| it.parse().ok());
-        Ok(Self {
-            ruleset,
-            max_tasks: tasks.unwrap_or(0) + MAX_NEW_TASKS,
-            uses: 0,
+        Some(Ok(PathBeneath::new(PathFd::new(path).ok()?, access)))
+    });
+    (required().scope(Scope::Signal))
+        .unwrap_or_else(|_| required())
+        .handle_access(AccessFs::from_all(VERSION))
+        .and_then(Ruleset::create)
+        .and_then(|ruleset| ruleset.add_rules(rules))
+        .map_err(|error| SandboxError::Unsupported {
+            needs: "Linux 6.2 or later with Landlock turned on",
+            cause: match error {
+                RulesetError::HandleAccesses(_) => "it is off or too old".into(),
+                error => error.to_string(),
+            },
         })
-    }
-
-    /// Limits the calling process for good.
-    pub fn set_limits(&self) -> io::Result<()> {
-        for (resource, wanted) in [
-            (Resource::Fsize, MAX_FILE_BYTES),
-            (Resource::Nproc, self.max_tasks),
-        ] {
-            let current = Some(wanted.min(getrlimit(resource).maximum.unwrap_or(u64::MAX)));
-            let maximum = current;
-            setrlimit(resource, Rlimit { current, maximum })?;
-        }
-        Ok(())
-    }
-
-    /// Keeps the calling thread, and all that it starts, to its files for good.
-    pub fn enter(&self) -> io::Result<()> {
-        let mut ruleset = self.ruleset.try_clone()?;
-        // Runtimes and sanitizers read about themselves. `self` is who opens it, hence only now.
-        if let Ok(itself) = PathFd::new("/proc/self") {
-            let grant = Grant(itself, AccessFs::from_read(VERSION));
-            ruleset = grant.add_to(ruleset).map_err(io::Error::other)?;
-        }
-        ruleset.restrict_self().map_err(io::Error::other)?;
-        Ok(())
-    }
 }
 
 /// The rules that a launcher has gathered lately.
-#[derive(Default)]
-pub(super) struct Confinements {
-    private_temp: PathBuf,
-    /// What all that are kept have in common.
+pub(super) struct Rulesets {
+    /// What each of its programs is granted.
+    standing: Vec<Grant>,
+    /// What all that are kept have in common besides.
     common: Vec<OsString>,
-    writable: Vec<PathBuf>,
+    writable: Vec<OsString>,
     /// By what else the program may read.
-    kept: HashMap<Vec<OsString>, Confinement>,
+    kept: HashMap<Vec<OsString>, OwnedFd>,
 }
 
-impl Confinements {
-    pub fn new(private_temp: &Path) -> Self {
+impl Rulesets {
+    pub fn new(private_temp: &Path, has_namespaces: bool) -> Self {
+        let (readable, writable) = match has_namespaces {
+            true => (namespaces::READABLE, namespaces::WRITABLE),
+            false => (MACHINE_FACTS, &[][..]),
+        };
+        let writable = DEVICES.iter().chain(writable).map(Path::new);
+        let standing = granting(AccessFs::from_all(VERSION), writable.chain([private_temp]))
+            .chain(granting(AccessFs::from_read(VERSION), readable));
         Self {
-            private_temp: private_temp.into(),
-            ..Self::default()
+            standing: standing.collect(),
+            common: Vec::new(),
+            writable: Vec::new(),
+            kept: HashMap::new(),
         }
     }
 
-    pub fn get(&mut self, readable: &Readable, plan: &Plan) -> Result<&Confinement, SandboxError> {
-        let writable = [&plan.scratch, &plan.folder].map(Path::new);
+    pub fn get(&mut self, readable: &Readable, plan: &Plan) -> Result<&OwnedFd, SandboxError> {
+        let writable = [&plan.scratch, &plan.folder];
+        // A build, which has a folder of its own to write to, changes the files that it may read.
         if self.common != readable.common
-            || self.writable != writable
+            || !self.writable.iter().eq(writable)
+            || plan.folder != plan.scratch
             || self.kept.len() > MAX_KEPT_RULESETS
         {
             self.common = readable.common.clone();
-            self.writable = writable.map(PathBuf::from).into();
+            self.writable = writable.map(Clone::clone).into();
             self.kept.clear();
         }
-        // A build, which has a folder of its own to write to, changes the files that it may read.
-        let is_usable = |kept: &Confinement| kept.uses < MAX_USES && plan.folder == plan.scratch;
-        let mut confinement = match self.kept.remove(&readable.own).filter(is_usable) {
-            Some(kept) => kept,
-            None => {
-                let paths = Vec::from_iter(readable.common.iter().chain(&readable.own));
-                Confinement::new(
-                    &paths,
-                    &readable.listable,
-                    &[writable[0], writable[1], &self.private_temp],
-                )?
-            }
-        };
-        confinement.uses += 1;
-        let entry = self.kept.entry(readable.own.clone());
-        Ok(entry.insert_entry(confinement).into_mut())
+        if !self.kept.contains_key(&readable.own) {
+            let to_read = readable.common.iter().chain(&readable.own);
+            let grants = (self.standing.iter().cloned())
+                .chain(granting(AccessFs::from_read(VERSION), to_read))
+                .chain(granting(AccessFs::ReadDir.into(), &readable.listable))
+                .chain(granting(AccessFs::from_all(VERSION), writable));
+            let ruleset = Option::from(gather(grants)?);
+            let ruleset = ruleset.ok_or_else(|| io::Error::other("Landlock made no rules"))?;
+            self.kept.insert(readable.own.clone(), ruleset);
+        }
+        Ok(&self.kept[&readable.own])
     }
 }

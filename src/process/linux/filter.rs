@@ -11,7 +11,8 @@ use seccompiler::{
     SeccompFilter, SeccompRule, sock_filter,
 };
 
-use super::supervisor::{FILE_CALLS, MODE_CALLS, OLD_FILE_CALLS, SIGNAL_CALLS};
+use super::redirect::{FILE_CALLS, OLD_FILE_CALLS};
+use super::supervisor::{IPC_CALLS, MODE_CALLS, SIGNAL_CALLS};
 
 // Newer than the `libc` crate's tables. New calls have one number on every architecture.
 const FCHMODAT2: c_long = 452;
@@ -20,21 +21,26 @@ const REMOVEXATTRAT: c_long = 466;
 const FILE_SETATTR: c_long = 469;
 const FS_IOC_FSSETXATTR: u64 = 0x401c_5820;
 
-/// These fail.
+/// These fail, as most of them do in a container.
 #[rustfmt::skip]
 const REFUSED: &[c_long] = &[
     // It makes calls that no filter sees.
     SYS_io_uring_setup,
-    // What outlives the program, is shared with others, or is memory that no measure shows.
-    SYS_shmget, SYS_shmat, SYS_shmctl, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl,
-    SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl, SYS_mq_open, SYS_mq_unlink,
-    SYS_add_key, SYS_request_key, SYS_keyctl, SYS_memfd_create,
+    // Keys outlive the program, and are shared with others.
+    SYS_add_key, SYS_request_key, SYS_keyctl,
     // Ways to watch others.
-    SYS_inotify_add_watch, SYS_fanotify_init, SYS_perf_event_open, SYS_bpf, SYS_syslog,
+    SYS_fanotify_init, SYS_perf_event_open, SYS_bpf, SYS_syslog,
     SYS_unshare, SYS_setns,
     // Attributes of files, which Landlock does not guard.
     SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SETXATTRAT, FILE_SETATTR,
     SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, REMOVEXATTRAT,
+];
+
+/// Without a namespace, these would reach the objects of others.
+#[rustfmt::skip]
+const IPC_USES: &[c_long] = &[
+    SYS_shmat, SYS_shmctl, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_semop, SYS_semtimedop,
+    SYS_semctl, SYS_mq_unlink,
 ];
 
 /// These succeed and do nothing. They could harm any file or process of the same user, but
@@ -53,8 +59,8 @@ const IGNORED_OLD: &[c_long] = &[];
 /// What this system lacks, and the supervisor makes up for.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Gaps {
-    /// No mount namespace can be had.
-    pub mounts: bool,
+    /// No [namespaces](super::namespaces) can be had.
+    pub namespaces: bool,
     /// Landlock cannot keep signals within the sandbox: before Linux 6.12.
     pub signal_scope: bool,
     /// There is no [`CpuClock`](super::cpu_clock::CpuClock).
@@ -92,13 +98,16 @@ pub(super) fn install(gaps: Gaps) -> io::Result<Option<OwnedFd>> {
     match apply(&supervised, flags) {
         // SAFETY: a new descriptor has no other owner.
         Ok(listener) => Ok(Some(unsafe { OwnedFd::from_raw_fd(listener) })),
-        Err(error) if gaps.mounts || gaps.signal_scope || gaps.cpu_clock => Err(error),
-        // Some containers hold the one listener that a process can have. Sockets then fail.
+        Err(error) if gaps.namespaces || gaps.signal_scope || gaps.cpu_clock => Err(error),
+        // Some containers hold the one listener that a process can have. Sockets then fail, and a
+        // program that would leave an object behind is ended, which is taken for our fault.
         Err(_) => {
-            apply(
-                &answer(always(MODE_CALLS), SECCOMP_RET_ERRNO).map_err(io::Error::other)?,
-                0,
-            )?;
+            for (calls, action) in [
+                (MODE_CALLS, SECCOMP_RET_ERRNO),
+                (IPC_CALLS, SECCOMP_RET_KILL_PROCESS),
+            ] {
+                apply(&answer(always(calls), action).map_err(io::Error::other)?, 0)?;
+            }
             apply(&supervised, 0).map(|_| None)
         }
     }
@@ -107,17 +116,22 @@ pub(super) fn install(gaps: Gaps) -> io::Result<Option<OwnedFd>> {
 fn compile(gaps: Gaps) -> Result<[BpfProgram; 3], BackendError> {
     use SeccompCmpOp::{Eq, MaskedEq, Ne};
     let mut refused = always(REFUSED);
-    let mut supervised = always(&[&[SYS_bind, SYS_connect], MODE_CALLS].concat());
+    let others = [
+        SYS_bind,
+        SYS_connect,
+        SYS_memfd_create,
+        SYS_inotify_add_watch,
+    ];
+    let mut supervised = always(&[&others, MODE_CALLS, IPC_CALLS].concat());
     // No network; and a datagram socket could send to any named one without connecting.
     let of_type = |kind: c_int| when(1, MaskedEq(0xf), kind as u64);
-    for call in [SYS_socket, SYS_socketpair] {
-        let is_remote = when(0, Ne, AF_UNIX as u64)?;
-        refused.insert(
-            call,
-            vec![is_remote, of_type(SOCK_DGRAM)?, of_type(SOCK_RAW)?],
-        );
-    }
-    if gaps.mounts {
+    let datagrams = vec![of_type(SOCK_DGRAM)?, of_type(SOCK_RAW)?];
+    let is_remote = vec![when(0, Ne, AF_UNIX as u64)?];
+    refused.insert(SYS_socket, [&is_remote[..], &datagrams].concat());
+    refused.insert(SYS_socketpair, is_remote);
+    supervised.insert(SYS_socketpair, datagrams);
+    if gaps.namespaces {
+        refused.extend(always(IPC_USES));
         supervised.extend(always(&[FILE_CALLS, OLD_FILE_CALLS].concat()));
     }
     if gaps.cpu_clock {

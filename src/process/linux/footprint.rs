@@ -4,24 +4,49 @@
 //! around it, though never past the end of a mapping.
 
 use std::ffi::c_void;
+use std::fs::{self, File};
+use std::io;
 use std::ops::Range;
-use std::{fs, io};
 
-/// Cuts the read-only mappings of files into single pages, drops them, and resets the peak.
-pub(super) fn shrink() -> io::Result<()> {
-    let page = rustix::param::page_size();
-    let advise = |range: Range<usize>, advice| {
-        // SAFETY: neither advice changes what is read from pages that are the same as their file.
-        unsafe { libc::madvise(range.start as *mut c_void, range.len(), advice) }
-    };
-    for mapping in clean_mappings(&fs::read_to_string("/proc/self/smaps")?) {
-        // Neighbours that differ in any flag stay apart. This one concerns only core files.
-        for start in mapping.clone().step_by(2 * page) {
-            advise(start..start + page, libc::MADV_DONTDUMP);
+use rustix::mm::{Advice, madvise};
+
+/// Smaller pieces would save little, and each takes a system call.
+const PIECE_BYTES: usize = 32 << 10;
+
+/// The code and constants of this process, cut into pieces.
+pub(super) struct Footprint {
+    mappings: Vec<Range<usize>>,
+    peak: File,
+}
+
+impl Footprint {
+    pub fn cut() -> io::Result<Self> {
+        let piece = PIECE_BYTES.max(rustix::param::page_size());
+        let mappings = clean_mappings(&fs::read_to_string("/proc/self/smaps")?);
+        for mapping in &mappings {
+            // Neighbours that differ in any flag stay apart. This one concerns only core files.
+            for start in mapping.clone().step_by(2 * piece) {
+                advise(start..mapping.end.min(start + piece), Advice::LinuxDontDump);
+            }
         }
-        advise(mapping, libc::MADV_DONTNEED);
+        let peak = File::options().write(true).open("/proc/self/clear_refs")?;
+        Ok(Self { mappings, peak })
     }
-    fs::write("/proc/self/clear_refs", "5")
+
+    /// Drops every piece and resets the peak. It calls nothing that would bring one back.
+    #[inline(always)]
+    pub fn shed(&self) {
+        for mapping in &self.mappings {
+            advise(mapping.clone(), Advice::LinuxDontNeed);
+        }
+        let _ = rustix::io::write(&self.peak, b"5");
+    }
+}
+
+#[inline(always)]
+fn advise(range: Range<usize>, advice: Advice) {
+    // SAFETY: neither advice changes what is read from pages that are the same as their file.
+    let _ = unsafe { madvise(range.start as *mut c_void, range.len(), advice) };
 }
 
 /// The read-only mappings of files in which the loader has changed nothing; see proc_pid_smaps(5).

@@ -4,13 +4,17 @@
 //! measures. Landlock decides which files a sandboxed program reaches, and a seccomp filter refuses
 //! the calls that Landlock does not guard, or hands them to `supervisor`.
 
+mod caller;
 mod confinement;
 mod cpu_clock;
 mod elf;
 mod filter;
 mod footprint;
+mod namespaces;
 mod proc;
+mod redirect;
 mod spawn;
+mod starter;
 mod supervisor;
 mod temp;
 mod traffic;

@@ -4,10 +4,10 @@
 //! its memory after we have read it, so a call that Landlock does not guard is made by us, on our
 //! own copy of its arguments.
 
-use std::ffi::{CStr, CString, OsStr, c_int, c_long};
+use std::ffi::{c_int, c_long};
 use std::fs::{self, File};
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::ffi::OsStrExt;
+
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -17,10 +17,14 @@ use libc::*;
 use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
 use rustix::io::Errno;
 use rustix::net::SocketAddrUnix;
-use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, getpid, pidfd_getfd, pidfd_open};
+use rustix::process::{Pid, getpid};
 
-use super::proc::{self, Stat};
-use super::{path_of, temp};
+use super::caller::Caller;
+use super::proc::Stat;
+use super::{namespaces, path_of, temp};
+use crate::lock;
+use crate::process::fault::{MAX_FILE_BYTES, Withheld};
+use crate::process::posix::Aftermath;
 
 /// The calls whose first argument is the receiver of a signal.
 #[rustfmt::skip]
@@ -34,24 +38,16 @@ pub(super) const MODE_CALLS: &[c_long] = &[
     #[cfg(target_arch = "x86_64")]
     SYS_chmod,
 ];
-/// The calls that are redirected to the private `/tmp` where that cannot be mounted.
-#[rustfmt::skip]
-pub(super) const FILE_CALLS: &[c_long] = &[
-    SYS_openat, SYS_newfstatat, SYS_statx, SYS_faccessat, SYS_faccessat2, SYS_mkdirat,
-    SYS_unlinkat, SYS_linkat, SYS_renameat2, SYS_chdir, SYS_execve,
-];
-#[cfg(target_arch = "x86_64")]
-#[rustfmt::skip]
-pub(super) const OLD_FILE_CALLS: &[c_long] = &[
-    SYS_open, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_mkdir, SYS_unlink, SYS_rmdir,
-    SYS_link, SYS_rename, SYS_renameat,
-];
-#[cfg(not(target_arch = "x86_64"))]
-pub(super) const OLD_FILE_CALLS: &[c_long] = &[];
+/// The calls that make or find an object that outlives the program: System V's, and message queues.
+pub(super) const IPC_CALLS: &[c_long] = &[SYS_shmget, SYS_semget, SYS_msgget, SYS_mq_open];
+/// What the kernel keeps for each semaphore, and at most for each queue, by its default limits.
+const SEMAPHORE_BYTES: u64 = 64;
+const QUEUE_BYTES: u64 = 1 << 20;
 
 pub(super) struct Supervisor {
     /// The one child of the launcher that is no part of a case.
     pub starter: Pid,
+    pub has_namespaces: bool,
     /// The private folder, and the folders that it stands in for.
     pub temp: PathBuf,
     pub shared: Vec<PathBuf>,
@@ -61,48 +57,27 @@ pub(super) struct Supervisor {
 /// What the launcher and the supervisor know of the case that is running.
 #[derive(Default)]
 pub(super) struct Case {
-    pub scratch: PathBuf,
-    /// Whether it has made a call that cannot be redirected.
-    pub needs_mount: bool,
+    scratch: PathBuf,
+    /// The memory that it has asked for in [`IPC_CALLS`], which no measure need show.
+    ipc_bytes: u64,
+    pub aftermath: Aftermath,
 }
 
-enum Answer {
+impl Case {
+    pub fn new(scratch: PathBuf) -> Self {
+        Self {
+            scratch,
+            ..Self::default()
+        }
+    }
+}
+
+pub(super) enum Answer {
     /// The kernel makes the call, under Landlock.
     Continue,
     Succeed,
     /// The call returns this file, opened with these flags.
     File(OwnedFd, OFlags),
-}
-
-/// The thread that made a call.
-struct Caller(Pid);
-
-impl Caller {
-    fn memory(&self) -> io::Result<File> {
-        (File::options().read(true).write(true)).open(format!("/proc/{}/mem", self.0))
-    }
-
-    fn read<const N: usize>(&self, address: u64) -> Option<[u8; N]> {
-        let mut bytes = [0; N];
-        // The read is short if the mapping ends.
-        self.memory().ok()?.read_at(&mut bytes, address).ok()?;
-        Some(bytes)
-    }
-
-    fn path(&self, address: u64) -> Option<PathBuf> {
-        let bytes = self.read::<{ PATH_MAX as usize }>(address)?;
-        Some(OsStr::from_bytes(CStr::from_bytes_until_nul(&bytes).ok()?.to_bytes()).into())
-    }
-
-    /// The path in a `sockaddr_un`, unless the address is abstract.
-    fn socket_path(&self, address: u64, length: u64) -> Option<PathBuf> {
-        let bytes = self.read::<{ size_of::<sockaddr_un>() }>(address)?;
-        let path = bytes
-            .get(2..length as usize)?
-            .split(|&byte| byte == 0)
-            .next()?;
-        (!path.is_empty()).then(|| OsStr::from_bytes(path).into())
-    }
 }
 
 impl Supervisor {
@@ -170,10 +145,30 @@ impl Supervisor {
                     .private(&path)
                     .is_some_and(|rest| self.temp.join(rest).exists())
                 {
-                    crate::lock(&self.case).needs_mount = true;
+                    return self.withhold(Withheld::Mount);
                 }
                 Ok(Answer::Continue)
             }
+            SYS_inotify_add_watch | SYS_socketpair => self.withhold(Withheld::Call),
+            // A file without a name does the same, and is bounded as files are.
+            SYS_memfd_create => {
+                let file = open_beneath(
+                    &self.temp,
+                    "".as_ref(),
+                    OFlags::TMPFILE | OFlags::RDWR,
+                    0o700,
+                )?;
+                let closes = args[1] & u64::from(MFD_CLOEXEC) != 0;
+                Ok(Answer::File(
+                    file,
+                    if closes {
+                        OFlags::CLOEXEC
+                    } else {
+                        OFlags::empty()
+                    },
+                ))
+            }
+            _ if IPC_CALLS.contains(&call) => self.allow_ipc(call, args),
             SYS_rt_sigaction => keep_children(caller, args[1]),
             _ if MODE_CALLS.contains(&call) => {
                 let (path, mode) = match call {
@@ -189,11 +184,38 @@ impl Supervisor {
                 Ok(Answer::Succeed)
             }
             _ if SIGNAL_CALLS.contains(&call) => self.check_signal(caller, args[0] as i32),
-            _ => {
-                let (call, args) = modern_form(call, args);
-                self.redirect(caller, call, args)
-            }
+            _ => self.redirect(caller, call, args),
         }
+    }
+
+    /// Refuses a call, and has the case count as one that could not be judged.
+    pub(super) fn withhold(&self, what: Withheld) -> io::Result<Answer> {
+        lock(&self.case).aftermath.withheld.get_or_insert(what);
+        Err(Errno::PERM.into())
+    }
+
+    #[allow(non_upper_case_globals, reason = "libc's names for system calls")]
+    fn allow_ipc(&self, call: c_long, args: [u64; 6]) -> io::Result<Answer> {
+        if !self.has_namespaces {
+            return self.withhold(Withheld::Ipc);
+        }
+        let private = args[0] as key_t == IPC_PRIVATE;
+        let creates = |flags: u64| private || flags & IPC_CREAT as u64 != 0;
+        let bytes = match call {
+            SYS_shmget if creates(args[2]) => args[1],
+            SYS_semget if creates(args[2]) => u64::from(args[1] as u32) * SEMAPHORE_BYTES,
+            SYS_msgget if creates(args[1]) => QUEUE_BYTES,
+            // `RLIMIT_MSGQUEUE` bounds the other kind of queue.
+            _ => 0,
+        };
+        let mut case = lock(&self.case);
+        case.aftermath.left_objects = true;
+        case.ipc_bytes = case.ipc_bytes.saturating_add(bytes);
+        if case.ipc_bytes > MAX_FILE_BYTES {
+            drop(case);
+            return self.withhold(Withheld::MoreIpc);
+        }
+        Ok(Answer::Continue)
     }
 
     /// Lets a signal through only to a process or group of the case.
@@ -202,21 +224,28 @@ impl Supervisor {
             0 => Stat::of_thread(caller.0).ok_or(Errno::SRCH)?.group,
             _ => receiver.saturating_abs(),
         };
-        let mut process = Pid::from_raw(receiver);
+        match Pid::from_raw(receiver) {
+            Some(receiver) if self.is_of_case(receiver)? => Ok(Answer::Continue),
+            _ => Err(Errno::PERM.into()),
+        }
+    }
+
+    pub(super) fn is_of_case(&self, thread: Pid) -> io::Result<bool> {
+        let mut process = Some(thread);
         while let Some(pid) = process.filter(|&pid| pid != self.starter) {
             process = Stat::of_thread(pid).ok_or(Errno::SRCH)?.parent;
             if process == Some(getpid()) {
-                return Ok(Answer::Continue);
+                return Ok(true);
             }
         }
-        Err(Errno::PERM.into())
+        Ok(false)
     }
 
     /// Opens a path in the case's own folders. A relative one is taken from its scratch folder.
     fn own_file(&self, path: &Path) -> io::Result<OwnedFd> {
-        let scratch = crate::lock(&self.case).scratch.clone();
+        let scratch = lock(&self.case).scratch.clone();
         // The kernel names an open file by its place in the mount namespace.
-        let path = match path.strip_prefix(temp::REAL_ROOT) {
+        let path = match path.strip_prefix(namespaces::REAL_ROOT) {
             Ok(rest) => Path::new("/").join(rest),
             Err(_) => scratch.join(path),
         };
@@ -237,84 +266,31 @@ impl Supervisor {
     /// Connects to a socket in the case's own folders, as Python's `multiprocessing` does.
     fn connect(&self, caller: &Caller, socket: c_int, path: &Path) -> io::Result<Answer> {
         let peer = self.own_file(path)?;
-        let process = proc::number(caller.0, "status", "Tgid").and_then(Pid::from_raw);
-        let process = pidfd_open(process.ok_or(Errno::SRCH)?, PidfdFlags::empty())?;
-        let socket = pidfd_getfd(process, socket, PidfdGetfdFlags::empty())?;
+        let socket = caller.descriptor(socket)?;
         rustix::net::connect(socket, &SocketAddrUnix::new(path_of(&peer))?)?;
         Ok(Answer::Succeed)
     }
 
     /// Where `path` lies in the private folder, unless it is a real file that the case may need.
-    fn private<'a>(&'a self, path: &'a Path) -> Option<&'a Path> {
+    pub(super) fn private<'a>(&'a self, path: &'a Path) -> Option<&'a Path> {
         let (_, rest) = temp::split(&self.shared, path.as_os_str())?;
         let target = rest
             .iter()
             .next()
             .map(|name| fs::read_link(self.temp.join(name)));
-        let is_real = matches!(target, Some(Ok(target)) if target.starts_with(temp::REAL_ROOT));
+        let is_real =
+            matches!(target, Some(Ok(target)) if target.starts_with(namespaces::REAL_ROOT));
         (!is_real).then_some(rest)
-    }
-
-    /// Makes one of [`FILE_CALLS`] in the private folder, if it names that by an absolute path.
-    #[allow(non_upper_case_globals, reason = "libc's names for system calls")]
-    fn redirect(&self, caller: &Caller, call: c_long, mut args: [u64; 6]) -> io::Result<Answer> {
-        let path = caller.path(args[1]).unwrap_or_default();
-        let Some(rest) = self.private(&path) else {
-            return Ok(Answer::Continue);
-        };
-        if call == SYS_openat {
-            let flags = OFlags::from_bits_truncate(args[2] as u32);
-            if flags.contains(OFlags::PATH) {
-                return Ok(Answer::Continue);
-            }
-            // Opening a named pipe must not hold up this thread.
-            let file = open_beneath(&self.temp, rest, flags | OFlags::NONBLOCK, args[3] as u32)?;
-            rustix::fs::fcntl_setfl(&file, flags)?;
-            return Ok(Answer::File(file, flags));
-        }
-        let (folder, name) = self.locate(rest)?;
-        args[..2].copy_from_slice(&[folder.as_raw_fd() as u64, name.as_ptr() as u64]);
-        let mut result = [0u8; size_of::<statx>()];
-        let (mut second, mut copy_back) = (None, None);
-        match call {
-            SYS_linkat | SYS_renameat2 => {
-                let path = caller.path(args[3]).unwrap_or_default();
-                let rest = self.private(&path).ok_or(Errno::XDEV)?;
-                let (folder, name) = second.insert(self.locate(rest)?);
-                args[2..4].copy_from_slice(&[folder.as_raw_fd() as u64, name.as_ptr() as u64]);
-                // No flag may make it follow a link, or use root's powers.
-                args[4] &= u64::from(RENAME_NOREPLACE | RENAME_EXCHANGE);
-            }
-            SYS_newfstatat => copy_back = Some((2, size_of::<stat>())),
-            SYS_statx => copy_back = Some((4, size_of::<statx>())),
-            _ => {}
-        }
-        let copy_back = copy_back.map(|(index, size)| {
-            (
-                mem::replace(&mut args[index], result.as_mut_ptr() as u64),
-                size,
-            )
-        });
-        // SAFETY: each argument that these calls take as a pointer now points to a local.
-        if unsafe { syscall(call, args[0], args[1], args[2], args[3], args[4]) } < 0 {
-            return Err(io::Error::last_os_error());
-        }
-        if let Some((address, size)) = copy_back {
-            caller.memory()?.write_all_at(&result[..size], address)?;
-        }
-        Ok(Answer::Succeed)
-    }
-
-    /// The folder that holds a private file, and the file's name.
-    fn locate(&self, path: &Path) -> io::Result<(OwnedFd, CString)> {
-        let (folder, name) = (path.parent().zip(path.file_name())).unwrap_or((path, ".".as_ref()));
-        let folder = open_beneath(&self.temp, folder, OFlags::PATH, 0)?;
-        Ok((folder, CString::new(name.as_bytes())?))
     }
 }
 
 /// Opens `path` without leaving `folder`, whatever links a program has made there.
-fn open_beneath(folder: &Path, path: &Path, flags: OFlags, mode: u32) -> io::Result<OwnedFd> {
+pub(super) fn open_beneath(
+    folder: &Path,
+    path: &Path,
+    flags: OFlags,
+    mode: u32,
+) -> io::Result<OwnedFd> {
     let creates = flags.contains(OFlags::CREATE) || flags.contains(OFlags::TMPFILE);
     Ok(openat2(
         File::open(folder)?,
@@ -343,29 +319,4 @@ fn keep_children(caller: &Caller, action: u64) -> io::Result<Answer> {
             .write_all_at(words.as_flattened(), action)?;
     }
     Ok(Answer::Continue)
-}
-
-/// One of [`OLD_FILE_CALLS`] as one of [`FILE_CALLS`]. Paths are absolute, so folders are left 0.
-#[allow(non_upper_case_globals, reason = "libc's names for system calls")]
-fn modern_form(call: c_long, args: [u64; 6]) -> (c_long, [u64; 6]) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        let [path, second, third, fourth, ..] = args;
-        let at = |call, second, third| (call, [0, path, second, third, 0, 0]);
-        match call {
-            SYS_open => return at(SYS_openat, second, third),
-            SYS_creat => return at(SYS_openat, (O_CREAT | O_WRONLY | O_TRUNC) as u64, second),
-            SYS_stat => return at(SYS_newfstatat, second, 0),
-            SYS_lstat => return at(SYS_newfstatat, second, AT_SYMLINK_NOFOLLOW as u64),
-            SYS_access => return at(SYS_faccessat, second, 0),
-            SYS_mkdir => return at(SYS_mkdirat, second, 0),
-            SYS_unlink => return at(SYS_unlinkat, 0, 0),
-            SYS_rmdir => return at(SYS_unlinkat, AT_REMOVEDIR as u64, 0),
-            SYS_link => return at(SYS_linkat, 0, second),
-            SYS_rename => return at(SYS_renameat2, 0, second),
-            SYS_renameat => return (SYS_renameat2, [0, second, 0, fourth, 0, 0]),
-            _ => {}
-        }
-    }
-    (call, args)
 }

@@ -9,21 +9,15 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io, mem};
 
-use rustix::mount::{
-    MountFlags, MountPropagationFlags, mount, mount_bind, mount_bind_recursive, mount_change,
-};
-use rustix::process::{getegid, geteuid};
-use walkdir::{DirEntry, WalkDir};
+use rustix::mount::mount_bind;
+use rustix::thread::{UnshareFlags, unshare_unsafe};
 
+use super::namespaces::REAL_ROOT;
 use crate::process::folder::{self, TempFolder};
-
-/// Where the mount namespace keeps the real file system: a folder that every Linux has and no
-/// program needs.
-pub(super) const REAL_ROOT: &str = "/proc/fs";
 
 pub(super) struct PrivateTemp {
     folder: TempFolder,
@@ -53,27 +47,10 @@ impl PrivateTemp {
         self.folder.path()
     }
 
-    /// Moves the calling process, which has one thread, into a namespace where it is mounted.
+    /// Mounts it for the calling process alone, which must be in the launcher's namespaces.
     pub fn mount(&self) -> io::Result<()> {
-        // SAFETY: these namespaces change nothing in this process's memory or descriptors.
-        let unshare = |flags| unsafe { libc::unshare(flags) } == 0;
-        let (user, group) = (geteuid().as_raw(), getegid().as_raw());
-        if !unshare(libc::CLONE_NEWNS) {
-            if !unshare(libc::CLONE_NEWUSER | libc::CLONE_NEWNS) {
-                return Err(io::Error::last_os_error());
-            }
-            fs::write("/proc/self/setgroups", "deny")?;
-            fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
-            fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
-        }
-        mount_change(
-            "/",
-            MountPropagationFlags::DOWNSTREAM | MountPropagationFlags::REC,
-        )?;
-        if user == 0 {
-            cover_secrets()?;
-        }
-        mount_bind_recursive("/", REAL_ROOT)?;
+        // SAFETY: this changes nothing in the process's memory or descriptors.
+        unsafe { unshare_unsafe(UnshareFlags::NEWNS)? };
         for shared in &self.shared {
             mount_bind(real(self.path()), shared)?;
         }
@@ -102,6 +79,9 @@ impl PrivateTemp {
 
     /// Removes what a case has left, or moves it to `heir`.
     pub fn clear(&mut self, heir: Option<&Path>) -> io::Result<()> {
+        if self.folder.is_unchanged() {
+            return Ok(());
+        }
         let mut made = mem::take(&mut self.links);
         for entry in fs::read_dir(self.path())? {
             let entry = entry?;
@@ -117,28 +97,9 @@ impl PrivateTemp {
                 }
             }
         }
+        self.folder.mark();
         Ok(())
     }
-}
-
-/// Covers what only root may read in `/etc`, such as passwords and keys: its programs own them.
-fn cover_secrets() -> io::Result<()> {
-    let is_secret = |entry: &DirEntry| {
-        fs::symlink_metadata(entry.path()).is_ok_and(|it| it.mode() & 0o004 == 0)
-    };
-    let entries = WalkDir::new("/etc")
-        .min_depth(1)
-        .max_depth(2)
-        .into_iter()
-        .flatten();
-    // What lies in a covered folder is gone by the time that it comes up.
-    for entry in entries.filter(is_secret) {
-        match entry.file_type().is_dir() {
-            true => mount("none", entry.path(), "tmpfs", MountFlags::RDONLY, None)?,
-            false => mount_bind("/dev/null", entry.path())?,
-        }
-    }
-    Ok(())
 }
 
 /// The one of the `folders` in which `path` lies, and the rest of the path.

@@ -15,6 +15,8 @@ use super::cpu_clock::CpuClock;
 use super::proc::{self, Schedule, Stat};
 use crate::process::posix::{self, Activity, Reaped, Usage, Waited};
 
+const NEGLIGIBLE_WAIT: Duration = Duration::from_micros(250);
+
 pub(in crate::process) struct Tree {
     root: Pid,
     /// Children that are left out, with their descendants.
@@ -84,23 +86,33 @@ impl Tree {
         counted.unwrap_or_else(|| Duration::from_nanos(sampled()))
     }
 
-    /// Reaps one child that has ended, without blocking.
-    pub fn try_wait(&mut self) -> Waited {
-        // SAFETY: `siginfo_t` is plain numbers, and `waitid` fills in or leaves zero the field read.
-        let ended = unsafe {
-            let mut info: libc::siginfo_t = mem::zeroed();
+    /// Reaps one child that has ended, without blocking, in a job of this `age`.
+    pub fn try_wait(&mut self, age: Duration) -> Waited {
+        // SAFETY: both structures are plain numbers, which Linux's own `waitid` fills in or leaves zero.
+        let (ended, usage) = unsafe {
+            let (mut info, mut usage): (libc::siginfo_t, libc::rusage) = mem::zeroed();
             let options = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT;
-            if libc::waitid(libc::P_ALL, 0, &mut info, options) < 0 {
+            if libc::syscall(
+                libc::SYS_waitid,
+                libc::P_ALL,
+                0,
+                &raw mut info,
+                options,
+                &raw mut usage,
+            ) < 0
+            {
                 return Waited::NoChildren;
             }
-            Pid::from_raw(info.si_pid())
+            (Pid::from_raw(info.si_pid()), usage)
         };
         let Some(pid) = ended else {
             return Waited::Running;
         };
-        // Its folder in `/proc` goes once it is reaped.
-        self.threads
-            .extend(Schedule::read(pid).map(|schedule| (pid, schedule)));
+        // Its folder in `/proc` goes once it is reaped. Reading there would be a thirtieth of a
+        // trivial job's cost, and is needless if that computed all the while.
+        if !self.members.is_empty() || age > posix::cpu_of(&usage) + NEGLIGIBLE_WAIT {
+            (self.threads).extend(Schedule::read(pid).map(|schedule| (pid, schedule)));
+        }
         posix::try_wait(ended)
     }
 

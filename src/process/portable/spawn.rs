@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use rustix::process::Pid;
 
 use super::tree::{Mark, Tree};
-use crate::process::posix::{self, Plan, Started};
+use crate::process::posix::{self, Aftermath, Plan, Started};
 use crate::process::wire::Request;
 
 /// Starts a launcher's programs.
@@ -34,12 +34,8 @@ impl Spawner {
         None
     }
 
-    pub fn needed_mount(&self) -> bool {
-        false
-    }
-
-    pub fn clear_private_temp(&mut self, _heir: Option<&Path>) -> io::Result<()> {
-        Ok(())
+    pub fn clear(&mut self, _heir: Option<&Path>) -> io::Result<Aftermath> {
+        Ok(Aftermath::default())
     }
 
     /// Starts the program as the leader of a new process group.
@@ -48,6 +44,7 @@ impl Spawner {
         request: &Request,
         plan: &Plan,
         stdio: [BorrowedFd; 3],
+        _meanwhile: impl FnOnce(),
     ) -> io::Result<Started> {
         let variables = self
             .inherited
@@ -75,7 +72,7 @@ impl Spawner {
             .stderr(stdio[2].try_clone_to_owned()?);
         let stack_bytes = plan.stack_bytes;
         // SAFETY: it makes only system calls, and allocates nothing.
-        unsafe { command.pre_exec(move || posix::prepare_child(stack_bytes)) };
+        unsafe { command.pre_exec(move || Ok(posix::prepare_child(stack_bytes)?)) };
         Ok(Started {
             at: Instant::now(),
             pid: Pid::from_child(&command.spawn()?),

@@ -94,7 +94,7 @@ impl Tree {
     }
 
     /// Reaps one child that has ended, without blocking.
-    pub fn try_wait(&mut self) -> posix::Waited {
+    pub fn try_wait(&mut self, _age: Duration) -> posix::Waited {
         posix::try_wait(None)
     }
 
