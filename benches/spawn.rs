@@ -22,6 +22,8 @@ use programs::{TestDir, unruly};
 use usage::{Usage, measure, median};
 
 const WORKERS: usize = 2;
+const INTERACTIVE: &str =
+    "name = 'next'\ninteractor = { command = '../talker judge', protocol = 'kattis' }\n";
 
 #[derive(Parser)]
 struct Options {
@@ -53,6 +55,7 @@ struct Options {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     Overhead,
+    Interactive,
     Dialogue,
     Accuracy,
 }
@@ -60,13 +63,17 @@ enum Part {
 fn main() {
     let options = Options::parse();
     match options.bare {
-        Some(Part::Dialogue) => return bare_pipes(),
-        Some(_) => return bare_loop(options.cases),
+        Some(Part::Dialogue) => return bare_pipes("data/one.in"),
+        Some(Part::Interactive) => return on_workers(options.cases, bare_interaction),
+        Some(_) => return on_workers(options.cases, bare_case),
         None => {}
     }
     let is_wanted = |part| options.part.is_none_or(|only| only == part);
     if is_wanted(Part::Overhead) {
         overhead(&options);
+    }
+    if is_wanted(Part::Interactive) {
+        interactive(&options);
     }
     if is_wanted(Part::Dialogue) {
         dialogue(&options);
@@ -93,12 +100,15 @@ impl Tool {
     }
 
     fn measure(&self, dir: &TestDir) -> Usage {
-        let _ = fs::remove_dir_all(dir.path("run"));
+        for made in ["run", "cache"] {
+            let _ = fs::remove_dir_all(dir.path(made));
+        }
         let mut command = Command::new(&self.program);
         command
             .args(shlex::split(&self.args).unwrap())
             .current_dir(dir.path(""));
         command.env("TMPDIR", dir.path("tmp"));
+        command.env("GRADEBENCH_CACHE", dir.path("cache"));
         measure(command)
     }
 }
@@ -132,21 +142,22 @@ fn input_name(case: usize) -> String {
     format!("data/{case:04}.in")
 }
 
-/// Starts the solver on each input, reads its answer and waits for it: no limit, check or report.
-fn bare_loop(cases: usize) {
-    let solve = |case| {
-        let input = File::open(input_name(case)).unwrap();
-        let output = Command::new("./trivial")
-            .stdin(input)
-            .stderr(Stdio::inherit())
-            .output();
-        assert!(output.unwrap().status.success());
-    };
+fn on_workers(cases: usize, work: fn(&str)) {
     thread::scope(|scope| {
         for worker in 0..WORKERS {
-            scope.spawn(move || (worker..cases).step_by(WORKERS).for_each(solve));
+            let own = (worker..cases).step_by(WORKERS);
+            scope.spawn(move || own.for_each(|case| work(&input_name(case))));
         }
     });
+}
+
+/// Starts the solver, reads its answer and waits for it: no limit, check or report.
+fn bare_case(input: &str) {
+    let output = Command::new("./trivial")
+        .stdin(File::open(input).unwrap())
+        .stderr(Stdio::inherit())
+        .output();
+    assert!(output.unwrap().status.success());
 }
 
 /// pahcer at its cheapest: it saves no output and runs no checker.
@@ -206,9 +217,9 @@ fn overhead(options: &Options) {
 }
 
 /// Joins the judge and the solver, and waits for both.
-fn bare_pipes() {
+fn bare_pipes(input: &str) {
     let mut judge = Command::new("./talker")
-        .args(["judge", "data/one.in"])
+        .args(["judge", input])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()
@@ -222,15 +233,47 @@ fn bare_pipes() {
     assert_eq!(judge.wait().unwrap().code(), Some(42));
 }
 
+fn bare_interaction(input: &str) {
+    let validator = Command::new("./talker")
+        .arg("validate")
+        .stdin(File::open(input).unwrap())
+        .status();
+    assert_eq!(validator.unwrap().code(), Some(42));
+    bare_pipes(input);
+}
+
+/// Cases of one exchange, each with its validator, its interactor and its solver.
+fn interactive(options: &Options) {
+    let dir = TestDir::new();
+    dir.compile("talker", "talker", &["-O2"]);
+    fs::remove_file(dir.path("data/one.in")).unwrap();
+    for case in 0..options.cases {
+        dir.write(&input_name(case), format!("1 0 0 {case}\n"));
+    }
+    let validator = "validator = { command = '../talker validate', protocol = 'kattis' }";
+    dir.write("next/problem.toml", format!("{INTERACTIVE}{validator}"));
+    let bare = format!("--bare interactive --cases {}", options.cases);
+    let run = format!(
+        "run data --problem next --out run --solver './talker right' --jobs {WORKERS} --sandbox"
+    );
+    let mut tools = vec![
+        Tool::new("bare", env::current_exe().unwrap(), &bare),
+        Tool::new("gradebench --sandbox", BINARY, &run),
+    ];
+    let release = options.release.as_ref();
+    tools.extend(release.map(|release| Tool::new("the release, --sandbox", release, &run)));
+    let title = format!("{} interactive cases", options.cases);
+    compare(&title, &dir, &tools, options.rounds);
+    let rows = dir.rows("run/results.csv");
+    assert!(rows.iter().all(|row| row["verdict"] == "AC"));
+}
+
 fn dialogue(options: &Options) {
     let dir = TestDir::new();
     dir.compile("talker", "talker", &["-O2"]);
     dir.write("data/one.in", format!("{}\n", options.exchanges));
-    dir.write(
-        "problem.toml",
-        "name = 'next'\ninteractor = { command = './talker judge', protocol = 'kattis' }\n",
-    );
-    let run = "run data --problem . --out run --time-limit 60s --solver './talker right'";
+    dir.write("next/problem.toml", INTERACTIVE);
+    let run = "run data --problem next --out run --time-limit 60s --solver './talker right'";
     let tools = [
         Tool::new("bare pipes", env::current_exe().unwrap(), "--bare dialogue"),
         Tool::new("gradebench", BINARY, run),

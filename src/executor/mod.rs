@@ -4,6 +4,7 @@
 //! no client can forget it. A [`Tool`] is an executable that works for a problem, under limits of
 //! its own. `process` starts and measures both, and keeps the machine's faults out of the result.
 
+mod call_folder;
 mod memo;
 mod retry;
 pub(crate) mod tool;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
+pub(crate) use call_folder::CallFolder;
 pub(crate) use memo::Memo;
 pub(crate) use retry::{Retries, timed};
 pub(crate) use tool::{Tool, ToolError};

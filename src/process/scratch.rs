@@ -30,6 +30,16 @@ impl Scratch {
         Ok(())
     }
 
+    /// Lets [`Self::is_unchanged`] tell from now on.
+    pub fn mark(&self) {
+        self.0.mark();
+    }
+
+    /// Whether no entry has been added, removed or replaced since it was marked.
+    pub fn is_unchanged(&self) -> bool {
+        self.0.is_unchanged()
+    }
+
     pub fn path(&self) -> &Path {
         self.0.path()
     }

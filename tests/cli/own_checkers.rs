@@ -222,3 +222,34 @@ fn an_output_is_never_its_own_reference_answer() {
     redirected.stdin(std::fs::File::open(dir.path("1.out")).unwrap());
     assert_eq!(redirected.output().unwrap().status.code(), Some(2));
 }
+
+#[test]
+fn a_checker_finds_nothing_of_the_call_before() {
+    let dir = TestDir::new();
+    dir.write(
+        "own/problem.toml",
+        "name = 'own'\nchecker = { command = 'sh check.sh', protocol = 'kattis' }",
+    );
+    // Each input is its own answer, and says what the checker leaves behind.
+    let script = r#"[ "$(cat "$1")" = "$(cat)" ] && cmp -s "$1" "$2" || exit 43
+        [ "$(echo * feedback/*)" = 'answer feedback input feedback/*' ] || exit 43
+        . "$1"; exit 42"#;
+    dir.write("own/check.sh", script);
+    let deeds = [
+        ": a long line that no later case may see the end of",
+        "touch feedback/note",
+        "touch note",
+        "mkdir feedback/folder",
+        "echo more >> answer",
+        "rm answer",
+        "rm answer; ln -s input answer",
+        "chmod 0 answer",
+        ":",
+    ];
+    for (case, deed) in deeds.iter().enumerate() {
+        dir.write(&format!("data/{case}.in"), format!("{deed}\n"));
+        dir.write(&format!("data/{case}.ans"), format!("{deed}\n"));
+    }
+    dir.run("run data --problem own --solver cat --jobs 1")
+        .says("9 of 9 results accepted");
+}

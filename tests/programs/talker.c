@@ -1,8 +1,8 @@
 /* Both sides of a game: the judge says a number and the solver says the next, for as many rounds as
  * the input file holds, and then the judge says 0.
  *
- * `talker judge INPUT ...` is a judge of Kattis's kind. Any other first argument names how the solver
- * behaves. */
+ * `talker judge INPUT ...` is a judge of Kattis's kind, and `talker validate` a validator. Any other
+ * first argument names how the solver behaves. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +46,7 @@ int main(int count, char **args) {
     if (count < 2) return 94;
     behaviour = args[1];
     if (is("judge")) return judge(args[2]);
+    if (is("validate")) return scanf("%ld", &(long){0}) == 1 ? ACCEPT : REJECT;
     if (is("writes-elsewhere")) flood(fopen("/dev/null", "w"), 2 << 20), flood(stderr, 1 << 16);
     if (is("floods")) flood(stdout, 2 << 20);
 

@@ -1,5 +1,6 @@
 //! How CMS and task-maker call a checker and a validator, and what they do without a checker.
 
+use crate::executor::CallFolder;
 use crate::executor::tool::{Tool, shortened, with_message};
 use crate::model::{Judgement, Verdict};
 use crate::problem::judge::{Convention, Part};
@@ -20,15 +21,12 @@ impl Checker for CmsChecker {
         answer: &[u8],
         _: &mut Trace,
     ) -> Result<Judgement, ProblemError> {
-        let folder = Scratch::new()?;
         let given = [
             ("input", instance.text()),
             ("correct_output", answer),
             ("test_output", output),
         ];
-        for (name, content) in given {
-            crate::process::with_room(|| fs_err::write(folder.path().join(name), content))?;
-        }
+        let folder = CallFolder::with(&given)?;
         let tool = self.0.with(given.map(|(name, _)| name));
         read(&tool, tool.run(&[], Some(folder.path()), &[])?)
     }

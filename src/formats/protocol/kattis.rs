@@ -3,21 +3,22 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{CheckerProgram, lay_out, read_score};
+use super::{CheckerProgram, read_score};
+use crate::executor::CallFolder;
 use crate::executor::tool::{Reply, Tool, shortened};
 use crate::model::{Judgement, Objective, Verdict};
 use crate::problem::judge::{
     Convention, Conversation, Interactive, Interactor, MultiPass, Part, Parts, PassChecker, Passes,
 };
 use crate::problem::{Attempt, Checker, Instance, Judge, ProblemError, Trace};
-use crate::process::{Job, Rules, Scratch};
+use crate::process::{Job, Rules};
 use crate::{files, plain};
 
 pub(crate) const ACCEPT: i32 = 42;
 pub(crate) const REJECT: i32 = 43;
 
 const JUDGE_MESSAGE: &str = "judgemessage.txt";
-const INPUT: &str = "input";
+
 const NEXT_PASS: &str = "nextpass.in";
 const SCORE: &str = "score.txt";
 
@@ -149,7 +150,7 @@ struct Calls<'a> {
 
 impl Passes for Calls<'_> {
     fn pass(&self, input: &[u8], attempt: &mut Attempt<'_>) -> Result<Judgement, ProblemError> {
-        lay_out(self.call.folder.path(), &[(INPUT, input)])?;
+        crate::process::with_room(|| fs_err::write(&self.call.folder.paths[0], input))?;
         if self.is_interactive {
             return attempt.converse(self.instance, |solver, transcript| {
                 self.call.converse(solver, transcript)
@@ -176,7 +177,7 @@ impl Passes for Calls<'_> {
 struct Call {
     /// With all its arguments.
     tool: Tool,
-    folder: Scratch,
+    folder: CallFolder,
     feedback: PathBuf,
 }
 
@@ -187,17 +188,16 @@ impl Call {
         instance: &Instance<'_>,
         answer: &[u8],
     ) -> Result<Self, ProblemError> {
-        let folder = Scratch::new()?;
-        let paths = lay_out(
-            folder.path(),
-            &[(INPUT, instance.text()), ("answer", answer)],
-        )?;
         // The format requires the slash.
-        let feedback = folder.path().join("feedback/");
-        crate::process::with_room(|| fs_err::create_dir(&feedback))?;
+        let files = [
+            ("input", instance.text()),
+            ("answer", answer),
+            ("feedback/", &[]),
+        ];
+        let folder = CallFolder::with(&files)?;
+        let feedback = folder.paths[2].clone();
         let tool = tool
-            .with(paths)
-            .with([&feedback])
+            .with(&folder.paths)
             .with(flags)
             .with(&instance.settings.checker_args);
         Ok(Self {

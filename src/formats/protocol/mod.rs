@@ -8,16 +8,17 @@ pub(crate) mod testlib;
 mod validator;
 pub(crate) mod wrapper;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 
 pub(crate) use comparison::{Compare, Comparison, NearMiss, Tokens};
 pub(crate) use validator::ProgramValidator;
 
+use crate::executor::CallFolder;
 use crate::executor::tool::{Reply, Tool};
 use crate::problem::{ProblemError, Trace, text};
-use crate::process::{self, Scratch};
+
 use crate::{files, plain};
 
 /// The conventions of another judge.
@@ -49,15 +50,14 @@ impl CheckerProgram {
     /// Calls it in a folder of its own, with `files` and then `args` as its arguments.
     fn ask_about(
         &self,
-        files: &[(&str, &[u8])],
+        files: &[(&'static str, &[u8])],
         args: &[String],
         trace: &mut Trace,
     ) -> Result<Reply, ProblemError> {
-        let folder = Scratch::new()?;
-        let paths = lay_out(folder.path(), files)?;
+        let folder = CallFolder::with(files)?;
         let reply = self
             .tool
-            .with(paths)
+            .with(&folder.paths)
             .with(args)
             .ask(&[], Some(folder.path()))?;
         self.take_picture(folder.path(), trace);
@@ -78,15 +78,6 @@ impl CheckerProgram {
             .ok()
             .map(|content| (extension.into_owned(), content));
     }
-}
-
-fn lay_out(folder: &Path, files: &[(&str, &[u8])]) -> Result<Vec<PathBuf>, ProblemError> {
-    let write = |&(name, bytes): &(&str, &[u8])| {
-        let path = folder.join(name);
-        process::with_room(|| fs_err::write(&path, bytes))?;
-        Ok(path)
-    };
-    files.iter().map(write).collect()
 }
 
 /// A score as a checker prints it.

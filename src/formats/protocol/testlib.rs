@@ -1,11 +1,12 @@
 //! testlib's `checker INPUT OUTPUT ANSWER`, both ways: understanding one, and answering as one.
 
-use super::{CheckerProgram, lay_out, read_score};
+use super::{CheckerProgram, read_score};
+use crate::executor::CallFolder;
 use crate::executor::tool::{Reply, Tool, shortened};
 use crate::model::{Judgement, Objective, Verdict};
 use crate::problem::judge::{Batch, Convention, Conversation, Interactive, Interactor, Part};
 use crate::problem::{Checker, Instance, Judge, ProblemError, Trace};
-use crate::process::{Job, Rules, Scratch};
+use crate::process::{Job, Rules};
 use crate::{files, plain};
 
 /// The exit code of a checker that has failed, and of a validator that refuses.
@@ -103,16 +104,12 @@ impl Interactor for TestlibInteractor {
         solver: &Job<'_>,
         transcript: bool,
     ) -> Result<Conversation, ProblemError> {
-        let scratch = Scratch::new()?;
-        let paths = lay_out(
-            scratch.path(),
-            &[
-                ("input", instance.text()),
-                ("output", b""),
-                ("answer", &instance.answer()?),
-            ],
-        )?;
-        let (tool, folder) = (self.0.with(&paths), Some(scratch.path()));
+        let scratch = CallFolder::with(&[
+            ("input", instance.text()),
+            ("output", b""),
+            ("answer", &instance.answer()?),
+        ])?;
+        let (tool, folder) = (self.0.with(&scratch.paths), Some(scratch.path()));
         let rules = Rules {
             accepting: &[OK.code, POINTS.code],
             transcript,
@@ -125,7 +122,7 @@ impl Interactor for TestlibInteractor {
         Ok(Conversation {
             dialogue,
             judgement,
-            output: files::read(&paths[1]).unwrap_or_default(),
+            output: files::read(&scratch.paths[1]).unwrap_or_default(),
         })
     }
 

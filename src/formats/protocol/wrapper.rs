@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::lay_out;
 use super::score_line::ScorePattern;
+use crate::executor::CallFolder;
 use crate::executor::tool::{Reply, Tool, shortened, with_message};
 use crate::model::{Judgement, Verdict};
 use crate::plain;
 use crate::problem::judge::{Conversation, Interactor};
 use crate::problem::{Instance, ProblemError};
-use crate::process::{Connector, Dialogue, Job, Rules, Scratch};
+use crate::process::{Connector, Dialogue, Job, Rules};
 use crate::template::Template;
 
 pub(crate) const SOLVER: &str = "solver";
@@ -79,14 +79,12 @@ impl Wrapper {
         solver: &Job<'_>,
         transcript: bool,
     ) -> Result<Dialogue, ProblemError> {
-        let (folder, connector) = (Scratch::new()?, Connector::new()?);
+        let connector = Connector::new()?;
         // One path serves a tester that takes a command's arguments and one that takes a string.
         let command = plain::shell_command(connector.argv.iter().map(|arg| arg.to_string_lossy()));
         let script = format!("#!/bin/sh\nexec {command}\n");
-        let paths = lay_out(
-            folder.path(),
-            &[(SOLVER, script.as_bytes()), ("input", instance.text())],
-        )?;
+        let folder = CallFolder::with(&[(SOLVER, script.as_bytes()), ("input", instance.text())])?;
+        let paths = &folder.paths;
         fs_err::set_permissions(&paths[0], PermissionsExt::from_mode(0o700))?;
         let seed = instance.seed.map(|seed| seed.to_string());
         let values = [paths[0].to_str(), paths[1].to_str(), seed.as_deref()];
