@@ -5,6 +5,8 @@ use crate::model::{Clock, Measure};
 use crate::report::compare::{Comparison, Condition, Sides, View};
 
 /// Compare two runs or two solvers case by case: is B better than A, or is it chance?
+use crate::score::statistics::FEWEST_DIFFERENCES;
+
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -64,6 +66,14 @@ pub(super) fn main(args: Args, console: &Console) -> Result<Status, Error> {
         return Err(
             "answers that were handed in have no times; compare with --measure score".into(),
         );
+    }
+    let is_blind = comparison.overall.criterion.measure == Measure::Time
+        && comparison.overall.inputs < FEWEST_DIFFERENCES;
+    if args.fail_on_regression && is_blind && !comparison.regression {
+        let message = format!(
+            "no slowdown can be shown on fewer than {FEWEST_DIFFERENCES} distinct inputs; time both on more"
+        );
+        return Err(message.into());
     }
     Ok(Status::accepted_if(
         !(args.fail_on_regression && comparison.regression),

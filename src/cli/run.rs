@@ -11,7 +11,7 @@ Examples:
   gradebench run
   gradebench run --problem cube --solver builtin --solver 'quick=builtin --effort 1'
   gradebench run standard --problem cube --solver mine=./a.out --solver 'py=python3 cube.py'
-  gradebench run standard --problem jigsaw --submissions class/ --sandbox
+  gradebench run standard --problem jigsaw --submissions class/
   gradebench run exam/ --answers handed-in/
   gradebench run in/ --problem tools --solver 'a=./a.out {C}' --vary C=0.5,1,2 --race
   gradebench run big.toml --out night --resume

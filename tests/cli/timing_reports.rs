@@ -280,3 +280,18 @@ fn shards_with_repeats_merge_into_the_whole_run() {
         ["AC", "AC", "WA"].repeat(4)
     );
 }
+
+#[test]
+fn a_check_for_regressions_refuses_too_few_inputs_to_find_one() {
+    let dir = TestDir::new();
+    for case in 0..5 {
+        dir.write(&format!("data/{case}.in"), format!("{case}\n"));
+        dir.write(&format!("data/{case}.ans"), format!("{case}\n"));
+    }
+    dir.run("run data --solver old=cat --solver 'new=cat -' --measure time --out run")
+        .exits(0);
+    dir.run("compare run:old run:new").exits(0);
+    dir.run("compare run:old run:new --fail-on-regression")
+        .exits(2)
+        .says("fewer than 6 distinct inputs");
+}
