@@ -40,19 +40,27 @@ impl TestDir {
 
     /// A dir with `tests/programs/NAME.c` built as `./NAME`.
     pub fn with(name: &str) -> Self {
-        static BUILT: Mutex<Vec<String>> = Mutex::new(Vec::new());
         let dir = Self::new();
-        let shared = format!("{}/program-{name}", env!("CARGO_TARGET_TMPDIR"));
-        let mut built = BUILT.lock().unwrap();
-        if !built.contains(&shared) {
-            dir.compile(name, &shared, &[]);
-            built.push(shared.clone());
-        }
-        drop(built);
+        let shared = dir.compiled_once(name, &[]);
         // A file that this process has open for writing may not be executable just afterwards.
         let copy = Command::new("cp").arg(shared).arg(dir.path(name)).status();
         assert!(copy.unwrap().success());
         dir
+    }
+
+    /// The path of `tests/programs/NAME.c`, built for all tests.
+    fn compiled_once(&self, name: &str, flags: &[&str]) -> String {
+        static BUILT: Mutex<Vec<String>> = Mutex::new(Vec::new());
+        let shared = format!("{}/program-{name}", env!("CARGO_TARGET_TMPDIR"));
+        let mut built = BUILT.lock().unwrap();
+        if !built.contains(&shared) {
+            // It must appear whole, since some test runners give each test a process.
+            let fresh = format!("{shared}.{}", std::process::id());
+            self.compile(name, &fresh, flags);
+            fs::rename(fresh, &shared).unwrap();
+            built.push(shared.clone());
+        }
+        shared
     }
 
     pub fn compile(&self, name: &str, binary: &str, flags: &[&str]) {
@@ -85,10 +93,8 @@ impl TestDir {
     pub fn lacking(&self, features: &str, flags: &str) -> Command {
         let mut command = self.command(flags);
         if !features.is_empty() {
-            self.compile("lacking", "lacking.so", &["-shared", "-fPIC", "-ldl"]);
-            command
-                .env("LD_PRELOAD", self.path("lacking.so"))
-                .env("LACKING", features);
+            let library = self.compiled_once("lacking", &["-shared", "-fPIC", "-ldl"]);
+            command.env("LD_PRELOAD", library).env("LACKING", features);
         }
         command
     }
