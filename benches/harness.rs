@@ -1,7 +1,7 @@
-//! The harness's own costs, beside an earlier release's: everyday jobs, long runs, scaling,
+//! The harness's own costs, beside earlier releases': everyday jobs, long runs, scaling,
 //! and a problem that is written against the library.
 //!
-//! `cargo bench --bench harness -- [--release PATH] [--parts jobs,long,scaling,library] [--cases N] [--rounds N]`
+//! `cargo bench --bench harness -- [--release PATH]... [--parts jobs,standard,long,scaling,library] [--cases N] [--rounds N]`
 
 #[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
 #[path = "../tests/cli/common.rs"]
@@ -20,13 +20,14 @@ use usage::{Usage, measure, median};
 
 #[derive(Parser)]
 struct Options {
-    /// An earlier release's binary, which then takes turns with this one at every job.
+    /// An earlier release's binary, which then takes turns with this one at every job. Repeat it
+    /// for several.
     #[arg(long, value_name = "PATH")]
-    release: Option<PathBuf>,
+    release: Vec<PathBuf>,
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "jobs,long,scaling,library"
+        default_value = "jobs,standard,long,scaling,library"
     )]
     parts: Vec<Part>,
     /// The cases of the longest run, each about 600 bytes of disk. The other jobs scale with it.
@@ -42,7 +43,9 @@ struct Options {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
+    /// Short commands, whose fixed costs count.
     Jobs,
+    Standard,
     Long,
     Scaling,
     Library,
@@ -50,6 +53,7 @@ enum Part {
 
 /// One build of gradebench, with its own working folder and tables.
 struct Build {
+    name: String,
     binary: PathBuf,
     dir: TestDir,
 }
@@ -96,7 +100,7 @@ impl Build {
 }
 
 struct Bench {
-    /// This one, and then the release.
+    /// This one, and then the releases.
     builds: Vec<Build>,
     rounds: usize,
     cases: u64,
@@ -104,10 +108,14 @@ struct Bench {
 
 fn main() {
     let options = Options::parse();
-    let release = options.release.map(|path| path.canonicalize().unwrap());
+    let release = options
+        .release
+        .iter()
+        .map(|path| path.canonicalize().unwrap());
     let builds = [PathBuf::from(BINARY)].into_iter().chain(release);
     let bench = Bench {
         builds: Vec::from_iter(builds.map(|binary| Build {
+            name: binary.file_name().unwrap().display().to_string(),
             binary,
             dir: TestDir::new(),
         })),
@@ -117,6 +125,7 @@ fn main() {
     for part in options.parts {
         match part {
             Part::Jobs => bench.jobs(),
+            Part::Standard => bench.standard(),
             Part::Long => bench.long_runs(),
             Part::Scaling => bench.scaling(),
             Part::Library => bench.library(),
@@ -127,14 +136,9 @@ fn main() {
 
 impl Bench {
     fn print_header(&self, title: &str) {
-        let mut columns = vec!["wall (s)", "CPU (s)", "peak (MiB)"];
-        if self.builds.len() > 1 {
-            columns.extend([
-                "release's wall (s)",
-                "its peak (MiB)",
-                "wall ratio",
-                "CPU ratio",
-            ]);
+        let mut columns = Vec::from(["wall (s)", "CPU (s)", "peak (MiB)"].map(String::from));
+        for Build { name, .. } in &self.builds[1..] {
+            columns.extend(["wall", "CPU", "peak"].map(|figure| format!("{figure} ÷ {name}")));
         }
         println!(
             "| {title} | {} |\n|---|{}",
@@ -146,7 +150,7 @@ impl Bench {
     /// Has the builds do `job` in turns, prints its row, and gives each build's wall-clock time.
     fn row(&self, title: &str, job: impl Fn(&Build) -> Usage) -> Vec<f64> {
         let rounds = Vec::from_iter((0..self.rounds).map(|round| {
-            // Neither always finds the caches as the other has left them.
+            // None always finds the caches as the same other has left them.
             let mut used: Vec<_> = match round % 2 {
                 0 => return self.builds.iter().map(&job).collect(),
                 _ => self.builds.iter().rev().map(&job).collect(),
@@ -155,17 +159,15 @@ impl Bench {
             used
         }));
         let wall = |build: usize| median(&rounds, |used| used[build].wall);
-        let peak = |build: usize| median(&rounds, |used| used[build].peak_mib);
+        let peak = median(&rounds, |used| used[0].peak_mib);
         let cpu = median(&rounds, |used| used[0].cpu);
-        print!("| {title} | {:.3} | {cpu:.3} | {:.0} |", wall(0), peak(0));
-        if self.builds.len() > 1 {
-            let walls = median(&rounds, |used| used[0].wall / used[1].wall);
-            let cpus = median(&rounds, |used| used[0].cpu / used[1].cpu);
-            print!(
-                " {:.3} | {:.0} | {walls:.2} | {cpus:.2} |",
-                wall(1),
-                peak(1)
-            );
+        print!("| {title} | {:.3} | {cpu:.3} | {peak:.0} |", wall(0));
+        for release in 1..self.builds.len() {
+            let figures: [fn(Usage) -> f64; 3] = [|it| it.wall, |it| it.cpu, |it| it.peak_mib];
+            for figure in figures {
+                let ratio = median(&rounds, |used| figure(used[0]) / figure(used[release]));
+                print!(" {ratio:.2} |");
+            }
         }
         println!();
         (0..self.builds.len()).map(wall).collect()
@@ -185,15 +187,22 @@ impl Bench {
             build.write_spec("jigsaw", "", files);
         }
         self.print_header("job");
-        for args in ["run smoke", "run standard"] {
-            self.row(&format!("`{args}`"), |build| build.fresh(args));
-        }
+        self.row("`run smoke`", |build| build.fresh("run smoke"));
+        self.row("`cat` on one file", |build| {
+            build.fresh("run tests/0.in --problem echo --solver cat")
+        });
         self.row(&format!("`cat` on {files} files"), |build| {
             build.fresh("run tests --problem echo --solver cat")
         });
         self.row(&format!("`gen` of {files} jigsaws"), |build| {
             build.fresh("gen spec.toml")
         });
+    }
+
+    fn standard(&self) {
+        (self.builds.iter()).for_each(|build| _ = build.measure("tables build"));
+        self.print_header("job");
+        self.row("`run standard`", |build| build.fresh("run standard"));
     }
 
     fn long_runs(&self) {
@@ -223,7 +232,12 @@ impl Bench {
                 }),
             ]
         });
-        println!("\n| ten times the cases | times as long | the release |\n|---|--:|--:|");
+        let names = Vec::from_iter(self.builds.iter().map(|build| &*build.name));
+        println!(
+            "\n| times as long for ten times the cases | {} |",
+            names.join(" | ")
+        );
+        println!("|---|{}", "--:|".repeat(names.len()));
         for ((job, short), (_, long)) in short.iter().zip(&long) {
             let ratios = long
                 .iter()
@@ -286,7 +300,7 @@ impl Bench {
             };
             let rounds = (0..self.rounds).map(|_| Vec::from_iter(self.builds.iter().map(round)));
             let rounds = Vec::from_iter(rounds);
-            for (build, name) in (0..self.builds.len()).zip(["this", "release"]) {
+            for (build, Build { name, .. }) in self.builds.iter().enumerate() {
                 let one = median(&rounds, |times| times[build][0]);
                 let [workers, processes] =
                     [1, 2].map(|way| median(&rounds, |times| times[build][0] / times[build][way]));
