@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use std::fs::File;
+use std::fs::{File, FileType};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -102,11 +102,27 @@ fn is_clutter(path: &Path) -> bool {
 
 /// What a folder holds, sorted and without the clutter.
 pub(crate) fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let entries = fs_err::read_dir(folder)?.map(|entry| Ok(entry?.path()));
-    let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
-    paths.retain(|path| !is_clutter(path));
-    paths.sort();
-    Ok(paths)
+    Ok(list_with_types(folder)?
+        .into_iter()
+        .map(|(path, _)| path)
+        .collect())
+}
+
+/// As [`list`], each with the type of what it is or leads to. A broken link is of its own type.
+pub(crate) fn list_with_types(folder: &Path) -> io::Result<Vec<(PathBuf, FileType)>> {
+    let mut found = Vec::new();
+    for entry in fs_err::read_dir(folder)? {
+        let entry = entry?;
+        let path = entry.path();
+        if !is_clutter(&path) {
+            let own = entry.file_type()?;
+            let target = own.is_symlink().then(|| path.metadata().ok()).flatten();
+            found.push((path, target.map_or(own, |it| it.file_type())));
+        }
+    }
+    // They share their folder, so this is the order of paths, without splitting each into parts.
+    found.sort_by(|(one, _), (other, _)| one.as_os_str().cmp(other.as_os_str()));
+    Ok(found)
 }
 
 /// All that a folder holds at any depth, likewise. Links are not followed.
@@ -209,6 +225,16 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.commit()
 }
 
+/// Has `make` put something at `path`. If a folder on the way is missing, makes that and tries again.
+pub(crate) fn with_folders<T>(path: &Path, make: impl Fn(&Path) -> io::Result<T>) -> io::Result<T> {
+    make(path).or_else(|error| match path.parent() {
+        Some(folder) if error.kind() == io::ErrorKind::NotFound => {
+            fs_err::create_dir_all(folder).and_then(|()| make(path))
+        }
+        _ => Err(error),
+    })
+}
+
 /// A file that takes its name only when it is committed.
 pub(crate) struct WholeFile {
     draft: BufWriter<NamedTempFile>,
@@ -218,13 +244,12 @@ pub(crate) struct WholeFile {
 impl WholeFile {
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
         let folder = path.parent().unwrap_or(path);
-        if !folder.exists() {
-            fs_err::create_dir_all(folder)?;
-        }
         // Always the same name, so that a draft which a killed process left is overwritten.
         let name = format!(".{}.draft", name_of(path));
         let draft = (tempfile::Builder::new().prefix(&name).rand_bytes(0))
-            .make_in(folder, |path| Ok(fs_err::File::create(path)?.into()))?;
+            .make_in(folder, |path| {
+                Ok(with_folders(path, |it| fs_err::File::create(it))?.into())
+            })?;
         Ok(Self {
             draft: BufWriter::with_capacity(1 << 16, draft),
             path: path.to_owned(),
@@ -250,6 +275,10 @@ impl WholeFile {
 impl Write for WholeFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.draft.write(bytes)
+    }
+
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.draft.write_all(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -4,6 +4,7 @@
 //! input and an answer belong together if the rest of their paths is the same, in any letter case.
 
 use std::collections::{HashMap, HashSet};
+use std::fs::FileType;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -30,6 +31,7 @@ enum Role {
 
 struct Entry {
     path: PathBuf,
+    is_file: bool,
     role: Role,
     /// Its path in lower case, without the extension.
     stem: String,
@@ -46,7 +48,7 @@ fn role_of(word: &str) -> Role {
 }
 
 impl Entry {
-    fn new(path: PathBuf, folder: &Path) -> Self {
+    fn new(path: PathBuf, is_file: bool, folder: &Path) -> Self {
         let name = path
             .strip_prefix(folder)
             .unwrap_or(&path)
@@ -87,6 +89,7 @@ impl Entry {
             stem,
             key: words.join(" "),
             path,
+            is_file,
         }
     }
 
@@ -97,7 +100,7 @@ impl Entry {
 
 /// Whether a file's name is that of an input.
 pub(super) fn is_input(path: &Path) -> bool {
-    let entry = Entry::new(path.to_owned(), path.parent().unwrap_or(path));
+    let entry = Entry::new(path.to_owned(), true, path.parent().unwrap_or(path));
     entry.role == Role::Input
         || files::has_extension(path, "txt")
         || path.with_extension(SHORT_EXTENSION).is_file()
@@ -156,7 +159,7 @@ impl Layout {
                 || entry.is_text() && texts_are_cases)
             {
                 layout.strays.push(path);
-            } else if path.is_file() {
+            } else if entry.is_file {
                 layout
                     .cases
                     .push(Case::stored(case_name(&path), path, answer));
@@ -202,20 +205,18 @@ impl Layout {
 
 /// The folder's files and, if none is an input, those in its folders that are named for a role.
 fn entries(folder: &Path) -> io::Result<Vec<Entry>> {
-    let (folders, paths): (Vec<_>, Vec<_>) = files::list(folder)?
-        .into_iter()
-        .partition(|path| path.is_dir());
-    let mut entries = Vec::from_iter(paths.into_iter().map(|path| Entry::new(path, folder)));
+    let entry = |(path, kind): (PathBuf, FileType)| Entry::new(path, kind.is_file(), folder);
+    let listed = files::list_with_types(folder)?.into_iter();
+    let (folders, paths): (Vec<_>, Vec<_>) = listed.partition(|(_, kind)| kind.is_dir());
+    let mut entries = Vec::from_iter(paths.into_iter().map(entry));
     let has_inputs = entries.iter().any(|entry| entry.role == Role::Input);
-    for inner in folders {
+    for (inner, _) in folders {
         match role_of(&files::name_of(&inner).to_lowercase()) {
             Role::Unmarked => {}
             Role::Input if has_inputs => {}
             _ => {
-                let paths = files::list(&inner)?
-                    .into_iter()
-                    .filter(|path| !path.is_dir());
-                entries.extend(paths.map(|path| Entry::new(path, folder)));
+                let listed = files::list_with_types(&inner)?.into_iter();
+                entries.extend(listed.filter(|(_, kind)| !kind.is_dir()).map(entry));
             }
         }
     }
@@ -231,9 +232,7 @@ fn pair(entries: &[Entry]) -> HashMap<usize, usize> {
                 .enumerate()
                 .filter_map(|(at, entry)| match entry.role {
                     // What `stress` saves under this name is a wrong output.
-                    Role::Answer(rank)
-                        if !entry.path.ends_with("output.out") && entry.path.is_file() =>
-                    {
+                    Role::Answer(rank) if !entry.path.ends_with("output.out") && entry.is_file => {
                         Some((rank, at))
                     }
                     _ => None,

@@ -1,6 +1,7 @@
 //! From a dataset's name or path to its cases.
 
 use std::collections::{HashMap, HashSet};
+use std::fs::FileType;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -217,8 +218,10 @@ impl Opener {
             |problem: &Arc<Problem>| problem.judge.takes_answer() && problem.reference.is_none();
         let needs_answers = self.problem.as_ref().is_none_or(needs_answers);
         let mut layouts = vec![(String::new(), Layout::read(folder, needs_answers)?)];
-        let mut inner_folders = files::list(folder)?;
-        inner_folders.retain(|path| path.is_dir() && !attachments::is_attachment(path));
+        let listed = files::list_with_types(folder)?.into_iter();
+        let inner =
+            listed.filter(|(path, kind)| kind.is_dir() && !attachments::is_attachment(path));
+        let mut inner_folders = Vec::from_iter(inner.map(|(path, _)| path));
         // A folder with no tests of its own may have a folder for each group.
         if layouts[0].1.cases.is_empty() {
             for inner in &inner_folders {
@@ -349,10 +352,10 @@ fn own_cases(folder: &Path, problem: Arc<Problem>) -> Result<Dataset, DatasetErr
 }
 
 fn dot_in_cases(folder: &Path) -> Result<Vec<Case>, DatasetError> {
-    let mut paths = files::list(folder)?;
-    paths.retain(|path| files::has_extension(path, "in") && !path.is_dir());
+    let mut paths = files::list_with_types(folder)?;
+    paths.retain(|(path, kind)| files::has_extension(path, "in") && !kind.is_dir());
     let mut answers = Answers::default();
-    let case = |path: PathBuf| match path.is_file() {
+    let case = |(path, kind): (PathBuf, FileType)| match kind.is_file() {
         true => Ok(Case::stored(
             layout::case_name(&path),
             path.clone(),

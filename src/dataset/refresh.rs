@@ -1,7 +1,8 @@
 //! Writing a folder or bringing it up to date, for `gen` and `export`, without losing anybody's work.
 //!
 //! New files are staged in a hidden folder, so a failure leaves the old dataset. Only then are they
-//! moved into place, under a marker by which a folder that was left half-way is refused.
+//! moved into place, under a marker by which a folder that was left half-way is refused. Where the
+//! folder is new, the hidden one takes its place instead, in one step.
 
 use std::collections::BTreeMap;
 use std::fs::Permissions;
@@ -24,8 +25,10 @@ pub(crate) type Digests = BTreeMap<String, Digest>;
 pub(crate) struct Refresh {
     folder: PathBuf,
     /// The file that holds the digest of each file that we wrote. No other file is ever replaced.
-    record: PathBuf,
+    record: &'static str,
     earlier: Digests,
+    /// Whether nothing had the folder's name before.
+    is_new: bool,
     /// Whether a file that was edited may stay, so long as we have nothing new to say in it.
     pub(crate) keeps_edits: bool,
     state: Mutex<State>,
@@ -68,7 +71,7 @@ impl Refresh {
     /// A folder that has files and no `record` is refused, unless `recognise` tells which are ours.
     pub(crate) fn open(
         folder: &Path,
-        record: &str,
+        record: &'static str,
         recognise: impl FnOnce() -> Option<Digests>,
     ) -> Result<Self, DatasetError> {
         let occupied = || DatasetError::Occupied(folder.to_owned());
@@ -94,7 +97,8 @@ impl Refresh {
         let _ = fs_err::remove_dir_all(folder.join(STAGING));
         Ok(Self {
             folder: folder.to_owned(),
-            record: folder.join(record),
+            record,
+            is_new: folder.symlink_metadata().is_err(),
             earlier,
             keeps_edits: false,
             state: Mutex::default(),
@@ -112,10 +116,11 @@ impl Refresh {
         crate::lock(&self.state).wanted.extend(known);
     }
 
-    pub(crate) fn put(&self, name: &str, content: &[u8]) -> Result<(), DatasetError> {
-        self.stage(name, blake3::hash(content).into(), |path| {
-            fs_err::write(path, content)
-        })
+    /// Gives the content's digest.
+    pub(crate) fn put(&self, name: &str, content: &[u8]) -> Result<Digest, DatasetError> {
+        let digest = blake3::hash(content).into();
+        self.stage(name, digest, |path| fs_err::write(path, content))?;
+        Ok(digest)
     }
 
     /// Puts a copy of a file, with its permission to be executed.
@@ -138,16 +143,14 @@ impl Refresh {
         &self,
         name: &str,
         wanted: Digest,
-        write: impl FnOnce(&Path) -> io::Result<()>,
+        write: impl Fn(&Path) -> io::Result<()>,
     ) -> Result<(), DatasetError> {
         let path = self.folder.join(name);
         let (found, earlier) = (digest(&path), self.earlier(name));
         if found == Some(wanted) {
             // It is as it should be.
         } else if found.is_none() || found == earlier {
-            let draft = self.folder.join(STAGING).join(name);
-            fs_err::create_dir_all(draft.parent().unwrap_or(&draft))?;
-            write(&draft)?;
+            files::with_folders(&self.folder.join(STAGING).join(name), write)?;
             crate::lock(&self.state).staged.push(name.to_owned());
         } else if self.keeps_edits && earlier == Some(wanted) {
             crate::lock(&self.state).edited.push(name.to_owned());
@@ -167,6 +170,12 @@ impl Refresh {
             staged,
             mut edited,
         } = std::mem::take(&mut *crate::lock(&self.state));
+        if self.is_new && !staged.is_empty() && self.replace_folder(&wanted)? {
+            return Ok(Changes {
+                written: staged.len() as u64,
+                ..Changes::default()
+            });
+        }
         let mut stale = Vec::new();
         for (name, &was) in self
             .earlier
@@ -179,9 +188,9 @@ impl Refresh {
                 None => {}
             }
         }
-        let marker = self.folder.join(MARKER);
+        let [marker, record] = [MARKER, self.record].map(|name| self.folder.join(name));
         if !(staged.is_empty() && stale.is_empty()) {
-            save(&self.record, &self.earlier)?;
+            save(&record, &self.earlier)?;
             save(&marker, &wanted)?;
         }
         // All old files go before a new one comes, so no answer ever lies beside another's input.
@@ -195,11 +204,10 @@ impl Refresh {
             }
         }
         for name in &staged {
-            let path = self.folder.join(name);
-            fs_err::create_dir_all(path.parent().unwrap_or(&path))?;
-            fs_err::rename(self.folder.join(STAGING).join(name), path)?;
+            let draft = self.folder.join(STAGING).join(name);
+            files::with_folders(&self.folder.join(name), |path| fs_err::rename(&draft, path))?;
         }
-        save(&self.record, &wanted)?;
+        save(&record, &wanted)?;
         if marker.exists() {
             fs_err::remove_file(marker)?;
         }
@@ -210,6 +218,23 @@ impl Refresh {
             refreshed: !self.earlier.is_empty(),
             edited,
         })
+    }
+
+    /// Puts the staging folder in place of the one that holds it. False if anything else has been put
+    /// there: a rename replaces only an empty folder.
+    fn replace_folder(&self, wanted: &Digests) -> io::Result<bool> {
+        let staging = self.folder.join(STAGING);
+        let aside = self
+            .folder
+            .with_file_name(format!("{STAGING}-{}", std::process::id()));
+        save(&staging.join(self.record), wanted)?;
+        if std::fs::rename(&staging, &aside).is_err() {
+            return Ok(false);
+        }
+        match std::fs::rename(&aside, &self.folder) {
+            Ok(()) => Ok(true),
+            Err(_) => fs_err::rename(&aside, &staging).map(|()| false),
+        }
     }
 }
 
@@ -224,5 +249,30 @@ fn save(path: &Path, digests: &Digests) -> io::Result<()> {
     match files::read(path).is_ok_and(|known| known == text) {
         true => Ok(()),
         false => files::write(path, &text),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_folder_keeps_what_somebody_has_put_there_meanwhile() {
+        for theirs in [None, Some("notes.txt")] {
+            let parent = tempfile::tempdir().unwrap();
+            let path = parent.path().join("cases");
+            let folder = Refresh::open(&path, "record", || None).unwrap();
+            folder.put("group/1.in", b"1").unwrap();
+            theirs.inspect(|name| files::write(&path.join(name), b"mine").unwrap());
+            assert_eq!(folder.commit().unwrap().written, 1);
+
+            let names = [Some("group/1.in"), theirs, Some("record")]
+                .into_iter()
+                .flatten();
+            let expected = Vec::from_iter(names.map(|name| path.join(name)));
+            assert_eq!(files::list_deep(&path).unwrap(), expected);
+            assert_eq!(std::fs::read_dir(&path).unwrap().count(), expected.len());
+            assert_eq!(std::fs::read_dir(&parent).unwrap().count(), 1);
+        }
     }
 }

@@ -83,7 +83,7 @@ pub(crate) fn write_package(
     })?;
     fs_err::create_dir_all(path)?;
     (package.generated.par_iter())
-        .try_for_each(|(name, file)| folder.put(name, &files::read(file)?))?;
+        .try_for_each(|(name, file)| folder.put(name, &files::read(file)?).map(drop))?;
     Ok(Written {
         changes: folder.commit()?,
         duplicates: Vec::new(),
@@ -118,9 +118,12 @@ fn put_case(
     let settings = &instance.settings;
     let args = plain::shell_command(&settings.solver_args) + "\n";
     let args = (!settings.solver_args.is_empty()).then_some((attachments::ARGS, args.as_bytes()));
+    let mut digests = Vec::new();
     for (extension, content) in args.into_iter().chain([("in", instance.text())]) {
-        note(&name(extension), blake3::hash(content).into());
-        folder.put(&name(extension), content)?;
+        let name = name(extension);
+        let digest = folder.put(&name, content)?;
+        note(&name, digest);
+        digests.push(digest);
     }
     for (place, file) in settings.working_files()? {
         let name = format!("{}/{place}", name(attachments::FILES));
@@ -130,7 +133,7 @@ fn put_case(
     is_same &= args.is_some() == folder.earlier(&name(attachments::ARGS)).is_some();
     let (answer_name, was_written) = (name("ans"), folder.earlier(&name("in")).is_some());
     match answer {
-        Some(answer) => folder.put(&answer_name, &answer)?,
+        Some(answer) => _ = folder.put(&answer_name, &answer)?,
         None if is_same => folder.keep(&answer_name),
         None => {
             // Somebody's own answer to the earlier input would pass for an answer to the new one.
@@ -144,10 +147,7 @@ fn put_case(
             }
         }
     }
-    Ok(Digest::of(&(
-        blake3::hash(instance.text()).as_bytes(),
-        settings.attempt_digest(),
-    )))
+    Ok(Digest::of(&(digests, settings.attempt_digest())))
 }
 
 /// The record for a folder that has a listing and none: the files that its seeds make again.
