@@ -42,6 +42,9 @@ fn spell_out(text: &str, unsafe_letter: impl Fn(char) -> bool + Copy) -> Cow<'_,
 
 /// `text` as one line of at most `most` characters and an ellipsis.
 pub(crate) fn brief(text: &str, most: usize) -> String {
+    if text.is_empty() {
+        return String::new();
+    }
     let words = text
         .split_whitespace()
         .flat_map(|word| " ".chars().chain(word.chars()));
@@ -53,6 +56,9 @@ pub(crate) fn brief(text: &str, most: usize) -> String {
 /// Both ends of a long text, up to `kept` characters of each: a Java exception tells its cause
 /// first, and a Python one last.
 pub(crate) fn excerpt(text: &str, kept: usize) -> Cow<'_, str> {
+    if text.len() <= kept {
+        return text.into();
+    }
     let starts = || text.char_indices().map(|(at, _)| at);
     match starts()
         .nth(kept)

@@ -14,8 +14,10 @@ pub(crate) struct Plan {
     pub(crate) broken: Vec<String>,
     /// Every series of every dataset, in order.
     spans: Vec<Span>,
+    /// Each once, in order of appearance.
+    problems: Vec<Arc<Problem>>,
     /// By dataset.
-    names: HashMap<String, Names>,
+    names: BTreeMap<String, Names>,
 }
 
 struct Span {
@@ -28,7 +30,7 @@ struct Span {
 #[derive(Default)]
 struct Names {
     /// By prefix: the position and the number of a first case, and how many follow on from it.
-    numbered: HashMap<String, Vec<(u64, u64, u64)>>,
+    numbered: BTreeMap<String, Vec<(u64, u64, u64)>>,
     listed: HashMap<String, u64>,
 }
 
@@ -53,7 +55,7 @@ impl Plan {
             return Err(DatasetError::TooManyCases);
         }
         tell_apart(&mut datasets)?;
-        let (mut spans, mut all_names, mut start) = (Vec::new(), HashMap::new(), 0);
+        let (mut spans, mut all_names, mut start) = (Vec::new(), BTreeMap::new(), 0);
         for (number, dataset) in datasets.iter().enumerate() {
             let mut names = Names::default();
             for (series_number, series) in dataset.series.iter().enumerate() {
@@ -72,7 +74,12 @@ impl Plan {
             }
             all_names.insert(dataset.name.clone(), names);
         }
+        let mut seen = HashSet::new();
+        let series = datasets.iter().flat_map(|dataset| &dataset.series);
+        let problems = series.map(|series| &series.problem);
+        let problems = problems.filter(|problem| seen.insert(Arc::as_ptr(problem)));
         let plan = Self {
+            problems: problems.cloned().collect(),
             datasets,
             broken: Vec::new(),
             spans,
@@ -147,12 +154,7 @@ impl Plan {
 
     /// Each problem once, in order of appearance.
     pub(crate) fn problems(&self) -> Vec<&Problem> {
-        let mut seen = HashSet::new();
-        let problems = self.series().map(|(_, series)| &series.problem);
-        problems
-            .filter(|problem| seen.insert(Arc::as_ptr(problem)))
-            .map(Arc::as_ref)
-            .collect()
+        self.problems.iter().map(Arc::as_ref).collect()
     }
 
     /// What the user should know of these cases and their problems, each thing once.

@@ -1,5 +1,6 @@
 //! A series: the cases of one group that share their parameters.
 
+use std::fmt::Write;
 use std::sync::Arc;
 
 use super::groups::GroupKeys;
@@ -42,8 +43,10 @@ impl Cases {
 }
 
 fn generated_case(prefix: &str, number: u64, seed: u64) -> Case {
+    let mut name = String::with_capacity(prefix.len() + 8);
+    let _ = write!(name, "{prefix}{number:04}");
     Case {
-        name: format!("{prefix}{number:04}"),
+        name,
         seed: Some(seed),
         ..Case::default()
     }
@@ -223,14 +226,24 @@ impl Series {
     }
 
     pub(crate) fn load(&self, case: &Case) -> Result<Instance<'_>, ProblemError> {
+        self.instance(case, self.bytes(case)?)
+    }
+
+    /// As [`Self::load`], with the case's [`Self::bytes`] at hand.
+    pub(crate) fn instance(
+        &self,
+        case: &Case,
+        bytes: Vec<u8>,
+    ) -> Result<Instance<'_>, ProblemError> {
+        let settings = self.settings(case);
         let input = Input {
             answer: case.answer.as_deref(),
             seed: case.seed,
-            settings: Some(self.settings(case).clone()),
+            settings: (!Arc::ptr_eq(settings, &self.problem.settings)).then(|| settings.clone()),
             generated: case.input.is_none(),
             strict: false,
         };
-        self.problem.load(self.bytes(case)?, input)
+        self.problem.load(bytes, input)
     }
 }
 

@@ -181,13 +181,14 @@ impl Request {
 impl Prepared<'_> {
     /// Grades, and writes the reports. An error leaves a stored run as it was.
     pub(crate) fn run(
-        &self,
+        mut self,
         control: &Control<'_>,
         listener: &dyn Listener,
     ) -> Result<Graded, GradeError> {
         let Self {
             request, grading, ..
-        } = self;
+        } = &self;
+        let request = *request;
         let folder = match &self.out {
             Some(out) if request.resume || request.regrade => RunFolder::reopen(out)?,
             out => RunFolder::create(out.as_deref())?,
@@ -208,6 +209,8 @@ impl Prepared<'_> {
             standing: None,
             broken: grading.plan.broken.clone(),
         };
+        // The reports can use the memory of a large table's programs.
+        self.grading.solvers.clear();
         // Reports from an earlier sitting must not be left to contradict the rows.
         if !request.config.no_reports || report::exist_in(graded.folder.path()) {
             match report::write_run(&graded.folder, request.excel, control) {

@@ -1,5 +1,6 @@
 //! One input of a problem, with all that decides how it is judged.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -74,7 +75,8 @@ pub(crate) struct Input<'a> {
 
 pub(crate) struct Instance<'a> {
     pub(crate) problem: &'a Problem,
-    pub(crate) settings: Arc<Settings>,
+    /// The problem's own are borrowed, since workers would contend for their reference count.
+    pub(crate) settings: Cow<'a, Arc<Settings>>,
     pub(crate) seed: Option<u64>,
     pub(crate) strict: bool,
     parsed: Option<Box<Parsed>>,
@@ -137,7 +139,7 @@ impl Problem {
     ) -> Instance<'_> {
         Instance {
             problem: self,
-            settings: input.settings.unwrap_or_else(|| self.settings.clone()),
+            settings: (input.settings).map_or(Cow::Borrowed(&self.settings), Cow::Owned),
             seed: input.seed,
             strict: input.strict,
             parsed,

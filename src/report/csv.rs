@@ -1,13 +1,11 @@
 //! A run's CSV files. A new column goes last, where it moves no other.
 
 use std::collections::BTreeSet;
-use std::fmt::{Display, Write as _};
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
-use crate::files::WholeFile;
-use crate::plain;
-use crate::results::{Manifest, PlacedRow, Row};
+use super::sheet::Sheet;
+use crate::results::{Cases, Manifest, PlacedRow, Row};
 use crate::score::{Overall, Scaling, SolverRatio, Standings, Totals};
 
 pub(super) const RESULTS: &str = "results.csv";
@@ -22,71 +20,11 @@ const RANK_COLUMNS: [&str; 2] = ["rank", "solved"];
 /// A solver that makes up new names on each case would else make the file grow as a square.
 const MOST_DATA_COLUMNS: usize = 200;
 
-/// A CSV file, written a cell at a time.
-struct Sheet {
-    writer: csv::Writer<WholeFile>,
-    row: csv::ByteRecord,
-    scratch: String,
-}
-
 impl Sheet {
-    fn create(path: &Path, excel: bool) -> io::Result<Self> {
-        let mut file = WholeFile::create(path)?;
-        if excel {
-            file.write_all("\u{feff}".as_bytes())?;
-        }
-        let (row, scratch) = Default::default();
-        Ok(Self {
-            writer: csv::WriterBuilder::new()
-                .buffer_capacity(1 << 16)
-                .from_writer(file),
-            row,
-            scratch,
-        })
-    }
-
-    fn texts(&mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) {
-        for text in texts {
-            match text.as_ref() {
-                "" => self.row.push_field(b""),
-                text => self.row.push_field(plain::cell(text).as_bytes()),
-            }
-        }
-    }
-
-    /// A value of ours, which needs no escaping. What was not measured is empty.
-    fn value(&mut self, value: Option<impl Display>) {
-        self.scratch.clear();
-        if let Some(value) = value {
-            let _ = write!(self.scratch, "{value}");
-        }
-        self.row.push_field(self.scratch.as_bytes());
-    }
-
-    /// As [`show_hash`](crate::files::show_hash), which would take a tenth of a report's time.
-    fn hash(&mut self, hash: Option<[u8; 32]>) {
-        let Some(hash) = hash else {
-            return self.row.push_field(b"");
-        };
-        let mut text = [0; 71];
-        let (name, digits) = text.split_at_mut(7);
-        name.copy_from_slice(b"blake3:");
-        for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(hash) {
-            *pair = [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
-        }
-        self.row.push_field(&text);
-    }
-
-    fn end_row(&mut self) -> io::Result<()> {
-        self.writer.write_byte_record(&self.row)?;
-        self.row.clear();
-        Ok(())
-    }
-
     fn totals(&mut self, totals: &Totals) {
-        self.value(Some(totals.cases));
-        self.value(Some(totals.accepted()));
-        for figure in [
+        self.count(Some(totals.cases));
+        self.count(Some(totals.accepted()));
+        self.figures([
             totals.total_score,
             totals.mean_score,
             totals.relative_score,
@@ -94,53 +32,51 @@ impl Sheet {
             totals.cpu_ms_p50,
             totals.cpu_ms_p95,
             totals.cpu_ms_max,
-        ] {
-            self.value(figure);
-        }
-        self.value(totals.memory_kib_max);
-        self.value(totals.points);
-        self.value(totals.max_points);
-    }
-
-    fn with_header(path: &Path, excel: bool, columns: &str) -> io::Result<Self> {
-        let mut sheet = Self::create(path, excel)?;
-        sheet.texts(columns.split(','));
-        sheet.end_row().map(|()| sheet)
-    }
-
-    fn values(&mut self, values: impl IntoIterator<Item = Option<f64>>) {
-        values.into_iter().for_each(|value| self.value(value));
-    }
-
-    fn finish(self) -> io::Result<()> {
-        let file = self.writer.into_inner();
-        file.map_err(|error| error.into_error())?.commit()
+        ]);
+        self.count(totals.memory_kib_max);
+        self.figures([totals.points, totals.max_points]);
     }
 }
 
-struct Millis(u64);
-
-impl Display for Millis {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}.{:03}", self.0 / 1000, self.0 % 1000)
-    }
+/// Drafts `results.csv` and, if there are repeats, `attempts.csv`.
+pub(super) fn draft_results<'a>(
+    folder: &Path,
+    manifest: &'a Manifest,
+    cases: &Cases<'a>,
+    excel: bool,
+) -> io::Result<(Results<'a>, Option<Results<'a>>)> {
+    let create = |each_attempt| Results::create(folder, manifest, &cases.data, excel, each_attempt);
+    let mut results = create(false)?;
+    let mut attempts = cases.has_repeats().then(|| create(true)).transpose()?;
+    cases.try_for_each(|case| {
+        case.iter().try_for_each(|placed| {
+            results.write(placed, &placed.row, placed.each_attempt().len() as u32)?;
+            let Some(sheet) = &mut attempts else {
+                return Ok(());
+            };
+            (placed.each_attempt().iter())
+                .try_for_each(|row| sheet.write(placed, row, row.attempt_number()))
+        })
+    })?;
+    Ok((results, attempts))
 }
 
 /// `results.csv`, or `attempts.csv`, which has the same columns but the last.
 pub(super) struct Results<'a> {
     sheet: Sheet,
-    has_each_attempt: bool,
     manifest: &'a Manifest,
     /// Each with its column's name, under which a row has it if it is a feature.
     params: Vec<(&'a str, String)>,
-    measures: BTreeSet<&'a str>,
-    settings: BTreeSet<&'a String>,
+    /// The last row's series, and what it gives for each of `params`.
+    given: (Option<usize>, Vec<&'a str>),
+    measures: Vec<&'a str>,
+    settings: Vec<&'a String>,
     data: Vec<&'a str>,
     data_left_out: usize,
 }
 
 impl<'a> Results<'a> {
-    pub(super) fn create(
+    fn create(
         folder: &Path,
         manifest: &'a Manifest,
         data: &BTreeSet<&'a str>,
@@ -169,11 +105,11 @@ impl<'a> Results<'a> {
 
         let mut results = Self {
             sheet: Sheet::create(&folder.join(file), excel)?,
-            has_each_attempt,
             manifest,
+            given: (None, Vec::new()),
             params: Vec::from_iter(params.iter().map(|&name| (name, format!("param_{name}")))),
-            measures: measures.collect(),
-            settings: settings.collect(),
+            measures: BTreeSet::from_iter(measures).into_iter().collect(),
+            settings: BTreeSet::from_iter(settings).into_iter().collect(),
             data_left_out: data.len().saturating_sub(MOST_DATA_COLUMNS),
             data: data.iter().copied().take(MOST_DATA_COLUMNS).collect(),
         };
@@ -188,50 +124,52 @@ impl<'a> Results<'a> {
         Ok(results)
     }
 
-    pub(super) fn add(&mut self, placed: &PlacedRow<'_>) -> io::Result<()> {
-        let attempts = placed.each_attempt();
-        match self.has_each_attempt {
-            true => {
-                (attempts.iter()).try_for_each(|row| self.write(placed, row, row.attempt_number()))
-            }
-            false => self.write(placed, &placed.row, attempts.len() as u32),
-        }
-    }
-
     fn write(&mut self, placed: &PlacedRow<'_>, row: &Row<'_>, last_cell: u32) -> io::Result<()> {
         let sheet = &mut self.sheet;
         let series = &self.manifest.series[placed.series];
-        sheet.texts([
+        let (last_series, given) = &mut self.given;
+        if last_series.replace(placed.series) != Some(placed.series) {
+            let values = self.params.iter().map(|(name, _)| series.params.get(*name));
+            *given = values
+                .map(|value| value.map_or("", String::as_str))
+                .collect();
+        }
+        for text in [
             &series.problem,
             &series.dataset,
             &series.group,
             row.case,
             row.solver,
-        ]);
-        sheet.row.push_field(row.verdict.code().as_bytes());
-        sheet.value(row.score);
-        sheet.value(row.cpu_micros.map(Millis));
-        sheet.value(row.wall_micros.map(Millis));
-        sheet.value(row.memory_kib);
-        sheet.value(row.seed);
-        sheet.hash(row.input_hash);
-        sheet.texts([row.message]);
+            row.verdict.code(),
+        ] {
+            sheet.text(text);
+        }
+        sheet.figures([row.score]);
+        sheet.millis(row.cpu_micros);
+        sheet.millis(row.wall_micros);
+        sheet.count(row.memory_kib);
+        sheet.count(row.seed);
+        sheet.hash(row.input_hash.as_ref());
+        sheet.text(row.message);
 
         let measure = |name: &str| {
             let found = row.measures.iter().find(|(found, _)| *found == name);
-            found.map(|&(_, value)| value)
+            found.map_or("", |&(_, value)| value)
         };
-        sheet.texts(self.params.iter().map(|(name, column)| {
-            let given = series.params.get(*name).filter(|value| !value.is_empty());
-            (given.map(String::as_str).or_else(|| measure(column))).unwrap_or_default()
-        }));
-        sheet.texts((self.measures.iter()).map(|name| measure(name).unwrap_or_default()));
+        for ((_, column), value) in self.params.iter().zip(given) {
+            sheet.text(if value.is_empty() {
+                measure(column)
+            } else {
+                value
+            });
+        }
+        sheet.texts(self.measures.iter().map(|name| measure(name)));
         let settings = &self.manifest.solvers[placed.solver].settings;
         sheet.texts(
             (self.settings.iter()).map(|&name| settings.get(name).map_or("", String::as_str)),
         );
-        sheet.texts((self.data.iter()).map(|name| measure(name).unwrap_or_default()));
-        sheet.value(Some(last_cell));
+        sheet.texts(self.data.iter().map(|name| measure(name)));
+        sheet.count(Some(last_cell.into()));
         sheet.end_row()
     }
 
@@ -275,7 +213,7 @@ pub(super) fn write_timing(
         ]);
         let figures = with_ends(exponent.map(|k| k.value), exponent.and_then(|k| k.interval));
         // Adding 0 makes -0 plain.
-        sheet.values(figures.map(|k| k.map(|k| (k * 1000.0).round() / 1000.0 + 0.0)));
+        sheet.figures(figures.map(|k| k.map(|k| (k * 1000.0).round() / 1000.0 + 0.0)));
         sheet.end_row()?;
     }
     sheet.finish()?;
@@ -294,7 +232,7 @@ pub(super) fn write_timing(
         for SolverRatio { solvers, ratio, .. } in &timing.ratios {
             sheet.texts([&manifest.problems[timing.problem].name]);
             sheet.texts(solvers.map(|solver| &manifest.solvers[solver].name));
-            sheet.values(with_ends(Some(ratio.ratio), ratio.interval));
+            sheet.figures(with_ends(Some(ratio.ratio), ratio.interval));
             sheet.value(Some(ratio.significant));
             sheet.end_row()?;
         }
@@ -316,7 +254,7 @@ pub(super) fn write_totals(
         let solver = &manifest.solvers[solver].name;
         summary.texts([&group.problem, &group.dataset, &group.name, solver]);
         summary.totals(&totals);
-        summary.values([totals.wall_ms_mean, totals.par2_ms]);
+        summary.figures([totals.wall_ms_mean, totals.par2_ms]);
         summary.end_row()?;
     }
     summary.finish()?;
@@ -328,7 +266,7 @@ pub(super) fn write_totals(
         leaderboard.texts([&row.problem, &row.rank.to_string(), &row.solver]);
         leaderboard.totals(&row.totals);
         leaderboard.value(row.dropped_after);
-        leaderboard.values([row.totals.wall_ms_mean, row.totals.par2_ms]);
+        leaderboard.figures([row.totals.wall_ms_mean, row.totals.par2_ms]);
         let timing = standings
             .timing
             .iter()

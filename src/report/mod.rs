@@ -10,19 +10,21 @@ pub(crate) mod jsonl;
 pub(crate) mod markdown;
 mod near_misses;
 pub(crate) mod race;
+mod sheet;
 mod standings;
 mod table;
 pub(crate) mod terminal;
 mod timing;
 
+use std::convert::Infallible;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::slice;
+use std::{panic, slice, thread};
 
 pub(crate) use grader::write_run;
 
 use crate::model::Verdict;
-use crate::results::{Cases, Manifest, RESUME, ResultsError, Run, RunFolder};
+use crate::results::{CaseRows, Cases, Manifest, RESUME, ResultsError, Run, RunFolder};
 use crate::score::{Grader, Overall, ScoreError, Standings, Tally};
 
 /// What a run came to.
@@ -59,31 +61,16 @@ pub(crate) fn write(
     let manifest = &run.manifest;
     let mut cases = Cases::of(slice::from_ref(&run))?;
 
-    let sheet = |each_attempt| {
-        csv::Results::create(
-            folder.path(),
-            manifest,
-            &cases.data,
-            options.excel,
-            each_attempt,
-        )
-    };
-    let mut results = sheet(false)?;
-    let mut attempts = cases.has_repeats().then(|| sheet(true)).transpose()?;
     let mut tally = Tally::new(manifest);
     let mut page = (options.page).then(|| html::Collector::new(manifest, &cases));
     let mut first_failure = None;
     let mut near_misses = near_misses::NearMisses::default();
-    cases.try_for_each(|case| {
+    let add = |case: &CaseRows<'_>| {
         let relatives = tally.add(case);
         if let Some(page) = &mut page {
             page.add(case, relatives);
         }
         for placed in case {
-            results.add(placed)?;
-            attempts
-                .iter_mut()
-                .try_for_each(|sheet| sheet.add(placed))?;
             near_misses.add(manifest, placed);
             let row = &placed.row;
             if row.verdict != Verdict::Accepted {
@@ -96,7 +83,14 @@ pub(crate) fn write(
                 });
             }
         }
-        Ok::<_, ScoreError>(())
+        Ok::<_, Infallible>(())
+    };
+    // The sheets take as long as all the rest, so another thread reads the rows for them.
+    let (results, attempts) = thread::scope(|scope| {
+        let draft = || csv::draft_results(folder.path(), manifest, &cases, options.excel);
+        let sheets = thread::Builder::new().spawn_scoped(scope, draft)?;
+        let Ok(()) = cases.try_for_each(add);
+        sheets.join().unwrap_or_else(|it| panic::resume_unwind(it))
     })?;
     let (loss, lacks_attempts) = (cases.losses.pop(), cases.lacks_attempts);
     drop(cases);

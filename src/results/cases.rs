@@ -25,6 +25,7 @@ pub(crate) struct PlacedRow<'a> {
 }
 
 impl<'a> PlacedRow<'a> {
+    #[inline]
     pub(crate) fn each_attempt(&self) -> &[Row<'a>] {
         match self.attempts.is_empty() {
             true => std::slice::from_ref(&self.row),
@@ -224,11 +225,14 @@ impl<'a> Cases<'a> {
 
     /// Reads the rows of `entries`, and sums up their attempts.
     fn read(&self, entries: &[Entry], rows: &mut Vec<PlacedRow<'a>>) {
-        rows.extend(
-            entries
-                .iter()
-                .filter_map(|entry| self.fetch_attempt(entry.place)),
-        );
+        for entry in entries {
+            if let Some(placed) = self.fetch_attempt(entry.place) {
+                rows.push(placed);
+            }
+        }
+        if rows.len() < 2 {
+            return;
+        }
         // `01` and `1` share an entry's key, and are told apart here.
         let key =
             |placed: &PlacedRow<'a>| (placed.row.case, placed.run, placed.solver, placed.journal());
@@ -271,6 +275,7 @@ impl<'a> Cases<'a> {
         rows.into_iter().find(|placed| placed.place == place)
     }
 
+    #[inline(always)]
     fn fetch_attempt(&self, place: u64) -> Option<PlacedRow<'a>> {
         let (run, journal) = self.journals[(place >> OFFSET_BITS) as usize];
         let row = (journal.reader).row_at((place & OFFSET_MASK) as usize)?;

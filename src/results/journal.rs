@@ -4,10 +4,10 @@
 //! each) and then a [`Row`]: in format 2 a CBOR map with numbered keys, so that a field can be added
 //! without a new format. After a record that fails its check, reading goes on at the next that passes.
 
+use std::cell::RefCell;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use fs_err::File;
 use memmap2::{Mmap, UncheckedAdvice};
@@ -22,8 +22,8 @@ const FRAME_BYTES: usize = 8;
 /// After damage, no longer row is looked for, which keeps the search short.
 const MAX_ROW_BYTES: usize = 1 << 17;
 
-/// How many rows are read before the pages behind them are given back.
-const ROWS_RESIDENT: u32 = 1 << 16;
+/// Reading a record that reaches a multiple of this gives back the pages read so far.
+const RESIDENT_BYTES: usize = 4 << 20;
 
 /// minicbor's own writer for a `Vec` is not inlined, and calls `memcpy` for each byte of a key.
 struct Sink<'a>(&'a mut Vec<u8>);
@@ -33,7 +33,10 @@ impl minicbor::encode::Write for Sink<'_> {
 
     #[inline(always)]
     fn write_all(&mut self, bytes: &[u8]) -> Result<(), Self::Error> {
-        self.0.extend_from_slice(bytes);
+        match *bytes {
+            [byte] => self.0.push(byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
         Ok(())
     }
 }
@@ -49,9 +52,13 @@ pub(crate) fn encode(row: &Row<'_>, records: &mut Vec<u8>) {
 }
 
 /// Takes rows from any thread, and puts them on disk when flushed.
+// Workers write to it all the time, so it shares no cache line with what they only read.
+#[repr(align(128))]
 pub(crate) struct Writer {
     file: File,
     waiting: Mutex<Vec<u8>>,
+    /// It changes places with `waiting`: fresh memory would cost a page fault for every few rows.
+    writing: Mutex<Vec<u8>>,
 }
 
 impl Writer {
@@ -68,22 +75,26 @@ impl Writer {
         Ok(Self {
             file,
             waiting: Mutex::default(),
+            writing: Mutex::default(),
         })
     }
 
     pub(crate) fn push(&self, row: &Row<'_>) {
-        encode(
-            row,
-            &mut self.waiting.lock().unwrap_or_else(PoisonError::into_inner),
-        );
+        thread_local! {
+            /// Rows are encoded here, so that no other worker waits meanwhile.
+            static RECORD: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+        }
+        RECORD.with_borrow_mut(|record| {
+            encode(row, record);
+            crate::lock(&self.waiting).append(record);
+        });
     }
 
     /// After an error the file may end in a torn record, and nothing more may be flushed.
     pub(crate) fn flush(&self) -> io::Result<()> {
-        let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
-        let room = Vec::with_capacity(waiting.len());
-        let records = std::mem::replace(&mut *waiting, room);
-        drop(waiting);
+        let mut records = crate::lock(&self.writing);
+        records.clear();
+        std::mem::swap(&mut *records, &mut *crate::lock(&self.waiting));
         if !records.is_empty() {
             (&self.file).write_all(&records)?;
             self.file.sync_data()?;
@@ -97,7 +108,6 @@ pub(crate) struct Reader {
     map: Option<Mmap>,
     /// None if the header is damaged.
     version: Option<u32>,
-    rows_read: AtomicU32,
 }
 
 /// A row and the bytes that it takes in the journal.
@@ -132,11 +142,7 @@ impl Reader {
                 "{path} has format {later}, from a later release of gradebench"
             )));
         }
-        Ok(Self {
-            map,
-            version,
-            rows_read: AtomicU32::new(0),
-        })
+        Ok(Self { map, version })
     }
 
     /// Whether rows of today's format can be added to it.
@@ -192,30 +198,29 @@ impl Reader {
     }
 
     /// The row of a record that [`Self::records_from`] has found sound.
+    #[inline(always)]
     pub(crate) fn row_at(&self, start: usize) -> Option<Row<'_>> {
         self.decode(self.frame_at(start)?.1)
     }
 
+    #[inline(always)]
     pub(super) fn decode<'a>(&self, body: &'a [u8]) -> Option<Row<'a>> {
         match self.version {
             Some(1) => format1::decode(body),
-            Some(FORMAT) => minicbor::decode(body).ok(),
-            _ => (minicbor::decode(body).ok()).or_else(|| format1::decode(body)),
+            Some(FORMAT) => Row::decode(body),
+            _ => Row::decode(body).or_else(|| format1::decode(body)),
         }
     }
 
+    #[inline]
     fn frame_at(&self, start: usize) -> Option<(u32, &[u8])> {
-        let rows_read = self.rows_read.load(Ordering::Relaxed).wrapping_add(1);
-        self.rows_read.store(rows_read, Ordering::Relaxed);
-        if rows_read.is_multiple_of(ROWS_RESIDENT) {
-            self.release();
-        }
         let (length, rest) = self.map.as_ref()?.get(start..)?.split_first_chunk()?;
         let (checksum, rest) = rest.split_first_chunk()?;
-        Some((
-            u32::from_le_bytes(*checksum),
-            rest.get(..u32::from_le_bytes(*length) as usize)?,
-        ))
+        let body = rest.get(..u32::from_le_bytes(*length) as usize)?;
+        if start % RESIDENT_BYTES + FRAME_BYTES + body.len().min(MAX_ROW_BYTES) >= RESIDENT_BYTES {
+            self.release();
+        }
+        Some((u32::from_le_bytes(*checksum), body))
     }
 
     /// Gives back the pages read so far.

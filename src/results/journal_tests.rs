@@ -126,6 +126,18 @@ proptest! {
     }
 
     #[test]
+    fn a_row_is_read_as_a_derived_decoder_reads_it(rows in rows(), attempt: Option<u32>, shift in 0..64) {
+        for mut fields in rows {
+            fields.numbers = fields.numbers.map(|number| Some(number? >> shift));
+            let body = minicbor::to_vec(Row { attempt, ..fields.row() }).unwrap();
+            for length in 0..=body.len() {
+                let part = &body[..length];
+                prop_assert_eq!(Row::decode(part), minicbor::decode(part).ok());
+            }
+        }
+    }
+
+    #[test]
     fn fields_of_a_later_release_are_skipped(rows in rows(), key in 100..u32::MAX, value: (String, Vec<u64>)) {
         let mut bytes = HEADER.to_vec();
         for fields in &rows {

@@ -5,6 +5,8 @@
 
 mod attempts;
 mod cases;
+mod change;
+mod decode;
 mod folder;
 mod format1;
 pub(crate) mod journal;
@@ -24,12 +26,12 @@ use std::path::PathBuf;
 
 pub(crate) use attempts::Noise;
 pub(crate) use cases::{CaseRows, Cases, PlacedRow};
+pub(crate) use change::{Difference, judge_differs};
 pub(crate) use folder::{
     DEFAULT_ROOT, INPUTS, OUTPUTS, RunFolder, failure_path, input_path, latest, output_path,
 };
 pub(crate) use manifest::{
-    DatasetInfo, Difference, GraderAnswers, GroupTree, Machine, Manifest, Revision, SeriesInfo,
-    SolverInfo, judge_differs,
+    DatasetInfo, GraderAnswers, GroupTree, Machine, Manifest, Revision, SeriesInfo, SolverInfo,
 };
 pub(crate) use merge::{Merge, Runs};
 pub(crate) use order::compare_names;

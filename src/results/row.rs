@@ -1,17 +1,19 @@
 //! The result of one solver on one case.
 
-use minicbor::{Decode, Decoder, Encode};
+use minicbor::{Decode, Encode};
 use serde::Deserialize;
 
 use crate::model::{Fingerprints, Verdict};
 
 /// Names a series in any run that has it, wherever it stands in the dataset.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize, Encode, Decode)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Encode, Decode)]
 #[cbor(transparent)]
 pub(crate) struct SeriesKey(#[cbor(n(0), with = "minicbor::bytes")] pub(crate) [u8; 8]);
 
 /// The journal stores each field under its number. A new field takes a new one, and is optional.
-#[derive(Debug, Clone, PartialEq, Encode, Decode)]
+/// [`Row::decode`] reads them, and the tests hold it to a derived decoder.
+#[derive(Debug, Clone, PartialEq, Encode)]
+#[cfg_attr(test, derive(Decode))]
 #[cbor(map)]
 pub(crate) struct Row<'a> {
     #[n(0)]
@@ -71,23 +73,6 @@ pub(super) struct Head<'a> {
     pub(super) series: SeriesKey,
     pub(super) case: &'a str,
     pub(super) solver: &'a str,
-}
-
-impl<'a> Head<'a> {
-    /// None unless the encoded row starts with them, as [`Row`] writes it.
-    pub(super) fn decode(body: &'a [u8]) -> Option<Self> {
-        fn field<'a, T: Decode<'a, ()>>(decoder: &mut Decoder<'a>, key: u8) -> Option<T> {
-            decoder.u8().ok().filter(|&found| found == key)?;
-            decoder.decode().ok()
-        }
-        let decoder = &mut Decoder::new(body);
-        decoder.map().ok()?;
-        Some(Self {
-            series: field(decoder, 0)?,
-            case: field(decoder, 1)?,
-            solver: field(decoder, 2)?,
-        })
-    }
 }
 
 impl<'a> From<Row<'a>> for Head<'a> {

@@ -1,6 +1,6 @@
 //! A stored run, open for reading.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Manifest, ResultsError, RunFolder, SeriesKey, journal};
@@ -10,8 +10,8 @@ pub(crate) struct Run {
     pub(crate) manifest: Manifest,
     /// One, except in a merge, where shards share a manifest.
     pub(super) journals: Vec<Journal>,
-    series: HashMap<SeriesKey, usize>,
-    solvers: HashMap<String, usize>,
+    series: BTreeMap<SeriesKey, usize>,
+    solvers: BTreeMap<String, usize>,
 }
 
 /// A journal, with what its own `run.json` says of it.
@@ -44,6 +44,7 @@ impl Run {
     }
 
     /// The places of a row's series and solver in the manifest.
+    #[inline]
     pub(super) fn locate(&self, series: SeriesKey, solver: &str) -> Option<(usize, usize)> {
         Some((*self.series.get(&series)?, *self.solvers.get(solver)?))
     }

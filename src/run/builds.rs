@@ -78,7 +78,7 @@ impl<'a> Builds<'a> {
         control: &Control<'_>,
         work: impl FnOnce(Vec<usize>) -> Result<T, RunError>,
     ) -> Result<T, RunError> {
-        if !grading.builds_by_problem() || grading.config.submissions.is_none() {
+        if grading.config.submissions.is_none() || !grading.builds_by_problem() {
             return work(solvers);
         }
         let mut open = crate::lock(&self.0);

@@ -65,8 +65,16 @@ impl Workers<'_> {
         cpu: Option<usize>,
     ) -> Result<(), RunError> {
         let watch = Watch::unread(planned.case.input.iter().chain(&planned.case.answer));
-        let fingerprints = self.fingerprinter.of_case(planned);
-        let (instance, refusal) = match planned.series.load(&planned.case) {
+        let bytes = planned.series.bytes(&planned.case);
+        let is_stored = planned.case.input.is_some();
+        let read = bytes
+            .as_deref()
+            .ok()
+            .filter(|_| is_stored)
+            .map(blake3::hash);
+        let fingerprints = self.fingerprinter.of_case(planned, read);
+        let loaded = bytes.and_then(|bytes| planned.series.instance(&planned.case, bytes));
+        let (instance, refusal) = match loaded {
             Ok(instance) => {
                 let refusal = instance.validate().err();
                 (Some(instance), refusal)

@@ -1,6 +1,6 @@
 //! What a row rests on today, to be stored with a new one or compared with a stored one's.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Grading;
@@ -14,14 +14,14 @@ use crate::problem::Reference;
 pub(super) struct Fingerprinter<'a> {
     grading: &'a Grading,
     /// By the address of a case's settings.
-    settings: HashMap<usize, Digest>,
+    settings: BTreeMap<usize, Digest>,
     /// For each series, in a fast and in a slow language, without and with the sandbox.
     limits: Vec<[[Digest; 2]; 2]>,
 }
 
 impl<'a> Fingerprinter<'a> {
     pub(super) fn new(grading: &'a Grading) -> Self {
-        let (mut settings, mut limits) = (HashMap::new(), Vec::new());
+        let (mut settings, mut limits) = (BTreeMap::new(), Vec::new());
         for (_, series) in grading.plan.series() {
             let own = series
                 .stored_cases()
@@ -47,18 +47,20 @@ impl<'a> Fingerprinter<'a> {
         }
     }
 
-    /// The parts that all solvers share.
+    /// The parts that all solvers share. `read` is the hash of the input's file, if that is at hand.
     pub(super) fn of_case(
         &self,
         PlannedCase { series, case, .. }: &PlannedCase<'_>,
+        read: Option<blake3::Hash>,
     ) -> Fingerprints {
         let problem = &series.problem;
         let answer = || match &case.answer {
             Some(answer) => Some(files::digest(answer)),
             None => problem.reference.as_ref().map(Reference::digest),
         };
+        let digest = |path| read.map_or_else(|| files::digest(path), Digest::from);
         Fingerprints {
-            input: case.input.as_deref().map(files::digest).unwrap_or_default(),
+            input: case.input.as_deref().map(digest).unwrap_or_default(),
             answer: problem
                 .judge
                 .takes_answer()

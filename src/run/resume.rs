@@ -1,6 +1,6 @@
 //! Starting a run, or taking up the one that a folder holds: which stored attempts still stand.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::Write;
 use std::path::Path;
 
@@ -120,8 +120,10 @@ impl<'a> Runner<'a> {
                 {
                     outdated += u64::from(kept.is_outdated && record.row.attempt.is_none());
                     open_rows.add((kept.position, kept.solver), &record.row, repeat, |row| {
-                        rows_done += 1;
-                        policy.see(kept.position, kept.solver, row);
+                        if let Some(row) = row {
+                            rows_done += 1;
+                            policy.see(kept.position, kept.solver, row);
+                        }
                     });
                     continue;
                 }
@@ -255,8 +257,8 @@ struct RowMatcher<'a> {
     /// Any program may have loaded it, the checker too.
     changed_library: Option<String>,
     /// Each series' place in the plan, and its dataset.
-    series: HashMap<SeriesKey, (usize, &'a str)>,
-    solvers: HashMap<&'a str, usize>,
+    series: BTreeMap<SeriesKey, (usize, &'a str)>,
+    solvers: BTreeMap<&'a str, usize>,
     /// By position, for the cases that are files: each is hashed once.
     cases: HashMap<u64, Fingerprints>,
 }
@@ -330,7 +332,7 @@ impl<'a> RowMatcher<'a> {
         if in_scope && matches!(row.verdict, Verdict::Missing | Verdict::JudgeError) {
             return Ok(None);
         }
-        let of_case = || self.fingerprinter.of_case(&planned);
+        let of_case = || self.fingerprinter.of_case(&planned, None);
         let of_case = match planned.case.input {
             Some(_) => *self.cases.entry(position).or_insert_with(of_case),
             None => of_case(),

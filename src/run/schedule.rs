@@ -3,8 +3,8 @@
 //! Each worker asks the policy for a case, and tries the solvers on it. Only the calling thread
 //! writes to the journal's file.
 
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
@@ -54,12 +54,12 @@ impl Runner<'_> {
             grading.prepare(&are_wanted, control)?;
         }
         let failed = AtomicBool::new(false);
+        let attempts = self.stored.counts.iter().sum();
         let problems = grading.plan.problems().into_iter();
         let workers = Workers {
             grading,
             keys: manifest.series.iter().map(|series| series.key()).collect(),
             fingerprinter: self.fingerprinter,
-            attempts: AtomicU64::new(self.stored.counts.iter().sum()),
             stored: self.stored,
             open_rows: self.open_rows,
             journal: self.journal,
@@ -80,6 +80,7 @@ impl Runner<'_> {
             had_left_out: self.had_left_out,
             dispatch: Mutex::new(Dispatch {
                 policy: self.policy,
+                attempts,
                 busy: 0,
                 waiting: 0,
                 rows: self.rows_done,
@@ -133,7 +134,7 @@ pub(super) struct Workers<'a> {
     pub(super) duplicates: DuplicateCases,
     builds: Builds<'a>,
     /// By problem.
-    pub(super) watches: HashMap<&'a str, Watch>,
+    pub(super) watches: BTreeMap<&'a str, Watch>,
     pub(super) control: &'a Control<'a>,
     observer: &'a dyn Observer,
     /// None unless time is the measure.
@@ -143,11 +144,14 @@ pub(super) struct Workers<'a> {
     dispatch: Mutex<Dispatch<'a>>,
     /// Wakes the workers that the policy has made wait.
     news: Condvar,
-    attempts: AtomicU64,
 }
 
+// Workers write to it all the time, so it shares no cache line with what they only read.
+#[repr(align(128))]
 struct Dispatch<'a> {
     policy: Box<dyn Policy + 'a>,
+    /// How many are in the journal.
+    attempts: u64,
     /// How many workers have a case, and how many wait for one.
     busy: usize,
     waiting: usize,
@@ -182,8 +186,8 @@ impl Workers<'_> {
                 if let Err(error) = self.journal.flush() {
                     return fail(error.into());
                 }
-                self.observer
-                    .progress(self.attempts.load(Ordering::Relaxed), expected);
+                let attempts = crate::lock(&self.dispatch).attempts;
+                self.observer.progress(attempts, expected);
             }
         });
         // One worker's error interrupts the others, and is the one to tell.
@@ -265,23 +269,19 @@ impl Workers<'_> {
         noise: Noise,
     ) {
         self.journal.push(attempt);
-        self.attempts.fetch_add(1, Ordering::Relaxed);
-        let mut noise = Some(noise);
-        self.open_rows.add(
-            (planned.position, solver),
-            attempt,
-            self.grading.repeat,
-            |row| {
-                let mut dispatch = crate::lock(&self.dispatch);
+        let count = |row: Option<&Row<'_>>| {
+            let mut dispatch = crate::lock(&self.dispatch);
+            dispatch.attempts += 1;
+            dispatch.noise += noise;
+            if let Some(row) = row {
                 dispatch.rows += 1;
-                dispatch.noise += noise.take().unwrap_or_default();
                 dispatch.policy.see(planned.position, solver, row);
                 drop(dispatch);
                 self.observer.row(planned, row);
-            },
-        );
-        if let Some(noise) = noise {
-            crate::lock(&self.dispatch).noise += noise;
-        }
+            }
+        };
+        let place = (planned.position, solver);
+        self.open_rows
+            .add(place, attempt, self.grading.repeat, count);
     }
 }

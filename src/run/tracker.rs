@@ -25,6 +25,7 @@ impl StoredAttempts {
         }
     }
 
+    #[inline]
     fn slot(&self, position: u64, solver: usize, number: u32) -> Option<(usize, u64)> {
         let row = self.shard.nth(position)? * self.counts.len() as u64 + solver as u64;
         let nth = number.checked_sub(1).filter(|&nth| nth < self.repeat)?;
@@ -32,6 +33,7 @@ impl StoredAttempts {
         Some(((slot / 64) as usize, 1 << (slot % 64)))
     }
 
+    #[inline]
     pub(super) fn lacks(&self, position: u64, solver: usize, number: u32) -> bool {
         (self.slot(position, solver, number)).is_some_and(|(word, bit)| self.bits[word] & bit == 0)
     }
@@ -63,31 +65,26 @@ pub(super) struct OpenRows(Mutex<HashMap<(u64, usize), Vec<Encoded>>>);
 type Encoded = Vec<u8>;
 
 impl OpenRows {
-    /// Takes in an attempt. If it is the last of `repeat`, hands their sum to `finish`.
+    /// Takes in an attempt. `then` gets the row's sum if that was the last of `repeat`.
     pub(super) fn add(
         &self,
         row: (u64, usize),
         attempt: &Row<'_>,
         repeat: u32,
-        finish: impl FnOnce(&Row<'_>),
+        then: impl FnOnce(Option<&Row<'_>>),
     ) {
         if repeat == 1 {
-            return finish(attempt);
+            return then(Some(attempt));
         }
         let mut open = crate::lock(&self.0);
         let attempts = open.entry(row).or_default();
         attempts.extend(minicbor::to_vec(attempt));
-        if attempts.len() == repeat as usize {
-            let encoded = open.remove(&row).unwrap_or_default();
-            drop(open);
-            let mut attempts: Vec<Row<'_>> = encoded
-                .iter()
-                .flat_map(|bytes| minicbor::decode(bytes))
-                .collect();
-            attempts.sort_by_key(Row::attempt_number);
-            if let Some(sum) = Row::summing_up(&attempts) {
-                finish(&sum);
-            }
-        }
+        let is_last = attempts.len() == repeat as usize;
+        let encoded = is_last.then(|| open.remove(&row)).flatten();
+        drop(open);
+        let decoded = encoded.iter().flatten().flat_map(|it| Row::decode(it));
+        let mut attempts: Vec<Row<'_>> = decoded.collect();
+        attempts.sort_by_key(Row::attempt_number);
+        then(Row::summing_up(&attempts).as_ref());
     }
 }

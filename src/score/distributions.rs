@@ -1,5 +1,7 @@
 //! Student's t and the fair binomial, both from the regularised incomplete beta function.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 /// The chance that Student's t lies further from 0 than `t`.
@@ -9,6 +11,23 @@ pub(super) fn student_tails(t: f64, freedom: f64) -> f64 {
 
 /// The `t` whose [`student_tails`] are `level`.
 pub(super) fn student_quantile(level: f64, freedom: f64) -> f64 {
+    const MOST_KNOWN: usize = 1024;
+    thread_local! {
+        /// Comparing a class in pairs asks for each of a few values thousands of times.
+        static KNOWN: RefCell<HashMap<(u64, u64), f64>> = RefCell::default();
+    }
+    KNOWN.with_borrow_mut(|known| {
+        if known.len() > MOST_KNOWN {
+            known.clear();
+        }
+        let key = (level.to_bits(), freedom.to_bits());
+        *known
+            .entry(key)
+            .or_insert_with(|| find_quantile(level, freedom))
+    })
+}
+
+fn find_quantile(level: f64, freedom: f64) -> f64 {
     let scale = 2.0 * (-ln_beta(freedom / 2.0, 0.5)).exp() / freedom.sqrt();
     // The tails are convex in t, so Newton's steps rise to the root and never pass it.
     let mut t: f64 = 0.0;

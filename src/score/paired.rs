@@ -240,7 +240,7 @@ impl AddAssign<&Self> for Tally {
             self.by_score[at] += other.by_score[at];
             self.by_time[at] += other.by_time[at];
         }
-        self.brevity.absorb(other.brevity);
+        self.brevity += other.brevity;
         self.newly_failed += other.newly_failed;
         self.newly_accepted += other.newly_accepted;
         self.judge_errors += other.judge_errors;

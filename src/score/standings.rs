@@ -54,6 +54,7 @@ pub(crate) struct GroupInfo {
     pub(super) outcomes: Vec<Option<GroupResult>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Placing {
     pub(crate) problem: String,
     /// From 1. Equals share a rank.

@@ -53,19 +53,30 @@ impl Totals {
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Mean {
-    sum: f64,
-    count: u64,
+    pub(crate) sum: f64,
+    pub(crate) count: u64,
+}
+
+impl std::ops::AddAssign for Mean {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        self.sum += other.sum;
+        self.count += other.count;
+    }
 }
 
 impl Mean {
-    pub(crate) fn add(&mut self, value: Option<f64>) {
-        self.sum += value.unwrap_or(0.0);
-        self.count += u64::from(value.is_some());
+    #[inline]
+    pub(crate) fn of(value: Option<f64>) -> Self {
+        Self {
+            sum: value.unwrap_or(0.0),
+            count: value.is_some().into(),
+        }
     }
 
-    pub(super) fn absorb(&mut self, other: Self) {
-        self.sum += other.sum;
-        self.count += other.count;
+    #[inline]
+    pub(crate) fn add(&mut self, value: Option<f64>) {
+        *self += Self::of(value);
     }
 
     pub(crate) fn exact(&self) -> Option<f64> {
@@ -175,7 +186,7 @@ impl Sums {
         }
         self.score += other.score;
         self.scored += other.scored;
-        self.wall_micros.absorb(other.wall_micros);
+        self.wall_micros += other.wall_micros;
         self.penalties += other.penalties;
         self.savings += other.savings;
         self.relative.absorb(other.relative);

@@ -49,7 +49,7 @@ pub(super) fn probe(
         let pattern = Regex::new(pattern).expect("the pattern is sound");
         let junk = pattern.replace(valid.text(), replacement);
         let input = Input {
-            settings: Some(valid.settings.clone()),
+            settings: Some(valid.settings.as_ref().clone()),
             generated: true,
             ..Input::default()
         };

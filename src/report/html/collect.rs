@@ -1,15 +1,17 @@
 //! What the page needs of the rows, gathered as they stream by.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::compare::Comparisons;
 use super::least::Least;
-use super::sweep::{Mean, Means, Sweeps};
+use super::sweep::{Means, Sweeps};
 use super::text::name;
 use crate::model::{Clock, Objective, ProblemInfo, Verdict};
 use crate::results::{CaseRows, Cases, Manifest, PlacedRow, Row};
-use crate::score::{Placing, Standings};
+use crate::score::{Mean, Placing, Standings};
 
 /// The rows of the table of results, shared equally among solvers and problems.
 pub(super) const MOST_RESULTS: usize = 10_000;
@@ -52,9 +54,9 @@ pub(super) struct Entry {
     pub(super) times: Vec<f32>,
     /// The rows for the table. Failures take turns by verdict, earliest first, so that a rare
     /// verdict stays, and so do those whose files the run kept. Accepted rows come after them.
-    pub(super) worst: Least<(u64, Badness), Kept>,
+    pub(super) worst: Least<(u64, Badness), Rc<Kept>>,
     /// The slowest accepted rows, which failures or low scores could crowd out of `worst`.
-    pub(super) slowest: Least<(Reverse<u64>, u64), Kept>,
+    pub(super) slowest: Least<(Reverse<u64>, u64), Rc<Kept>>,
 }
 
 /// A row, with what the page shows of it.
@@ -160,7 +162,7 @@ impl<'a> Collector<'a> {
         placed: &PlacedRow<'_>,
         relative: Option<f64>,
         badness: Badness,
-        keep: impl Fn() -> Kept,
+        keep: impl FnOnce() -> Kept,
     ) {
         let problem = &mut self.problems[self.problem_of[placed.series]];
         let entry = problem.entries[placed.solver].get_or_insert_with(|| Entry::new(self.room));
@@ -168,13 +170,15 @@ impl<'a> Collector<'a> {
         let accepted = row.verdict == Verdict::Accepted;
 
         let turn = entry.count(row.verdict);
+        let kept = LazyCell::new(|| Rc::new(keep()));
+        let keep = || Rc::clone(&kept);
         entry
             .worst
-            .offer((if accepted { u64::MAX } else { turn }, badness), &keep);
+            .offer((if accepted { u64::MAX } else { turn }, badness), keep);
         if accepted {
             entry
                 .slowest
-                .offer((badness.micros, badness.position), &keep);
+                .offer((badness.micros, badness.position), keep);
         }
         if !row.verdict.judges_solver() {
             return;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
+use std::rc::Rc;
 
 use minijinja::{Value, context};
 use serde::Serialize;
@@ -69,8 +70,8 @@ struct Row(
 pub(super) fn select<'a>(collector: &'a Collector<'_>, shift: Shift) -> Vec<&'a Kept> {
     let mut rows = Vec::new();
     for (_, _, entry) in collector.entries() {
-        rows.extend(entry.worst.sorted().enumerate());
-        rows.extend(entry.slowest.sorted().enumerate());
+        rows.extend(entry.worst.sorted().map(Rc::as_ref).enumerate());
+        rows.extend(entry.slowest.sorted().map(Rc::as_ref).enumerate());
     }
     rows.extend(collector.comparisons.deepest_losses());
     rows.sort_by_key(|&(turn, _)| turn);

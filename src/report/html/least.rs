@@ -9,6 +9,7 @@ pub(super) struct Least<Key, Item> {
 }
 
 impl<Key: Ord + Copy, Item> Least<Key, Item> {
+    /// `room` is at least 1.
     pub(super) fn new(room: usize) -> Self {
         Self {
             room,
@@ -17,10 +18,11 @@ impl<Key: Ord + Copy, Item> Least<Key, Item> {
         }
     }
 
+    #[inline]
     pub(super) fn offer(&mut self, key: Key, item: impl FnOnce() -> Item) {
         if self.bar.is_none_or(|bar| key < bar) {
             self.kept.push((key, item()));
-            if self.kept.len() > 2 * self.room {
+            if self.kept.len() >= 2 * self.room {
                 self.prune();
             }
         }

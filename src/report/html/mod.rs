@@ -114,11 +114,11 @@ pub(super) fn write(
 /// One of the [`TEMPLATES`], filled with `values`.
 fn fill(template: &str, values: Value) -> io::Result<String> {
     let mut environment = Environment::new();
-    for (name, source) in TEMPLATES {
-        environment
-            .add_template(name, source)
-            .map_err(io::Error::other)?;
-    }
+    // Only those that the page uses are compiled.
+    environment.set_loader(|name| {
+        let found = TEMPLATES.iter().find(|(known, _)| *known == name);
+        Ok(found.map(|&(_, source)| source.to_owned()))
+    });
     environment.add_filter("count", |count: u64| HumanCount(count).to_string());
     environment.add_filter("counted", |count: u64, noun: &str| {
         let plural = if count == 1 { "" } else { "s" };

@@ -58,12 +58,14 @@ pub(super) fn sections(
                 true => points(grade.points, grade.max_points),
                 false => points(placing.totals.points, placing.totals.max_points),
             };
-            line(
-                placing,
-                solver,
-                points,
-                solvers.get(rank).map(|solver| solver.ink),
-            )
+            let ink = solvers.get(rank).map(|solver| solver.ink);
+            (placing.clone(), solver, points, ink)
+        });
+        // A line takes kilobytes as a value, so each is made only while the template prints it.
+        let lines = Value::make_object_iterable(Vec::from_iter(lines), |lines| {
+            Box::new(lines.iter().map(|(placing, solver, points, ink)| {
+                line(placing, solver.clone(), points.clone(), *ink)
+            }))
         });
 
         let plots = plot::all(collector, standings, (place, placings), &solvers);
@@ -105,7 +107,7 @@ pub(super) fn sections(
             timed => any(|totals| totals.cpu_ms_mean.is_some()),
             weighed => any(|totals| totals.memory_kib_max.is_some()),
             solvers => board.len(),
-            board => Value::from_iter(lines),
+            board => lines,
             key => Value::from_iter(key.map(|verdict| vec![verdict.code(), meaning(verdict)])),
             grid => grid(manifest, standings, placings, shift.limit(MOST_CELLS) / shown),
             matrix => matrix(board, rows_shown[place]),

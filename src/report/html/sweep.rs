@@ -6,17 +6,12 @@ use std::ops::AddAssign;
 use super::text::name;
 use crate::model::ProblemInfo;
 use crate::results::{PlacedRow, SeriesInfo};
+use crate::score::Mean;
 use crate::score::bins::{Bin, Bins};
 
 /// For one problem.
 const MOST_SWEEPS: usize = 16;
 const MOST_BINS: usize = 12;
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Mean {
-    pub(super) sum: f64,
-    pub(super) count: u64,
-}
 
 /// What one solver's rows on some cases come to.
 #[derive(Clone, Copy, Default)]
@@ -57,27 +52,8 @@ pub(super) struct Sweeps<'a> {
     unbinned: Vec<Means>,
 }
 
-impl Mean {
-    pub(super) fn of(value: Option<f64>) -> Self {
-        Self {
-            sum: value.unwrap_or(0.0),
-            count: value.is_some() as u64,
-        }
-    }
-
-    pub(super) fn value(self) -> Option<f64> {
-        (self.count > 0).then(|| self.sum / self.count as f64)
-    }
-}
-
-impl AddAssign for Mean {
-    fn add_assign(&mut self, other: Self) {
-        self.sum += other.sum;
-        self.count += other.count;
-    }
-}
-
 impl AddAssign for Means {
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         self.cases += other.cases;
         self.accepted += other.accepted;

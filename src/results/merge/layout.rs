@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::join::alike;
 use super::{Runs, contradiction};
-use crate::results::manifest::judge_differs;
+use crate::results::judge_differs;
 use crate::results::{CaseRows, Manifest, ResultsError, Run};
 
 /// All that the runs describe, before any case is joined to another.

@@ -164,35 +164,28 @@ impl<'a> Merge<'a> {
 
         let mut file = WholeFile::create(&folder.journal())?;
         file.write_all(journal::HEADER)?;
-        let mut records = Vec::new();
+        let mut record = Vec::new();
         self.joins.try_for_each(&self.cases, |case| {
             let mut rows = self.sorted(case);
             rows.dedup_by_key(|placed| self.solver(placed));
-            records.clear();
             for placed in rows {
-                let row = Row {
-                    solver: &manifest.solvers[self.solver(placed)].name,
-                    series: case[0].row.series,
-                    case: case[0].row.case,
-                    ..placed.row.clone()
-                };
-                let is_same = (row.series, row.case, row.solver)
-                    == (placed.row.series, placed.row.case, placed.row.solver);
+                let solver = &*manifest.solvers[self.solver(placed)].name;
+                let (series, name) = (case[0].row.series, case[0].row.case);
+                let row = &placed.row;
+                let is_same = (series, name, solver) == (row.series, row.case, row.solver);
                 match self.cases.record(placed).filter(|_| is_same) {
-                    Some(record) => records.extend_from_slice(record),
-                    None if placed.attempts.is_empty() => journal::encode(&row, &mut records),
+                    Some(record) => file.write_all(record)?,
                     None => {
-                        for attempt in &placed.attempts {
-                            let (solver, series, case) = (row.solver, row.series, row.case);
-                            journal::encode(
-                                &Row {
-                                    solver,
-                                    series,
-                                    case,
-                                    ..attempt.clone()
-                                },
-                                &mut records,
-                            );
+                        for attempt in placed.each_attempt() {
+                            let renamed = Row {
+                                solver,
+                                series,
+                                case: name,
+                                ..attempt.clone()
+                            };
+                            record.clear();
+                            journal::encode(&renamed, &mut record);
+                            file.write_all(&record)?;
                         }
                     }
                 }
@@ -206,13 +199,13 @@ impl<'a> Merge<'a> {
                 let to = RowName {
                     folder: folder.path(),
                     several_datasets: manifest.datasets.len() > 1,
-                    solver: row.solver,
+                    solver,
                     dataset: &self.series(&case[0]).dataset,
-                    case: row.case,
+                    case: name,
                 };
                 (kept.iter()).try_for_each(|kept| kept.copy(row.verdict, from, to))?;
             }
-            Ok(file.write_all(&records)?)
+            Ok(())
         })?;
         manifest.write(folder.path())?;
         file.commit_durably()?;

@@ -6,9 +6,10 @@ use super::{Axis, Chart, DIGITS, Ink, Mark, Plot, Solver, notes};
 use crate::model::{Clock, Objective};
 use crate::plain;
 use crate::report::figure::figure;
-use crate::report::html::sweep::{Mean, Means, Sweep};
+use crate::report::html::sweep::{Means, Sweep};
 use crate::report::html::text::{name, time_unit};
 use crate::results::{Manifest, SolverInfo, compare_names};
+use crate::score::Mean;
 use crate::score::bins::number;
 use crate::score::{Placing, Totals};
 
@@ -142,7 +143,7 @@ fn against(
                 let title = format!("{subject}: {} of {} failed", means.failed, means.cases);
                 failures.push((solver.ink, across, title));
             }
-            let Some(height) = mean.value() else {
+            let Some(height) = mean.exact() else {
                 cells.push(if has_failures { "failed" } else { "" }.to_owned());
                 continue;
             };
