@@ -1,23 +1,33 @@
-//! What grading a class costs: a second time, as a lab grows, and with many tries.
+//! What grading a class costs: the first time, a second time, as a lab grows, and with many tries.
 //!
-//! `cargo bench --bench class -- [regrade] [lab] [tries] [FLAGS]`; `--help` lists the sizes.
+//! `cargo bench --bench class -- [first] [regrade] [lab] [tries] [FLAGS]`; `--help` lists the sizes.
 //!
 //! Every program differs from every other, and every first run starts with an empty cache of builds.
 
 #[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
 #[path = "../tests/cli/common.rs"]
 mod common;
+mod students;
 mod usage;
 
+use std::path::PathBuf;
+use std::process::Command;
+
 use clap::Parser;
-use common::{TestDir, column};
+use common::{BINARY, TestDir, column};
 use usage::{Usage, measure, median};
 
 #[derive(Parser)]
 struct Options {
     /// [default: all]
-    #[arg(value_parser = ["regrade", "lab", "tries"])]
+    #[arg(value_parser = ["first", "regrade", "lab", "tries"])]
     parts: Vec<String>,
+    /// An earlier release's binary, whose first runs are compared with this one's
+    #[arg(long, value_name = "PATH")]
+    release: Option<PathBuf>,
+    /// The classes of the first runs
+    #[arg(long, value_delimiter = ',', default_value = "bits,named,java", value_parser = ["bits", "named", "java"])]
+    classes: Vec<String>,
     /// The lab is graded with this many, and with ten times as many
     #[arg(long, default_value_t = 30)]
     students: usize,
@@ -39,6 +49,49 @@ struct Options {
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
+}
+
+/// Prints the CPU time of each class's first run, beside the release's.
+fn first_runs(options: &Options) {
+    let (students, cases) = (options.students, options.cases);
+    println!("| {students} students, {cases} cases | CPU (s) | the release's | ratio |");
+    println!("|---|--:|--:|--:|");
+    let release = options.release.iter().map(|it| it.canonicalize().unwrap());
+    let binaries = Vec::from_iter([BINARY.into()].into_iter().chain(release));
+    for class in &options.classes {
+        let dir = TestDir::new();
+        let (title, verdicts) = students::write(&dir, class, students, cases);
+        let cpu = |binary: &PathBuf| {
+            let scratch = TestDir::new();
+            let mut command = Command::new(binary);
+            command.current_dir(dir.path("")).env("GRADEBENCH_CACHE", scratch.path("cache"));
+            let _ = std::fs::remove_dir_all(dir.path("run"));
+            command.args("run tests --submissions class --time-limit 10s --out run".split(' '));
+            let cpu = usage::measure_exiting(command, i32::from(verdicts.contains(&"CE"))).cpu;
+            let rows = dir.results("run");
+            let mut found = column(&rows, "verdict");
+            found.sort();
+            assert_eq!(found, verdicts);
+            (cpu, rows)
+        };
+        let round = |_| {
+            let runs = Vec::from_iter(binaries.iter().map(cpu));
+            let messages = |rows| {
+                let mut messages = column(rows, "message");
+                messages.sort();
+                messages
+            };
+            assert!(runs.iter().all(|run| messages(&run.1) == messages(&runs[0].1)));
+            Vec::from_iter(runs.iter().map(|run| run.0))
+        };
+        let rounds = Vec::from_iter((0..options.rounds).map(round));
+        print!("| {title} | {:.1} |", median(&rounds, |cpu| cpu[0]));
+        if options.release.is_some() {
+            let ratio = median(&rounds, |cpu| cpu[0] / cpu[1]);
+            print!(" {:.1} | {ratio:.2} |", median(&rounds, |cpu| cpu[1]));
+        }
+        println!();
+    }
 }
 
 fn hand_in(dir: &TestDir, student: usize, attempt: usize) {
@@ -122,6 +175,9 @@ fn growth(options: &Options, sizes: [[usize; 3]; 2], flags: &str) {
 fn main() {
     let options = Options::parse();
     let wants = |part| options.parts.is_empty() || options.parts.iter().any(|it| it == part);
+    if wants("first") {
+        first_runs(&options);
+    }
     if wants("regrade") {
         regrade(&options);
     }

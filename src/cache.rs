@@ -34,7 +34,7 @@ pub(crate) const GENERATED: Store = Store("generated");
 pub(crate) struct Store(&'static str);
 
 /// A hash of all that an entry follows from.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Key(blake3::Hash);
 
 pub(crate) fn folder() -> PathBuf {
@@ -89,7 +89,8 @@ impl Store {
         }
     }
 
-    fn try_store(self, key: Key, content: &[u8]) -> io::Result<()> {
+    /// As [`Self::store`], whatever its size.
+    pub(crate) fn try_store(self, key: Key, content: &[u8]) -> io::Result<()> {
         let home = self.folder();
         if !home.is_dir() {
             fs::create_dir_all(folder())?;

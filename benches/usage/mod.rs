@@ -15,8 +15,13 @@ pub struct Usage {
 }
 
 /// Runs a command that must succeed.
+pub fn measure(command: Command) -> Usage {
+    measure_exiting(command, 0)
+}
+
+/// Runs a command that must exit with `code`.
 #[expect(clippy::zombie_processes, reason = "wait4 reaps it")]
-pub fn measure(mut command: Command) -> Usage {
+pub fn measure_exiting(mut command: Command, code: i32) -> Usage {
     // Cargo's library path would slow every start alike, and so flatter the ratios.
     command.env_remove("LD_LIBRARY_PATH");
     let start = Instant::now();
@@ -33,7 +38,7 @@ pub fn measure(mut command: Command) -> Usage {
         libc::wait4(child.id() as i32, &mut status, 0, &mut used);
         used
     };
-    assert_eq!(status, 0, "{command:?} failed");
+    assert_eq!(status, code << 8, "{command:?} failed");
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
     Usage {
         wall: start.elapsed().as_secs_f64(),

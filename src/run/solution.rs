@@ -38,7 +38,7 @@ pub(super) enum Kind {
     Function(Box<Function>),
     /// A native program runs from a copy, so that it may be rebuilt meanwhile.
     Command(Program, Option<Snapshot>),
-    Submission(Box<Submission>),
+    Submission(Arc<Submission>),
     /// Output files, by the dataset and the name of their case.
     Answers(HashMap<(String, String), PathBuf>),
 }
@@ -62,7 +62,7 @@ impl Solution {
 
     pub(super) fn submitted(submission: Submission) -> Self {
         let (watch, digest) = (Watch::of(&submission.files()), submission.digest());
-        Self::new(Kind::Submission(submission.into()), digest).watching(watch)
+        Self::new(Kind::Submission(submission.expect_build()), digest).watching(watch)
     }
 
     pub(super) fn submission(&self) -> Option<&Submission> {

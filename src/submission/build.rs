@@ -6,12 +6,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use super::cache::{self, Paths, Slot};
 use super::copy::{self, Layout};
 use super::diagnostics::CompileError;
-use super::languages::{Command, Language};
+use super::languages::{Command, Compiler, Language};
 use super::toolchain::Toolchain;
 use super::workspace::Workspace;
-use super::{Code, Kind, Languages, Submission, cache};
+use super::{Code, Kind, Languages, Submission, batch, precompiled, source};
 use crate::files;
 use crate::process::{ProcessError, Program, Sandbox, Scratch};
 
@@ -37,6 +38,15 @@ impl Built {
             false => Vec::from_iter(self.data_files.iter().map(|file| folder.join(file))),
         }
     }
+}
+
+/// Source code in a build folder, and the commands for it.
+pub(super) struct Compilation {
+    pub layout: Layout,
+    /// With different choices of sources, the likeliest first. Empty if the language has no build.
+    pub builds: Vec<Vec<OsString>>,
+    pub slot: Option<Slot>,
+    run: Vec<OsString>,
 }
 
 /// Why there is no program to run.
@@ -135,7 +145,8 @@ impl Submission {
             // Other scripts may fetch from anywhere, and so make something new each time.
             let is_closed = sandbox.is_some() || self.constants.is_some();
             let tools = is_closed.then(script_tools);
-            cache::build(&workspace, tools, cache::Paths::Matter, || {
+            let slot = tools.and_then(|it| Slot::new(workspace.path(), it, sandbox.is_some()));
+            cache::build(slot.as_ref(), Paths::Matter, || {
                 workspace.run(vec![script.into()]).map(drop)
             })?;
         }
@@ -152,9 +163,54 @@ impl Submission {
         let tools = Toolchain::of(language, sandbox)?;
         let mut workspace = Workspace::new(sandbox)?;
         workspace.granted = language.named_paths();
-        let layout = self.copy(workspace.path(), Some((code, language)), sandbox.is_some())?;
+        let compilation =
+            self.compilation(code, (language, &tools), workspace.path(), sandbox.is_some())?;
+        if !compilation.builds.is_empty() {
+            cache::build(compilation.slot.as_ref(), Paths::AreIncidental, || {
+                if !self.build_shared((language, &tools), &compilation, &workspace)? {
+                    first_built(&compilation.builds, |args| workspace.run(args.clone()))?;
+                }
+                Ok(())
+            })?;
+        }
+        finish(workspace, compilation.run, compilation.layout)
+    }
+
+    /// Tries the first way to build it, sharing work with other builds. False if it is not built.
+    fn build_shared(
+        &self,
+        (language, tools): (&Language, &Toolchain),
+        compilation: &Compilation,
+        workspace: &Workspace,
+    ) -> Result<bool, Failure> {
+        let compiler = language.build.as_ref().and_then(|build| build.compiler);
+        let program = compiler.and_then(|_| Program::installed(&compilation.builds[0][0]));
+        // A script of the compiler's name may add any argument.
+        let program = (program.and_then(|path| path.canonicalize().ok()))
+            .filter(|path| source::shebang(path).is_none());
+        match (compiler.zip(program), &tools.version, &compilation.slot) {
+            (Some((Compiler::Cpp, _)), Some(version), _) => {
+                precompiled::build(self, (language, version), compilation, workspace)
+            }
+            (Some((Compiler::Javac, javac)), _, Some(slot)) => {
+                batch::build(self, (language, tools), &javac, workspace.sandbox)?;
+                Ok(slot.restore()?)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Copies it to `folder`, and works out its commands.
+    pub(super) fn compilation(
+        &self,
+        code: &Code,
+        (language, tools): (&Language, &Toolchain),
+        folder: &Path,
+        confined: bool,
+    ) -> Result<Compilation, Failure> {
+        let layout = self.copy(folder, Some((code, language)), confined)?;
         // Paths are absolute, so no name is taken for an option.
-        let absolute = |path: &PathBuf| OsString::from(workspace.path().join(path));
+        let absolute = |path: &PathBuf| OsString::from(folder.join(path));
         let class = code.class.as_ref().or(layout.class.as_ref());
         let stem = layout.main.file_stem().unwrap_or_default();
         let fill = |command: &Command, sources: &[PathBuf]| {
@@ -162,7 +218,7 @@ impl Submission {
                 "main" => vec![absolute(&layout.main)],
                 "sources" => sources.iter().map(absolute).collect(),
                 "includes" => layout.includes.iter().map(absolute).collect(),
-                "folder" => vec![workspace.path().into()],
+                "folder" => vec![folder.into()],
                 "binary" => vec![absolute(&BINARY.into())],
                 "class" => vec![class.map_or(stem.into(), Into::into)],
                 _ => Vec::from_iter(tools.interpreter.clone()),
@@ -170,6 +226,7 @@ impl Submission {
         };
         let with_spares = [&layout.sources[..], &layout.spares].concat();
         let all = [&with_spares[..], &layout.rivals].concat();
+        let (mut builds, mut slot) = (Vec::new(), None);
         if let Some(build) = &language.build {
             // The other sources may be programs of their own, older versions, or be included by
             // the main one.
@@ -180,18 +237,17 @@ impl Submission {
                 true => vec![&all[..]],
                 false => vec![&layout.sources, &with_spares, &all, &beside, alone],
             };
-            let mut commands = Vec::from_iter(choices.iter().map(|sources| fill(build, sources)));
+            builds.extend(choices.iter().map(|sources| fill(build, sources)));
             let mut seen = HashSet::new();
-            commands.retain(|command| seen.insert(command.clone()));
-            let outside = language.fingerprint(&self.files);
-            let recipe = (tools.version.as_ref())
-                .map(|version| (version, outside, &layout.main, class, &choices));
-            cache::build(&workspace, recipe, cache::Paths::AreIncidental, || {
-                first_built(commands, |args| workspace.run(args)).map(drop)
-            })?;
+            builds.retain(|command| seen.insert(command.clone()));
+            slot = tools.version.as_ref().and_then(|version| {
+                let outside = language.fingerprint(&self.files);
+                let recipe = (version, outside, &layout.main, class, &choices);
+                Slot::new(folder, recipe, confined)
+            });
         }
-        let args = fill(&language.run, &all);
-        finish(workspace, args, layout)
+        let run = fill(&language.run, &all);
+        Ok(Compilation { layout, builds, slot, run })
     }
 }
 

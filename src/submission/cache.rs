@@ -1,11 +1,10 @@
 //! Keeps what builds made, so that unchanged sources are not built again.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-
 use std::time::SystemTime;
+use std::{fs, io};
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -13,7 +12,6 @@ use walkdir::WalkDir;
 
 use super::build::Failure;
 use super::copy;
-use super::workspace::Workspace;
 use crate::cache::{BUILDS, Key, MAX_ENTRY_BYTES};
 use crate::files;
 
@@ -23,9 +21,9 @@ const FORMAT: u32 = 1;
 /// Whether what a build makes still works in another folder, if it names the one it was made in.
 #[derive(PartialEq)]
 pub(super) enum Paths {
-    /// It does: compilers keep paths for messages.
+    /// It works elsewhere: compilers keep paths only for messages.
     AreIncidental,
-    /// It may not: a script can write a script.
+    /// It is not cached if it names its folder: a script can write that path into another script.
     Matter,
 }
 
@@ -40,33 +38,57 @@ struct Entry {
 /// A file's size, and when it was last changed.
 type Stamp = (u64, SystemTime);
 
-/// Calls `build`, unless it was called before on the same files with the same `recipe`. Without a
-/// recipe nothing is cached. Nor is a failure, which may have been the machine's.
+/// The place in the cache for one build. Failures are not kept, since they may be the machine's.
+pub(super) struct Slot {
+    pub key: Key,
+    folder: PathBuf,
+    /// The hash of each file that was in the folder before the build.
+    sources: BTreeMap<PathBuf, [u8; 32]>,
+}
+
+impl Slot {
+    /// For building the files in `folder` by `recipe`. `None` if that cannot be cached.
+    pub fn new(folder: &Path, recipe: impl Serialize, confined: bool) -> Option<Self> {
+        let sources = hashes(folder)?;
+        // Outside the sandbox, a build can read what one inside must not.
+        let key = Key::of(&postcard::to_stdvec(&(FORMAT, recipe, &sources, confined)).ok()?);
+        let folder = folder.to_owned();
+        Some(Self { key, folder, sources })
+    }
+
+    pub fn is_filled(&self) -> bool {
+        load(self.key).is_some()
+    }
+
+    /// Writes what the build made to the folder. False if that is not in the cache.
+    pub fn restore(&self) -> io::Result<bool> {
+        let Some(entry) = load(self.key) else {
+            return Ok(false);
+        };
+        for (name, bytes) in &entry.files {
+            copy::write(&self.folder.join(name), bytes)?;
+        }
+        Ok(true)
+    }
+
+    /// Keeps what a successful build has made in the folder.
+    pub fn fill(&self, paths: Paths) {
+        let entry = collect(&self.folder, &self.sources, &paths);
+        if let Some(bytes) = entry.and_then(|entry| postcard::to_stdvec(&entry).ok()) {
+            BUILDS.store(self.key, &bytes);
+        }
+    }
+}
+
+/// Calls `build`, unless `slot` holds its result.
 pub(super) fn build(
-    workspace: &Workspace,
-    recipe: Option<impl Serialize>,
+    slot: Option<&Slot>,
     paths: Paths,
     build: impl FnOnce() -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    let keyed = recipe.and_then(|recipe| {
-        let sources = hashes(workspace.path())?;
-        // Outside the sandbox, a build can read what one inside must not.
-        let key = (FORMAT, recipe, &sources, workspace.sandbox.is_some());
-        let key = Key::of(&postcard::to_stdvec(&key).ok()?);
-        Some((key, sources))
-    });
-    let Some((key, sources)) = keyed else {
-        return build();
-    };
-    if let Some(entry) = load(key) {
-        let restore =
-            |(name, bytes): &(_, Vec<u8>)| copy::write(&workspace.path().join(name), bytes);
-        return Ok(entry.files.iter().try_for_each(restore)?);
-    }
-    build()?;
-    let entry = collect(workspace.path(), &sources, &paths);
-    if let Some(bytes) = entry.and_then(|entry| postcard::to_stdvec(&entry).ok()) {
-        BUILDS.store(key, &bytes);
+    if !slot.map_or(Ok(false), Slot::restore)? {
+        build()?;
+        slot.inspect(|slot| slot.fill(paths));
     }
     Ok(())
 }
@@ -87,9 +109,7 @@ fn hashes(folder: &Path) -> Option<BTreeMap<PathBuf, [u8; 32]>> {
 }
 
 fn collect(folder: &Path, sources: &BTreeMap<PathBuf, [u8; 32]>, paths: &Paths) -> Option<Entry> {
-    /// A path in the rules for `make` that compilers write.
-    static PREREQUISITE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\\ |\S)+").unwrap());
-    let (mut files, mut outside, mut size) = (Vec::new(), BTreeSet::new(), 0);
+    let (mut files, mut outside, mut size) = (Vec::new(), BTreeMap::new(), 0);
     let mut made = hashes(folder)?;
     made.retain(|name, hash| sources.get(name) != Some(hash));
     for name in made.into_keys() {
@@ -97,23 +117,29 @@ fn collect(folder: &Path, sources: &BTreeMap<PathBuf, [u8; 32]>, paths: &Paths) 
         let bytes = (size <= MAX_ENTRY_BYTES)
             .then(|| fs::read(folder.join(&name)))?
             .ok()?;
-        let text = || String::from_utf8_lossy(&bytes);
-        if *paths == Paths::Matter && text().contains(folder.to_str()?) {
+        if *paths == Paths::Matter && String::from_utf8_lossy(&bytes).contains(folder.to_str()?) {
             return None;
         }
         if files::has_extension(&name, "d") {
-            let text = text();
-            let named = PREREQUISITE.find_iter(&text);
-            outside.extend(named.map(|path| PathBuf::from(path.as_str().replace("\\ ", " "))));
+            outside.extend(dependencies(&bytes, folder));
         }
         files.push((name, bytes));
     }
-    outside.retain(|path| path.is_absolute() && !path.starts_with(folder));
-    let stamped = outside.into_iter().map(|path| (path.clone(), stamp(&path)));
     Some(Entry {
         files,
-        dependencies: stamped.collect(),
+        dependencies: outside.into_iter().collect(),
     })
+}
+
+/// The files that a compiler's `rule` for `make` names, but for those in a scratch folder such as
+/// the build's own `folder`.
+pub(super) fn dependencies(rule: &[u8], folder: &Path) -> BTreeMap<PathBuf, Option<Stamp>> {
+    static PREREQUISITE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\\ |\S)+").unwrap());
+    let (rule, scratch) = (String::from_utf8_lossy(rule), folder.parent().unwrap_or(folder));
+    let named = PREREQUISITE.find_iter(&rule);
+    let paths = named.map(|path| PathBuf::from(path.as_str().replace("\\ ", " ")));
+    let outside = paths.filter(|path| path.is_absolute() && !path.starts_with(scratch));
+    outside.map(|path| (path.clone(), stamp(&path))).collect()
 }
 
 fn stamp(path: &Path) -> Option<Stamp> {

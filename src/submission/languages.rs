@@ -160,8 +160,44 @@ impl Extension {
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct Command {
-    text: String,
+    pub text: String,
     args: Vec<Template>,
+    /// `None` unless the builds of this command can share work.
+    pub compiler: Option<Compiler>,
+}
+
+/// A compiler whose builds can share work.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Compiler {
+    Cpp,
+    Javac,
+}
+
+impl Compiler {
+    /// Only where every argument is known not to bring in files, such as `-I.` or `-cp lib` would.
+    fn of(args: &[String]) -> Option<Self> {
+        #[rustfmt::skip]
+        const CPP: [&[&str]; 2] = [
+            &["-o", "-x", "c++", "none", "-MD", "-w", "-s", "-idirafter{includes}", "{binary}", "{main}", "{sources}"],
+            &["-std=", "-O", "-W", "-D", "-U", "-g", "-f", "-m", "-l", "-pedantic", "-static", "-pthread"],
+        ];
+        #[rustfmt::skip]
+        const JAVAC: [&[&str]; 2] = [
+            &["-encoding", "UTF-8", "-proc:none", "-d", "{folder}", "{sources}", "-Werror", "--release", "-J-XX:TieredStopAtLevel=1"],
+            &["-Xlint", "-g", "1", "2", "8"],
+        ];
+        let (name, rest) = args.split_first()?;
+        let all_among = |[whole, starts]: [&[&str]; 2]| {
+            let is_known = |arg: &str| whole.contains(&arg) || starts.iter().any(|it| arg.starts_with(it));
+            rest.iter().all(|arg| is_known(arg) && !arg.starts_with("-Wp,"))
+        };
+        if name == "javac" {
+            // An annotation processor is a program, and a batch must run none.
+            (all_among(JAVAC) && rest.iter().any(|arg| arg == "-proc:none")).then_some(Self::Javac)
+        } else {
+            ((name == "c++" || name.starts_with("g++")) && all_among(CPP)).then_some(Self::Cpp)
+        }
+    }
 }
 
 impl TryFrom<String> for Command {
@@ -172,6 +208,7 @@ impl TryFrom<String> for Command {
         if args.is_empty() {
             return Err("the command is empty".into());
         }
+        let compiler = Compiler::of(&args);
         let is_placeholder = |name: &str, _: &str| name.bytes().all(|b| b.is_ascii_lowercase());
         let parse = |arg: &String| Template::parse_where(arg, is_placeholder);
         let args = Vec::from_iter(args.iter().map(parse));
@@ -182,7 +219,7 @@ impl TryFrom<String> for Command {
                 "unknown placeholder {{{name}}}; there are {{{}}}",
                 PLACEHOLDERS.join("}, {")
             )),
-            None => Ok(Self { text, args }),
+            None => Ok(Self { text, args, compiler }),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Finding other people's programs in a folder, and building them.
 
+mod batch;
 mod build;
 mod cache;
 mod class;
@@ -7,6 +8,7 @@ mod copy;
 mod diagnostics;
 mod download;
 mod entry;
+mod expected;
 mod find;
 mod include;
 mod java;
@@ -15,6 +17,7 @@ mod languages;
 mod matching;
 mod package;
 mod portable;
+mod precompiled;
 pub(crate) mod roster;
 mod source;
 mod split;

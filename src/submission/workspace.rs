@@ -73,7 +73,13 @@ impl<'a> Workspace<'a> {
 
     /// Runs one step here, and gives what it printed.
     pub fn run(&self, args: Vec<OsString>) -> Result<String, Failure> {
-        let program = self.program(args)?;
+        self.run_reading(args, None)
+    }
+
+    /// As [`Self::run`], for a step that may also read the `shared` folder.
+    pub fn run_reading(&self, args: Vec<OsString>, shared: Option<&Path>) -> Result<String, Failure> {
+        let mut program = self.program(args)?;
+        program.files.extend(shared.map(Path::to_owned));
         let is_submissions = Path::new(&program.argv[0]).starts_with(self.path());
         let outcome = process::run_merged(&Job {
             sandbox: self.sandbox,
