@@ -64,7 +64,9 @@ fn first_runs(options: &Options) {
         let cpu = |binary: &PathBuf| {
             let scratch = TestDir::new();
             let mut command = Command::new(binary);
-            command.current_dir(dir.path("")).env("GRADEBENCH_CACHE", scratch.path("cache"));
+            command
+                .current_dir(dir.path(""))
+                .env("GRADEBENCH_CACHE", scratch.path("cache"));
             let _ = std::fs::remove_dir_all(dir.path("run"));
             command.args("run tests --submissions class --time-limit 10s --out run".split(' '));
             let cpu = usage::measure_exiting(command, i32::from(verdicts.contains(&"CE"))).cpu;
@@ -81,7 +83,10 @@ fn first_runs(options: &Options) {
                 messages.sort();
                 messages
             };
-            assert!(runs.iter().all(|run| messages(&run.1) == messages(&runs[0].1)));
+            assert!(
+                runs.iter()
+                    .all(|run| messages(&run.1) == messages(&runs[0].1))
+            );
             Vec::from_iter(runs.iter().map(|run| run.0))
         };
         let rounds = Vec::from_iter((0..options.rounds).map(round));

@@ -79,12 +79,20 @@ const JAVA: [&str; 3] = [
 
 /// Writes `tests/` and `class/`, in which every fifteenth program lacks a semicolon. Gives a title
 /// for the class, and the sorted verdicts that it earns.
-pub fn write(dir: &TestDir, class: &str, students: usize, cases: usize) -> (&'static str, Vec<&'static str>) {
+pub fn write(
+    dir: &TestDir,
+    class: &str,
+    students: usize,
+    cases: usize,
+) -> (&'static str, Vec<&'static str>) {
     for case in 0..cases {
         let numbers = String::from_iter((0..100).map(|at| format!("{} ", at % (case + 1))));
         let different = (case + 1).min(100);
         dir.write(&format!("tests/{case}.in"), format!("100\n{numbers}\n"));
-        dir.write(&format!("tests/{case}.ans"), format!("{different} {}\n", different - 1));
+        dir.write(
+            &format!("tests/{case}.ans"),
+            format!("{different} {}\n", different - 1),
+        );
     }
     let mut verdicts = Vec::new();
     for student in 0..students {
@@ -96,7 +104,10 @@ pub fn write(dir: &TestDir, class: &str, students: usize, cases: usize) -> (&'st
         if is_broken {
             source.remove(source.rfind(';').unwrap());
         }
-        dir.write(&format!("class/{student}/{name}"), format!("// Student {student}\n{source}\n"));
+        dir.write(
+            &format!("class/{student}/{name}"),
+            format!("// Student {student}\n{source}\n"),
+        );
         verdicts.extend(vec![if is_broken { "CE" } else { "AC" }; cases]);
     }
     verdicts.sort();

@@ -42,7 +42,8 @@ pub(super) fn build(
     let (mut jobs, mut seen) = (Vec::new(), HashSet::new());
     for (number, submission) in submissions.iter().enumerate() {
         // `javac` runs the plug-ins that it finds among the classes on its path.
-        let has_classes = (submission.files.iter()).any(|it| files::has_extension(&it.name, "class"));
+        let has_classes =
+            (submission.files.iter()).any(|it| files::has_extension(&it.name, "class"));
         let (Kind::Code(code), false) = (&submission.kind, has_classes) else {
             continue;
         };
@@ -64,7 +65,10 @@ pub(super) fn build(
     if jobs.len() < FEWEST {
         return Ok(());
     }
-    fs_err::write(workspace.path().join("Batch.java"), include_str!("Batch.java"))?;
+    fs_err::write(
+        workspace.path().join("Batch.java"),
+        include_str!("Batch.java"),
+    )?;
     let java = javac.with_file_name("java").into();
     let mut args = vec![java, "-XX:TieredStopAtLevel=1".into(), "Batch.java".into()];
     args.extend(jobs.iter().map(|(job, _)| job.into()));

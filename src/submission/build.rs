@@ -163,8 +163,12 @@ impl Submission {
         let tools = Toolchain::of(language, sandbox)?;
         let mut workspace = Workspace::new(sandbox)?;
         workspace.granted = language.named_paths();
-        let compilation =
-            self.compilation(code, (language, &tools), workspace.path(), sandbox.is_some())?;
+        let compilation = self.compilation(
+            code,
+            (language, &tools),
+            workspace.path(),
+            sandbox.is_some(),
+        )?;
         if !compilation.builds.is_empty() {
             cache::build(compilation.slot.as_ref(), Paths::AreIncidental, || {
                 if !self.build_shared((language, &tools), &compilation, &workspace)? {
@@ -247,7 +251,12 @@ impl Submission {
             });
         }
         let run = fill(&language.run, &all);
-        Ok(Compilation { layout, builds, slot, run })
+        Ok(Compilation {
+            layout,
+            builds,
+            slot,
+            run,
+        })
     }
 }
 

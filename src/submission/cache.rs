@@ -53,7 +53,11 @@ impl Slot {
         // Outside the sandbox, a build can read what one inside must not.
         let key = Key::of(&postcard::to_stdvec(&(FORMAT, recipe, &sources, confined)).ok()?);
         let folder = folder.to_owned();
-        Some(Self { key, folder, sources })
+        Some(Self {
+            key,
+            folder,
+            sources,
+        })
     }
 
     pub fn is_filled(&self) -> bool {
@@ -135,7 +139,10 @@ fn collect(folder: &Path, sources: &BTreeMap<PathBuf, [u8; 32]>, paths: &Paths) 
 /// the build's own `folder`.
 pub(super) fn dependencies(rule: &[u8], folder: &Path) -> BTreeMap<PathBuf, Option<Stamp>> {
     static PREREQUISITE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\\ |\S)+").unwrap());
-    let (rule, scratch) = (String::from_utf8_lossy(rule), folder.parent().unwrap_or(folder));
+    let (rule, scratch) = (
+        String::from_utf8_lossy(rule),
+        folder.parent().unwrap_or(folder),
+    );
     let named = PREREQUISITE.find_iter(&rule);
     let paths = named.map(|path| PathBuf::from(path.as_str().replace("\\ ", " ")));
     let outside = paths.filter(|path| path.is_absolute() && !path.starts_with(scratch));

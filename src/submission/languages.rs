@@ -188,8 +188,10 @@ impl Compiler {
         ];
         let (name, rest) = args.split_first()?;
         let all_among = |[whole, starts]: [&[&str]; 2]| {
-            let is_known = |arg: &str| whole.contains(&arg) || starts.iter().any(|it| arg.starts_with(it));
-            rest.iter().all(|arg| is_known(arg) && !arg.starts_with("-Wp,"))
+            let is_known =
+                |arg: &str| whole.contains(&arg) || starts.iter().any(|it| arg.starts_with(it));
+            rest.iter()
+                .all(|arg| is_known(arg) && !arg.starts_with("-Wp,"))
         };
         if name == "javac" {
             // An annotation processor is a program, and a batch must run none.
@@ -219,7 +221,11 @@ impl TryFrom<String> for Command {
                 "unknown placeholder {{{name}}}; there are {{{}}}",
                 PLACEHOLDERS.join("}, {")
             )),
-            None => Ok(Self { text, args, compiler }),
+            None => Ok(Self {
+                text,
+                args,
+                compiler,
+            }),
         }
     }
 }

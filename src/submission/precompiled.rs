@@ -80,7 +80,9 @@ pub(super) fn build(
     };
     let paths = compilation.builds[0].iter().map(Path::new);
     let sources = paths.filter(|path| path.is_absolute() && language.is_source(path));
-    let fits = sets_for(&Vec::from_iter(sources.map(|it| SourceFile::new(it).text())));
+    let fits = sets_for(&Vec::from_iter(
+        sources.map(|it| SourceFile::new(it).text()),
+    ));
     if !fits.contains(&true) {
         return Ok(false);
     }
@@ -89,9 +91,14 @@ pub(super) fn build(
     let mut headers = crate::lock(&shared);
     let expected = expected::take(submission, language, usize::MAX);
     for program in expected.iter().map(Arc::as_ref).chain([submission]) {
-        let sources = program.files.iter().filter(|it| language.is_source(&it.name));
+        let sources = program
+            .files
+            .iter()
+            .filter(|it| language.is_source(&it.name));
         let sources = Vec::from_iter(sources.map(SourceFile::text));
-        headers.programs.insert(Digest::of(&sources), sets_for(&sources));
+        headers
+            .programs
+            .insert(Digest::of(&sources), sets_for(&sources));
     }
     let Some(folder) = headers.best(fits, |set, repays| {
         precompile(set, (language, version), workspace, repays)
@@ -125,7 +132,12 @@ impl Headers {
             let repays = unserved.iter().filter(|fits| fits[at]).count() >= fewest;
             unserved.retain(|fits| !(repays && fits[at]));
             let state = &mut self.states[at];
-            if fits[at] && matches!((&state, repays), (State::Unknown, _) | (State::NotCached, true)) {
+            if fits[at]
+                && matches!(
+                    (&state, repays),
+                    (State::Unknown, _) | (State::NotCached, true)
+                )
+            {
                 *state = match get(set, repays) {
                     Some(folder) => State::Ready(Arc::new(folder)),
                     None if repays => State::Failed,
@@ -154,9 +166,11 @@ fn precompile(
         let stamps = cache::dependencies(rule, requester.path());
         Key::of(&(COMPILED, set, &command.text, version, stamps))
     };
-    let cached = (BUILDS.load(key)).and_then(|rule| Some((BUILDS.load(compiled_key(&rule))?, rule)));
+    let cached =
+        (BUILDS.load(key)).and_then(|rule| Some((BUILDS.load(compiled_key(&rule))?, rule)));
     let disk = rustix::fs::statvfs(requester.path()).ok()?;
-    if cached.is_none() && !may_make || disk.f_bavail.saturating_mul(disk.f_frsize) < MIN_FREE_BYTES {
+    if cached.is_none() && !may_make || disk.f_bavail.saturating_mul(disk.f_frsize) < MIN_FREE_BYTES
+    {
         return None;
     }
     let workspace = Workspace::new(requester.sandbox).ok()?;
@@ -217,7 +231,12 @@ mod tests {
 
     #[test]
     fn only_includes_that_nothing_can_affect_are_leading() {
-        let harmless = ["", "// a\r\n", "/* #define A\n**/ ", "#include<map> // b\n\n"];
+        let harmless = [
+            "",
+            "// a\r\n",
+            "/* #define A\n**/ ",
+            "#include<map> // b\n\n",
+        ];
         let harmful = [
             "#define int long\n",
             "#pragma GCC optimize(\"O3\")\n",

@@ -77,7 +77,11 @@ impl<'a> Workspace<'a> {
     }
 
     /// As [`Self::run`], for a step that may also read the `shared` folder.
-    pub fn run_reading(&self, args: Vec<OsString>, shared: Option<&Path>) -> Result<String, Failure> {
+    pub fn run_reading(
+        &self,
+        args: Vec<OsString>,
+        shared: Option<&Path>,
+    ) -> Result<String, Failure> {
         let mut program = self.program(args)?;
         program.files.extend(shared.map(Path::to_owned));
         let is_submissions = Path::new(&program.argv[0]).starts_with(self.path());

@@ -1,5 +1,6 @@
 //! The binary, end to end. These are one test program, since each further one is linked again.
 
+mod build_cache;
 mod cache;
 mod class;
 mod class_mishaps;
@@ -18,6 +19,7 @@ mod init;
 mod interactive;
 mod kattis;
 mod lab;
+mod languages;
 mod library;
 mod merge;
 mod own;
@@ -37,6 +39,7 @@ mod resume;
 mod run;
 mod sandbox;
 mod sandbox_offers;
+mod shared_builds;
 mod show;
 mod slurm;
 mod specs;

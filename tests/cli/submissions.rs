@@ -3,14 +3,14 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
-use crate::programs::{Run, TestDir, has};
+use crate::programs::{Run, TestDir};
 
-const FLAGS: &str = "--submissions class --time-limit 20s --memory-limit 256MiB";
-const C: &str = "#include <stdio.h>\nint main() { puts(\"1 0 0 0 0\"); }\n";
-const PYTHON: &str = "print('1 0 0 0 0')\n";
+pub const FLAGS: &str = "--submissions class --time-limit 20s --memory-limit 256MiB";
+pub const C: &str = "#include <stdio.h>\nint main() { puts(\"1 0 0 0 0\"); }\n";
+pub const PYTHON: &str = "print('1 0 0 0 0')\n";
 const SHELL: &str = "#!/bin/sh\necho 1 0 0 0 0\n";
 
-fn class(files: &[(&str, &str)]) -> TestDir {
+pub fn class(files: &[(&str, &str)]) -> TestDir {
     let dir = TestDir::new();
     for (name, text) in files {
         dir.write(&format!("class/{name}"), text);
@@ -26,7 +26,7 @@ fn expect_all_accepted(run: &Run, names: &[&str]) {
 
 /// Checks that the files are these submissions, and that each is accepted in the sandbox.
 #[track_caller]
-fn expect_built(files: &[(&str, &str)], names: &[&str]) {
+pub fn expect_built(files: &[(&str, &str)], names: &[&str]) {
     expect_all_accepted(&class(files).run(&format!("{FLAGS} --sandbox")), names);
 }
 
@@ -177,101 +177,6 @@ fn a_folder_of_several_programs_is_pointed_out() {
 }
 
 #[test]
-fn slow_languages_get_the_contests_doubled_limits() {
-    let hold = "#include <stdlib.h>\nint main() { volatile char *all = malloc(40 << 20); for (int i = 0; i < 40 << 20; i += 4096) all[i] = 1; }";
-    let run = class(&[("native.c", hold), ("snake.py", "held = b'x' * (99 << 20)")])
-        .run("--submissions class");
-    run.expect("native", "MLE", &["32.0 MiB"]);
-    run.expect("snake", "MLE", &["64.0 MiB"]);
-}
-
-#[test]
-fn rust_is_built() {
-    let files = [
-        ("my solver.rs", "fn main() { println!(\"1 0 0 0 0\") }"),
-        (
-            "modules/main.rs",
-            "mod answer; fn main() { answer::print() }",
-        ),
-        (
-            "modules/answer.rs",
-            "pub fn print() { println!(\"1 0 0 0 0\") }",
-        ),
-    ];
-    expect_built(&files, &["modules", "my solver"]);
-}
-
-#[test]
-fn pascal_is_built() {
-    if has("fpc") {
-        expect_built(
-            &[("my solver.PAS", "begin writeln('1 0 0 0 0') end.")],
-            &["my solver"],
-        );
-    }
-}
-
-#[test]
-fn a_java_class_need_not_match_its_file() {
-    let main = "public static void main(String[] args) { System.out.println(\"1 0 0 0 0\"); }";
-    let renamed =
-        format!("\u{feff}package school; class Reader {{}} public class Solution {{ {main} }}");
-    let helper = format!("public class Helper {{ {main} }}");
-    let files = [
-        ("Ann Lee_1234.java", &*renamed),
-        (
-            "bob/Main.java",
-            "class Main { public static void main(String[] args) { Helper.main(args); } }",
-        ),
-        ("bob/Helper.java", &helper),
-    ];
-    if has("javac") {
-        expect_built(&files, &["Ann Lee_1234", "bob"]);
-    }
-}
-
-#[test]
-fn the_table_of_languages_can_be_extended() {
-    let dir = class(&[
-        ("new.text", "1 0 0 0 0"),
-        (
-            "flag.c",
-            "#include <stdio.h>\nint main() { printf(\"%d 0 0 0 0\", ONE); }",
-        ),
-    ]);
-    let table = r#"
-        [text]
-        endings = ["text"]
-        run = "cat {main}"
-        [c]
-        endings = ["c"]
-        build = "cc -DONE=1 -o {binary} {sources}"
-        run = "{binary}"
-        [lost]
-        endings = [".lost"]
-        run = "no-such-interpreter {main}"
-    "#;
-    dir.write("languages.toml", table);
-    let flags = format!("{FLAGS} --languages languages.toml");
-    let run = dir.run(&flags);
-    run.expect("new", "AC", &[]);
-    run.expect("flag", "AC", &[]);
-
-    dir.write("class/lost.lost", "");
-    dir.write("class/gone.lost", "");
-    let output = crate::common::Finished::from(dir.command(&flags).output().unwrap()).exits(2);
-    assert_eq!(output.stderr.matches("no-such-interpreter").count(), 1);
-    assert!(!dir.read("run/results.csv").contains("lost"));
-
-    dir.write("languages.toml", table.replace("cat {main}", "cat {mian}"));
-    let refusal = dir.refusal(&flags);
-    assert!(
-        refusal.contains("line 4") && refusal.contains("{mian}"),
-        "{refusal}"
-    );
-}
-
-#[test]
 fn a_named_pipe_in_a_submission_is_not_read() {
     let dir = TestDir::new();
     dir.write("class/kim/main.py", "print('1 0 0 0 0')");
@@ -324,155 +229,6 @@ fn a_byte_that_is_not_utf_8_does_no_harm() {
 }
 
 #[test]
-fn programs_are_built_as_for_an_online_judge() {
-    let guarded = format!("#ifndef ONLINE_JUDGE\n#error\n#endif\n{C}");
-    expect_built(&[("a.c", &guarded), ("b.cpp", &guarded)], &["a", "b"]);
-}
-
-#[test]
-fn javascript_is_run() {
-    if has("node") {
-        expect_built(&[("a.js", "console.log('1 0 0 0 0')")], &["a"]);
-    }
-}
-
-#[test]
-#[ignore = "needs ruby, go, ghc, kotlinc, mcs and python2"]
-fn the_other_languages_are_built() {
-    let programs = [
-        ("ruby", "b.rb", "puts '1 0 0 0 0'"),
-        (
-            "go",
-            "c.go",
-            "package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(\"1 0 0 0 0\") }",
-        ),
-        ("ghc", "d.hs", "main = putStrLn \"1 0 0 0 0\""),
-        ("kotlinc", "e.kt", "fun main() = println(\"1 0 0 0 0\")"),
-        (
-            "mcs",
-            "f.cs",
-            "class F { static void Main() { System.Console.Write(\"1 0 0 0 0\"); } }",
-        ),
-        (
-            "python2",
-            "g.py",
-            "#!/usr/bin/python2\nprint 3 / 2, 0, 0, 0, 0",
-        ),
-    ];
-    for (tool, name, source) in programs {
-        if has(tool) {
-            expect_built(&[(name, source)], &[&name[..1]]);
-        }
-    }
-}
-
-/// A class whose compiler is a script: it notes each call, and its version is in a file.
-fn counted_builds() -> TestDir {
-    let dir = class(&[
-        ("a.c", "#include \"own.h\"\n#include <library.h>"),
-        ("own.h", C),
-    ]);
-    dir.write("library/library.h", "");
-    dir.write("version", "1");
-    let home = dir.path("").display().to_string();
-    let table = format!(
-        r#"[c]
-        extensions = ["c"]
-        headers = ["h"]
-        version = "cat {home}/version"
-        build = "sh -c 'echo >> {home}/calls; cc -MD -I{home}/library -o $0 $1' {{binary}} {{main}}"
-        run = "{{binary}}""#
-    );
-    dir.write("languages.toml", table);
-    dir
-}
-
-#[test]
-fn a_build_is_cached_until_anything_that_went_into_it_changes() {
-    let dir = counted_builds();
-    let builds = || {
-        dir.write("calls", "");
-        let run = dir.run(&format!("{FLAGS} --languages languages.toml --no-sandbox"));
-        run.expect("a", "AC", &[]);
-        dir.read("calls").len()
-    };
-    assert_eq!([builds(), builds()], [1, 0]);
-    dir.write("class/unused.h", "");
-    assert_eq!(builds(), 0);
-    for file in ["class/a.c", "class/own.h", "library/library.h", "version"] {
-        dir.write(file, dir.read(file) + "\n// more");
-        assert_eq!([builds(), builds()], [1, 0], "{file}");
-    }
-    dir.write(
-        "languages.toml",
-        dir.read("languages.toml").replace("-MD", "-MD -O1"),
-    );
-    assert_eq!(builds(), 1);
-
-    for entry in fs::read_dir(dir.path("cache/builds")).unwrap() {
-        let path = entry.unwrap().path();
-        let mut bytes = fs::read(&path).unwrap();
-        bytes[1000] ^= 1;
-        fs::write(path, bytes).unwrap();
-    }
-    assert_eq!([builds(), builds()], [1, 0]);
-    let mut clear = crate::common::TestDir::command(&dir, "cache clear");
-    clear.env("GRADEBENCH_CACHE", dir.path("cache"));
-    crate::common::Finished::from(clear.output().unwrap())
-        .exits(0)
-        .says("0 builds");
-    assert_eq!(builds(), 1);
-}
-
-#[test]
-fn a_row_is_done_again_when_anything_outside_the_submission_changes() {
-    let dir = crate::common::TestDir::new();
-    dir.write("tests/1.in", "");
-    dir.write("tests/1.ans", "0\n");
-    dir.write("class/a.c", "#include <outer.h>\nint f() { return INNER; }");
-    dir.write("class/b.py", "import course\nprint(course.N)");
-    let home = dir.path("").display().to_string();
-    let table = format!(
-        r#"[c]
-        extensions = ["c"]
-        headers = ["h"]
-        version = "cat {home}/version"
-        build = "cc -isystem {home}/headers -o {{binary}} {{main}} '{home}/my driver.c'"
-        run = "{{binary}}""#
-    );
-    dir.write("languages.toml", table);
-    let driver = "#include <stdio.h>\n#include \"beside.h\"\n\
-        int f(); int main() { printf(\"%d\", f() + BESIDE + 0); }";
-    let outside = [
-        ("my driver.c", driver),
-        ("beside.h", "#define BESIDE 0"),
-        ("headers/inner.h", "#define INNER 0"),
-        ("modules/deeper.py", "N = 0"),
-    ];
-    outside
-        .iter()
-        .for_each(|(name, text)| dir.write(name, text));
-    dir.write("headers/outer.h", "#include \"inner.h\"");
-    dir.write("modules/course.py", "from deeper import N");
-    dir.write("version", "1");
-    let exit_code = |flags| {
-        let line = "run tests --submissions class --languages languages.toml --no-sandbox -o run";
-        let mut command = dir.command(&format!("{line} {flags}"));
-        let output = command.env("PYTHONPATH", dir.path("modules")).output();
-        output.unwrap().status.code().unwrap()
-    };
-    assert_eq!([exit_code(""), exit_code("--resume")], [0, 0]);
-    for (name, text) in outside {
-        dir.write(name, text.replace('0', "1"));
-        assert_eq!(exit_code("--regrade"), 1, "{name}");
-        dir.write(name, text);
-        assert_eq!(exit_code("--regrade"), 0, "{name}");
-    }
-    dir.write("version", "2");
-    assert_eq!(exit_code("--resume"), 2);
-}
-
-#[test]
 fn an_included_answer_does_not_reach_the_feedback() {
     let dir = crate::common::TestDir::new();
     dir.write("tests/1.in", "");
@@ -486,24 +242,4 @@ fn an_included_answer_does_not_reach_the_feedback() {
         let feedback = dir.read(&format!("back/{student}/feedback.txt"));
         assert!(feedback.contains("1.ans") && !feedback.contains("secret_answer"));
     }
-}
-
-#[test]
-fn the_cache_is_hidden_in_a_folder_that_a_sandboxed_solver_may_read() {
-    if !crate::common::can_confine() {
-        return;
-    }
-    let dir = class(&[("a.c", C)]);
-    dir.write("look.sh", "cat $1/answer; cat $1/cache/builds/*");
-    let run = dir.run(&format!(
-        "{FLAGS} --sandbox --solver 'look=sh look.sh .' --keep-outputs"
-    ));
-    run.expect("a", "AC", &[]);
-    assert_eq!(fs::read_dir(dir.path("cache/builds")).unwrap().count(), 1);
-    let run = dir.run("--sandbox --solver 'look=sh look.sh .' --keep-outputs");
-    run.expect("look", "RE", &[]);
-    assert_eq!(
-        dir.read("run/outputs/look/one.out"),
-        crate::programs::ANSWER
-    );
 }
