@@ -284,7 +284,11 @@ impl Solution {
         if let Kind::Command(..) = self.kind {
             self.watch.check()?;
         }
-        Ok(attempted?)
+        let (judgement, mut trace) = attempted?;
+        if let Some(redacted) = self.submission().and_then(|it| it.redacted(&trace.stderr)) {
+            trace.stderr = redacted.into_bytes();
+        }
+        Ok((judgement, trace))
     }
 }
 

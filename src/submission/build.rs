@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use super::cache::{self, Paths, Slot};
 use super::copy::{self, Layout};
-use super::diagnostics::CompileError;
+use super::diagnostics::{self, CompileError};
 use super::languages::{Command, Compiler, Language};
 use super::toolchain::Toolchain;
 use super::workspace::Workspace;
@@ -119,25 +119,41 @@ impl Submission {
         };
         match built {
             Ok(built) => Ok(Ok(built)),
-            Err(Failure::NotBuilt(NotBuilt::Refused(error))) => {
-                let secrets = self
-                    .confidential
-                    .iter()
-                    .flat_map(|path| files::read_text(path));
-                Ok(Err(NotBuilt::Refused(
-                    secrets.fold(error, |error, source| error.without_lines_of(&source)),
-                )))
+            Err(Failure::NotBuilt(NotBuilt::Refused(mut error))) => {
+                error.output = self
+                    .redacted(error.output.as_bytes())
+                    .unwrap_or(error.output);
+                Ok(Err(NotBuilt::Refused(error)))
             }
             Err(Failure::NotBuilt(why)) => Ok(Err(why)),
             Err(Failure::Harness(error)) => Err(error),
         }
     }
 
+    /// A compiler's or a program's `messages` without the lines that they quote from the teacher's
+    /// sources. `None` if there are no such sources, or no messages.
+    pub fn redacted(&self, messages: &[u8]) -> Option<String> {
+        if self.confidential.is_empty() || messages.is_empty() {
+            return None;
+        }
+        let sources = self
+            .confidential
+            .iter()
+            .flat_map(|path| files::read_text(path));
+        let sources = Vec::from_iter(sources).join("\n");
+        Some(diagnostics::without_lines_of(
+            &sources,
+            &String::from_utf8_lossy(messages),
+        ))
+    }
+
     fn build_plain(&self, sandbox: Option<&Sandbox>) -> Result<Built, Failure> {
         let workspace = Workspace::new(sandbox)?;
         let layout = self.copy(workspace.path(), None, sandbox.is_some())?;
         if let Kind::Executable(name) = &self.kind {
-            let args = vec![workspace.path().join(name).into()];
+            let path = workspace.path().join(name);
+            let shell = source::is_bare_shell_script(&path).then(|| source::SHELL.into());
+            let args = Vec::from_iter(shell.into_iter().chain([path.into()]));
             return finish(workspace, args, layout);
         }
         let script = workspace.path().join("build");

@@ -139,7 +139,7 @@ impl Submission {
     }
 }
 
-fn is_document(file: &Path) -> bool {
+pub(super) fn is_document(file: &Path) -> bool {
     DOCUMENTS
         .iter()
         .any(|extension| files::has_extension(file, extension))

@@ -34,29 +34,24 @@ pub(crate) struct CompileError {
     pub output: String,
 }
 
-impl CompileError {
-    /// Leaves out the lines of `source` that the compiler quotes, with or without their numbers.
-    pub(super) fn without_lines_of(self, source: &str) -> Self {
-        let secret =
-            HashSet::<_>::from_iter(source.lines().map(|line| line.replace([' ', '\t'], "")));
-        let shown = self.output.lines().map(|line| {
-            let quoted = line
-                .split_once(" | ")
-                .filter(|(number, _)| number.trim().parse::<u32>().is_ok());
-            let code = quoted
-                .map_or(line, |(_, code)| code)
-                .replace([' ', '\t'], "");
-            match !code.is_empty() && secret.contains(&code) {
-                true => "    [a line of the teacher's file]",
-                false => line,
-            }
-        });
-        Self {
-            output: Vec::from_iter(shown).join("\n"),
-            ..self
+/// Leaves out the lines of `source` that a compiler or a traceback quotes in `output`, with or
+/// without a margin such as ` 12 | `.
+pub(super) fn without_lines_of(source: &str, output: &str) -> String {
+    let squeezed = |line: &str| String::from_iter(line.split_whitespace());
+    let secret = HashSet::<_>::from_iter(source.lines().map(squeezed));
+    let is_secret = |code: &str| !code.trim().is_empty() && secret.contains(&squeezed(code));
+    let shown = output.split('\n').map(|line| {
+        let unmarked = line.trim_start_matches(|it: char| it.is_ascii_digit() || " >".contains(it));
+        let quoted = unmarked.strip_prefix('|').unwrap_or_default();
+        match is_secret(line) || is_secret(quoted) {
+            true => "    [a line of the teacher's file]",
+            false => line,
         }
-    }
+    });
+    Vec::from_iter(shown).join("\n")
+}
 
+impl CompileError {
     pub(crate) fn new(output: &str) -> Self {
         let output = output.trim_end();
         let error = (SEVERITY.captures_iter(output)).find(|line| line.name("error").is_some());

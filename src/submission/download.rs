@@ -96,11 +96,14 @@ fn canvas(entries: &mut Vec<PathBuf>) -> Vec<Upload> {
     students.into_values().collect()
 }
 
+/// An upload's name without what Canvas may have added to it.
+pub(super) fn unmarked(file: &SourceFile) -> PathBuf {
+    PathBuf::from(&*REPEAT.replace(&files::name_of(&file.name), "$1"))
+}
+
 /// Takes Canvas's marks off the names of uploads. Of several with one name the last gets it. The
 /// others stay as well, since `part-1.c` and `part-2.c` may be their author's own names.
 pub(super) fn restore_names(files: &mut [SourceFile]) {
-    let unmarked =
-        |file: &SourceFile| PathBuf::from(&*REPEAT.replace(&files::name_of(&file.name), "$1"));
     let mut uploads = Vec::from_iter(files.iter_mut().filter(|file| file.upload.is_some()));
     let mut marked = HashSet::new();
     for file in uploads.iter().filter(|file| unmarked(file) != file.name) {

@@ -27,6 +27,8 @@ pub(super) struct Sources<'a> {
     pub all: Vec<Source<'a>>,
     /// The names of the likely entry points: sources with a `main`, and scripts that none imports.
     starts: HashSet<&'a Path>,
+    /// The names of the earlier uploads, in which the program must not start.
+    outdated: HashSet<&'a Path>,
 }
 
 impl<'a> Sources<'a> {
@@ -44,17 +46,31 @@ impl<'a> Sources<'a> {
         let own = files.iter().filter(|file| !file.is_generated());
         let all = own.map(|file| Source::new(file, of(file)));
         let all = Vec::from_iter(all.filter(Source::is_source));
-        let scripts = (all.iter()).filter(|one| one.is_interpreted() && !one.is_test());
+        let outdated = HashSet::<_>::from_iter(outdated(&all, files).map(|one| &*one.file.name));
+        let is_current = |one: &&Source| !outdated.contains(&*one.file.name);
+        let scripts =
+            (all.iter().filter(is_current)).filter(|one| one.is_interpreted() && !one.is_test());
         let imported = HashSet::<_>::from_iter(scripts.flat_map(|script| &script.imports));
         let is_free = |one: &&Source| !one.is_interpreted() || !imported.contains(&one.file.stem());
         let mut starts = Vec::from_iter(all.iter().filter(is_free).filter(|one| one.acts));
         // A script may do nothing but call what it imports.
-        if starts.iter().all(|one| one.is_test()) {
+        if starts.iter().all(|one| one.is_test() || !is_current(one)) {
             let scripts = (all.iter()).filter(|one| one.is_interpreted() && !one.is_blank);
             starts.extend(scripts.filter(is_free));
         }
         let starts = starts.iter().map(|one| &*one.file.name).collect();
-        Self { all, starts }
+        Self {
+            all,
+            starts,
+            outdated,
+        }
+    }
+
+    /// Those that the program may start in.
+    fn current(&self) -> Vec<&Source<'a>> {
+        let all = self.all.iter();
+        all.filter(|one| !self.outdated.contains(&*one.file.name))
+            .collect()
     }
 
     pub fn starts(&self, source: &Source) -> bool {
@@ -65,7 +81,7 @@ impl<'a> Sources<'a> {
     ///
     /// If some sources are `preferred` and none is named `main`, it starts in one of those.
     pub fn choose(&self, preferred: impl Fn(&SourceFile) -> bool) -> Option<Kind> {
-        let mut mains = Vec::from_iter(&self.all);
+        let mut mains = self.current();
         narrow(&mut mains, |one| is_named_main(&one.file.name));
         narrow(&mut mains, |one| {
             is_named_main(&one.file.name) && one.file.name.iter().count() == 1
@@ -98,7 +114,7 @@ impl<'a> Sources<'a> {
         let scripts = self.all.iter().filter(|one| one.is_interpreted());
         let stems = HashSet::<_>::from_iter(scripts.map(|one| one.file.stem()));
         let calls_own = |one: &Source| one.imports.iter().any(|name| stems.contains(name));
-        let mut entries = Vec::from_iter(&self.all);
+        let mut entries = self.current();
         entries.retain(|one| {
             let is_main = is_named_main(&one.file.name) && !one.is_blank;
             self.starts(one) || one.runs || is_main || one.is_interpreted() && calls_own(one)
@@ -106,12 +122,15 @@ impl<'a> Sources<'a> {
         // A macro may hide the solution's `main`, and Pascal needs no `program` line.
         let unused = |one: &&Source| !self.all.iter().any(|other| other.needs(one));
         if self.all.len() <= MAX_ENTRIES {
-            let silent = self.all.iter().filter(|one| !one.acts && !one.is_blank);
+            let silent = self
+                .current()
+                .into_iter()
+                .filter(|one| !one.acts && !one.is_blank);
             entries.extend(silent.filter(|one| !one.is_interpreted()).filter(unused));
         }
         entries.sort_by_key(|one| {
             let name = &one.file.name;
-            let doubts = [one.is_test(), one.file.superseded, !self.starts(one)];
+            let doubts = [one.is_test(), !self.starts(one)];
             (doubts, !is_named_main(name), name.iter().count())
         });
         // A copy in another folder may have other sources beside it.
@@ -160,7 +179,7 @@ impl<'a> Sources<'a> {
 
     /// The program that starts in the first source that `is_main`.
     pub fn starting_in(&self, is_main: impl Fn(&SourceFile) -> bool) -> Option<Kind> {
-        Some(self.code(self.all.iter().find(|one| is_main(one.file))?))
+        Some(self.code(self.current().iter().find(|one| is_main(one.file))?))
     }
 
     /// The language that most of the sources are in.
@@ -200,6 +219,22 @@ impl Code {
             whole: false,
         }
     }
+}
+
+/// The sources that later uploads replace. A number in a name may be its author's own, so one stays
+/// if it calls later ones that have no `main`, as `part-1.c` calls `part-2.c`, or if nothing else is left.
+fn outdated<'s, 'a>(
+    all: &'s [Source<'a>],
+    files: &[SourceFile],
+) -> impl Iterator<Item = &'s Source<'a>> + use<'s, 'a> {
+    let (earlier, latest): (Vec<_>, Vec<_>) = all.iter().partition(|one| one.file.superseded);
+    let has_script = || (files.iter()).any(|it| !it.superseded && source::is_executable(&it.path));
+    let has_successor = !earlier.is_empty() && (!latest.is_empty() || has_script());
+    earlier.into_iter().filter(move |one| {
+        let is_first_part =
+            latest.iter().all(|it| !it.runs) && latest.iter().any(|it| one.calls(it));
+        has_successor && !is_first_part
+    })
 }
 
 /// Keeps those that pass the test, unless none does.

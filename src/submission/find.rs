@@ -1,12 +1,12 @@
 //! Tells the submissions in a folder from each other and from the clutter.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::entry::{self, Sources};
 use super::source::{self, SourceFile};
 use super::uses::{self, Source};
-use super::{Code, Found, Kind, Languages, Submission, SubmissionError};
+use super::{Code, Found, Kind, Languages, Submission, SubmissionError, copy};
 use crate::model::Size;
 use crate::{archive, files};
 
@@ -136,6 +136,7 @@ fn take_programs(entries: &mut Vec<PathBuf>, languages: &Languages) -> Vec<Submi
             }
         }
         taken.extend(submission.files());
+        submission.notes = leave_out_unreadable(&mut submission.files, languages);
         submissions.push(submission);
     }
     entries.retain(|entry| !taken.contains(entry));
@@ -241,10 +242,11 @@ fn of_folder(folder: &Path, languages: &Languages, is_jurys: bool) -> Option<Sub
 /// a script beside a main file is its author's own aid.
 pub(super) fn of_files(
     source: &Path,
-    files: Vec<SourceFile>,
+    mut files: Vec<SourceFile>,
     languages: &Languages,
     is_jurys: bool,
 ) -> Option<Submission> {
+    let notes = leave_out_unreadable(&mut files, languages);
     if let Some(error) = files.iter().find_map(SourceFile::unreadable) {
         let kind = Kind::Unavailable(error.to_string());
         return Some(Submission::new(source, Vec::new(), kind));
@@ -260,7 +262,10 @@ pub(super) fn of_files(
                 && files.iter().any(|file| !languages.of(file).is_empty())
     };
     if files.iter().any(entry::is_recipe) && (is_jurys || !is_aid()) {
-        return Some(Submission::new(source, files, Kind::Scripted));
+        return Some(Submission {
+            notes,
+            ..Submission::new(source, files, Kind::Scripted)
+        });
     }
     let sources = Sources::in_any(&files, languages);
     let is_executable = |file: &&SourceFile| match sources.all.is_empty() {
@@ -268,7 +273,10 @@ pub(super) fn of_files(
         // A binary beside sources was built from them, perhaps from an older version.
         false => is_script(file) && languages.of(file).is_empty(),
     };
-    let executables = Vec::from_iter(files.iter().filter(is_executable));
+    let mut executables = Vec::from_iter(files.iter().filter(is_executable));
+    if (files.iter()).any(|file| !file.superseded && languages.is_program(file)) {
+        executables.retain(|file| !file.superseded);
+    }
     let is_namesake = |file: &SourceFile| file.name.file_stem() == source.file_name();
     let kind = (sources.choose(is_namesake)).or_else(|| only_executable(&executables))?;
     let mut entries = sources.entries();
@@ -282,8 +290,53 @@ pub(super) fn of_files(
     }
     Some(Submission {
         entries,
+        notes,
         ..Submission::new(source, files, kind)
     })
+}
+
+/// Takes out the files that cannot be read and that no program has a use for, and gives a note for
+/// each. Any other stays, since a verdict without it could be wrong.
+pub(super) fn leave_out_unreadable(
+    files: &mut Vec<SourceFile>,
+    languages: &Languages,
+) -> Vec<String> {
+    let (unreadable, readable): (Vec<_>, Vec<_>) =
+        files.iter().partition(|it| it.unreadable().is_some());
+    if unreadable.is_empty() {
+        return Vec::new();
+    }
+    let is_code = |file: &SourceFile| languages.is_program(file) || languages.is_header(&file.name);
+    let code = readable.into_iter().filter(|file| is_code(file));
+    let code = Vec::from_iter(code.map(|file| Source::new(file, languages.of(file))));
+    let may_hold_code = |file: &SourceFile| {
+        // What has no extension may be a script, as a folder or an archive may hold sources.
+        is_code(file)
+            || file
+                .name
+                .extension()
+                .is_none_or(|it| it.eq_ignore_ascii_case("sh"))
+            || file.path.is_dir()
+            || archive::stem(&file.name).is_some()
+    };
+    let is_unused = |file: &&SourceFile| {
+        let is_named = || {
+            code.iter()
+                .any(|it| it.needs(&Source::new(file, Vec::new())))
+        };
+        file.is_generated()
+            || source::is_generated(&file.name)
+            || copy::is_document(&file.name)
+            || !(may_hold_code(file) || is_named())
+    };
+    let unused = unreadable.into_iter().filter(is_unused);
+    let unused = BTreeSet::from_iter(unused.map(|file| file.name.clone()));
+    if code.is_empty() {
+        return Vec::new();
+    }
+    files.retain(|file| !unused.contains(&file.name));
+    let note = |name: &PathBuf| format!("{} cannot be read, and was left out", name.display());
+    unused.iter().map(note).collect()
 }
 
 /// Whether it has a `#!` line, and is not a build tool's.

@@ -14,6 +14,8 @@ use crate::files;
 
 /// How much of a source is searched for its entry point and headers.
 const MAX_TEXT_BYTES: u64 = 16 << 20;
+/// Runs a shell script that names no interpreter.
+pub(super) const SHELL: &str = "bash";
 /// Folders that tools fill, with sources that are not the author's.
 const GENERATED: &[&str] = &["CMakeFiles", "node_modules", "site-packages", "venv"];
 
@@ -40,7 +42,7 @@ pub(super) struct SourceFile {
     pub trusted: bool,
     /// Its number in a Canvas download, where later uploads have higher ones.
     pub upload: Option<u64>,
-    /// Whether a later upload may be a new version of it.
+    /// Whether a later upload has the same name but for Canvas's mark, or is such an archive.
     pub superseded: bool,
 }
 
@@ -209,11 +211,21 @@ fn head(file: &Path, bytes: u64) -> Vec<u8> {
     head
 }
 
-/// A script's first line.
+/// The interpreter that a script's `#!` line names, with its arguments; or [`SHELL`] for a bare one.
 pub(super) fn shebang(file: &Path) -> Option<String> {
     let head = head(file, 256);
-    let text = decode(&head);
-    Some(text.strip_prefix("#!")?.lines().next()?.to_owned())
+    match decode(&head).strip_prefix("#!") {
+        Some(rest) => Some(rest.lines().next()?.to_owned()),
+        None => is_bare_shell_script(file).then(|| SHELL.to_owned()),
+    }
+}
+
+/// Whether it is a `.sh` file without a `#!` line, which its author runs as `bash FILE`.
+pub(super) fn is_bare_shell_script(file: &Path) -> bool {
+    files::has_extension(file, "sh") && {
+        let head = head(file, 256);
+        !head.is_empty() && !head.starts_with(b"\x7fELF") && !decode(&head).starts_with("#!")
+    }
 }
 
 /// Is it an ELF executable, fixed or position-independent, and so no object file or core dump?

@@ -23,10 +23,11 @@ enum Owner {
 /// A [`Kind::Programs`] of `files`, or else their one program, if none is named after a problem.
 pub(super) fn by_problem(
     source: &Path,
-    files: Vec<SourceFile>,
+    mut files: Vec<SourceFile>,
     problems: &Problems,
     languages: &Languages,
 ) -> Submission {
+    let left_out = find::leave_out_unreadable(&mut files, languages);
     let is_program = |file: &SourceFile| languages.is_program(file);
     if files.iter().any(|file| file.unreadable().is_some()) || !files.iter().any(is_program) {
         return upload::program(source, files, languages);
@@ -92,6 +93,7 @@ pub(super) fn by_problem(
         is_program(file) && !used.contains(&file.path) && !is_built
     });
     let mut submission = Submission::new(source, Vec::new(), Kind::Programs(programs));
+    submission.notes = left_out;
     let mut strays = Vec::new();
     for name in loose.iter().map(|file| &file.name) {
         match doubts.get(name) {

@@ -1,7 +1,7 @@
 //! All that one student handed in, with its archives unpacked.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -71,7 +71,10 @@ impl Upload {
         }
         for mut file in files {
             file.name = folder.join(file.name);
-            self.files.insert(file.name.clone(), file);
+            // An earlier archive may hold the same file as the latest.
+            if !(file.superseded && self.files.contains_key(&file.name)) {
+                self.files.insert(file.name.clone(), file);
+            }
         }
     }
 
@@ -136,12 +139,18 @@ impl Upload {
             };
             let mut archives = Vec::from_iter(self.files.extract_if(.., is_archive));
             archives.sort_by_key(|(_, file)| Reverse(file.upload));
+            let mut seen = HashSet::new();
             for (name, file) in archives {
+                let is_repeated = file.upload.is_some() && !seen.insert(download::unmarked(&file));
+                let unpacked_file = |inner: SourceFile| SourceFile {
+                    superseded: file.superseded || is_repeated,
+                    ..inner.trusted()
+                };
                 let folder = unpacked.place()?;
                 match quota.unpack(&file.path, &folder) {
                     Ok(left_out) => {
                         let inner = SourceFile::all_in(&folder).into_iter();
-                        let inner = place(&name, inner.map(SourceFile::trusted).collect());
+                        let inner = place(&name, inner.map(unpacked_file).collect());
                         self.add(&archive::stem(&name).unwrap_or_default(), inner);
                         defects.extend(
                             left_out.map(|it| format!("{} {it}; that is left out", name.display())),

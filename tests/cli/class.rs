@@ -141,8 +141,7 @@ fn a_canvas_download_reads_the_same_zipped_or_not() {
         for (name, content) in files {
             dir.write(&format!("unpacked/submissions/{name}"), content);
         }
-        run(&dir, &format!("--submissions {source}"))
-            .says("started from a.py, and not from earlier a.py");
+        run(&dir, &format!("--submissions {source}")).exits(1);
         expect(
             &dir,
             &[

@@ -64,3 +64,39 @@ fn a_grade_for_work_that_is_missing_stays() {
     dir.write("sheet.csv", WORKSHEET.replace(",,", ",8.00,"));
     assert_eq!(grades(&dir), ["10.00", "8.00"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_unreadable_file_stops_only_a_program_that_may_use_it() {
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::CommandExt;
+
+    /// `CAP_DAC_OVERRIDE` and `CAP_DAC_READ_SEARCH`, with which root reads any file.
+    const CAPABILITIES: [libc::c_ulong; 2] = [1, 2];
+    let dir = class();
+    hand_in(&dir, "Bob Wu_2", "#!/bin/sh\ncat table.txt\n");
+    for (student, name) in [
+        ("Ann Lee_1", "report.pdf"),
+        ("Ann Lee_1", "notes.txt"),
+        ("Bob Wu_2", "table.txt"),
+    ] {
+        let file = format!("download/{student}_assignsubmission_file/{name}");
+        dir.write(&file, "7\n");
+        std::fs::set_permissions(dir.path(&file), PermissionsExt::from_mode(0)).unwrap();
+    }
+    let mut command = dir.command(&format!("{RUN} --no-sandbox"));
+    // SAFETY: `prctl` may be called between `fork` and `exec`. It fails, harmlessly, unless we are root.
+    unsafe {
+        command.pre_exec(|| {
+            for capability in CAPABILITIES {
+                libc::prctl(libc::PR_CAPBSET_DROP, capability, 0, 0, 0);
+            }
+            Ok(())
+        })
+    };
+    crate::common::Finished::from(command.output().unwrap())
+        .exits(2)
+        .says("Ann Lee: notes.txt cannot be read, and was left out")
+        .says("table.txt");
+    assert_eq!(grades(&dir), ["10.00", ""]);
+}

@@ -210,3 +210,49 @@ fn one_file_is_a_submission() {
         .exits(2)
         .says("clas");
 }
+
+#[test]
+fn an_earlier_upload_is_not_graded_though_it_does_better() {
+    let (right, wrong) = ("#!/bin/sh\ncat\n", "#!/bin/sh\necho 0\n");
+    let c = format!("{C_MAIN}{C_SAME}");
+    let dir = class(&[
+        ("ann_1_901_main.py", ECHO),
+        ("ann_1_902_main-1.py", "print(0)"),
+        ("bob_2_903_a-1.py", ECHO),
+        ("bob_2_904_a-2.py", ""),
+        ("cy_3_905_a.sh", right),
+        ("cy_3_906_a-1.sh", wrong),
+        ("di_4_907_a.c", &c),
+        ("di_4_908_a-1.c", "int main(void) { return 0; }"),
+    ]);
+    let archives = [
+        ("ed_5_909_hw.tar", "a", right),
+        ("ed_5_910_hw-1.tar", "a", wrong),
+        ("fay_6_911_hw.tar", "main.py", ECHO),
+        ("fay_6_912_hw-1.tar", "b.sh", wrong),
+    ];
+    for (archive, name, text) in archives {
+        let (mut tar, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_gnu());
+        header.set_size(text.len() as u64);
+        tar.append_data(&mut header, name, text.as_bytes()).unwrap();
+        dir.write(&format!("class/{archive}"), tar.into_inner().unwrap());
+    }
+    run(&dir, "").exits(1);
+    let rows = rows(&dir);
+    assert!(
+        rows.len() == 6 && rows.values().all(|row| row.starts_with("WA")),
+        "{rows:?}"
+    );
+}
+
+#[test]
+fn a_shell_script_needs_no_first_line() {
+    let files = [
+        ("ann.sh", "read n\r\n[[ $n ]] && echo $n\r\n"),
+        ("bob/echo.py", ECHO),
+        ("bob/main.py", ECHO),
+        ("bob/test.sh", "python3 main.py < my-own-test\n"),
+        ("empty.sh", ""),
+    ];
+    expect_accepted(&files, &["ann", "bob"]);
+}

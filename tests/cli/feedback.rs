@@ -228,3 +228,41 @@ fn feedback_is_made_from_a_run_in_a_read_only_folder() {
     assert_has(&dir.read("back/ann/feedback.txt"), &["Points: 0 of 1"]);
     assert!(!dir.path("out/grades.csv").exists());
 }
+
+#[test]
+fn an_interactors_reason_is_shown_on_public_cases_only() {
+    let dir = one_test("7\n", "");
+    dir.write("tests/secret/1.in", "8\n");
+    dir.write("tests/secret/1.ans", "");
+    dir.write("class/ann.sh", "#!/bin/sh\necho 41\n");
+    let problem = "name = 'p'\ninteractor = { command = 'sh talk.sh', protocol = 'kattis' }";
+    dir.write("p/problem.toml", problem);
+    let talk = "read reply; echo \"it was $(cat $1)\" > $3/judgemessage.txt; exit 43";
+    dir.write("p/talk.sh", talk);
+    let (text, page) = feedback(&dir, &format!("{RUN} --problem p"), "ann");
+    for shown in [text, page] {
+        assert!(
+            shown.contains("it was 7") && !shown.contains("it was 8"),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn a_traceback_quotes_the_students_lines_and_not_the_teachers() {
+    let dir = one_test("1\n", "1\n");
+    dir.write(
+        "class/ann_1_assignsubmission_file/work.py",
+        "def f(a, b):\n    return a // 0\n",
+    );
+    dir.write(
+        "given/main.py",
+        "import work\r\nif True:\r\n\tprint(work.f(31337 | 1, 42))\r\n",
+    );
+    let (text, page) = feedback(&dir, &format!("{RUN} --include given"), "ann");
+    assert_has(
+        &text,
+        &["return a // 0", "ZeroDivisionError", "teacher's file"],
+    );
+    assert!(!text.contains("31337") && !page.contains("31337"), "{text}");
+}

@@ -233,3 +233,24 @@ fn work_under_a_misspelt_name_does_not_earn_its_author_0() {
         "name,Grade\nAnn Lee,\nBo Wu,1.00\nMax,0.00\n"
     );
 }
+
+#[test]
+fn a_reopened_attempt_gets_no_grade_and_is_not_late() {
+    let dir = class(&[(ANN, RIGHT), (BO, HALF)]);
+    // Di's status is in a language that is not known.
+    let sheet = "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission),Last modified (grade)
+Participant 71,Ann Lee,Submitted for grading,{8.00},8.00,2 May 2031 10:00,-
+Participant 72,Bo Wu,Reopened - 2 days late,,8.00,4 May 2031 10:00,-
+Participant 73,Cy Ng,Erneut geöffnet,,8.00,-,-
+Participant 74,Di Oh,Avattu uudelleen,,8.00,4 May 2031 10:00,-
+Participant 75,Ed Yu,No submission,{0.00},8.00,-,-\n";
+    fill(&dir, sheet)
+        .says("still empty, so left as they were: Bo Wu (worth 4.00); Cy Ng")
+        .says("reopened, so left as they were: Di Oh");
+    let grades = dir.rows("out/grades.csv");
+    assert!(
+        grades
+            .iter()
+            .all(|row| row.get("late") == grades[0].get("late"))
+    );
+}

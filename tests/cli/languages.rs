@@ -107,7 +107,9 @@ fn programs_are_built_as_for_an_online_judge() {
 #[test]
 fn javascript_is_run() {
     if has("node") {
-        expect_built(&[("a.js", "console.log('1 0 0 0 0')")], &["a"]);
+        let module = "import { stdout } from 'process'; stdout.write('1 0 0 0 0')";
+        let files = [("a.js", "console.log('1 0 0 0 0')"), ("b.mjs", module)];
+        expect_built(&files, &["a", "b"]);
     }
 }
 

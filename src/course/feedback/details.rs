@@ -93,9 +93,14 @@ pub(super) fn reason_unbuilt(run: &Run, rows: &[&PlacedRow<'_>]) -> String {
 impl Details {
     pub(super) fn read(run: &Run, placed: &PlacedRow<'_>) -> Self {
         let row = &placed.row;
-        let message = row.feedback.unwrap_or(row.message);
         let [input, answer, output, errors, dialogue] =
             ["in", "ans", "out", "err", "log"].map(|extension| kept(run, placed, extension));
+        // A dialogue has no expected output, so only the interactor can say what was wrong. What it
+        // tells the jury is no secret on a case whose input is shown.
+        let for_student = row
+            .feedback
+            .filter(|it| dialogue.is_none() || !it.is_empty());
+        let message = for_student.unwrap_or(row.message);
         let was_checked = matches!(
             row.verdict,
             Verdict::WrongAnswer | Verdict::PresentationError | Verdict::Partial

@@ -47,6 +47,8 @@ enum Remark {
     Unmatched,
     PartlyUnmatched,
     Draft,
+    Reopened,
+    NotDownloaded,
     Marked,
     Changed,
     Locked,
@@ -71,6 +73,10 @@ impl Remark {
                 "lack a problem, and have a program that is named after none and was not graded"
             }
             Self::Draft => "have only a draft, which is no submission, so left as they were",
+            Self::Reopened => "have a reopened attempt that is still empty, so left as they were",
+            Self::NotDownloaded => {
+                "have an attempt in Moodle but no files here, as when it is reopened, so left as they were"
+            }
             Self::Marked => "marked in the gradebook, so left as they were",
             Self::Changed => "had another grade",
             Self::Locked => "have a grade that Moodle will not change until it is unlocked",
@@ -160,6 +166,16 @@ pub(crate) fn write(
         let text = sheet.show(grade);
         if student.is_draft && contestant.has_program() {
             remark(Remark::Draft, format!("{name} (worth {text})"));
+            continue;
+        }
+        // A grade would go to the new attempt, and replace that of the earlier one.
+        if student.is_reopened {
+            let worth = contestant.has_program().then(|| format!(" (worth {text})"));
+            remark(Remark::Reopened, name + &worth.unwrap_or_default());
+            continue;
+        }
+        if student.has_attempt && !student.is_draft && authors[author].is_absent {
+            remark(Remark::NotDownloaded, name);
             continue;
         }
         sheet.set(record, sheet.column, &text);

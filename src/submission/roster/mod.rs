@@ -75,6 +75,10 @@ pub(crate) struct Student {
     pub late: Option<bool>,
     /// Whether their files are a draft, which they have not submitted for grading.
     pub is_draft: bool,
+    /// Whether they have been given a new attempt, and have not used it yet.
+    pub is_reopened: bool,
+    /// Whether Moodle has a date for their submission. In any language, a reopened one has.
+    pub has_attempt: bool,
     /// Its place in the table's records.
     pub record: usize,
     line: u64,

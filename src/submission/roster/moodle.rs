@@ -18,6 +18,9 @@ use crate::table::{Record, Table};
 const STATUS: &str = "status stato statut estado estat egoera būsena durum статус κατάσταση 状态 \
     ステータス 상태 الحالة حالت";
 const NO: &str = "no nein non nee nej não nu ne ez hayır όχι нет ні 否 아니오 لا نہیں";
+/// The status of a new attempt to which nothing has been added yet.
+const REOPENED: &str = "reopened erneutgeöffnet rouvert reabierto reaberto riaperto heropend återöppnad \
+    vėlatidarytas dibukakembali";
 /// What joins the parts of a status, such as `Submitted for grading - 2 hours late - Graded`.
 const STATUS_PARTS: &str = " - ";
 /// The narrowest worksheet that Moodle writes.
@@ -42,6 +45,8 @@ pub(crate) struct Worksheet {
     /// None if the layout leaves it open.
     pub grade: Option<usize>,
     pub maximum: Option<usize>,
+    /// When the submission was last modified.
+    submitted: Option<usize>,
     /// When the grade was last modified.
     pub modified: Option<usize>,
 }
@@ -85,6 +90,8 @@ impl Worksheet {
         });
         let has_name = names.is_empty() && identifier.is_none() && status > Some(1);
         let is_bracketed = |&at: &usize| header.cell(at).contains(['(', '（']);
+        let mut dates = (before_grade..header.cells.len()).filter(is_bracketed);
+        let modified = dates.next_back();
         Some(Self {
             participant,
             id,
@@ -93,7 +100,8 @@ impl Worksheet {
             teams: named_status.unwrap_or(1) + 1..before_grade,
             grade,
             maximum,
-            modified: (before_grade..header.cells.len()).rfind(is_bracketed),
+            submitted: dates.next(),
+            modified,
         })
     }
 
@@ -108,12 +116,16 @@ impl Worksheet {
         student.teams = self.teams.clone().map(|at| row.cell(at)).collect();
         if let Some(status) = self.status.map(|at| row.cell(at)) {
             let mut parts = status.split(STATUS_PARTS);
+            let state = parts.next().unwrap_or_default();
             // In each language only a draft's status has brackets: `Draft (not submitted)`.
-            student.is_draft = parts.next().is_some_and(|it| it.contains(['(', '（']));
+            student.is_draft = state.contains(['(', '（']);
+            student.is_reopened = is_one_of(state, REOPENED);
             // Of the other parts, only a delay and the date of an extension have a number.
             let is_delay = |part: &str| part.contains(char::is_numeric) && !DATE.is_match(part);
-            student.late = Some(parts.any(is_delay));
+            // A reopened attempt's delay is that of the reopening.
+            student.late = Some(!student.is_reopened && parts.any(is_delay));
         }
+        student.has_attempt = (self.submitted).is_some_and(|at| DATE.is_match(&row.cell(at)));
     }
 
     /// Whether Moodle will refuse a grade for the student in `row`. The answer to `Grade can be
