@@ -40,6 +40,15 @@ fn course(files: &[(&str, &[u8])]) -> TestDir {
     dir
 }
 
+/// As [`course`], with only one test, for what does not count points.
+fn short_course(files: &[(&str, &[u8])]) -> TestDir {
+    let dir = TestDir::new();
+    dir.write("tests/a.in", "5\n");
+    dir.write("tests/a.ans", "10\n");
+    dir.write("download.zip", zipped(files));
+    dir
+}
+
 fn run(dir: &TestDir, flags: &str) -> Finished {
     dir.run(&format!("run tests --time-limit 20s --out hw {flags}"))
 }
@@ -92,7 +101,7 @@ fn a_moodle_download_gives_each_student_one_row() {
     ]);
     let nested = zipped(&[("inner.zip", &project), ("solve.py", CALLER)]);
     let escaping = zipped(&[("../a.py", RIGHT)]);
-    let dir = course(&[
+    let dir = short_course(&[
         ("Ann_1_assignsubmission_file/Project.ZIP", &project),
         (
             "Ann_1_assignsubmission_onlinetext/onlinetext.html",
@@ -137,7 +146,7 @@ fn a_canvas_download_reads_the_same_zipped_or_not() {
         ),
     ];
     for source in ["download.zip", "unpacked"] {
-        let dir = course(&files);
+        let dir = short_course(&files);
         for (name, content) in files {
             dir.write(&format!("unpacked/submissions/{name}"), content);
         }
@@ -162,7 +171,7 @@ fn a_canvas_download_reads_the_same_zipped_or_not() {
 
 #[test]
 fn names_with_numbers_are_not_taken_for_canvas() {
-    let dir = course(&[("ann_2024_01_a.py", RIGHT), ("bob_2024_01_a.py", RIGHT)]);
+    let dir = short_course(&[("ann_2024_01_a.py", RIGHT), ("bob_2024_01_a.py", RIGHT)]);
     run(&dir, "--submissions download.zip").exits(0);
     expect(
         &dir,
@@ -183,7 +192,7 @@ fn any_table_of_names_is_a_roster() {
         "Week 1\nLast name;First name;Room\nLee;Ann;1\nNg;Zoë;1\nWu;Bob;2\n;;\n",
     ];
     for roster in rosters {
-        let dir = course(&files);
+        let dir = short_course(&files);
         dir.write("names.csv", roster);
         run(&dir, "--submissions download.zip --roster names.csv").says("not in the roster: guest");
         expect(
@@ -334,7 +343,7 @@ fn feedback_has_every_public_failure_however_many_fail() {
 
 #[test]
 fn a_program_finds_its_data_files() {
-    let dir = course(&[
+    let dir = short_course(&[
         (
             "Ann_1_assignsubmission_file/a.py",
             b"print(int(input()) * int(open('data/factor').read()))",

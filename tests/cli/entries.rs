@@ -10,17 +10,19 @@ const C_MAIN: &str = "#include <stdio.h>\nint same(int);\n\
     int main(void) { int n; scanf(\"%d\", &n); printf(\"%d\", same(n)); }\n";
 const C_SAME: &str = "int same(int n) { return n; }\n";
 
-/// Six tests whose answer is their input, and a class of `files`.
+/// One test whose answer is its input, and a class of `files`.
 fn class(files: &[(&str, &str)]) -> TestDir {
     let dir = TestDir::new();
-    for case in 1..=6 {
-        dir.write(&format!("tests/{case}.in"), format!("{case}\n"));
-        dir.write(&format!("tests/{case}.ans"), format!("{case}\n"));
-    }
+    add_test(&dir, 1);
     for (name, text) in files {
         dir.write(&format!("class/{}", name.replace("ANN", ANN)), text);
     }
     dir
+}
+
+fn add_test(dir: &TestDir, case: u32) {
+    dir.write(&format!("tests/{case}.in"), format!("{case}\n"));
+    dir.write(&format!("tests/{case}.ans"), format!("{case}\n"));
 }
 
 fn run(dir: &TestDir, flags: &str) -> Finished {
@@ -62,6 +64,7 @@ fn the_file_that_does_best_is_graded_and_named() {
     ];
     let folder = |number| format!("S{number}_{number}_assignsubmission_file");
     let dir = class(&[]);
+    (2..=6).for_each(|case| add_test(&dir, case));
     for (number, (name, text)) in others.iter().enumerate() {
         dir.write(&format!("class/{}/echo.py", folder(number)), solution);
         dir.write(&format!("class/{}/{name}", folder(number)), text);
@@ -74,6 +77,8 @@ fn the_file_that_does_best_is_graded_and_named() {
         ["AC started from echo.py"; 5]
     );
 
+    std::fs::remove_dir_all(dir.path("tests")).unwrap();
+    add_test(&dir, 1);
     run(&dir, "--entry Main").exits(1);
     assert!(rows(&dir)["S1"].starts_with("WA") && rows(&dir)["S0"].starts_with("AC"));
     run(&dir, "--entry mian.py").exits(2).says("mian.py");

@@ -244,9 +244,15 @@ Participant 72,Bo Wu,Reopened - 2 days late,,8.00,4 May 2031 10:00,-
 Participant 73,Cy Ng,Erneut geöffnet,,8.00,-,-
 Participant 74,Di Oh,Avattu uudelleen,,8.00,4 May 2031 10:00,-
 Participant 75,Ed Yu,No submission,{0.00},8.00,-,-\n";
-    fill(&dir, sheet)
+    dir.write(
+        "sheet.csv",
+        String::from_iter(sheet.split(['{', '}']).step_by(2)),
+    );
+    run(&dir, "--roster sheet.csv").exits(1);
+    dir.run("report out --gradebook sheet.csv")
         .says("still empty, so left as they were: Bo Wu (worth 4.00); Cy Ng")
         .says("reopened, so left as they were: Di Oh");
+    assert_eq!(dir.read("out/gradebook.csv"), sheet.replace(['{', '}'], ""));
     let grades = dir.rows("out/grades.csv");
     assert!(
         grades
