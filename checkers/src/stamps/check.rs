@@ -4,13 +4,18 @@
 //! presses cover: the cell that keeps its colour. While that holds, the covered
 //! cells of every row and column are one interval, and a press adds a corner of
 //! its own and so becomes the whole interval of that corner's row and column.
-//! `docs/stamps.md` has the proof.
+//! `docs/stamps.md` has the proof. A board whose cells fit in a word is simply painted.
 
 use std::hint::select_unpredictable;
 
 use super::numbers::{BadPress, Numbers};
 use super::{Board, Boards, Press};
 use crate::{FormatError, Judgement};
+
+/// The longest side of a board that has a bit for each cell in one word.
+const WORD_SIDE: u16 = 8;
+/// Boards of one size are read together until they lack so many presses.
+const BATCH: usize = 1024;
 
 /// Where an answer goes wrong.
 #[derive(Debug, Clone, PartialEq)]
@@ -38,24 +43,40 @@ impl Fault {
 }
 
 pub(super) fn check(boards: &Boards, numbers: &mut Numbers<'_>) -> Result<(), Fault> {
-    let mut answer = Vec::new();
-    let mut cover = Cover::default();
+    let (mut answers, mut cover) = (Vec::new(), Cover::default());
+    let (mut read, mut taken) = (Ok(()), 0);
     for (index, board) in boards.iter().enumerate() {
-        answer.clear();
-        let read = numbers.presses(board.missing(), board.side, &mut answer);
-        let sequence = Sequence {
-            index,
-            board,
-            answer: &answer,
+        if taken == answers.len() && read.is_ok() {
+            answers.clear();
+            taken = 0;
+            let count = missing_in_batch(&boards.headers[index..]);
+            read = numbers.presses(count, board.side, &mut answers);
+        }
+        let Some(answer) = answers.get(taken..taken + board.missing()) else {
+            let sequence = Sequence {
+                index,
+                board,
+                answer: &answers[taken..],
+            };
+            return Err(sequence.bad_press(read.expect_err("only a bad press ends a batch early")));
         };
-        read.map_err(|bad| sequence.bad_press(bad))?;
-
+        taken += answer.len();
+        let is_right = match board.side {
+            // A copy of its own, unrolled, for the size of which a file holds the most.
+            2 => paints_every_cell(2, board.given, answer),
+            side => side <= WORD_SIDE && paints_every_cell(side, board.given, answer),
+        };
+        if is_right {
+            continue;
+        }
         cover.clear(board.side);
-        let fault = (cover
-            .add_backwards(&answer)
-            .map(|place| board.given.len() + place))
-        .or_else(|| cover.add_backwards(board.given));
-        if let Some(place) = fault {
+        let fault = (cover.add_backwards(answer)).map(|place| board.given.len() + place);
+        if let Some(place) = fault.or_else(|| cover.add_backwards(board.given)) {
+            let sequence = Sequence {
+                index,
+                board,
+                answer,
+            };
             return Err(sequence
                 .repeated_stamp()
                 .unwrap_or_else(|| sequence.repeated_colour(place, &cover)));
@@ -65,6 +86,54 @@ pub(super) fn check(boards: &Boards, numbers: &mut Numbers<'_>) -> Result<(), Fa
     numbers
         .finish()
         .map_err(|error| Fault::unreadable(last, error))
+}
+
+/// How many presses the first few boards lack: one board or more, all of one size.
+fn missing_in_batch(headers: &[(u16, u32)]) -> usize {
+    let mut missing = 0;
+    for &(side, given) in headers {
+        if side != headers[0].0 || missing >= BATCH {
+            break;
+        }
+        missing += usize::from(side).pow(2) - given as usize;
+    }
+    missing
+}
+
+/// For each stamp, the cells that it covers at the top left, with a byte for each row.
+static RECTANGLES: [u64; 64] = {
+    let mut rectangles = [0; 64];
+    let mut stamp = 0;
+    while stamp < rectangles.len() {
+        let rows = 0x0101_0101_0101_0101 >> (8 * (7 - stamp / 8));
+        rectangles[stamp] = rows * (0xff >> (7 - stamp % 8));
+        stamp += 1;
+    }
+    rectangles
+};
+
+/// Whether the stamps differ and each keeps a cell, on a board of at most [`WORD_SIDE`].
+#[inline(always)]
+fn paints_every_cell(side: u16, given: &[Press], answer: &[Press]) -> bool {
+    // From a row and a column in the two halves of a word, by one multiplication.
+    let bit = |pair: u32| ((pair - 0x1_0001).wrapping_mul(0x8_0001) >> 16) as usize % 64;
+    let pair = |row: u16, column: u16| u32::from(row) | u32::from(column) << 16;
+    let (mut covered, mut stamps, mut all_show) = (0u64, 0u64, true);
+    // One loop over both lists has the same length on every board, so its end is predicted.
+    for place in (0..usize::from(side).pow(2)).rev() {
+        let (presses, place) = select_unpredictable(
+            place < given.len(),
+            (given, place),
+            (answer, place.wrapping_sub(given.len())),
+        );
+        let press = presses[place];
+        let stamp = bit(pair(press.height, press.width));
+        let cells = RECTANGLES[stamp] << bit(pair(press.top, press.left));
+        all_show &= cells & !covered != 0;
+        covered |= cells;
+        stamps |= 1 << stamp;
+    }
+    all_show && stamps == RECTANGLES[bit(pair(side, side))]
 }
 
 /// Rows or columns from `start` up to but not including `end`.

@@ -125,6 +125,12 @@ impl Lines {
         let _ = writeln!(self.0, "{height} {width} {top} {left}");
     }
 
+    /// Adds the lines of `other`.
+    #[inline]
+    pub fn append(&mut self, other: &Self) {
+        self.0.extend_from_slice(&other.0);
+    }
+
     /// Moves the lines so far to `out`.
     pub fn drain_into(&mut self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(&self.0)?;

@@ -7,6 +7,7 @@
 //! two methods differ only in how they find them. `docs/stamps.md` has the proof.
 
 mod linear;
+mod memo;
 mod painting;
 mod satisfy;
 mod two_sat;
@@ -18,6 +19,7 @@ use gradebench_checkers::stamps::{Board, Boards, Lines, Press};
 
 use crate::{Control, Unsolved};
 use linear::Frontier;
+use memo::Memo;
 
 /// How many presses, or steps of a like cost, go between two looks at the [`Control`].
 const BATCH: usize = 1 << 13;
@@ -48,36 +50,55 @@ pub fn write_completion(
     out: &mut dyn Write,
 ) -> io::Result<Result<(), Unsolved>> {
     let mut pace = Pace { control, steps: 0 };
-    let plans = match plan(boards, method, &mut pace) {
+    let Plans { sizes, memo, nodes } = match plan(boards, method, &mut pace) {
         Ok(plans) => plans,
         Err(unsolved) => return Ok(Err(unsolved)),
     };
-    let mut plans = plans.as_slice();
+    let (mut sizes, mut nodes) = (sizes.as_slice(), nodes.iter());
     let (mut lines, mut pending) = (Lines::default(), 0);
+    let mut flush = |lines: &mut Lines, added: usize| {
+        pending += added;
+        if pending < BATCH {
+            return Ok(Ok(()));
+        }
+        lines.drain_into(out)?;
+        io::Result::Ok(pace.advance(std::mem::take(&mut pending)))
+    };
     for board in boards.iter() {
-        let plan;
-        (plan, plans) = plans.split_at(board.side.into());
-        for (index, &Size { top, unused, .. }) in plan.iter().enumerate().rev() {
-            let height = index as u16 + 1;
-            for (index, &Size { left, .. }) in plan[..unused.into()].iter().enumerate().rev() {
-                let width = index as u16 + 1;
-                lines.press(Press {
-                    height,
-                    width,
-                    top,
-                    left,
-                });
+        if Memo::serves(board, method)
+            && let Some(&node) = nodes.next()
+        {
+            lines.append(memo.answer(node));
+            if let Err(stopped) = flush(&mut lines, board.side.into())? {
+                return Ok(Err(stopped));
             }
-            pending += usize::from(unused);
-            if pending >= BATCH {
-                lines.drain_into(out)?;
-                if let Err(stopped) = pace.advance(std::mem::take(&mut pending)) {
-                    return Ok(Err(stopped));
-                }
+            continue;
+        }
+        let plan;
+        (plan, sizes) = sizes.split_at(board.side.into());
+        for height in (1..=board.side).rev() {
+            let added = press_unused(plan, height, &mut lines);
+            if let Err(stopped) = flush(&mut lines, added)? {
+                return Ok(Err(stopped));
             }
         }
     }
     lines.drain_into(out).map(Ok)
+}
+
+/// Presses the unused stamps of one height, widest first, and says how many they were.
+#[inline]
+fn press_unused(plan: &[Size], height: u16, lines: &mut Lines) -> usize {
+    let Size { top, unused, .. } = plan[usize::from(height) - 1];
+    for (index, &Size { left, .. }) in plan[..unused.into()].iter().enumerate().rev() {
+        lines.press(Press {
+            height,
+            width: index as u16 + 1,
+            top,
+            left,
+        });
+    }
+    unused.into()
 }
 
 /// Whether every board has a completion; if not, the first press that rules one out, and why.
@@ -103,15 +124,29 @@ struct Size {
     unused: u16,
 }
 
-/// The plans of all boards, end to end.
-fn plan(boards: &Boards, method: Method, pace: &mut Pace<'_>) -> Result<Vec<Size>, Unsolved> {
-    let mut plans = Vec::new();
+/// How to complete every board of a file.
+#[derive(Default)]
+struct Plans {
+    /// The plans of the boards that `memo` does not serve, end to end.
+    sizes: Vec<Size>,
+    memo: Memo,
+    /// For each board that it serves, where it holds the answer.
+    nodes: Vec<memo::Node>,
+}
+
+fn plan(boards: &Boards, method: Method, pace: &mut Pace<'_>) -> Result<Plans, Unsolved> {
+    let mut plans = Plans::default();
     let mut frontier = Frontier::default();
     for (index, board) in boards.iter().enumerate() {
         pace.advance(board.side.into())?;
-        let found = match method {
-            Method::Linear => frontier.plan(board, pace, &mut plans)?,
-            Method::TwoSat => two_sat::plan(board, pace, &mut plans)?,
+        let found = if Memo::serves(board, method) {
+            let node = plans.memo.find(board, pace)?;
+            node.map(|node| plans.nodes.push(node)).is_some()
+        } else {
+            match method {
+                Method::Linear => frontier.plan(board, pace, &mut plans.sizes)?,
+                Method::TwoSat => two_sat::plan(board, pace, &mut plans.sizes)?,
+            }
         };
         if !found {
             return Err(impossible(index, board).into());

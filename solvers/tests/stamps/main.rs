@@ -201,8 +201,9 @@ fn the_methods_agree_on_damaged_prefixes_and_blame_the_first_bad_press() {
 fn the_checker_agrees_with_painting_and_names_a_true_fault() {
     let mut random = ChaCha8Rng::seed_from_u64(2);
     let mut verdicts = [0; 2];
-    for _ in 0..10_000 {
-        let side = random.random_range(2..=8);
+    for _ in 0..6000 {
+        // On both sides of the largest board that the checker paints in a word.
+        let side = random.random_range(2..=10);
         let (sequence, _) = damaged_sequence(&mut random, side);
         let (given, answer) = sequence.split_at(random.random_range(0..=sequence.len()));
         let fault = boards(side, given).find_fault(&text(answer));
@@ -235,7 +236,34 @@ fn the_checker_agrees_with_painting_and_names_a_true_fault() {
             assert!(sequence[..place].iter().any(same_stamp));
         }
     }
-    assert!(verdicts.iter().all(|&count| count > 1000), "{verdicts:?}");
+    assert!(verdicts.iter().all(|&count| count > 500), "{verdicts:?}");
+}
+
+#[test]
+fn among_many_small_boards_the_damaged_one_is_blamed() {
+    for params in ["n=2 boards=700", "n=3 n_min=1 boards=200", "n=2 k=3 boards=50"] {
+        let boards = generate(params, 4);
+        let answer = solve(&boards, Method::Linear, &Control::default()).unwrap();
+        let answers = Vec::from_iter(boards.answers(&answer));
+        for (index, board) in boards.iter().enumerate().step_by(7) {
+            let Some(&last) = answers[index].last() else {
+                continue;
+            };
+            let off_board = Press { top: 4, ..last };
+            let repeated = Press {
+                height: board.side,
+                width: board.side,
+                top: 1,
+                left: 1,
+            };
+            for press in [off_board, repeated].into_iter().filter(|&it| it != last) {
+                let mut damaged = answers.clone();
+                *damaged[index].last_mut().unwrap() = press;
+                let fault = boards.find_fault(&text(&damaged.concat())).unwrap();
+                assert_eq!(fault.board, index, "{params}");
+            }
+        }
+    }
 }
 
 #[test]
