@@ -75,6 +75,19 @@ impl<'a> Tokens<'a> {
         }
     }
 
+    /// The text after the latest token.
+    #[inline]
+    pub(crate) fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.end..]
+    }
+
+    /// Passes over `length` bytes of [`Self::rest`], which must end where a token does.
+    #[inline]
+    pub(crate) fn pass(&mut self, length: usize) {
+        self.end += length;
+        self.start = self.end;
+    }
+
     /// How much of the text the tokens so far span.
     pub(crate) fn bytes_taken(&self) -> usize {
         self.end

@@ -15,6 +15,9 @@ use crate::{Generator, ParamError, Parameter, Params};
 const RIGHT: usize = 1;
 const BOTTOM: usize = 2;
 
+/// A row and a column, from 0.
+type Cell = (usize, usize);
+
 /// Makes jigsaws that have a solution.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct JigsawGenerator {
@@ -59,34 +62,27 @@ impl JigsawGenerator {
         let mut board = self.solved_board(random);
         let mut order: Vec<usize> = (0..board.len()).collect();
         shuffle(&mut order, random);
-        let serials = match self.max_serial {
-            Some(most) => index::sample(random, most, board.len()).into_vec(),
-            None => (0..board.len()).collect(),
-        };
-        let deal = |(cell, serial): (usize, usize)| {
+        let drawn = (self.max_serial).map(|most| index::sample(random, most, board.len()));
+        let deal = |(place, cell): (usize, usize)| {
+            let serial = drawn.as_ref().map_or(place, |drawn| drawn.index(place));
             board[cell].serial = serial as u64 + 1;
             board[cell].turned(below(4, random) as usize)
         };
-        let listed = order.into_iter().zip(serials).map(deal).collect();
+        let listed = order.into_iter().enumerate().map(deal).collect();
         (board, listed)
     }
 
     fn solved_board(&self, random: &mut Random) -> Vec<Piece> {
         let Self { rows, cols, .. } = *self;
-        let on_frame = |cell| {
-            let (row, col) = (cell / cols, cell % cols);
-            row == 0 || col == 0 || row == rows - 1 || col == cols - 1
-        };
-        // Each as a cell, its side, and the cell beyond that side.
-        let seams = (0..rows * cols).flat_map(|cell| {
-            let right = (cell % cols + 1 < cols).then_some((cell, RIGHT, cell + 1));
-            let bottom = (cell / cols + 1 < rows).then_some((cell, BOTTOM, cell + cols));
-            right.into_iter().chain(bottom)
-        });
-        let mut defective = vec![false; self.seams()];
-        for seam in index::sample(random, self.seams(), self.defects) {
-            defective[seam] = true;
+        let on_frame = |row, col| row == 0 || col == 0 || row == rows - 1 || col == cols - 1;
+        let mut defective = Vec::new();
+        if self.defects > 0 {
+            defective.resize(self.seams(), false);
+            for seam in index::sample(random, self.seams(), self.defects) {
+                defective[seam] = true;
+            }
         }
+        let mut defective = defective.into_iter();
 
         let blank = Piece {
             serial: 0,
@@ -94,21 +90,27 @@ impl JigsawGenerator {
         };
         let mut board = vec![blank; rows * cols];
         let mut pattern = HashMap::new();
-        for ((cell, side, beyond), defective) in seams.zip(defective) {
-            let own_letters = self.frame_letters > 0 && on_frame(cell) && on_frame(beyond);
+        let mut join = |(row, col): Cell, side: usize, (next_row, next_col): Cell| {
+            let own_letters =
+                self.frame_letters > 0 && on_frame(row, col) && on_frame(next_row, next_col);
             let letter = match self.period {
-                Some(period) if !defective => *pattern
-                    .entry((
-                        cell / cols % period,
-                        cell % cols % period,
-                        side,
-                        own_letters,
-                    ))
+                Some(period) if defective.next() != Some(true) => *pattern
+                    .entry((row % period, col % period, side, own_letters))
                     .or_insert_with(|| self.seam(random, own_letters)),
                 _ => self.seam(random, own_letters),
             };
-            board[cell].edges[side] = letter;
-            board[beyond].edges[(side + 2) % 4] = letter;
+            board[row * cols + col].edges[side] = letter;
+            board[next_row * cols + next_col].edges[(side + 2) % 4] = letter;
+        };
+        for row in 0..rows {
+            for col in 0..cols {
+                if col + 1 < cols {
+                    join((row, col), RIGHT, (row, col + 1));
+                }
+                if row + 1 < rows {
+                    join((row, col), BOTTOM, (row + 1, col));
+                }
+            }
         }
         board
     }
@@ -118,6 +120,7 @@ impl JigsawGenerator {
     }
 
     /// The frame's own letters follow the others in the alphabet.
+    #[inline]
     fn seam(&self, random: &mut Random, own_letters: bool) -> Edge {
         let (skipped, choices) = if own_letters {
             (self.letters, self.frame_letters)

@@ -59,11 +59,11 @@ impl<'a> Reader<'a> {
         parameters: &'static [Parameter],
         given: &'a Params,
     ) -> Result<Self, ParamError> {
-        let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name).collect();
-        match given.keys().find(|name| !names.contains(&name.as_str())) {
+        let names = || parameters.iter().map(|parameter| parameter.name);
+        match given.keys().find(|name| names().all(|known| known != *name)) {
             Some(name) => Err(ParamError::Unknown {
                 name: name.clone(),
-                known: names.join(", "),
+                known: Vec::from_iter(names()).join(", "),
             }),
             None => Ok(Self { parameters, given }),
         }
@@ -77,9 +77,9 @@ impl<'a> Reader<'a> {
                 .find(|parameter| parameter.name == name)?
                 .default
         };
-        self.given
-            .get(name)
-            .map(String::as_str)
+        // Few are given and most differ in length, so a scan beats the map's comparisons.
+        (self.given.iter())
+            .find_map(|(given, value)| (given == name).then_some(value.as_str()))
             .filter(|value| !value.is_empty())
             .or_else(default)
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Edge, Piece, Puzzle};
+use super::{Edge, MAX_SIDE, Piece, Puzzle};
 
 const TOP: usize = 0;
 const RIGHT: usize = 1;
@@ -25,27 +25,32 @@ impl fmt::Display for Cell {
 
 /// Names the first cell that breaks a rule, and the rule.
 pub(super) fn check(puzzle: &Puzzle, answer: &[Piece]) -> Result<(), String> {
-    let cells = (0..puzzle.rows).flat_map(|row| (0..puzzle.cols).map(move |col| Cell { row, col }));
-    let mut used_at = vec![None; answer.len()];
-    for (cell, &piece) in cells.zip(answer) {
+    let mut is_used = [0u64; MAX_SIDE * MAX_SIDE / 64];
+    let mut cell = Cell { row: 0, col: 0 };
+    for &piece in answer {
         let blame = |rule| format!("{cell}: piece {} {rule}", piece.serial);
         let place = identify(puzzle, piece).map_err(blame)?;
-        if let Some(earlier) = used_at[place].replace(cell) {
-            return Err(blame(format!("is already used at {earlier}")));
+        let (word, bit) = (&mut is_used[place / 64], 1 << (place % 64));
+        if *word & bit != 0 {
+            let others = answer.iter().take_while(|it| it.serial != piece.serial);
+            let earlier = others.count();
+            let (row, col) = (earlier / puzzle.cols, earlier % puzzle.cols);
+            return Err(blame(format!("is already used at {}", Cell { row, col })));
         }
+        *word |= bit;
         check_frame(puzzle, cell, piece).map_err(blame)?;
         check_seams(puzzle, answer, cell).map_err(blame)?;
+        cell.col += 1;
+        if cell.col == puzzle.cols {
+            (cell.row, cell.col) = (cell.row + 1, 0);
+        }
     }
     Ok(())
 }
 
 /// The place in the input of the piece that `shown` is a turn of.
 fn identify(puzzle: &Puzzle, shown: Piece) -> Result<usize, String> {
-    let rank = puzzle
-        .serials
-        .binary_search_by_key(&shown.serial, |&(serial, _)| serial)
-        .map_err(|_| "is not in the input")?;
-    let place = puzzle.serials[rank].1;
+    let place = (puzzle.place_of(shown.serial)).ok_or("is not in the input")?;
     let given = puzzle.pieces[place];
     if given.can_show(shown.edges) {
         return Ok(place);
@@ -71,16 +76,12 @@ fn check_frame(puzzle: &Puzzle, cell: Cell, piece: Piece) -> Result<(), String> 
     outside[BOTTOM] = cell.row + 1 == puzzle.rows;
     outside[LEFT] = cell.col == 0;
     for ((edge, outside), side) in piece.edges.into_iter().zip(outside).zip(SIDE_NAMES) {
-        match (edge == Edge::FRAME, outside) {
-            (false, true) => {
-                return Err(format!(
-                    "has `{edge}` at its {side}, where the frame `0` belongs"
-                ));
-            }
-            (true, false) => {
-                return Err(format!("has the frame `0` at its {side}, inside the board"));
-            }
-            _ => {}
+        if (edge == Edge::FRAME) != outside {
+            return Err(if outside {
+                format!("has `{edge}` at its {side}, where the frame `0` belongs")
+            } else {
+                format!("has the frame `0` at its {side}, inside the board")
+            });
         }
     }
     Ok(())
@@ -89,16 +90,21 @@ fn check_frame(puzzle: &Puzzle, cell: Cell, piece: Piece) -> Result<(), String> 
 /// Compares a cell with its neighbours above and to the left.
 fn check_seams(puzzle: &Puzzle, answer: &[Piece], cell: Cell) -> Result<(), String> {
     let place = cell.row * puzzle.cols + cell.col;
-    let above = (cell.row > 0).then(|| (answer[place - puzzle.cols], TOP, BOTTOM));
-    let before = (cell.col > 0).then(|| (answer[place - 1], LEFT, RIGHT));
-    for (neighbour, side, facing) in [above, before].into_iter().flatten() {
+    let compare = |neighbour: Piece, side: usize, facing: usize| {
         let (ours, theirs) = (answer[place].edges[side], neighbour.edges[facing]);
-        if ours != theirs {
-            return Err(format!(
-                "has `{ours}` at its {}, against `{theirs}` at the {} of piece {}",
-                SIDE_NAMES[side], SIDE_NAMES[facing], neighbour.serial
-            ));
+        if ours == theirs {
+            return Ok(());
         }
+        Err(format!(
+            "has `{ours}` at its {}, against `{theirs}` at the {} of piece {}",
+            SIDE_NAMES[side], SIDE_NAMES[facing], neighbour.serial
+        ))
+    };
+    if cell.row > 0 {
+        compare(answer[place - puzzle.cols], TOP, BOTTOM)?;
+    }
+    if cell.col > 0 {
+        compare(answer[place - 1], LEFT, RIGHT)?;
     }
     Ok(())
 }

@@ -1,9 +1,42 @@
 //! Proofs by counting that a puzzle has no solution.
 
-use super::{Edge, Piece, Puzzle};
+use super::{Edge, Puzzle};
 
 /// A count for the frame and for each letter.
-type Tally = [u32; Edge::LETTERS + 1];
+type Tally = [u16; 32];
+
+/// What an edge faces when its piece lies on a board at least two cells wide.
+#[derive(Clone, Copy)]
+enum Role {
+    Clockwise,
+    Anticlockwise,
+    /// The edge of a side piece opposite its frame.
+    Inward,
+    /// Any edge of an inner piece.
+    Inner,
+}
+
+/// By a piece's frame sides, its shape and the roles of its edges. Looking them up saves
+/// branches that no processor could predict.
+static LAYOUTS: [(Shape, [Role; 4]); 16] = {
+    let mut layouts = [(Shape::Inner, [Role::Inner; 4]); 16];
+    let mut frame = 1;
+    while frame < layouts.len() {
+        layouts[frame].0 = Shape::of(frame);
+        let mut side = 0;
+        while side < 4 {
+            let (before, after) = (frame >> ((side + 3) % 4) & 1, frame >> ((side + 1) % 4) & 1);
+            layouts[frame].1[side] = match (before, after) {
+                (1, _) => Role::Clockwise,
+                (_, 1) => Role::Anticlockwise,
+                _ => Role::Inward,
+            };
+            side += 1;
+        }
+        frame += 1;
+    }
+    layouts
+};
 
 /// Where a piece has its frame edges, which says what cells it can fill.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,12 +59,11 @@ impl Shape {
         (Self::Inner, "inner pieces (no frame edge)"),
     ];
 
-    fn of(piece: &Piece) -> Self {
-        let frame = piece.edges.map(|edge| edge == Edge::FRAME);
-        match frame.iter().filter(|&&is_frame| is_frame).count() {
+    const fn of(frame_sides: usize) -> Self {
+        match frame_sides.count_ones() {
             0 => Self::Inner,
             1 => Self::Side,
-            2 if frame[0] == frame[2] => Self::Strip,
+            2 if matches!(frame_sides, 0b0101 | 0b1010) => Self::Strip,
             2 => Self::Corner,
             3 => Self::End,
             _ => Self::Whole,
@@ -53,14 +85,16 @@ impl Shape {
 
 pub(super) fn count_edges(puzzle: &Puzzle) -> Result<(), String> {
     let Puzzle { rows, cols, .. } = *puzzle;
-    let mut edges = Tally::default();
+    let mut by_role = [Tally::default(); 4];
     let mut shapes = [0; Shape::NAMED.len()];
     for piece in &puzzle.pieces {
-        shapes[Shape::of(piece) as usize] += 1;
-        for edge in piece.edges {
-            edges[edge.index()] += 1;
+        let (shape, roles) = LAYOUTS[piece.frame_sides()];
+        shapes[shape as usize] += 1;
+        for (edge, role) in piece.edges.into_iter().zip(roles) {
+            by_role[role as usize][edge.index()] += 1;
         }
     }
+    let edges: Tally = std::array::from_fn(|at| by_role.iter().map(|tally| tally[at]).sum());
     let require = |what: &str, needed: usize, found: usize| {
         if needed == found {
             return Ok(());
@@ -77,43 +111,29 @@ pub(super) fn count_edges(puzzle: &Puzzle) -> Result<(), String> {
     for (shape, name) in Shape::NAMED {
         require(name, shape.cells(rows, cols), shapes[shape as usize])?;
     }
-    if let Some(letter) = letters().find(|letter| edges[letter.index()] % 2 == 1) {
+    if edges.iter().fold(0, |bits, count| bits | count) % 2 == 1
+        && let Some(letter) = letters().find(|letter| edges[letter.index()] % 2 == 1)
+    {
         return Err(format!(
             "the letter `{letter}` occurs an odd number of times ({}), and each seam takes two",
             edges[letter.index()]
         ));
     }
     if rows.min(cols) > 1 {
-        count_ring(puzzle)?;
+        count_ring(by_role, rows.min(cols) > 2)?;
     }
     Ok(())
 }
 
 /// Going clockwise round the board, each frame piece hands a letter to the
 /// next. What is left of a side piece faces an inner piece, if there are any.
-fn count_ring(puzzle: &Puzzle) -> Result<(), String> {
-    let [mut forward, mut backward, mut inward, mut inner] = [Tally::default(); 4];
-    for piece in &puzzle.pieces {
-        let is_frame = |side: usize| piece.edges[side % 4] == Edge::FRAME;
-        let is_inner = Shape::of(piece) == Shape::Inner;
-        for side in (0..4).filter(|&side| !is_frame(side)) {
-            let tally = match (is_frame(side + 3), is_frame(side + 1)) {
-                (true, _) => &mut forward,
-                (_, true) => &mut backward,
-                _ if is_inner => &mut inner,
-                _ => &mut inward,
-            };
-            tally[piece.edges[side].index()] += 1;
-        }
+fn count_ring(mut by_role: [Tally; 4], has_inner: bool) -> Result<(), String> {
+    for tally in &mut by_role {
+        tally[Edge::FRAME.index()] = 0;
     }
-    let has_inner = puzzle.rows.min(puzzle.cols) > 2;
-    if forward == backward
-        && (!has_inner
-            || inward
-                .iter()
-                .zip(&inner)
-                .all(|(needed, found)| needed <= found))
-    {
+    let [forward, backward, inward, inner] = by_role;
+    let shortages = (inward.iter().zip(inner)).map(|(needed, found)| needed.saturating_sub(found));
+    if forward == backward && !(has_inner && shortages.sum::<u16>() > 0) {
         return Ok(());
     }
     for letter in letters() {

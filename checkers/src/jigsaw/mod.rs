@@ -7,7 +7,7 @@ mod check;
 mod counting;
 mod piece;
 
-pub use piece::{Edge, Piece, write_answer};
+pub use piece::{Edge, Piece, write_answer, write_input};
 
 use crate::text::Tokens;
 use crate::{FormatError, Impossible, Instance, Judgement, OutOfBounds};
@@ -24,7 +24,7 @@ pub struct Puzzle {
     rows: usize,
     cols: usize,
     pieces: Vec<Piece>,
-    /// Each serial with its place in `pieces`, sorted.
+    /// Each serial with its place in `pieces`, sorted. Empty if they count up from 1.
     serials: Vec<(u64, usize)>,
 }
 
@@ -49,6 +49,17 @@ impl Puzzle {
         counting::count_edges(self).map_err(Impossible)
     }
 
+    /// The place in the input of the piece with this serial.
+    #[inline]
+    fn place_of(&self, serial: u64) -> Option<usize> {
+        if self.serials.is_empty() {
+            let is_listed = (1..=self.pieces.len() as u64).contains(&serial);
+            return is_listed.then(|| serial as usize - 1);
+        }
+        let rank = (self.serials).binary_search_by_key(&serial, |&(serial, _)| serial);
+        Some(self.serials[rank.ok()?].1)
+    }
+
     /// An answer's pieces in row-major order, as written, whether or not they obey the rules.
     pub fn read_answer(&self, output: &str) -> Result<Vec<Piece>, FormatError> {
         read_pieces(&mut Tokens::new(output), self.pieces.len())
@@ -63,8 +74,12 @@ impl Instance for Puzzle {
         let mut after_header = tokens.clone();
         let pieces = read_pieces(&mut tokens, rows * cols)?;
 
-        let mut serials: Vec<_> = pieces.iter().map(|piece| piece.serial).zip(0..).collect();
-        serials.sort_unstable();
+        let numbered = pieces.iter().map(|piece| piece.serial).zip(0..);
+        let mut serials = Vec::new();
+        if (numbered.clone()).any(|(serial, place)| serial != place as u64 + 1) {
+            serials.extend(numbered);
+            serials.sort_unstable();
+        }
         let repeats = serials.windows(2).filter(|pair| pair[0].0 == pair[1].0);
         if let Some(place) = repeats.map(|pair| pair[1].1).min() {
             const TOKENS_IN_A_PIECE: usize = 5;
@@ -100,11 +115,6 @@ impl Instance for Puzzle {
             Err(error) => error.into(),
         }
     }
-}
-
-/// The input that lists `pieces` for a board of this size.
-pub fn write_input(rows: usize, cols: usize, pieces: &[Piece]) -> String {
-    format!("{rows} {cols}\n{}", write_answer(pieces))
 }
 
 /// Reads `count` pieces, which must end the text.

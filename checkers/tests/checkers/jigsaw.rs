@@ -148,6 +148,21 @@ fn white_space_changes_nothing() {
 }
 
 #[test]
+fn the_fast_path_reads_damaged_lines_as_the_tokenizer_does() {
+    // A space at the end of each line keeps it from the fast path.
+    let long = INPUT.replace("\n6 ", "\n9999999999999999999 ");
+    for text in [INPUT, &long] {
+        for place in 0..text.len() {
+            for symbol in ["0", "9", "z", "{", "`", "O", "+", " ", "\n", "é", "", "77"] {
+                let damaged = [&text[..place], symbol, &text[place + 1..]].concat();
+                let spaced = damaged.replace('\n', " \n");
+                assert_eq!(Puzzle::parse(&damaged), Puzzle::parse(&spaced), "{damaged}");
+            }
+        }
+    }
+}
+
+#[test]
 fn serials_are_any_distinct_whole_numbers() {
     let puzzle = Puzzle::parse("1 2\n18446744073709551615 0 0 0 a\n0 a 0 0 0\n").unwrap();
     assert_eq!(

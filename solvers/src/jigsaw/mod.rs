@@ -29,6 +29,7 @@ mod team;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod tiny;
 mod trail;
 mod watch;
 
@@ -65,6 +66,9 @@ impl From<Stopped> for Unsolved {
 ///
 /// On one thread the answer depends on the puzzle alone.
 pub fn solve(puzzle: &Puzzle, control: &Control) -> Result<Vec<Piece>, Unsolved> {
+    if let Some(answer) = tiny::solve(puzzle) {
+        return Ok(answer);
+    }
     puzzle.count_edges()?;
     if puzzle.rows().min(puzzle.cols()) == 1 {
         return Ok(strip::solve(puzzle)?);
