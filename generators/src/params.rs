@@ -60,7 +60,10 @@ impl<'a> Reader<'a> {
         given: &'a Params,
     ) -> Result<Self, ParamError> {
         let names = || parameters.iter().map(|parameter| parameter.name);
-        match given.keys().find(|name| names().all(|known| known != *name)) {
+        match given
+            .keys()
+            .find(|name| names().all(|known| known != *name))
+        {
             Some(name) => Err(ParamError::Unknown {
                 name: name.clone(),
                 known: Vec::from_iter(names()).join(", "),

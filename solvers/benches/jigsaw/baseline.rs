@@ -5,8 +5,11 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use gradebench_checkers::jigsaw::Puzzle;
+use gradebench_checkers::jigsaw::{Edge, Piece, Puzzle, write_input};
 use gradebench_checkers::{Instance, Verdict};
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use crate::trial::Tally;
 use crate::{Result, header};
@@ -24,6 +27,7 @@ pub fn compare(builds: [&Path; 2], sets: &[(String, Vec<Puzzle>)], limit: Durati
         "solved by both",
         "on those, times as fast (geometric mean)",
         "standard error of its logarithm",
+        "time for each board solved, new ÷ baseline",
     ]);
     for (name, puzzles) in sets {
         let (mut tallies, mut logs) = (<[Tally; 2]>::default(), Vec::new());
@@ -39,14 +43,36 @@ pub fn compare(builds: [&Path; 2], sets: &[(String, Vec<Puzzle>)], limit: Durati
                 logs.push(old.div_duration_f64(new).ln());
             }
         }
+        // A board that runs out of time counts towards the time, but not towards the boards.
+        let [old, new] = tallies.each_ref().map(|tally| {
+            let spent = tally.solved.iter().sum::<Duration>() + limit * tally.failed as u32;
+            spent.as_secs_f64() / tally.solved.len() as f64
+        });
+        let means = format!("{new:.3} s ÷ {old:.3} s = {:.2}", new / old);
         let [old, new] = tallies.map(|tally| format!("{tally} | {}", tally.times()));
         println!(
-            "| {name} | {old} | {new} | {} | {} |",
+            "| {name} | {old} | {new} | {} | {} | {means} |",
             logs.len(),
             ratio(&logs)
         );
     }
     Ok(())
+}
+
+/// The same puzzle after a quarter turn, with its letters renamed, and its pieces turned and listed in another order.
+pub fn variant(puzzle: &Puzzle, seed: u64) -> Puzzle {
+    let random = &mut ChaCha8Rng::seed_from_u64(seed);
+    let edges = puzzle.pieces().iter().flat_map(|piece| piece.edges);
+    let last = edges.map(Edge::index).max().unwrap_or(0);
+    let mut names = Vec::from_iter((0..=last).flat_map(Edge::from_index));
+    names[1..].shuffle(random);
+    let mut pieces = Vec::from_iter(puzzle.pieces().iter().map(|&piece| {
+        let edges = piece.edges.map(|edge| names[edge.index()]);
+        Piece { edges, ..piece }.turned(random.random_range(0..4))
+    }));
+    pieces.shuffle(random);
+    let text = write_input(puzzle.cols(), puzzle.rows(), &pieces);
+    Puzzle::parse(&text).expect("the serials are the puzzle's own")
 }
 
 /// Two cells, with a dash for what too few `logs` cannot give.

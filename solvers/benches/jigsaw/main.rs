@@ -71,6 +71,9 @@ enum Part {
         side: usize,
         #[arg(long, value_delimiter = ',')]
         letters: Vec<usize>,
+        /// Give each file a second row: so many copies with the pieces turned and shuffled and the letters renamed
+        #[arg(long, default_value_t = 0)]
+        variants: u64,
     },
     /// Placements a second on one board
     Rate {
@@ -110,6 +113,7 @@ fn main() -> Result {
             paths,
             side,
             letters,
+            variants,
         }) => {
             let generated = letters.iter().map(|&letters| {
                 let board = Board::square(*side, letters);
@@ -119,10 +123,16 @@ fn main() -> Result {
                     puzzles.collect::<Result<_>>()?,
                 ))
             });
-            let files = paths
-                .iter()
-                .map(|path| Ok((path.display().to_string(), vec![read(path)?])));
-            let sets: Vec<_> = generated.chain(files).collect::<Result<_>>()?;
+            let mut sets: Vec<_> = generated.collect::<Result<_>>()?;
+            for path in paths {
+                let (name, puzzle) = (path.display().to_string(), read(path)?);
+                let seeds = options.seed..options.seed + variants;
+                let variants: Vec<_> = seeds.map(|seed| baseline::variant(&puzzle, seed)).collect();
+                sets.push((name.clone(), vec![puzzle]));
+                if !variants.is_empty() {
+                    sets.push((format!("{name}, turned and renamed"), variants));
+                }
+            }
             baseline::compare([baseline, gradebench], &sets, options.limit())
         }
         Some(Part::Rate { path, peer }) => {

@@ -20,11 +20,23 @@ pub(super) struct Backtracker<'a> {
 impl<'a> Backtracker<'a> {
     /// Lists only the ways that begin with `prefix`, which must be legal and leave a step to fill.
     pub(super) fn new(tiles: &'a Tiles<'a>, steps: &'a [Step], prefix: &[TileId]) -> Self {
+        let copies = tiles.kinds.iter().map(|kind| kind.copies).collect();
+        Self::resume(tiles, steps, copies, vec![FRAME; slot_count(steps)], prefix)
+    }
+
+    /// As [`Self::new`], where earlier steps have left these `copies` of each kind and `letters` in the slots.
+    pub(super) fn resume(
+        tiles: &'a Tiles<'a>,
+        steps: &'a [Step],
+        copies: Vec<u16>,
+        letters: Vec<Letter>,
+        prefix: &[TileId],
+    ) -> Self {
         let mut backtracker = Self {
             tiles,
             steps,
-            copies: tiles.kinds.iter().map(|kind| kind.copies).collect(),
-            letters: vec![FRAME; slot_count(steps)],
+            copies,
+            letters,
             path: Vec::with_capacity(steps.len()),
             untried: Vec::with_capacity(steps.len()),
         };

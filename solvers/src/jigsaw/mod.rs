@@ -3,14 +3,16 @@
 //! No one search suits every board. With few letters there are countless
 //! solutions, but backtracking wastes the easy pieces early and never recovers;
 //! a beam that keeps the leftover pieces compatible finds one. With many letters
-//! there is only the planted solution, and the best plan is to go through the
-//! smallest tree as fast as possible. The pieces' letter counts tell which case
-//! is at hand. Between the two lies a band that nothing reaches.
+//! there is only the planted solution: a sieve, which is a coarser and faster beam,
+//! tries the likeliest part of the tree, and then the smallest tree is exhausted.
+//! The pieces' letter counts tell which case is at hand. Between the two lies a
+//! band that nothing reaches.
 //!
 //! "No solution" always comes from counting or from a search that was complete.
 
 mod backtrack;
 mod beam;
+mod branches;
 mod census;
 mod exhaust;
 mod merge;
@@ -21,7 +23,7 @@ mod packed;
 mod plan;
 mod reach;
 mod ring;
-mod schedule;
+mod sieve;
 mod strategy;
 mod strip;
 mod sweep;
@@ -42,7 +44,7 @@ use gradebench_checkers::jigsaw::{Piece, Puzzle};
 
 use self::meter::{Meter, Stopped};
 use self::order::Order;
-use self::plan::Plan;
+use self::plan::Tree;
 use self::tiles::Tiles;
 use crate::{Control, Unsolved};
 
@@ -95,12 +97,13 @@ pub fn count(puzzle: &Puzzle, control: &Control) -> Result<Count, Unsolved> {
         Some(assemblies) => return Ok(Count(assemblies)),
         None => {}
     }
-    let plan = Plan::new(&tiles, meter)?;
-    Ok(Count(exhaust::count(&tiles, plan, control)?))
+    let tree = Tree::any(&tiles, meter)?.or_smallest(&tiles, meter)?;
+    Ok(Count(exhaust::count(&tiles, &tree, control)?))
 }
 
 /// How many pieces the complete search places, line by line, before it ends or is stopped: the
 /// measure of work that other solvers report. None if the puzzle is impossible or too large.
+#[doc(hidden)]
 pub fn placements(puzzle: &Puzzle, control: &Control) -> Option<u64> {
     puzzle.count_edges().ok()?;
     let tiles = Tiles::new(puzzle);

@@ -85,6 +85,15 @@ impl Order {
         crosswise: false,
     };
 
+    /// Line by line along the shorter side, and across it.
+    pub(super) const BOTH_LINES: [Self; 2] = [
+        Self::LINES,
+        Self {
+            crosswise: true,
+            ..Self::LINES
+        },
+    ];
+
     pub(super) fn steps(self, size: Size) -> Vec<Step> {
         let Size { rows, cols } = size;
         let by_columns = (cols > rows) != self.crosswise;

@@ -1,8 +1,8 @@
-//! Chooses the trees that the complete search goes through.
+//! Chooses the tree that the complete search goes through.
 //!
 //! Lines can run along rows or columns and, on a square board, start from any
 //! corner piece. Each of these trees holds every solution or a turn of it, but
-//! they differ in size, and in how early their ranking of branches meets it.
+//! they differ in size.
 
 use super::meter::{Meter, Stopped};
 use super::order::{Order, Step};
@@ -16,85 +16,62 @@ const MOST_SAMPLES: usize = 4096;
 const PLANNING_SHARE: f64 = 200.0;
 /// A tree of fewer placements is gone through before the others would be measured.
 const SMALL_TREE: f64 = 5e5;
-const MOST_TREES: usize = 4;
-/// A tree so many times the size of the smallest is seldom worth a visit.
-const LARGEST_RATIO: f64 = 8.0;
 
 /// The ways to fill a board line by line.
-#[derive(Clone, Copy)]
 pub(super) struct Tree {
-    /// Its place in [`Plan::orders`].
-    pub(super) order: usize,
+    pub(super) steps: Vec<Step>,
     /// On a square board, the first corner: every solution has a turn that starts with it.
     pub(super) corner: Option<TileId>,
-    /// An estimate of its placements; infinite if it is too large to sample.
+    /// An estimate of its placements; infinite if the board is too large to sample.
     pub(super) size: f64,
 }
 
-/// The trees worth searching.
-pub(super) struct Plan {
-    /// Along the shorter side, and across it.
-    pub(super) orders: [Vec<Step>; 2],
-    /// One or more, the smallest first.
-    pub(super) trees: Vec<Tree>,
-}
-
-impl Plan {
-    pub(super) fn new(tiles: &Tiles, meter: &mut Meter) -> Result<Self, Stopped> {
-        let orders = [false, true].map(|crosswise| {
-            Order {
-                crosswise,
-                ..Order::LINES
-            }
-            .steps(tiles.size())
-        });
-        let corners = if tiles.size().is_square() {
-            Vec::from_iter(tiles.shelf(&orders[0][0]).fitting(FRAME, FRAME).map(Some))
-        } else {
-            vec![None]
+impl Tree {
+    /// One with lines along the shorter side, roughly measured.
+    pub(super) fn any(tiles: &Tiles, meter: &mut Meter) -> Result<Self, Stopped> {
+        let steps = Order::LINES.steps(tiles.size());
+        let corner = corners(tiles, &steps)[0];
+        let size = match sweep(tiles, &steps) {
+            Some(mut sweep) => sweep.tree_size(corner.as_slice(), FEWEST_SAMPLES, meter)?,
+            None => f64::INFINITY,
         };
-        let mut trees = Vec::new();
-        let mut samples = FEWEST_SAMPLES;
-        for (order, steps) in orders.iter().enumerate() {
-            let Some(mut sweep) = sweep(tiles, steps) else {
-                continue;
-            };
-            let mut measure = |corner: Option<TileId>, samples| {
-                let size = sweep.tree_size(corner.as_slice(), samples, meter)?;
-                Ok(Tree {
-                    order,
-                    corner,
-                    size,
-                })
-            };
-            if trees.is_empty() {
-                let first = measure(corners[0], samples)?;
-                if first.size < SMALL_TREE {
-                    trees.push(first);
-                    break;
-                }
-                let affordable =
-                    first.size / PLANNING_SHARE / (2 * corners.len() * steps.len()) as f64;
-                samples = (affordable as usize).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
-            }
-            for &corner in &corners {
-                trees.push(measure(corner, samples)?);
-            }
-        }
-        trees.sort_by(|one, other| one.size.total_cmp(&other.size));
-        trees.truncate(MOST_TREES);
-        match trees.first().copied() {
-            Some(smallest) => trees.retain(|tree| tree.size <= LARGEST_RATIO * smallest.size),
-            None => trees.push(Tree {
-                order: 0,
-                corner: corners[0],
-                size: f64::INFINITY,
-            }),
-        }
-        Ok(Self { orders, trees })
+        Ok(Self {
+            steps,
+            corner,
+            size,
+        })
     }
 
-    pub(super) fn steps(&self, tree: &Tree) -> &[Step] {
-        &self.orders[tree.order]
+    /// The smallest of the board's trees, unless this one is too small for the choice to pay.
+    pub(super) fn or_smallest(mut self, tiles: &Tiles, meter: &mut Meter) -> Result<Self, Stopped> {
+        if self.size < SMALL_TREE {
+            return Ok(self);
+        }
+        let corners = corners(tiles, &self.steps);
+        let affordable = self.size / PLANNING_SHARE / (2 * corners.len() * self.steps.len()) as f64;
+        let samples = (affordable as usize).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
+        self.size = f64::INFINITY;
+        for order in Order::BOTH_LINES {
+            let steps = order.steps(tiles.size());
+            let Some(mut sweep) = sweep(tiles, &steps) else {
+                continue;
+            };
+            for &corner in &corners {
+                let size = sweep.tree_size(corner.as_slice(), samples, meter)?;
+                if size < self.size {
+                    (self.corner, self.size) = (corner, size);
+                    self.steps.clone_from(&steps);
+                }
+            }
+        }
+        Ok(self)
+    }
+}
+
+fn corners(tiles: &Tiles, steps: &[Step]) -> Vec<Option<TileId>> {
+    if tiles.size().is_square() {
+        Vec::from_iter(tiles.shelf(&steps[0]).fitting(FRAME, FRAME).map(Some))
+    } else {
+        vec![None]
     }
 }

@@ -6,7 +6,7 @@
 
 use super::census::Role;
 use super::order::Step;
-use super::tiles::{ALPHABET, BOTTOM, FRAME, Kind, LEFT, Letter, RIGHT, TOP, Tiles};
+use super::tiles::{ALPHABET, BOTTOM, FRAME, Kind, LEFT, Letter, RIGHT, TOP, TileId, Tiles};
 
 /// A bit for each frame piece, listed kind by kind.
 type Pieces = u64;
@@ -16,12 +16,13 @@ const MOST_PIECES: usize = 52;
 const LETTER_BITS: usize = ALPHABET.ilog2() as usize;
 /// Marks a gap in the cache as one that closes.
 const CLOSES: u64 = 1 << 63;
-const CACHED_GAPS: usize = 1 << 17;
+/// As many as take a megabyte.
+pub(super) const MOST_CACHED_GAPS: usize = 1 << 17;
 /// A gap is taken to close once so many others have been tried for it.
 const PATIENCE: u64 = 2000;
 
 /// The part of the ring that is missing.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Gap(u64);
 
 impl Gap {
@@ -35,11 +36,6 @@ impl Gap {
     #[inline]
     fn letter(self, end: usize) -> usize {
         (self.0 >> (MOST_PIECES + end * LETTER_BITS)) as usize % ALPHABET
-    }
-
-    #[inline]
-    fn slot(self) -> usize {
-        (self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - CACHED_GAPS.ilog2())) as usize
     }
 }
 
@@ -61,25 +57,29 @@ pub(super) struct Ring {
     /// By end and letter, the pieces that join it.
     joining: [[Pieces; ALPHABET]; 2],
     /// No gap is zero, as its ends have letters.
-    cache: Box<[u64; CACHED_GAPS]>,
+    cache: Vec<u64>,
+    /// By tile, the copies of its kind and its letters along the ring.
+    tiles: Vec<(Pieces, [Letter; 2])>,
     tried: u64,
 }
 
 impl Ring {
-    /// Nothing if the board is one cell wide, or its frame too long.
-    pub(super) fn new(tiles: &Tiles, steps: &[Step]) -> Option<Self> {
+    /// Nothing if the board is one cell wide, or its frame too long. It remembers about so many `gaps`.
+    pub(super) fn new(tiles: &Tiles, steps: &[Step], gaps: usize) -> Option<Self> {
         let inner = steps.iter().filter(|step| step.is_inner()).count();
         if steps.len() - inner > MOST_PIECES || tiles.size().rows.min(tiles.size().cols) < 2 {
             return None;
         }
         let (mut flips, mut joining) = ([[0; _]; _], [[0; _]; _]);
         let (mut corners, mut sides) = (0, 0);
-        for kind in &tiles.kinds {
+        let mut kinds = vec![(0, [FRAME; 2]); tiles.kinds.len()];
+        for (kind, entry) in tiles.kinds.iter().zip(&mut kinds) {
             let Some(first) = usize::from(kind.first).checked_sub(inner) else {
                 continue;
             };
             let copies: Pieces = ((1 << kind.copies) - 1) << first;
             let [ahead, behind] = ends(kind);
+            *entry = (copies, [ahead, behind]);
             for (flips, ends) in flips
                 .iter_mut()
                 .zip([[ahead ^ behind, 0], [0, ahead ^ behind]])
@@ -110,9 +110,24 @@ impl Ring {
             places: frame.rev().map(place).collect(),
             flips,
             joining,
-            cache: bytemuck::zeroed_box(),
+            cache: vec![0; gaps.next_power_of_two().min(MOST_CACHED_GAPS)],
+            tiles: Vec::from_iter(tiles.all.iter().map(|tile| kinds[usize::from(tile.kind)])),
             tried: 0,
         })
+    }
+
+    /// The gap of so many `empty` cells that is left when `tile` is placed in `gap`.
+    /// Before the first corner, any gap stands for the whole ring.
+    #[inline]
+    pub(super) fn after(&self, gap: Gap, tile: TileId, empty: usize) -> Gap {
+        let (copies, ends) = self.tiles[usize::from(tile)];
+        if empty + 1 == self.places.len() {
+            let first = |copies: Pieces| copies & copies.wrapping_neg();
+            let all = self.tiles.iter().fold(0, |all, tile| all | first(tile.0));
+            return Gap::new(all ^ (copies & (0b11 * first(copies))), ends);
+        }
+        let piece = (gap.0 & copies).trailing_zeros() as usize % 64;
+        Gap(gap.0 ^ self.flips[self.places[empty].end][piece])
     }
 
     /// How many gaps have been tried that the cache did not hold.
@@ -128,10 +143,18 @@ impl Ring {
 
     #[inline]
     fn recall(&mut self, gap: Gap, empty: usize, deadline: u64) -> bool {
-        match self.cache[gap.slot()] {
+        match *self.entry(gap) {
             entry if entry & !CLOSES == gap.0 => entry & CLOSES != 0,
             _ => self.try_each(gap, empty, deadline),
         }
+    }
+
+    #[inline]
+    fn entry(&mut self, gap: Gap) -> &mut u64 {
+        let hash =
+            gap.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - MOST_CACHED_GAPS.ilog2());
+        let mask = self.cache.len() - 1;
+        &mut self.cache[hash as usize & mask]
     }
 
     fn try_each(&mut self, gap: Gap, empty: usize, deadline: u64) -> bool {
@@ -147,7 +170,7 @@ impl Ring {
             closes = self.recall(rest, empty, deadline);
             options &= options - 1;
         }
-        self.cache[gap.slot()] = gap.0 | if closes { CLOSES } else { 0 };
+        *self.entry(gap) = gap.0 | if closes { CLOSES } else { 0 };
         closes
     }
 }

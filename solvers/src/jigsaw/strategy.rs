@@ -8,10 +8,10 @@ use super::backtrack::Backtracker;
 use super::census::Census;
 use super::meter::{Meter, Stopped};
 use super::order::{Order, Pattern};
-use super::plan::Plan;
+use super::plan::Tree;
 use super::team::spread;
 use super::tiles::Tiles;
-use super::{beam, exhaust};
+use super::{beam, exhaust, sieve};
 use crate::{Control, Progress};
 
 /// The work that plain backtracking gets before anything is estimated, beside a few tries at each cell.
@@ -49,16 +49,20 @@ pub(super) fn solve(tiles: &Tiles, control: &Control) -> Result<Outcome, Stopped
     {
         return Ok(outcome);
     }
-    let plan = Plan::new(tiles, &mut Meter::new(control.stop))?;
+    let meter = &mut Meter::new(control.stop);
+    let tree = Tree::any(tiles, meter)?;
     if log_solutions > 0.0 {
-        let budget = plan.trees[0].size / log_solutions.exp() / PLACEMENTS_PER_BEAM_UNIT;
+        let budget = tree.size / log_solutions.exp() / PLACEMENTS_PER_BEAM_UNIT;
         if let Some(outcome) =
             widen_beams(tiles, &census, budget.min(MOST_BEAM_WORK) as u64, control)?
         {
             return Ok(outcome);
         }
     }
-    exhaust::solve(tiles, &plan, control)
+    if let Some(answer) = sieve::solve(tiles, tree.size, control)? {
+        return Ok(Some(answer));
+    }
+    exhaust::solve(tiles, &tree.or_smallest(tiles, meter)?, control)
 }
 
 /// Plain backtracking, if it comes to an end within `budget`.

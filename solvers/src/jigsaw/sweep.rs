@@ -11,15 +11,17 @@
 //! A board does not remember how it was filled. The sweep says only how many
 //! solutions lie below a prefix, and the backtracker fetches one.
 
+use std::ops::Range;
+
 use super::meter::{Meter, Stopped};
 use super::odds::scramble;
 use super::order::Step;
-use super::packed::{BATCH, Index, Queue, Word};
+use super::packed::{BATCH, Board, Index, Queue, Word};
 use super::tiles::{TileId, Tiles};
 use super::watch::Watch;
 
 /// How many placements cost about one unit of work.
-const PLACEMENTS_PER_UNIT: u64 = 4;
+pub(super) const PLACEMENTS_PER_UNIT: u64 = 4;
 
 /// The sweep, whatever the width of its words.
 pub(super) trait Sweep {
@@ -48,48 +50,97 @@ pub(super) trait Sweep {
 
 /// A sweep along `steps`, which go line by line, unless the puzzle is too large for one.
 pub(super) fn sweep<'a>(tiles: &'a Tiles<'a>, steps: &'a [Step]) -> Option<Box<dyn Sweep + 'a>> {
-    Batches::<u64>::boxed(tiles, steps).or_else(|| Batches::<u128>::boxed(tiles, steps))
+    match Batches::<u64>::new(tiles, steps) {
+        Some(batches) => Some(Box::new(batches)),
+        None => Some(Box::new(Batches::<u128>::new(tiles, steps)?)),
+    }
 }
 
-struct Batches<'a, W> {
-    index: Index<'a, W>,
+/// Takes the boards that have come to the end of their way, and says whether to go on.
+type Arrive<'a, W> = dyn FnMut(&mut Queue<W>) -> bool + 'a;
+
+/// The sweep in words of one width.
+pub(super) struct Batches<'a, W> {
+    pub(super) index: Index<'a, W>,
     tiles: &'a Tiles<'a>,
     steps: &'a [Step],
     watch: Option<Watch>,
-    /// One for each step, once solutions are sought.
+    /// One for each step, once boards are carried.
     queues: Vec<Queue<W>>,
     placements: u64,
-    solutions: u64,
 }
 
 impl<'a, W: Word> Batches<'a, W> {
-    fn boxed(tiles: &'a Tiles<'a>, steps: &'a [Step]) -> Option<Box<dyn Sweep + 'a>> {
-        Some(Box::new(Self {
+    pub(super) fn new(tiles: &'a Tiles<'a>, steps: &'a [Step]) -> Option<Self> {
+        Some(Self {
             index: Index::new(tiles, steps)?,
             tiles,
             steps,
             watch: None,
             queues: Vec::new(),
             placements: 0,
-            solutions: 0,
-        }))
+        })
     }
 
-    /// Moves boards on from `depth` while at `least` so many wait, and then any full batch that they make.
-    fn drain(
+    /// Fills the cells of `depths` in every way, on each board that `next` gives.
+    /// `next` is told the placements so far.
+    pub(super) fn carry(
         &mut self,
-        depth: usize,
-        least: usize,
-        enough: u64,
+        depths: Range<usize>,
+        mut next: impl FnMut(u64) -> Option<Board<W>>,
+        arrive: &mut Arrive<W>,
         meter: &mut Meter,
     ) -> Result<(), Stopped> {
-        if depth + 1 == self.queues.len() {
-            // One piece is left, and it fits.
-            let solutions = std::mem::take(&mut self.queues[depth].len) as u64;
-            self.solutions += solutions;
-            self.placements += solutions;
+        self.queues.resize_with(self.steps.len(), Queue::new);
+        self.queues.iter_mut().for_each(|queue| queue.len = 0);
+        while let Some(board) = next(self.placements) {
+            let queue = &mut self.queues[depths.start];
+            queue.push(board);
+            if queue.len == BATCH && !self.drain(depths.clone(), BATCH, arrive, meter)? {
+                return Ok(());
+            }
         }
-        while self.queues[depth].len >= least && self.solutions < enough {
+        for depth in depths.start..=depths.end {
+            if !self.drain(depth..depths.end, 1, arrive, meter)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// How many solutions the boards that `next` gives at `depth` have; it may stop counting at `enough`.
+    pub(super) fn completions(
+        &mut self,
+        depth: usize,
+        next: impl FnMut(u64) -> Option<Board<W>>,
+        enough: u64,
+        meter: &mut Meter,
+    ) -> Result<u64, Stopped> {
+        let mut solutions = 0;
+        // At the last cell one piece is left, and a board waits only if it fits.
+        let mut count = |boards: &mut Queue<W>| {
+            solutions += std::mem::take(&mut boards.len) as u64;
+            solutions < enough
+        };
+        self.carry(depth..self.steps.len() - 1, next, &mut count, meter)?;
+        self.placements += solutions;
+        Ok(solutions)
+    }
+
+    /// Moves boards on while at `least` so many wait, and then any full batch that they make.
+    /// False if `arrive` has had enough.
+    fn drain(
+        &mut self,
+        depths: Range<usize>,
+        least: usize,
+        arrive: &mut Arrive<W>,
+        meter: &mut Meter,
+    ) -> Result<bool, Stopped> {
+        let depth = depths.start;
+        if depths.is_empty() {
+            return Ok(arrive(&mut self.queues[depth]));
+        }
+        while self.queues[depth].len >= least {
             let (earlier, later) = self.queues.split_at_mut(depth + 1);
             let (parents, children) = (&mut earlier[depth], &mut later[0]);
             let first_new = children.len;
@@ -97,16 +148,31 @@ impl<'a, W: Word> Batches<'a, W> {
             if let Some(watch) = &mut self.watch {
                 watch.prune(&self.index, depth + 1, children, first_new);
             }
+            let is_due = children.len >= BATCH;
             self.charge(placements, meter)?;
-            self.drain(depth + 1, BATCH, enough, meter)?;
+            if is_due && !self.drain(depth + 1..depths.end, BATCH, arrive, meter)? {
+                return Ok(false);
+            }
         }
-        Ok(())
+        Ok(true)
     }
 
     fn charge(&mut self, placements: u64, meter: &mut Meter) -> Result<(), Stopped> {
         self.placements += placements;
         meter.tick(1 + placements / PLACEMENTS_PER_UNIT)
     }
+}
+
+/// The first of `roots` below which a solution lies, given that `holds_one` is true of them all together.
+pub(super) fn first_fruitful<T>(
+    mut roots: &[T],
+    mut holds_one: impl FnMut(&[T]) -> Result<bool, Stopped>,
+) -> Result<&T, Stopped> {
+    while roots.len() > 1 {
+        let (first, second) = roots.split_at(roots.len() / 2);
+        roots = if holds_one(first)? { first } else { second };
+    }
+    Ok(&roots[0])
 }
 
 impl<W: Word> Sweep for Batches<'_, W> {
@@ -116,20 +182,10 @@ impl<W: Word> Sweep for Batches<'_, W> {
         enough: u64,
         meter: &mut Meter,
     ) -> Result<u64, Stopped> {
-        self.queues.resize_with(self.steps.len(), Queue::new);
-        self.queues.iter_mut().for_each(|queue| queue.len = 0);
-        self.solutions = 0;
-        let first = prefixes.first().map_or(0, |prefix| prefix.len());
-        for prefix in prefixes {
-            if let Some(board) = self.index.board(prefix).filter(|_| self.solutions < enough) {
-                self.queues[first].push(board);
-                self.drain(first, BATCH, enough, meter)?;
-            }
-        }
-        for depth in first..self.steps.len() {
-            self.drain(depth, 1, enough, meter)?;
-        }
-        Ok(self.solutions)
+        let depth = prefixes.first().map_or(0, |prefix| prefix.len());
+        let boards = prefixes.iter().flat_map(|prefix| self.index.board(prefix));
+        let mut boards = Vec::from_iter(boards).into_iter();
+        self.completions(depth, |_| boards.next(), enough, meter)
     }
 
     fn tree_size(

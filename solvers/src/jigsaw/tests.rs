@@ -1,23 +1,21 @@
 //! The searches against each other. Through `solve` and `count`, easy boards never reach most of them.
 
-use std::collections::HashSet;
-
 use gradebench_checkers::jigsaw::{Piece, Puzzle, write_answer, write_input};
 use gradebench_checkers::{Instance, Verdict};
 use gradebench_generators::Generator;
 use gradebench_generators::jigsaw::JigsawGenerator;
 
 use super::backtrack::Backtracker;
+use super::branches::Branches;
 use super::census::Census;
 use super::meter::Meter;
 use super::order::{Order, Pattern, Step, Zone, slot_count};
 use super::packed::Index;
-use super::plan::Plan;
+use super::plan::Tree;
 use super::ring::Ring;
-use super::schedule::Schedule;
 use super::sweep::sweep;
 use super::tiles::{BOTTOM, FRAME, LEFT, Letter, RIGHT, TOP, Tiles};
-use super::{beam, exhaust, merge};
+use super::{beam, exhaust, merge, sieve, tiny};
 use crate::Control;
 
 /// Rows, columns and letters. The last two need the sweep's wider words, and the one before has no sweep.
@@ -70,11 +68,7 @@ fn backtracked(tiles: &Tiles) -> u64 {
 
 /// Line by line along the shorter side, and across it.
 fn both_ways(tiles: &Tiles) -> [Vec<Step>; 2] {
-    let order = |crosswise| Order {
-        crosswise,
-        ..Order::LINES
-    };
-    [false, true].map(|crosswise| order(crosswise).steps(tiles.size()))
+    Order::BOTH_LINES.map(|order| order.steps(tiles.size()))
 }
 
 fn assert_right(puzzle: &Puzzle, answer: &[Piece]) {
@@ -95,12 +89,20 @@ fn every_complete_search_counts_alike() {
         if let Some(merged) = merge::count(&tiles, &mut meter()).unwrap() {
             assert_eq!(merged, expected.into());
         }
-        let plan = Plan::new(&tiles, &mut meter()).unwrap();
-        let answer = exhaust::solve(&tiles, &plan, &control).unwrap();
+        if let Some(answer) = tiny::solve(&puzzle) {
+            assert_right(&puzzle, &answer);
+        }
+        // Taken for large, so that every tree is measured.
+        let mut tree = Tree::any(&tiles, &mut meter()).unwrap();
+        tree.size = tree
+            .size
+            .max(if tiles.size().is_square() { 1e6 } else { 0.0 });
+        let tree = tree.or_smallest(&tiles, &mut meter()).unwrap();
+        let answer = exhaust::solve(&tiles, &tree, &control).unwrap();
         assert_eq!(answer.is_some(), expected > 0);
         answer.inspect(|answer| assert_right(&puzzle, answer));
         assert_eq!(
-            exhaust::count(&tiles, plan, &control).unwrap(),
+            exhaust::count(&tiles, &tree, &control).unwrap(),
             expected.into()
         );
     }
@@ -194,7 +196,7 @@ fn a_gap_closes_just_when_trying_every_frame_piece_closes_it() {
         let tiles = Tiles::new(&puzzle);
         for steps in both_ways(&tiles) {
             let index = Index::<u64>::new(&tiles, &steps).unwrap();
-            let mut ring = Ring::new(&tiles, &steps).unwrap();
+            let mut ring = Ring::new(&tiles, &steps, 1024).unwrap();
             let asks = |&depth: &usize| steps[depth].is_inner() && !steps[depth - 1].is_inner();
             for depth in (1..steps.len()).filter(asks) {
                 let frame = Vec::from_iter(steps[depth..].iter().filter(|step| !step.is_inner()));
@@ -264,26 +266,50 @@ fn the_census_foretells_the_number_of_solutions() {
 
 /// Without that, "no solution" would be no proof.
 #[test]
-fn a_schedule_of_several_trees_covers_one_whole() {
-    let mut mixed = 0;
-    for board in [[7, 7, 6], [6, 8, 6]] {
-        for puzzle in (0..3).map(|seed| planted(board, seed)) {
-            let tiles = Tiles::new(&puzzle);
-            let plan = Plan::new(&tiles, &mut meter()).unwrap();
-            let schedule = Schedule::new(&tiles, &plan, &mut meter()).unwrap();
-            let mut listed = vec![HashSet::new(); plan.trees.len()];
-            for (tree, prefixes) in (0..).map_while(|job| schedule.job(job)) {
-                listed[tree].extend(prefixes);
-            }
-            mixed += usize::from(listed.iter().filter(|all| !all.is_empty()).count() > 1);
-            assert!(plan.trees.iter().zip(listed).any(|(tree, listed)| {
-                listed.iter().next().is_some_and(|prefix| {
-                    let steps = &plan.steps(tree)[..prefix.len()];
-                    let all = Backtracker::new(&tiles, steps, tree.corner.as_slice());
-                    all.count(&mut meter()).unwrap() == listed.len() as u64
-                })
-            }));
+fn branches_are_every_way_to_fill_their_cells_once() {
+    for puzzle in [[7, 7, 6], [6, 8, 6], [4, 4, 2]].map(|board| planted(board, 0)) {
+        let tiles = Tiles::new(&puzzle);
+        let steps = Order::LINES.steps(tiles.size());
+        let branches = Branches::new(&tiles, &steps, &[], 500, &mut meter()).unwrap();
+        let mut listed = Vec::from_iter((0..branches.len()).map(|rank| branches.get(rank)));
+        listed.sort();
+        let mut all = Backtracker::new(&tiles, &steps[..branches.depth], &[]);
+        for branch in listed {
+            assert_eq!(all.next(&mut meter()).unwrap(), Some(branch));
+        }
+        assert_eq!(all.next(&mut meter()).unwrap(), None);
+    }
+}
+
+#[test]
+fn the_sieve_finds_answers_by_rows_and_columns_and_in_both_widths() {
+    for board in [
+        [6, 6, 3],
+        [7, 7, 7],
+        [6, 9, 8],
+        [9, 6, 8],
+        [3, 14, 6],
+        [12, 12, 22],
+    ] {
+        for puzzle in (0..2).map(|seed| planted(board, seed)) {
+            let answer = sieve::solve(&Tiles::new(&puzzle), 1e9, &Control::default()).unwrap();
+            assert_right(&puzzle, &answer.unwrap_or_else(|| panic!("{board:?}")));
         }
     }
-    assert!(mixed > 0);
+}
+
+#[test]
+fn the_sieve_ends_on_a_board_with_no_solution() {
+    let mut impossible = 0;
+    for puzzle in puzzles().filter(|puzzle| puzzle.rows() > 1 && puzzle.rows() < 10) {
+        let tiles = Tiles::new(&puzzle);
+        if backtracked(&tiles) == 0 {
+            assert_eq!(
+                sieve::solve(&tiles, 1e30, &Control::default()).unwrap(),
+                None
+            );
+            impossible += 1;
+        }
+    }
+    assert!(impossible > 0);
 }

@@ -35,6 +35,12 @@ impl Kind {
         self.edges.iter().filter(|&&edge| edge == FRAME).count()
     }
 
+    /// Whether it is a side piece with equal ends.
+    pub(super) fn is_loop(&self) -> bool {
+        let [top, right, bottom, left] = self.edges;
+        self.frame_edges() == 1 && (top == bottom || left == right)
+    }
+
     /// How many of its four turns differ.
     pub(super) fn distinct_turns(&self) -> usize {
         let is_period = |&turns: &usize| turned(self.edges, turns) == self.edges;
@@ -152,6 +158,13 @@ impl<'a> Tiles<'a> {
     #[inline]
     pub(super) fn get(&self, id: TileId) -> Tile {
         self.all[usize::from(id)]
+    }
+
+    /// The same piece after a half turn.
+    pub(super) fn half_turned(&self, id: TileId) -> TileId {
+        let edges = turned(self.get(id).edges, 2);
+        let place = self.all.iter().position(|tile| tile.edges == edges);
+        place.expect("every turn is listed") as TileId
     }
 
     /// The answer in which each of `steps` takes the tile that `path` gives it.

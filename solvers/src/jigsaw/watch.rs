@@ -6,7 +6,7 @@
 
 use super::order::Step;
 use super::packed::{Index, Queue, Word};
-use super::ring::Ring;
+use super::ring::{MOST_CACHED_GAPS, Ring};
 use super::tiles::Tiles;
 
 // An account's unit is what each board brings in, so that a line that stopped asking tries again.
@@ -41,7 +41,7 @@ impl Watch {
             })
         };
         Some(Self {
-            ring: Ring::new(tiles, steps)?,
+            ring: Ring::new(tiles, steps, MOST_CACHED_GAPS)?,
             accounts: (0..steps.len()).map(account).collect(),
         })
     }

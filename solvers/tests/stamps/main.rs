@@ -241,7 +241,11 @@ fn the_checker_agrees_with_painting_and_names_a_true_fault() {
 
 #[test]
 fn among_many_small_boards_the_damaged_one_is_blamed() {
-    for params in ["n=2 boards=700", "n=3 n_min=1 boards=200", "n=2 k=3 boards=50"] {
+    for params in [
+        "n=2 boards=700",
+        "n=3 n_min=1 boards=200",
+        "n=2 k=3 boards=50",
+    ] {
         let boards = generate(params, 4);
         let answer = solve(&boards, Method::Linear, &Control::default()).unwrap();
         let answers = Vec::from_iter(boards.answers(&answer));

@@ -7,11 +7,12 @@ mod avx2;
 
 use std::ops::{BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
-use bytemuck::NoUninit;
+use bytemuck::{Pod, Zeroable};
 
-use super::order::Step;
+use super::backtrack::Backtracker;
+use super::order::{Step, slot_count};
 use super::ring::Gap;
-use super::tiles::{ALPHABET, Letter, SHELVES, TOP, Tile, TileId, Tiles};
+use super::tiles::{ALPHABET, Kind, LEFT, Letter, SHELVES, TOP, Tile, TileId, Tiles};
 
 /// How many boards move on together.
 pub(super) const BATCH: usize = 128;
@@ -95,6 +96,24 @@ pub(super) struct Board<W> {
     other_sort: W,
 }
 
+impl<W: Word> Board<W> {
+    /// At the start of a line, the inner pieces and the frame pieces, by their [`Index::bit`].
+    #[inline]
+    pub(super) fn pieces(self) -> [W; 2] {
+        [self.other_sort, self.this_sort]
+    }
+
+    /// At the start of a line, gives the letters above its cells, one for each call.
+    #[inline]
+    pub(super) fn tops(self) -> impl FnMut() -> usize {
+        let mut frontier = self.frontier;
+        move || {
+            frontier = frontier >> LETTER_BITS;
+            frontier.into() as usize % ALPHABET
+        }
+    }
+}
+
 /// The boards that wait at one step, each with an option. Each field of theirs has an array.
 #[derive(Clone)]
 pub(super) struct Queue<W> {
@@ -132,7 +151,7 @@ impl<W: Word> Queue<W> {
     }
 
     #[inline]
-    fn get(&self, place: usize) -> Board<W> {
+    pub(super) fn get(&self, place: usize) -> Board<W> {
         let [options, frontier, this_sort, other_sort] = &self.fields;
         Board {
             options: options[place],
@@ -153,7 +172,7 @@ impl<W: Word> Queue<W> {
 }
 
 /// How a piece lies, given its top and left.
-#[derive(Clone, Copy, Default, NoUninit)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Face {
     right: Letter,
@@ -176,7 +195,7 @@ pub(super) struct Index<'a, W> {
     steps: &'a [Step],
     by_columns: bool,
     /// How many cells a line has.
-    line: u32,
+    pub(super) line: u32,
     inner_pieces: u16,
     /// Multiplies a bottom letter into the far end of the frontier.
     far_end: W,
@@ -218,7 +237,7 @@ impl<'a, W: Word> Index<'a, W> {
             inner_pieces: inner as u16,
             far_end: W::from(1) << (line * LETTER_BITS),
             pieces: vec![[W::default(); KEYS]; SHELVES],
-            faces: vec![Face::default(); SHELVES * KEYS * W::BITS],
+            faces: bytemuck::zeroed_vec(SHELVES * KEYS * W::BITS),
         };
         for tile in &tiles.all {
             let [top, right, bottom, left] = index.seen(tile);
@@ -279,6 +298,24 @@ impl<'a, W: Word> Index<'a, W> {
         board.options.any().then_some(board)
     }
 
+    /// A backtracker that goes on from a board at the start of a line.
+    pub(super) fn resume(&self, board: Board<W>, depth: usize) -> Backtracker<'a> {
+        let copies_left = |kind: &Kind| {
+            let pieces = board.pieces()[usize::from(kind.first >= self.inner_pieces)];
+            let is_first = |copy: &u16| (pieces >> self.bit(kind.first + copy) & W::from(1)).any();
+            (0..kind.copies)
+                .find(is_first)
+                .map_or(0, |copy| kind.copies - copy)
+        };
+        let mut letters = vec![0; slot_count(self.steps)];
+        let mut tops = board.tops();
+        for step in &self.steps[depth..][..self.line as usize] {
+            letters[step.slot(if self.by_columns { LEFT } else { TOP })] = tops() as Letter;
+        }
+        let copies = self.tiles.kinds.iter().map(copies_left).collect();
+        Backtracker::resume(self.tiles, &self.steps[depth..], copies, letters, &[])
+    }
+
     /// Places the first option of the last batch of `parents`, and says how many those were.
     /// Parents with more stay, and children with any join `children`, which must be under a batch.
     pub(super) fn advance(
@@ -330,7 +367,7 @@ impl<'a, W: Word> Index<'a, W> {
     }
 
     /// The bit of a piece, by its place when they are listed kind by kind.
-    fn bit(&self, place: u16) -> u32 {
+    pub(super) fn bit(&self, place: u16) -> u32 {
         place.checked_sub(self.inner_pieces).unwrap_or(place).into()
     }
 }

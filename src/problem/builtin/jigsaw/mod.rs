@@ -60,7 +60,7 @@ pub(super) fn problem() -> ProblemBuilder<Puzzle> {
 struct JigsawSolver;
 
 impl ReferenceSolver<Puzzle> for JigsawSolver {
-    const VERSION: Option<u32> = Some(1);
+    const VERSION: Option<u32> = Some(2);
     const FLAGS: &[Flag] = &[COUNT];
 
     fn solve(
