@@ -64,7 +64,7 @@ fn the_jigsaw_behaves_as_its_versions_did() {
         rungs: &[5, 60, 141, 142, 143, 180, usize::MAX],
         flags: &[""],
         checker: (1, "e72e5adc93fb4be3"),
-        solver: (1, "67e3ceef02d3f651"),
+        solver: (2, "5a325419a01cc0d6"),
     }
     .holds();
 }
