@@ -1,15 +1,20 @@
 #!/usr/bin/env bash
-# Exports each built-in problem and the examples of `init`. problemtools must find no error in a
-# package, and its submissions must read back to the verdicts and points that they had.
+# Exports each built-in problem and the examples of `init`. problemtools must find no error in the
+# legacy package, and its submissions must read back to the verdicts and points that they had.
+# BAPCtools must accept the data and the submissions of the current one.
 #
-#     tests/export.sh GRADEBENCH VERIFYPROBLEM [NAME...]
+#     tests/export.sh GRADEBENCH VERIFYPROBLEM BT [NAME...]
 #
-# verifyproblem needs pypy3, LuaLaTeX, Ghostscript and tidy.
+# verifyproblem needs pypy3, and for statements LuaLaTeX, Ghostscript and tidy. NO_STATEMENT=1
+# leaves the statements out.
 set -euo pipefail
 gradebench=$(realpath "$1")
 verifyproblem=$(realpath "$2")
+bt=$(realpath "$3")
 project=$(realpath "$(dirname "$0")/..")
-shift 2
+shift 3
+parts=(config data graders submissions validators)
+[[ ${NO_STATEMENT-} ]] || parts+=(statement)
 (($#)) || set -- jigsaw stamps cube tour guess
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -54,9 +59,12 @@ for name; do
         ;;
     esac
     "$gradebench" export "${dataset[@]}" --format kattis --submissions "$jury" --out "$name"
-    PATH=/usr/bin:/bin "$verifyproblem" "$name"
+    "$verifyproblem" "$name" --parts "${parts[@]}"
     outcome "$name-before" "${dataset[@]}" --submissions "$jury" >before
     outcome "$name-after" "$name" --submissions "$jury" >after
     diff before after
     echo "$name: $(wc -l <after) verdicts and points read back the same"
+
+    "$gradebench" export "${dataset[@]}" --format kattis-2025-09 --pass-fail --submissions "$jury" --out "current/$name"
+    (cd "current/$name" && "$bt" validate --no-bar && "$bt" run --no-bar --no-generate)
 done

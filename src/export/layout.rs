@@ -68,23 +68,18 @@ impl Folder {
                 secret = Self::of_cases(SECRET, &only.own, &only.own);
             }
         } else if export.format == Format::Legacy {
-            (data.settings, secret.settings) = match subtasks.is_strict {
-                true => (
-                    legacy_rules("break", "ignore_sample", total),
-                    legacy_rules("break", "sum", total),
-                ),
-                false => (
-                    legacy_rules("continue", "ignore_sample", total),
-                    legacy_rules("continue", "sum accept_if_any_accepted", total),
-                ),
+            // problemtools refuses `ignore_sample` beside `break`. The samples earn 0 either way.
+            let needs_samples = subtasks.is_strict
+                && !subtasks.samples.is_empty()
+                && (subtasks.all.iter()).all(|it| it.gates.is_superset(&subtasks.samples));
+            data.settings = match needs_samples {
+                true => legacy_rules("break", "sum", total),
+                false => legacy_rules("continue", "ignore_sample", total),
             };
-            if !subtasks
-                .all
-                .iter()
-                .all(|it| it.gates.is_superset(&subtasks.samples))
-            {
-                data.settings[0].1 = "continue".into();
-            }
+            secret.settings = match subtasks.is_strict {
+                true => legacy_rules("break", "sum", total),
+                false => legacy_rules("continue", "sum accept_if_any_accepted", total),
+            };
             sample = export.all_or_nothing(sample, 0.0);
             for (subtask, name) in names {
                 secret.folders.push(export.legacy_subtask(subtask, &name)?);
@@ -236,8 +231,9 @@ impl Export<'_> {
             points,
         );
         folder.name = "2-own".to_owned();
+        // Under `break`, DOMjudge would settle for its own cases' points if those were judged first.
         Ok(Folder {
-            settings: legacy_rules("break", "min", subtask.points),
+            settings: legacy_rules("continue", "min", subtask.points),
             folders: vec![gate, folder],
             ..Folder::named(name)
         })
@@ -316,8 +312,10 @@ impl Export<'_> {
     /// Why DOMjudge would not give the verdicts and points that the dataset does, if that is so.
     pub(super) fn domjudge_objection(&self) -> Option<&'static str> {
         let (subtasks, recipe) = (&self.subtasks, &self.recipe);
-        let is_one_minimum =
-            matches!(&subtasks.all[..], [only] if only.aggregate == Aggregate::Min);
+        // A sample that is no part of it would not count there.
+        let is_whole =
+            |it: &Subtask| it.aggregate == Aggregate::Min && it.gates.is_subset(&it.cases());
+        let is_one_minimum = matches!(&subtasks.all[..], [only] if is_whole(only));
         let has_extras = |case| {
             let settings = self.settings(case);
             !(settings.solver_args.is_empty() && settings.files.is_empty())
