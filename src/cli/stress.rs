@@ -97,7 +97,7 @@ pub(super) fn main(
         return Ok(Status::Accepted);
     };
 
-    let input = save(&found, &args.out)?.display().to_string();
+    let input = save(&found, &args.out, console)?.display().to_string();
     match &found.picture {
         _ if args.slowest => {}
         Some(picture) => console.write(picture.terminal(console::colors_enabled()).as_bytes())?,
@@ -138,7 +138,16 @@ pub(super) fn main(
 }
 
 /// Saves what was found, and returns its input's path. Earlier inputs stay, as a dataset of past faults.
-fn save(found: &StressInput, folder: &Path) -> io::Result<PathBuf> {
+fn save(found: &StressInput, folder: &Path, console: &Console) -> io::Result<PathBuf> {
+    let rename = |from: &Path, to: &Path| {
+        fs_err::rename(from, to)?;
+        console.note(format!(
+            "renamed the earlier {} to {}",
+            from.display(),
+            files::name_of(to)
+        ));
+        io::Result::Ok(())
+    };
     let is_free = |path: &PathBuf| path.symlink_metadata().is_err();
     let holds = |path: &Path, content: &[u8]| {
         path.is_file() && files::read(path).is_ok_and(|it| it == content)
@@ -156,7 +165,7 @@ fn save(found: &StressInput, folder: &Path) -> io::Result<PathBuf> {
             .zip(free)
             .filter(|(from, _)| !is_free(from))
         {
-            fs_err::rename(from, to)?;
+            rename(from, &to)?;
         }
         files::write(&input, &found.input)?;
     }
@@ -178,7 +187,7 @@ fn save(found: &StressInput, folder: &Path) -> io::Result<PathBuf> {
         if !is_free(&path) {
             // Named as `cp --backup` would, which a dataset passes over.
             let mut backups = (1..).map(|number| folder.join(format!("{name}.~{number}~")));
-            fs_err::rename(&path, backups.find(is_free).unwrap_or_default())?;
+            rename(&path, &backups.find(is_free).unwrap_or_default())?;
         }
         files::write(&path, content)?;
     }

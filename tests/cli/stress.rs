@@ -20,7 +20,8 @@ fn the_smallest_failing_input_is_saved_with_the_command_that_repeats_it() {
     dir.write("found/output.out", "a night's work");
     let ended = dir
         .run("stress jigsaw -s 'sh solve.sh' --out found --for 1min --memory-limit 1GiB")
-        .exits(1);
+        .exits(1)
+        .says("renamed the earlier found/input.in to input-1.in");
     assert!(dir.read("found/input.in").starts_with("2 1\n"));
     assert_eq!(dir.read("found/input-1.in"), "an earlier find");
     assert_eq!(dir.read("found/input-1.ans"), "its answer");
