@@ -1,8 +1,10 @@
 //! `gradebench verify`
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use super::{Console, Error, MOST_JOBS, Status};
+use crate::dataset::CompareOptions;
 use crate::executor::Confinement;
 use crate::model::{Control, Time};
 use crate::run::{Config, LimitFlags, Observer};
@@ -50,6 +52,8 @@ pub(super) struct Args {
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_JOBS))]
     jobs: Option<u16>,
     #[command(flatten)]
+    compare: CompareOptions,
+    #[command(flatten)]
     limits: LimitFlags,
     /// Confine the submissions, as is the default
     #[arg(long, conflicts_with = "no_sandbox", help_heading = "Limits")]
@@ -61,6 +65,8 @@ struct Terminal<'a> {
     jobs: usize,
     /// Whether JSON takes the place of the text for people.
     json: bool,
+    /// What progress is called. It names the problem, as a log may mix it with the findings.
+    task: Mutex<String>,
 }
 
 pub(super) fn main(
@@ -75,6 +81,7 @@ pub(super) fn main(
         only: args.only.clone(),
         languages: args.languages.clone(),
         sandbox: args.sandbox,
+        comparing: args.compare,
         limits: args.limits,
         no_sandbox: confinement == Confinement::None,
         ..Config::default()
@@ -89,6 +96,7 @@ pub(super) fn main(
         console,
         jobs: super::start_workers(args.jobs, console)?,
         json: args.json,
+        task: Mutex::default(),
     };
     let mut hunted = String::new();
     let all = request
@@ -114,12 +122,13 @@ pub(super) fn main(
 
 impl Observer for Terminal<'_> {
     fn progress(&self, rows: u64, expected: u64) {
-        self.console.count("grading", rows, expected);
+        self.console.count(&crate::lock(&self.task), rows, expected);
     }
 }
 
 impl Audience for Terminal<'_> {
-    fn grading_starts(&self) {
+    fn grading_starts(&self, problem: &str) {
+        *crate::lock(&self.task) = format!("grading {problem}");
         self.console.defer_interrupts();
     }
 

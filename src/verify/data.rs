@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::matrix::Matrix;
+use super::matrix::{Cell, Matrix};
 use super::{Findings, Jury};
 use crate::dataset::{PlannedCase, planted_answer};
-use crate::model::{Control, Digest, Judgement, Verdict};
+use crate::model::{Control, Digest, Judgement, Requirement, Verdict};
 use crate::plain;
 use crate::problem::{Conditions, Flags, Instance, ProblemError, Solver};
 use crate::run::RunError;
@@ -118,6 +118,7 @@ fn inspect(
     let is_compared = instance.problem.judge.takes_answer() && planned.case.answer.is_some();
     found.is_blank = is_compared && answer.trim_ascii().is_empty();
     if found.is_answered
+        && !is_checked_by_run(jury, cells)
         && let Some(conflict) = planned.case.answer_conflict(&instance, control)?
     {
         (found.fault, found.is_answered) = (Some(conflict), false);
@@ -137,6 +138,33 @@ fn inspect(
         found.fault = Some(format!("its answer gets {cause}"));
     }
     Ok(found)
+}
+
+/// Whether the run has already held a package's reference solver to this case's answer, as one of
+/// the accepted submissions. If it crashed there, that is its own fault and not the answer's.
+fn is_checked_by_run(jury: &Jury, cells: Option<&Vec<Option<Cell>>>) -> bool {
+    let (Some(package), Some(cells), true) = (&jury.problem().package, cells, jury.is_packaged)
+    else {
+        return false;
+    };
+    let mut candidates = package
+        .submissions
+        .iter()
+        .filter(|it| !it.expected.must_fail());
+    let solvers = &jury.grading.solvers;
+    package
+        .submissions
+        .iter()
+        .any(|it| it.expected.is_accepted())
+        && candidates.all(|own| {
+            let solver = solvers
+                .iter()
+                .position(|it| it.name() == own.submission.name);
+            let cell = solver.and_then(|solver| cells[solver].as_ref());
+            cell.is_some_and(|it| {
+                it.verdict.judges_solver() && !Requirement::WRONG.contains(&it.verdict)
+            })
+        })
 }
 
 /// What the checker says of a case's own answer, or else the planted one, or else the reference

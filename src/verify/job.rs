@@ -56,7 +56,7 @@ pub(crate) struct Job<'a> {
 /// What a job shows as it goes.
 pub(crate) trait Audience: Observer {
     /// Rows are about to be written, so an interrupt should now end the work in order.
-    fn grading_starts(&self);
+    fn grading_starts(&self, problem: &str);
 
     /// Does a step that reports its progress to a [`Control`].
     fn step<T>(&self, work: impl FnOnce(&Control<'_>) -> T) -> T;
@@ -265,7 +265,7 @@ impl Job<'_> {
                 ));
             }
         }
-        audience.grading_starts();
+        audience.grading_starts(jury.problem().name());
         if jury.grading.solvers.is_empty() {
             let findings = audience.step(|control| jury.findings(None, control))?;
             audience.say(report::text(&findings))?;

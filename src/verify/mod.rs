@@ -39,6 +39,8 @@ pub(crate) struct Jury {
     pub(crate) grading: Grading,
     /// For each solver.
     pub(super) expectations: Vec<Expectation>,
+    /// Whether the submissions are those that a package lists as its own.
+    is_packaged: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -114,6 +116,7 @@ impl Jury {
             (None, Some(package)) => package.submissions.clone(),
             _ => Vec::new(),
         };
+        let is_packaged = !jury.is_empty();
         config.submissions = config.submissions.or_else(|| own_folder(&plan));
         let jury = match &config.submissions {
             Some(folder) if jury.is_empty() => in_folder(folder, &plan, &languages, &mut warnings)?,
@@ -136,6 +139,7 @@ impl Jury {
         Ok(Self {
             grading,
             expectations,
+            is_packaged,
         })
     }
 

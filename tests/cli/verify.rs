@@ -329,3 +329,17 @@ fn a_climb_crosses_inputs_whose_times_are_all_alike() {
         .exits(1)
         .says("TLE");
 }
+
+#[test]
+fn a_folder_of_tests_is_verified_under_the_comparison_that_is_asked_for() {
+    let dir = TestDir::new();
+    dir.write("tests/1.in", "1 2\n");
+    dir.write("tests/1.ans", "1 2\n");
+    dir.write("jury/accepted/copy.sh", "#!/bin/sh\ncat\n");
+    dir.write("jury/wrong_answer/lines.sh", "#!/bin/sh\ntr ' ' '\\n'\n");
+    dir.run("verify tests --submissions jury")
+        .exits(1)
+        .says("every case accepts it");
+    dir.run("verify tests --submissions jury --compare exact")
+        .exits(0);
+}

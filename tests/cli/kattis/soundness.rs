@@ -226,3 +226,19 @@ fn in_a_contest_a_broken_package_is_named_and_hides_no_findings_on_the_others() 
     assert!(dir.path("out/sound/report.html").exists());
     dir.run("verify contest --problem sound").exits(0);
 }
+
+#[test]
+fn an_accepted_submission_that_crashes_is_no_fault_of_the_answers() {
+    let dir = digits("");
+    script(&dir, "submissions/accepted/broken", "exit 1");
+    let ended = dir
+        .run("verify pack")
+        .exits(1)
+        .says("accepted/broken is not accepted");
+    assert_eq!(
+        ended.stdout.matches("fault:").count(),
+        1,
+        "{}",
+        ended.stdout
+    );
+}
