@@ -7,6 +7,7 @@
 //!
 //! With `--generate PACKAGE [--bt PATH]` it times `gen` beside `bt generate` instead: first on a
 //! fresh copy with an empty cache, and then again with nothing changed. The files must be equal.
+//! `bt` takes only the current format, to which `bt upgrade` brings a package.
 
 #[allow(dead_code, reason = "a benchmark uses only some of the helpers")]
 #[path = "../tests/cli/common.rs"]
@@ -165,8 +166,12 @@ fn generate(package: &Path, bt: Option<&Path>) -> Vec<[Usage; 2]> {
         // Its cache is in the temporary folder.
         dir.write("temporary/.keep", "");
         let theirs = || {
-            let mut command = Command::new(bt);
-            command.args(["generate", "--no-visualizer", "--no-bar"]);
+            // It exits with 1 after a mere warning, so its files have to show that it succeeded.
+            let mut command = Command::new("sh");
+            command.args(["-c", r#""$0" "$@" || [ $? = 1 ]"#]).arg(bt);
+            // By default it would take only half of the cores.
+            let cores = std::thread::available_parallelism().unwrap().to_string();
+            command.args(["generate", "--no-visualizer", "--no-bar", "--jobs", &cores]);
             command
                 .current_dir(dir.path("problem"))
                 .env("TMPDIR", dir.path("temporary"));
@@ -174,7 +179,7 @@ fn generate(package: &Path, bt: Option<&Path>) -> Vec<[Usage; 2]> {
         };
         used.push([theirs(), theirs()]);
         let mut diff = Command::new("diff");
-        diff.args(["-r", "-x", ".*", "-x", "*.interaction"]);
+        diff.args(["-r", "-x", ".*"]);
         diff.args([dir.path("ours"), dir.path("problem/data")]);
         assert!(diff.status().unwrap().success(), "the files differ");
     }

@@ -74,15 +74,22 @@ pub(crate) fn write_package(
     path: &Path,
 ) -> Result<Written, DatasetError> {
     let folder = Refresh::open(path, RECORD, || None)?;
-    package.cases.par_iter().try_for_each(|case| {
-        let validated = case.load(problem).and_then(|instance| instance.validate());
-        validated.map_err(|source| DatasetError::Case {
+    let interactions = package.cases.par_iter().map(|case| {
+        let recorded = case.load(problem).and_then(|instance| {
+            instance.validate()?;
+            let record = package.interactions.get(&case.name);
+            record.map(|record| record(&instance)).transpose()
+        });
+        let file = recorded.map_err(|source| DatasetError::Case {
             case: case.name.clone(),
             source,
-        })
-    })?;
+        })?;
+        Ok(file.map(|file| (format!("{}.interaction", case.name), file)))
+    });
+    let interactions = interactions.collect::<Result<Vec<_>, DatasetError>>()?;
     fs_err::create_dir_all(path)?;
-    (package.generated.par_iter())
+    let interactions = interactions.par_iter().flatten();
+    (package.generated.par_iter().chain(interactions))
         .try_for_each(|(name, file)| folder.put(name, &files::read(file)?).map(drop))?;
     Ok(Written {
         changes: folder.commit()?,

@@ -229,6 +229,34 @@ impl Producer {
         })?;
         Ok(made.remove(STDOUT).unwrap_or_default())
     }
+
+    /// The file with its dialogue, or its passes, on a case that it must pass.
+    pub(super) fn interaction(&self, instance: &Instance<'_>) -> Result<PathBuf, ProblemError> {
+        let step = (
+            ("interaction", self.digest(), instance.problem.info.judge),
+            (
+                *blake3::hash(instance.text()).as_bytes(),
+                instance.settings.attempt_digest(),
+            ),
+        );
+        let mut made = once(&step, || {
+            let (tool, control) = (self.tool()?, Control::default());
+            let conditions = Conditions {
+                transcript: true,
+                ..Conditions::new(self.limits, &control)
+            };
+            let (judgement, trace) =
+                instance.attempt(Solver::Program(&tool.executable), conditions)?;
+            match judgement.is_accepted() {
+                true => Ok(Contents::from([(
+                    STDOUT.to_owned(),
+                    trace.log.unwrap_or_default(),
+                )])),
+                false => Err(tool.failure(judgement.to_string(), "")),
+            }
+        })?;
+        Ok(made.remove(STDOUT).unwrap_or_default())
+    }
 }
 
 /// A checker that keeps the output, and accepts it.

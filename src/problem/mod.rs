@@ -26,7 +26,7 @@ pub use flags::{Flag, Flags};
 pub(crate) use instance::{Input, Instance, Settings};
 pub(crate) use judge::{Checker, Judge};
 pub(crate) use package::{
-    Claim, JurySubmission, Package, Script, SelfTest, TimedSubmission, Timing,
+    Claim, JurySubmission, Package, RecordInteraction, Script, SelfTest, TimedSubmission, Timing,
 };
 pub(crate) use reference::{InProcess, Reference};
 pub use rust::{DefinitionError, ParamValues, ProblemBuilder, ReferenceSolver, SolveError};

@@ -1,11 +1,11 @@
 //! What a problem's folder holds besides its rules, where it is a dataset too.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::judge::Batch;
-use super::{Case, ProblemError, Settings, Validator};
+use super::{Case, Instance, ProblemError, Settings, Validator};
 use crate::files;
 use crate::model::{Expectation, Group, Limits, Verdict};
 use crate::submission::{Found, Hints, Languages, Submission, SubmissionError};
@@ -29,7 +29,13 @@ pub(crate) struct Package {
     pub(crate) script: Option<Box<dyn Script>>,
     /// If it defines its data by commands: every file of that, by the name that its own tools give.
     pub(crate) generated: Vec<(String, PathBuf)>,
+    /// By their names, the cases whose data includes a dialogue for the statement.
+    pub(crate) interactions: BTreeMap<String, RecordInteraction>,
 }
+
+/// Gives the file with the main solution's dialogue on a case. Only `gen` calls it.
+pub(crate) type RecordInteraction =
+    Box<dyn Fn(&Instance<'_>) -> Result<PathBuf, ProblemError> + Send + Sync>;
 
 /// Only `verify` calls it, as it builds programs. It adds what it cannot read to the given list.
 pub(crate) type ReadSelfTests =

@@ -13,8 +13,8 @@ type Build = Box<dyn FnOnce() -> Result<Tool, String> + Send>;
 pub(crate) enum Reference {
     InProcess(Box<dyn InProcess>),
     Program {
-        /// Of its sources.
-        digest: Digest,
+        /// Of its sources and its toolchain, which takes a process to identify.
+        digest: LazyLock<Digest, Box<dyn FnOnce() -> Digest + Send>>,
         /// Built when it is first asked for; or why it cannot be.
         tool: LazyLock<Result<Tool, String>, Build>,
     },
@@ -48,11 +48,11 @@ pub(crate) trait InProcess: Send + Sync {
 
 impl Reference {
     pub(crate) fn program(
-        digest: Digest,
+        digest: impl FnOnce() -> Digest + Send + 'static,
         build: impl FnOnce() -> Result<Tool, String> + Send + 'static,
     ) -> Self {
         Self::Program {
-            digest,
+            digest: LazyLock::new(Box::new(digest)),
             tool: LazyLock::new(Box::new(build)),
         }
     }
@@ -67,7 +67,7 @@ impl Reference {
     pub(crate) fn digest(&self) -> Digest {
         match self {
             Self::InProcess(solver) => solver.digest(),
-            Self::Program { digest, .. } => *digest,
+            Self::Program { digest, .. } => **digest,
         }
     }
 

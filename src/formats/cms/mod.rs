@@ -91,10 +91,14 @@ pub(super) fn open(
     let official = solutions::official(&jury).filter(|_| manager.is_none());
     problem.reference = solutions::official(&jury).cloned().map(|source| {
         let executor = executor.clone();
-        Reference::program(source.digest(), move || {
-            let tool = executor.tool(solutions::OFFICIAL, &source, generated::LIMITS);
-            tool.map_err(|error| error.to_string())
-        })
+        let digested = source.clone();
+        Reference::program(
+            move || digested.digest(),
+            move || {
+                let tool = executor.tool(solutions::OFFICIAL, &source, generated::LIMITS);
+                tool.map_err(|error| error.to_string())
+            },
+        )
     });
     let solution = |source: &Submission| {
         Producer::submission(

@@ -59,7 +59,14 @@ pub(crate) fn open(
         executor,
         submissions: &listing.submissions,
     };
-    let generated = context.data()?;
+    let mut digests = Vec::new();
+    let mut build = || (programs.judge(&mut digests), programs.input_validators());
+    // The validators are built while the data is made. Without any to make, no worker is started.
+    let (generated, (judge, validators)) = match folder.join(generators::FILE).is_file() {
+        true => rayon::join(|| context.data(), build),
+        false => (context.data(), build()),
+    };
+    let generated = generated?;
     let data = Data::read(generated.folder, &metadata)?;
     let checkers = programs.output_validators();
     let scoring = Scoring::of(&data, &metadata, !checkers.is_empty())?;
@@ -70,8 +77,7 @@ pub(crate) fn open(
     defining.push(folder.join(FILE));
     defining.extend(data.settings_files.iter().cloned());
     let fingerprint = fingerprint(folder, &defining)?;
-    let mut digests = vec![fingerprint.into()];
-    let judge = programs.judge(&mut digests)?;
+    digests.insert(0, fingerprint.into());
     let rules = scoring
         .root
         .walk()
@@ -94,9 +100,9 @@ pub(crate) fn open(
     let mut problem = Problem::new(
         info,
         metadata.solver_limits(time_limit.unwrap_or(UNTIMED_LIMIT)),
-        judge,
+        judge?,
     );
-    programs.add_input_validators(&mut problem)?;
+    (problem.validators, problem.skipped_validators) = validators?;
     problem.reading = Reading::Verbatim;
     problem.grader = grader;
     problem.reference = reference(jury.accepted, &metadata, executor.clone());
@@ -160,6 +166,7 @@ pub(crate) fn open(
         self_tests: Some(Box::new(move |unread| self_tests.read(unread))),
         script: generated.script,
         generated: generated.files,
+        interactions: generated.interactions,
     });
     Ok(problem)
 }
@@ -256,7 +263,8 @@ fn reference(
     metadata: &Metadata,
     executor: Executor,
 ) -> Option<Reference> {
-    let digest = Digest::of(&Vec::from_iter(accepted.iter().map(Submission::digest)));
+    let sources = accepted.clone();
+    let digest = move || Digest::of(&Vec::from_iter(sources.iter().map(Submission::digest)));
     let limits = metadata.solver_limits(UNTIMED_LIMIT);
     (!accepted.is_empty()).then(|| {
         Reference::program(digest, move || {

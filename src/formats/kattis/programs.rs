@@ -11,8 +11,10 @@ use crate::formats::protocol::kattis::{self, KattisChecker};
 use crate::formats::protocol::{ProgramValidator, Protocol, Tokens};
 use crate::model::Digest;
 use crate::problem::judge::Batch;
-use crate::problem::{Checker, Grader, Judge, Problem, ProblemError};
+use crate::problem::{Checker, Grader, Judge, ProblemError, Validator};
 use crate::submission::{self, Hints, Languages, Submission, SubmissionError};
+
+type Validators = Vec<Box<dyn Validator>>;
 
 pub(super) struct Programs<'a> {
     folder: &'a Path,
@@ -163,8 +165,9 @@ impl<'a> Programs<'a> {
         }
     }
 
-    /// Gives `problem` those that can be run here, and the names of the others.
-    pub(super) fn add_input_validators(&self, problem: &mut Problem) -> Result<(), ProblemError> {
+    /// Those that can be run here, and the names of the others.
+    pub(super) fn input_validators(&self) -> Result<(Validators, Vec<String>), ProblemError> {
+        let (mut validators, mut skipped) = (Validators::new(), Vec::new());
         for path in runnable(&self.input_validators) {
             let source = match self.source(path) {
                 Err(SubmissionError::NoProgram(_)) => None,
@@ -175,16 +178,16 @@ impl<'a> Programs<'a> {
                 source.map(|source| Ok(Tool::build("the input validator", &source, limits)?));
             match tool {
                 None | Some(Err(ProblemError::Unavailable { .. })) => {
-                    problem.skipped_validators.push(files::name_of(path));
+                    skipped.push(files::name_of(path));
                 }
-                Some(tool) => problem.validators.push(Box::new(ProgramValidator {
+                Some(tool) => validators.push(Box::new(ProgramValidator {
                     tool: tool?,
                     protocol: Protocol::Kattis,
                     names: names(path).into(),
                 })),
             }
         }
-        Ok(())
+        Ok((validators, skipped))
     }
 
     pub(super) fn grader(

@@ -113,11 +113,15 @@ pub(super) fn open(
             },
         );
         let executor = executor.clone();
-        problem.reference = Some(Reference::program(main.digest(), move || {
-            executor
-                .tool("the main solution", &main, limits)
-                .map_err(|error| error.to_string())
-        }));
+        let source = main.clone();
+        problem.reference = Some(Reference::program(
+            move || source.digest(),
+            move || {
+                executor
+                    .tool("the main solution", &main, limits)
+                    .map_err(|error| error.to_string())
+            },
+        ));
     }
 
     // An older testlib would take these for the name of a report.
@@ -202,14 +206,13 @@ pub(super) fn open(
     problem.package = Some(Package {
         cases,
         groups: Some(groups),
-        timing: None,
         submissions,
         hints,
-        answers_are_hints: false,
         unread,
         self_tests: Some(Box::new(move |unread| self_tests.read(unread))),
         script: Some(Box::new(TestScript(maker, commands))),
         generated,
+        ..Package::default()
     });
     Ok(problem)
 }

@@ -134,7 +134,7 @@ pub(super) fn open(folder: &Path, _: &Languages, _: &Executor) -> Result<Problem
         let tool = reader
             .tool("the reference solver", &table.command, table.limits(making))?
             .cached_by(digest);
-        problem.reference = Some(Reference::program(digest, || Ok(tool)));
+        problem.reference = Some(Reference::program(move || digest, || Ok(tool)));
     }
     Ok(problem)
 }

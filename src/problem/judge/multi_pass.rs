@@ -2,7 +2,7 @@
 
 use super::{Judge, Parts};
 use crate::model::{Judgement, Verdict};
-use crate::problem::{Attempt, Instance, ProblemError};
+use crate::problem::{Attempt, Instance, ProblemError, Trace};
 
 /// One solver's passes over one case.
 pub(crate) trait Passes {
@@ -40,6 +40,9 @@ impl Judge for MultiPass {
         let mut input = instance.text().to_vec();
         for number in 1..=self.most {
             let mut judgement = passes.pass(&input, attempt)?;
+            if attempt.conditions.transcript && !attempt.trace.conversed {
+                log_pass(&input, &mut attempt.trace);
+            }
             if judgement.verdict == Verdict::WrongAnswer && passes.take_next_input()?.is_some() {
                 let message = format!("the checker rejected pass {number}, and asked for another");
                 return Err(ProblemError::Judge(message));
@@ -68,5 +71,23 @@ impl Judge for MultiPass {
             passes: Some(self.most),
             ..self.checker.parts()?
         })
+    }
+}
+
+/// Writes a pass down as a dialogue is: `<` before each line of input, and `>` before each of output.
+fn log_pass(input: &[u8], trace: &mut Trace) {
+    let log = trace.log.get_or_insert_default();
+    log.extend(if log.is_empty() { &b""[..] } else { b"---\n" });
+    for (mark, text) in [
+        (b"<", input),
+        (b">", trace.output.as_deref().unwrap_or_default()),
+    ] {
+        for line in text
+            .strip_suffix(b"\n")
+            .unwrap_or(text)
+            .split(|&byte| byte == b'\n')
+        {
+            log.extend([mark, line, b"\n"].concat());
+        }
     }
 }

@@ -212,3 +212,78 @@ fn a_mistake_is_refused_with_its_line() {
             .says(message);
     }
 }
+
+#[test]
+fn settings_keep_their_comments_where_bapctools_puts_them() {
+    let rules = "\
+data:
+  secret:
+    test_group.yaml:
+      input_validator_args: [a]
+
+      # between
+      output_validator_args: [] # beside
+      args: []
+      # dropped
+    data:
+      one:
+        in: '1'
+        yaml:
+          description: |
+            first
+
+      two: {in: '2'}
+";
+    let dir = generated(rules);
+    dir.run("gen pack --out data").exits(0);
+    assert_eq!(
+        dir.read("data/secret/test_group.yaml"),
+        "input_validator_args: [a]\n\n      # between\noutput_validator_args: []       # beside\nargs: []\n"
+    );
+    assert_eq!(
+        dir.read("data/secret/one.yaml"),
+        "description: |\n  first\n\n"
+    );
+}
+
+#[test]
+fn a_sample_with_nothing_else_to_show_gets_its_solutions_interaction() {
+    let next = "[ $n = 1 ] && echo 2 >$3/nextpass.in; exit 42";
+    for (kind, talk, wanted) in [
+        ("multi-pass", "read said", "<1\n>1!\n---\n<2\n>2!\n"),
+        (
+            "[interactive, multi-pass]",
+            "echo ?$n; read said",
+            "<?1\n>?1!\n---\n<?2\n>?2!\n",
+        ),
+    ] {
+        let samples = "{a: {in: '1'}, b: {in: '1', interaction: '<own'}}";
+        let dir = generated(&format!(
+            "data: {{sample: {{data: {samples}}}, secret: {{data: {{c: echo 1}}}}}}"
+        ));
+        dir.write("pack/problem.yaml", format!("{CURRENT}type: {kind}\n"));
+        script(&dir, "submissions/accepted/copy", "read n; echo $n!");
+        script(
+            &dir,
+            "output_validator/run",
+            &format!("read n <$1; {talk}; {next}"),
+        );
+        dir.run("gen pack --out data").exits(0);
+        assert_eq!(dir.read("data/sample/a.interaction"), wanted);
+        assert_eq!(dir.read("data/sample/b.interaction"), "<own\n");
+        assert!(!dir.path("data/secret/c.interaction").exists());
+    }
+}
+
+#[test]
+fn the_solution_may_be_a_link_to_another_folder_of_the_package() {
+    let dir = generated("{solution: /generators/alias, data: {secret: {data: {a: echo 1}}}}");
+    script(
+        &dir,
+        "generators/doubling/main.sh",
+        "read n; echo $((2 * n))",
+    );
+    std::os::unix::fs::symlink("doubling", dir.path("pack/generators/alias")).unwrap();
+    dir.run("gen pack --out data").exits(0);
+    assert_eq!(dir.read("data/secret/a.ans"), "2\n");
+}

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use serde_saphyr::granit_parser::{Event, Parser, ScalarKind, StructureStyle};
+use serde_saphyr::granit_parser::{Event, Marker, Parser, ScalarKind, StructureStyle};
 
 /// A key of a map, and its value.
 type Entry = (Rc<Node>, Rc<Node>);
@@ -14,6 +14,7 @@ const MAX_DEPTH: usize = 64;
 const MAX_BYTES: usize = 64 << 20;
 /// What a node counts for besides its text.
 const NODE_BYTES: usize = 64;
+const MAX_COMMENTED_LINE: usize = 1024;
 
 /// A mistake, and its line.
 pub(super) struct Mistake(pub(super) usize, pub(super) String);
@@ -24,6 +25,59 @@ pub(super) struct Node {
     is_flow: bool,
     bytes: usize,
     depth: usize,
+    comments: Comments,
+}
+
+/// What stands between a value and the next entry.
+#[derive(Default)]
+struct Comments {
+    /// The comment on the value's last line, and its column.
+    beside: Option<(usize, String)>,
+    /// The blank lines and comments after that line.
+    below: String,
+}
+
+fn is_comment(text: &str) -> bool {
+    text.trim().is_empty() || text.trim().starts_with('#')
+}
+
+fn leading_comments<'a>(lines: impl Iterator<Item = &'a &'a str>) -> String {
+    let comments = lines.take_while(|line| is_comment(line));
+    comments.map(|line| format!("{line}\n")).collect()
+}
+
+impl Comments {
+    /// Those of a literal `block` whose text starts on `line` of the document's `lines`.
+    fn below_block(block: &str, line: usize, lines: &[&str]) -> Self {
+        Self {
+            beside: None,
+            below: leading_comments(
+                lines
+                    .iter()
+                    .skip(line.saturating_sub(1) + block.lines().count()),
+            ),
+        }
+    }
+
+    /// Those of a value that ends at `end` in the document's `lines`.
+    fn at(end: Marker, lines: &[&str]) -> Self {
+        let mut lines = lines.iter().skip(end.line().saturating_sub(1));
+        let line = lines.next().copied().unwrap_or_default();
+        // Only a line's last value can have a comment, and a long line may hold very many.
+        if line.len() > MAX_COMMENTED_LINE {
+            return Self::default();
+        }
+        let rest = String::from_iter(line.chars().skip(end.col()));
+        if !is_comment(&rest) {
+            return Self::default();
+        }
+        Self {
+            beside: rest
+                .find('#')
+                .map(|at| (end.col() + at, rest[at..].to_owned())),
+            below: leading_comments(lines),
+        }
+    }
 }
 
 enum Kind {
@@ -43,6 +97,7 @@ struct Open {
 /// None for a text without a document.
 pub(super) fn parse(text: &str) -> Result<Option<Rc<Node>>, Mistake> {
     let (mut open, mut anchors) = (Vec::<Open>::new(), HashMap::new());
+    let lines = Vec::from_iter(text.lines());
     for event in Parser::new_from_str(text) {
         let (event, span) =
             event.map_err(|error| Mistake(error.marker().line(), error.info().to_string()))?;
@@ -65,8 +120,12 @@ pub(super) fn parse(text: &str) -> Result<Option<Rc<Node>>, Mistake> {
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(ended) = open.pop() else { continue };
                 let anchor = ended.anchor;
+                let comments = ended.is_flow.then(|| Comments::at(span.end, &lines));
                 (
-                    ended.close(matches!(event, Event::MappingEnd { .. }))?,
+                    ended.close(
+                        matches!(event, Event::MappingEnd { .. }),
+                        comments.unwrap_or_default(),
+                    )?,
                     anchor,
                 )
             }
@@ -76,9 +135,14 @@ pub(super) fn parse(text: &str) -> Result<Option<Rc<Node>>, Mistake> {
                 anchor_id,
                 ..
             } => {
+                let comments = match style.kind() {
+                    ScalarKind::Literal => Comments::below_block(&value, line, &lines),
+                    _ => Comments::at(span.end, &lines),
+                };
                 let node = Node {
                     line,
-                    bytes: NODE_BYTES + value.len(),
+                    bytes: NODE_BYTES + value.len() + comments.below.len(),
+                    comments,
                     kind: Kind::Scalar(value.into_owned(), style.kind()),
                     is_flow: false,
                     depth: 0,
@@ -101,8 +165,10 @@ pub(super) fn parse(text: &str) -> Result<Option<Rc<Node>>, Mistake> {
 }
 
 impl Open {
-    fn close(self, is_map: bool) -> Result<Rc<Node>, Mistake> {
-        let bytes = NODE_BYTES + self.items.iter().map(|item| item.bytes).sum::<usize>();
+    fn close(self, is_map: bool, comments: Comments) -> Result<Rc<Node>, Mistake> {
+        let bytes = NODE_BYTES
+            + comments.below.len()
+            + self.items.iter().map(|item| item.bytes).sum::<usize>();
         let depth = 1 + self.items.iter().map(|item| item.depth).max().unwrap_or(0);
         if bytes > MAX_BYTES || depth > MAX_DEPTH {
             let limits = format!("over {} MiB or {MAX_DEPTH} levels deep", MAX_BYTES >> 20);
@@ -121,6 +187,7 @@ impl Open {
             is_flow: self.is_flow,
             bytes,
             depth,
+            comments,
         }))
     }
 }
@@ -197,42 +264,66 @@ impl Node {
         Some(value)
     }
 
-    /// As a file of its own, laid out as BAPCtools does it, but without comments.
+    /// As a file of its own, laid out as BAPCtools does it.
     pub(super) fn to_yaml(&self) -> String {
-        self.block(0).trim_start().to_owned()
+        let mut text = String::new();
+        self.write(&mut text, 0, true);
+        text
     }
 
-    /// What follows a key's colon, where that key's own entries are indented by `indent`.
-    fn block(&self, indent: usize) -> String {
+    /// Continues `text`, which is empty or ends in a key's colon or an item's dash. The node's own
+    /// entries are indented by `indent`. `is_last` tells whether no entry follows it.
+    fn write(&self, text: &mut String, indent: usize, is_last: bool) {
         let pad = " ".repeat(indent);
-        let lines: Vec<String> = match &self.kind {
-            Kind::Map(entries) if !self.is_flow => (entries.iter())
-                .map(|(key, value)| format!("{pad}{}:{}", key.flow(), value.block(indent + 2)))
-                .collect(),
-            Kind::List(items) if !self.is_flow => (items.iter())
-                .map(|item| {
-                    format!(
-                        "{pad}- {}",
-                        item.block(indent + 2).trim_start_matches([' ', '\n'])
-                    )
-                })
-                .collect(),
-            Kind::Scalar(text, ScalarKind::Literal)
-                if text.strip_suffix('\n') == Some(text.trim()) =>
-            {
-                let lines = text.lines().map(|line| {
-                    if line.is_empty() {
-                        "\n".to_owned()
-                    } else {
-                        format!("{pad}{line}\n")
-                    }
-                });
-                return format!(" |\n{}", String::from_iter(lines));
-            }
-            _ if self.is_null() => return "\n".to_owned(),
-            _ => return format!(" {}\n", self.flow()),
+        let start_entry = |text: &mut String| match text.chars().next_back() {
+            Some('-') => text.push(' '),
+            Some(':') => *text += &format!("\n{pad}"),
+            _ => *text += &pad,
         };
-        format!("\n{}", lines.concat())
+        match &self.kind {
+            Kind::Map(entries) if !self.is_flow => {
+                for (number, (key, value)) in (1..).zip(entries) {
+                    start_entry(text);
+                    *text += &format!("{}:", key.flow());
+                    value.write(text, indent + 2, is_last && number == entries.len());
+                }
+            }
+            Kind::List(items) if !self.is_flow => {
+                for (number, item) in (1..).zip(items) {
+                    start_entry(text);
+                    text.push('-');
+                    item.write(text, indent + 2, is_last && number == items.len());
+                }
+            }
+            Kind::Scalar(literal, ScalarKind::Literal)
+                if literal.strip_suffix('\n') == Some(literal.trim()) =>
+            {
+                *text += " |\n";
+                for line in literal.lines() {
+                    *text += &format!("{}{line}\n", if line.is_empty() { "" } else { &pad });
+                }
+                *text += &self.comments.below;
+            }
+            _ if self.is_null() => text.push('\n'),
+            _ => self.write_line(text, is_last),
+        }
+    }
+
+    /// Ends the last line of `text` with this value and its comments, which keep their columns.
+    fn write_line(&self, text: &mut String, is_last: bool) {
+        let Comments { beside, below } = &self.comments;
+        *text += if text.is_empty() { "" } else { " " };
+        *text += &self.flow();
+        if let Some((column, comment)) = beside {
+            let width = text.chars().rev().take_while(|&it| it != '\n').count();
+            *text += &" ".repeat(column.saturating_sub(width).max(1));
+            *text += comment;
+        }
+        text.push('\n');
+        // BAPCtools gives the lines below a bare `]` or `}` to the next entry.
+        if !(self.is_flow && is_last && beside.is_none()) {
+            *text += below;
+        }
     }
 
     fn flow(&self) -> String {
