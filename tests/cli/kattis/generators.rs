@@ -287,3 +287,18 @@ fn the_solution_may_be_a_link_to_another_folder_of_the_package() {
     dir.run("gen pack --out data").exits(0);
     assert_eq!(dir.read("data/secret/a.ans"), "2\n");
 }
+
+#[test]
+fn generators_that_differ_only_in_name_do_not_share_their_files() {
+    let dir = generated("data: {secret: {data: {a: left, b: right}}}");
+    for name in ["left", "right"] {
+        script(
+            &dir,
+            &format!("generators/{name}/main.sh"),
+            "basename ${0%/*}",
+        );
+    }
+    dir.run("gen pack --out data").exits(0);
+    assert_eq!(dir.read("data/secret/a.in"), "left\n");
+    assert_eq!(dir.read("data/secret/b.in"), "right\n");
+}

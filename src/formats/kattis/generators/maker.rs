@@ -128,7 +128,8 @@ impl Maker<'_> {
             let generator = &self.generators[&command.program];
             let step = (
                 "generators.yaml",
-                generator.digest(),
+                // Two generators with the same sources may seed themselves from their names.
+                (&command.program, generator.digest()),
                 command.args(0),
                 case.retries,
             );
