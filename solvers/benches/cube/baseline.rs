@@ -1,8 +1,9 @@
-//! Two builds of `gradebench`, taking turns on the same cubes, by the CPU time of their commands.
+//! Builds of `gradebench`, taking turns on the same cubes, by the CPU time of their commands.
 
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::time::Instant;
 
 use gradebench_checkers::Instance;
 use gradebench_checkers::cube::{Cube, Pieces, read_moves};
@@ -56,6 +57,37 @@ impl Trial {
 }
 
 impl Build<'_> {
+    fn command(&self, folder: &Path) -> Command {
+        let mut command = Command::new(self.program);
+        command
+            .current_dir(folder)
+            .env("GRADEBENCH_CACHE", self.cache);
+        command
+    }
+
+    /// One cube, with no tables yet.
+    fn first_cube(&self) -> Fallible<Finished> {
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
+        fs::write(
+            folder.path().join("cube.in"),
+            uniform_cubes(1)?[0].to_text(),
+        )?;
+        let empty = Build {
+            cache: &folder.path().join("cache"),
+            ..*self
+        };
+        finish(
+            empty
+                .command(folder.path())
+                .args(["solve", "cube", "cube.in"]),
+        )
+    }
+
+    fn run_standard(&self) -> Fallible<Finished> {
+        let folder = tempfile::tempdir()?;
+        finish(self.command(folder.path()).args(["run", "standard"]))
+    }
+
     /// One `run` of the built-in solver with `flags`. The answers are replayed here.
     fn solve(&self, cubes: &[Cube], flags: &str) -> Fallible<Trial> {
         let folder = tempfile::tempdir()?;
@@ -64,10 +96,7 @@ impl Build<'_> {
         for (index, cube) in cubes.iter().enumerate() {
             fs::write(inputs.join(format!("{index}.in")), cube.to_text())?;
         }
-        let mut command = Command::new(self.program);
-        command
-            .current_dir(&folder)
-            .env("GRADEBENCH_CACHE", self.cache);
+        let mut command = self.command(folder.path());
         command.args([
             "run",
             "--problem",
@@ -80,12 +109,7 @@ impl Build<'_> {
         ]);
         command.arg("--solver").arg(format!("ours=builtin {flags}"));
         command.arg("--out").args([&out, &inputs]);
-        let before = children_seconds();
-        let output = command.output()?;
-        let seconds = children_seconds() - before;
-        if !output.status.success() {
-            return Err(String::from_utf8_lossy(&output.stderr).into());
-        }
+        let seconds = finish(&mut command)?.cpu;
         let length = |(index, cube)| {
             let answer = fs::read_to_string(out.join(format!("outputs/ours/{index}.out")))?;
             confirmed(cube, &read_moves(&answer)?)
@@ -97,6 +121,26 @@ impl Build<'_> {
             .collect::<Fallible<_>>()?;
         Ok(Trial { lengths, seconds })
     }
+}
+
+/// What a command printed, and the seconds that it took.
+struct Finished {
+    stdout: String,
+    wall: f64,
+    cpu: f64,
+}
+
+fn finish(command: &mut Command) -> Fallible<Finished> {
+    let (start, before) = (Instant::now(), children_seconds());
+    let output = command.output()?;
+    if !output.status.success() {
+        return Err(String::from_utf8_lossy(&output.stderr).into());
+    }
+    Ok(Finished {
+        stdout: String::from_utf8(output.stdout)?,
+        wall: start.elapsed().as_secs_f64(),
+        cpu: children_seconds() - before,
+    })
 }
 
 /// The CPU time of all the children that have been waited for.
@@ -111,7 +155,8 @@ fn children_seconds() -> f64 {
     seconds(usage.ru_utime) + seconds(usage.ru_stime)
 }
 
-pub fn run(options: &Options) -> Fallible {
+/// The baseline and the new build, with the tables for `flags` built and in memory.
+fn builds<'a>(options: &'a Options, flags: &str) -> Fallible<[Build<'a>; 2]> {
     let (Some(baseline), Some(new)) = (&options.baseline, &options.gradebench) else {
         return Err("this part needs --baseline and --gradebench".into());
     };
@@ -125,24 +170,65 @@ pub fn run(options: &Options) -> Fallible {
             cache: &options.cache,
         },
     ];
-    let optimal = format!("--optimal --table-size {}B", options.table_size.0);
-    // Builds any missing tables, and brings them into memory.
     for build in &builds {
-        build.solve(&[Cube::solved()], &optimal)?;
+        build.solve(&[Cube::solved()], flags)?;
     }
+    Ok(builds)
+}
+
+pub fn lengths_and_scrambles(options: &Options) -> Fallible {
+    let builds = builds(options, "")?;
     lengths(options, &builds)?;
-    scrambles(options, &builds)?;
-    let uniform = uniform_cubes(options.optimal_cubes)?
-        .into_iter()
-        .enumerate();
-    proofs(
-        &builds,
-        &optimal,
-        uniform
-            .map(|(seed, cube)| (format!("uniform {seed}"), cube))
-            .collect(),
-    )?;
-    proofs(&builds, &optimal, patterns()?)
+    scrambles(options, &builds)
+}
+
+pub fn all_proofs(options: &Options) -> Fallible {
+    let flags = format!("--optimal --table-size {}B", options.table_size.0);
+    let builds = builds(options, &flags)?;
+    let uniform = options.cubes_to_prove()?.into_iter();
+    let uniform = uniform.map(|(seed, cube)| (format!("uniform {seed}"), cube));
+    proofs(&builds, &flags, uniform.collect())?;
+    proofs(&builds, &flags, patterns()?)
+}
+
+pub fn waits(options: &Options) -> Fallible {
+    let other = options.other_baseline.as_deref().map(|program| Build {
+        program,
+        cache: &options.baseline_cache,
+    });
+    heading(&[
+        "build",
+        "first cube: wall s",
+        "CPU s",
+        "`run standard`: wall s",
+        "CPU s",
+        "its cubes' mean score",
+    ]);
+    for build in other.into_iter().chain(builds(options, "")?) {
+        build.solve(&[Cube::solved()], "")?;
+        let (standard, first) = (build.run_standard()?, build.first_cube()?);
+        // In the summary's last row for the cube, the score follows the count of accepted cases.
+        let row = standard
+            .stdout
+            .lines()
+            .rfind(|line| line.starts_with("cube"));
+        let mut cells = row
+            .unwrap_or_default()
+            .split_whitespace()
+            .skip_while(|cell| !cell.contains('/'));
+        let score = cells
+            .nth(1)
+            .ok_or("the summary has no score for the cube")?;
+        println!(
+            "| {} | {:.2} | {:.2} | {:.2} | {:.2} | {score} |",
+            build.program.display(),
+            first.wall,
+            first.cpu,
+            standard.wall,
+            standard.cpu
+        );
+    }
+    Ok(())
 }
 
 fn lengths(options: &Options, [baseline, new]: &[Build<'_>; 2]) -> Fallible {

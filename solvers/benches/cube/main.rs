@@ -41,8 +41,14 @@ enum Part {
     Known,
     /// Random reads a second from memory of the tables' sizes, beside the searches' lookups
     Reads,
-    /// Two builds, taking turns; needs --baseline and --gradebench
+    /// How many uniform cubes get their optimum within a second
+    Second,
+    /// Lengths and scrambles, two builds taking turns; needs --baseline and --gradebench
     Baseline,
+    /// The first cube and `run standard`, for those builds and any --other-baseline
+    Waits,
+    /// `--optimal` for the two builds
+    Proofs,
 }
 
 /// Paths should be absolute, since cargo runs this in the crate's folder.
@@ -57,7 +63,7 @@ struct Options {
     /// The folder of cached tables
     #[arg(long, default_value = concat!(env!("CARGO_TARGET_TMPDIR"), "/cube-tables"))]
     cache: PathBuf,
-    /// Threads for building tables, and for proving known cubes
+    /// Threads for building tables, and for the proofs in `known` and `second`
     #[arg(long, default_value_t = 2)]
     threads: usize,
     /// Milliseconds a cube, in `lengths`
@@ -75,9 +81,12 @@ struct Options {
     /// rob-twophase, built with -DQT; its table lies beside it
     #[arg(long)]
     rob_twophase: Option<PathBuf>,
-    /// Uniform cubes to prove, in `optimal` and `baseline`
+    /// Uniform cubes to prove, in `optimal`, `second` and `proofs`
     #[arg(long, default_value_t = 10)]
     optimal_cubes: usize,
+    /// The seed of the first of them
+    #[arg(long, default_value_t = 0)]
+    optimal_seed: usize,
     /// The limit on the prover's table
     #[arg(long, default_value_t = ByteSize(Prover::DEFAULT_TABLE_BYTES))]
     table_size: ByteSize,
@@ -90,7 +99,10 @@ struct Options {
     /// An earlier gradebench binary to compare that with
     #[arg(long)]
     baseline: Option<PathBuf>,
-    /// The earlier binary's folder of cached tables
+    /// One more binary for `waits`
+    #[arg(long)]
+    other_baseline: Option<PathBuf>,
+    /// The earlier binaries' folder of cached tables
     #[arg(long, default_value = concat!(env!("CARGO_TARGET_TMPDIR"), "/cube-tables-baseline"))]
     baseline_cache: PathBuf,
     /// The efforts in `baseline`
@@ -127,6 +139,16 @@ impl Options {
         Ok(solver)
     }
 
+    /// The cubes to prove, each with its seed.
+    fn cubes_to_prove(&self) -> Fallible<Vec<(usize, Cube)>> {
+        let cubes = uniform_cubes(self.optimal_seed + self.optimal_cubes)?;
+        Ok(cubes
+            .into_iter()
+            .enumerate()
+            .skip(self.optimal_seed)
+            .collect())
+    }
+
     fn prover(&self) -> Fallible<Prover> {
         Ok(Prover::open(
             &Cache::new(self.cache.clone()),
@@ -151,7 +173,10 @@ fn main() -> Fallible {
             Part::Optimal => optimal(&options)?,
             Part::Known => known::run(&options)?,
             Part::Reads => reads::run(&options)?,
-            Part::Baseline => baseline::run(&options)?,
+            Part::Second => second(&options)?,
+            Part::Baseline => baseline::lengths_and_scrambles(&options)?,
+            Part::Waits => baseline::waits(&options)?,
+            Part::Proofs => baseline::all_proofs(&options)?,
         }
     }
     Ok(())
@@ -252,6 +277,25 @@ fn fresh(options: &Options) -> Fallible {
     Ok(())
 }
 
+/// The limit is by the clock, so this part needs an idle core.
+fn second(options: &Options) -> Fallible {
+    let (solver, prover) = (options.solver()?, options.prover()?);
+    let mut optima = 0;
+    for (_, cube) in options.cubes_to_prove()? {
+        let (pieces, start) = (cube.pieces()?, Instant::now());
+        let control = Control {
+            stop: &|| start.elapsed().as_secs() >= 1,
+            ..Control::default()
+        };
+        let found = solver.solve(&pieces, u64::MAX, &control)?;
+        let shortest = prover.solve(&solver, &pieces, &options.control())?;
+        optima += usize::from(confirmed(&cube, &found.moves)? == shortest.moves.len());
+    }
+    heading(&["uniform cubes", "optimum within 1 s"]);
+    println!("| {} | {optima} |", options.optimal_cubes);
+    Ok(())
+}
+
 fn optimal(options: &Options) -> Fallible {
     let (solver, prover) = (options.solver()?, options.prover()?);
     let mut nxopt = options
@@ -259,12 +303,12 @@ fn optimal(options: &Options) -> Fallible {
         .as_deref()
         .map(peers::Nxopt::start)
         .transpose()?;
-    let cubes = uniform_cubes(options.optimal_cubes)?;
+    let cubes = options.cubes_to_prove()?;
     let (mut ours, mut theirs) = (0.0, None);
     let shown =
         |seconds: Option<f64>| seconds.map_or(String::new(), |seconds| format!("{seconds:.2}"));
     heading(&["cube", "distance", "gradebench CPU s", "nxopt CPU s"]);
-    for (seed, cube) in cubes.iter().enumerate() {
+    for (seed, cube) in &cubes {
         let pieces = cube.pieces()?;
         let (solution, seconds) = timed(|| prover.solve(&solver, &pieces, &Control::default()));
         let distance = confirmed(cube, &solution?.moves)?;

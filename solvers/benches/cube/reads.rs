@@ -3,8 +3,9 @@
 use std::hint::black_box;
 
 use bytesize::ByteSize;
-use gradebench_solvers::Control;
-use gradebench_solvers::cube::{Cache, Solver};
+use gradebench_checkers::cube::Pieces;
+use gradebench_solvers::cube::{Cache, Solution};
+use gradebench_solvers::{Control, Unsolved};
 use memmap2::MmapMut;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -12,30 +13,22 @@ use rand_chacha::ChaCha8Rng;
 use crate::{Fallible, Options, heading, timed, uniform_cubes};
 
 const READS: usize = 5_000_000;
-/// The exact search is timed on words of about this length, which uniform cubes seldom have.
-const LENGTH: usize = 17;
 const EFFORT: u64 = 100;
 
 pub fn run(options: &Options) -> Fallible {
     let (solver, prover) = (options.solver()?, options.prover()?);
-    let cubes = uniform_cubes(4)?;
+    let cubes = uniform_cubes(2)?;
     let pieces = cubes
         .iter()
         .map(|cube| cube.pieces())
         .collect::<Result<Vec<_>, _>>()?;
-    let (solved, quick_seconds) = timed(|| {
-        pieces
-            .iter()
-            .try_for_each(|cube| solver.solve(cube, EFFORT, &Control::default()).map(drop))
-    });
-    solved?;
-    let quick = pieces.len() as u64 * EFFORT * Solver::LOOKUPS_PER_EFFORT;
-    let (exact, exact_seconds) = timed(|| {
-        pieces
-            .iter()
-            .map(|cube| prover.lookups_to_exhaust(&solver, cube, LENGTH))
-            .sum::<Result<u64, _>>()
-    });
+    let rate = |solve: &dyn Fn(&Pieces) -> Result<Solution, Unsolved>| -> Fallible<f64> {
+        let lookups = |cube| solve(cube).map(|solution| solution.lookups);
+        let (lookups, seconds) = timed(|| pieces.iter().map(lookups).sum::<Result<u64, _>>());
+        Ok(lookups? as f64 / seconds)
+    };
+    let quick = rate(&|cube| solver.solve(cube, EFFORT, &Control::default()))?;
+    let proofs = rate(&|cube| prover.solve(&solver, cube, &Control::default()))?;
 
     let files = Cache::new(options.cache.clone()).list()?;
     let size_of = |purpose: &str, most: u64| {
@@ -56,15 +49,11 @@ pub fn run(options: &Options) -> Fallible {
         "million lookups a second",
     ]);
     for (search, bytes, rate) in [
+        ("quick", size_of("short solutions", u64::MAX)?, quick),
         (
-            "quick",
-            size_of("short solutions", u64::MAX)?,
-            quick as f64 / quick_seconds,
-        ),
-        (
-            "exact",
+            "`--optimal`, with its quick searches",
             size_of("proofs of the optimum", options.table_size.0)?,
-            exact? as f64 / exact_seconds,
+            proofs,
         ),
     ] {
         let [small, huge] = [false, true].map(|huge| reads_a_second(bytes as usize, huge));

@@ -10,8 +10,8 @@
 //! turn flips the corners' parity, so a solution of length L is a shortest one
 //! once the exact search has found none of length L − 2, L − 4 and so on.
 //!
-//! A [`Solver`] spends a fixed amount of work, mostly on the quick search. A
-//! [`Prover`] adds a larger table of bounds, and goes on until it has a proof.
+//! A [`Solver`] spends a repeatable amount of work, mostly on the quick search.
+//! A [`Prover`] adds a larger table of bounds, and goes on until it has a proof.
 
 mod exact;
 mod group;

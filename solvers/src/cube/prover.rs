@@ -1,6 +1,6 @@
 //! Proven shortest solutions.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use gradebench_checkers::cube::Pieces;
@@ -8,8 +8,7 @@ use gradebench_checkers::cube::Pieces;
 use super::exact::{self, Bounds, Node, Outcome, Stabiliser};
 use super::group::Cubies;
 use super::job::Job;
-use super::meter::Meter;
-use super::solver::Bracket;
+use super::meter::{Budget, Meter};
 use super::store::{Cache, Check, TableError};
 use super::{Solution, Solver};
 use crate::{Control, Unsolved};
@@ -17,17 +16,17 @@ use crate::{Control, Unsolved};
 /// The roots are shared out in about this many parts.
 const PARTS: usize = 256;
 
-/// The effort to spend on finding a solution of `length` turns before exhausting
+/// The lookups to spend on finding a solution of `length` turns before exhausting
 /// that length: a fraction of what exhausting costs, which grows ninefold a turn.
 /// The fraction is largest at 21, where nearly every cube left has a solution to find.
 /// A symmetric cube gets no less, since the quick search gains little from symmetry.
-fn effort_before(length: usize) -> u64 {
+fn lookups_before(length: usize) -> u64 {
     match length {
         ..=12 => 0,
-        13..=18 => 3,
-        19 => 100,
-        20 => 2000,
-        _ => 30_000,
+        13..=18 => 100_000,
+        19 => 3_000_000,
+        20 => 20_000_000,
+        _ => 600_000_000,
     }
 }
 
@@ -67,12 +66,15 @@ impl Prover {
         control: &Control<'_>,
     ) -> Result<Solution, Unsolved> {
         let cube = Cubies::legal(pieces)?;
-        let mut bracket = solver.bracket(cube, cube.parity(), 0, control)?;
+        let mut bracket = solver.bracket(cube, cube.parity(), Budget::Lookups(0), control)?;
         let stabiliser = Stabiliser::of(cube);
+        let spent = AtomicU64::new(bracket.lookups);
         while !bracket.is_closed() {
-            let effort = effort_before(bracket.floor);
-            if effort > 0 {
-                let found = solver.bracket(cube, bracket.floor, effort, control)?;
+            let lookups = lookups_before(bracket.floor);
+            if lookups > 0 {
+                let found =
+                    solver.bracket(cube, bracket.floor, Budget::Lookups(lookups), control)?;
+                spent.fetch_add(found.lookups, Relaxed);
                 if found.best.len() < bracket.best.len() {
                     bracket.best = found.best;
                 }
@@ -84,34 +86,16 @@ impl Prover {
                 solver,
                 stabiliser.roots(bracket.floor),
                 bracket.floor,
+                &spent,
                 control,
             ) {
-                Outcome::Found(best) => bracket = Bracket::exact(best),
+                Outcome::Found(best) => bracket.best = best,
                 Outcome::Exhausted => bracket.floor += 2,
                 Outcome::Unfinished => break,
             }
         }
+        bracket.lookups = spent.into_inner();
         Ok(bracket.into_solution(cube))
-    }
-
-    /// How many table lookups it takes to search `length` turns, or one more if parity requires it.
-    pub fn lookups_to_exhaust(
-        &self,
-        solver: &Solver,
-        pieces: &Pieces,
-        length: usize,
-    ) -> Result<u64, Unsolved> {
-        let cube = Cubies::legal(pieces)?;
-        let length = length + (length + cube.parity()) % 2;
-        let meter = &mut Meter::new(u64::MAX, &|| false);
-        exact::Search {
-            tables: &self.tables(solver),
-            roots: Stabiliser::of(cube).roots(length),
-            length,
-            meter,
-        }
-        .finish(solver.processor);
-        Ok(meter.spent())
     }
 
     /// Strongest first.
@@ -119,23 +103,27 @@ impl Prover {
         self.bounds.iter().chain([&solver.bounds]).collect()
     }
 
+    /// Searches one length on all the caller's threads, and adds its lookups to `spent`.
     fn exhaust(
         &self,
         solver: &Solver,
         roots: &[Node],
         length: usize,
+        spent: &AtomicU64,
         control: &Control<'_>,
     ) -> Outcome {
         let tables = self.tables(solver);
         let search = |roots, stop: &dyn Fn() -> bool| {
-            let meter = &mut Meter::new(u64::MAX, stop);
-            exact::Search {
+            let meter = &mut Meter::unlimited(stop);
+            let outcome = exact::Search {
                 tables: &tables,
                 roots,
                 length,
                 meter,
             }
-            .finish(solver.processor)
+            .finish(solver.processor);
+            spent.fetch_add(meter.spent(), Relaxed);
+            outcome
         };
         if roots.len() == 1 {
             return search(roots, control.stop);

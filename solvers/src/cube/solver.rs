@@ -1,4 +1,4 @@
-//! Short solutions for a fixed amount of work.
+//! Short solutions for a repeatable amount of work.
 
 use std::sync::OnceLock;
 
@@ -6,8 +6,8 @@ use gradebench_checkers::cube::{Move, Pieces};
 
 use super::exact::{self, Bounds, Outcome, Stabiliser};
 use super::group::{Cubies, Processor, Turn};
-use super::meter::{self, Meter};
-use super::quick::{self, Ending, Tables};
+use super::meter::{Budget, Meter};
+use super::quick::{self, RoundEnd, Tables};
 use super::store::{Cache, Check, Table, TableError};
 use crate::{Control, Progress, Unsolved};
 
@@ -31,19 +31,23 @@ pub struct Solution {
     pub moves: Vec<Move>,
     /// Whether it is proved that none is shorter.
     pub optimal: bool,
+    /// The work that it took, in table lookups. That of a proof depends on its threads.
+    pub lookups: u64,
 }
 
 /// A solution, and a length below which there is none.
 pub(super) struct Bracket {
     pub best: Vec<Turn>,
     pub floor: usize,
+    pub lookups: u64,
 }
 
 impl Bracket {
-    pub fn exact(best: Vec<Turn>) -> Self {
+    fn exact(best: Vec<Turn>, lookups: u64) -> Self {
         Self {
             floor: best.len(),
             best,
+            lookups,
         }
     }
 
@@ -55,6 +59,7 @@ impl Bracket {
         assert!(cube.is_solved_by(&self.best), "a solution fails its replay");
         Solution {
             optimal: self.is_closed(),
+            lookups: self.lookups,
             moves: self.best.into_iter().map(Move::from).collect(),
         }
     }
@@ -70,9 +75,6 @@ pub struct Solver {
 }
 
 impl Solver {
-    /// How many table lookups one unit of effort allows.
-    pub const LOOKUPS_PER_EFFORT: u64 = meter::LOOKUPS_PER_EFFORT;
-
     /// Maps the tables in `cache`, first building any that are missing, short or stale.
     ///
     /// If they cannot be saved there, `control` gets a warning and they stay in memory.
@@ -102,20 +104,12 @@ impl Solver {
         })
     }
 
-    /// The same solver without vector instructions. Its answers are the same.
-    pub fn portable(self) -> Self {
-        Self {
-            processor: Processor::Portable,
-            ..self
-        }
-    }
-
     /// Brings the tables into memory now, so that the first cubes do not pay for it.
     pub fn warm(&self) {
-        self.tables.table.warm();
+        self.tables.warm();
     }
 
-    /// The shortest solution found with `effort`, in units of a few milliseconds of one core.
+    /// The shortest solution found with `effort`, in units of a millisecond or two of one core, on average.
     ///
     /// The same cube and effort give the same solution everywhere, unless `control`
     /// stops the search, and more effort never gives a longer one. There is a
@@ -128,7 +122,7 @@ impl Solver {
     ) -> Result<Solution, Unsolved> {
         let cube = Cubies::legal(pieces)?;
         Ok(self
-            .bracket(cube, cube.parity(), effort, control)?
+            .bracket(cube, cube.parity(), Budget::Effort(effort), control)?
             .into_solution(cube))
     }
 
@@ -137,13 +131,14 @@ impl Solver {
         &self,
         cube: Cubies,
         mut floor: usize,
-        effort: u64,
+        budget: Budget,
         control: &Control<'_>,
     ) -> Result<Bracket, Unsolved> {
         let stabiliser = Stabiliser::of(cube);
+        let meter = &mut Meter::unlimited(&|| false);
         while floor <= ALWAYS_EXACT {
-            match self.exhaust(&stabiliser, floor, &mut Meter::new(u64::MAX, &|| false)) {
-                Outcome::Found(best) => return Ok(Bracket::exact(best)),
+            match self.exhaust(&stabiliser, floor, meter) {
+                Outcome::Found(best) => return Ok(Bracket::exact(best, meter.spent())),
                 _ => floor += 2,
             }
         }
@@ -159,7 +154,7 @@ impl Solver {
                 &stabiliser,
                 search,
                 floor,
-                &mut Meter::new(effort, control.stop),
+                &mut Meter::new(budget, control.stop),
             ) {
                 return Ok(bracket);
             }
@@ -186,12 +181,12 @@ impl Solver {
                 && (is_due || cost(floor) <= spent / ROUTINE_SHARE)
             {
                 match self.exhaust(stabiliser, floor, meter) {
-                    Outcome::Found(best) => return Some(Bracket::exact(best)),
+                    Outcome::Found(best) => return Some(Bracket::exact(best, meter.spent())),
                     Outcome::Exhausted => floor += 2,
                     Outcome::Unfinished => break,
                 }
             }
-            if search.round(floor, meter) == Ending::Suspicious {
+            if search.round(floor, meter) == RoundEnd::Suspicious {
                 return None;
             }
             if search
@@ -202,7 +197,11 @@ impl Solver {
                 break;
             }
         }
-        search.best.map(|best| Bracket { best, floor })
+        search.best.map(|best| Bracket {
+            best,
+            floor,
+            lookups: meter.spent(),
+        })
     }
 
     fn exhaust(&self, stabiliser: &Stabiliser, length: usize, meter: &mut Meter<'_>) -> Outcome {
@@ -231,5 +230,37 @@ impl Solver {
         ));
         Table::build(&quick::SPEC, |body| Tables::fill(body, control))
             .map(|table| Some(Tables::new(table)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cube::group::Words;
+
+    #[test]
+    fn the_portable_path_gives_the_same_answers() {
+        // The tables that the other tests share, in the build's own `tmp` folder.
+        let executable = std::env::current_exe().unwrap();
+        let folder = executable
+            .ancestors()
+            .nth(3)
+            .unwrap()
+            .join("tmp/cube-tables");
+        let control = &Control::default();
+        let [native, portable] = [Processor::Native, Processor::Portable].map(|processor| Solver {
+            processor,
+            ..Solver::open(&Cache::new(folder.clone()), control).unwrap()
+        });
+        // Scrambles that grow from 3 turns to 48.
+        let mut cube = Cubies::SOLVED;
+        for &(_, turned) in Words::triples().iter().step_by(67) {
+            cube = cube.then(turned);
+            let answer = |solver: &Solver| {
+                let bracket = solver.bracket(cube, cube.parity(), Budget::Effort(2), control);
+                bracket.unwrap().into_solution(cube)
+            };
+            assert_eq!(answer(&native), answer(&portable));
+        }
     }
 }

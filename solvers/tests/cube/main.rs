@@ -154,20 +154,6 @@ fn more_effort_is_never_longer_and_on_average_shorter() {
     );
 }
 
-#[test]
-fn the_portable_path_gives_the_same_answers() {
-    LazyLock::force(&SOLVER);
-    let portable = Solver::open(&shared_cache(), &threads(1))
-        .unwrap()
-        .portable();
-    for cube in (0..8).flat_map(|seed| [uniform(seed), scrambled(12, seed)]) {
-        assert_eq!(
-            portable.solve(&cube, 2, &threads(2)).unwrap(),
-            solve(&cube, 2)
-        );
-    }
-}
-
 /// The answers are those of x86-64, so passing elsewhere shows that the machine does not matter.
 #[test]
 fn every_machine_gives_the_same_answers() {
@@ -188,11 +174,11 @@ fn every_machine_gives_the_same_answers() {
     assert_eq!(
         spelt,
         [
-            "Bi R D Fi Bi R R F Bi U B B Ui Li B D L F Bi Ui L F F Di Li F Ri Fi",
+            "Fi D L Fi Bi D D L L Fi B L Di Fi U Ri Fi L D Bi L Fi Bi R",
             "Fi R Fi D R B Ri Ui Di Fi U Di B B U U F F Ui L Fi Ri U",
-            "U Li B U Fi B Ui L F U Fi Li F Ui L Di Bi U U Di",
+            "Di B Ri B U R Ui Ri F R Ui Ri Fi R R B B Di F F Ui F",
             "U Di R D Ri D D R L U U D D",
-            "F Di R L B B R L Ui L L D R L F Ui Di R D D B B Li Fi B L L F",
+            "Di B R U R Fi Ui Di R Bi Ui Fi Ri L F B B Ui Di F F B B L L Ui",
             "L Fi L L F F B Ri L L F Bi L Bi Ui"
         ]
     );
@@ -249,7 +235,7 @@ fn proofs_up_to_symmetry_agree_with_those_of_the_neighbours() {
 #[test]
 fn most_scrambles_of_18_turns_are_matched() {
     let longer = (0..30).filter(|&seed| solve(&scrambled(18, seed), 10).moves.len() > 18);
-    assert!(longer.count() <= 10);
+    assert!(longer.count() <= 9);
 }
 
 #[test]

@@ -9,24 +9,28 @@ use tempfile::TempDir;
 
 use super::*;
 
-/// A cache of one's own with the solver's tables, and the paths of the bounds and the search table.
-fn private_cache() -> (TempDir, Cache, [PathBuf; 2]) {
+const BOUNDS: &str = "cube-bounds-v2.table";
+const SEARCH: &str = "cube-search-v3.table";
+
+/// Where the tests' shared cache has this table.
+fn shared(name: &str) -> PathBuf {
     LazyLock::force(&SOLVER);
+    Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join("cube-tables")
+        .join(name)
+}
+
+/// A cache with the solver's tables, and the path of the one called `name`. That one is a copy, free to be spoilt.
+fn private_cache(name: &str) -> (TempDir, Cache, PathBuf) {
     let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let paths = ["bounds", "search"].map(|name| {
-        let name = format!("cube-{name}-v2.table");
-        let copy = folder.path().join(&name);
-        fs::copy(
-            Path::new(env!("CARGO_TARGET_TMPDIR"))
-                .join("cube-tables")
-                .join(name),
-            &copy,
-        )
-        .unwrap();
-        copy
-    });
+    let (copy, other) = (
+        folder.path().join(name),
+        if name == BOUNDS { SEARCH } else { BOUNDS },
+    );
+    fs::copy(shared(name), &copy).unwrap();
+    fs::hard_link(shared(other), folder.path().join(other)).unwrap();
     let cache = Cache::new(folder.path().to_owned());
-    (folder, cache, paths)
+    (folder, cache, copy)
 }
 
 fn writable(path: &Path) -> fs::File {
@@ -44,8 +48,7 @@ fn states(cache: &Cache) -> Vec<State> {
 
 #[test]
 fn a_change_to_the_tables_comes_with_a_new_version() {
-    let (_folder, _, paths) = private_cache();
-    let checksums = paths.map(|path| {
+    let checksums = [BOUNDS, SEARCH].map(shared).map(|path| {
         let mut checksum = [0; 4];
         fs::File::open(path)
             .unwrap()
@@ -53,12 +56,12 @@ fn a_change_to_the_tables_comes_with_a_new_version() {
             .unwrap();
         u32::from_le_bytes(checksum)
     });
-    assert_eq!(checksums, [0x1634_dd6f, 0x25be_167a]);
+    assert_eq!(checksums, [0x1634_dd6f, 0x258d_fa19]);
 }
 
 #[test]
 fn a_flawed_table_of_bounds_is_rebuilt_once() {
-    let (folder, cache, [bounds, _]) = private_cache();
+    let (folder, cache, bounds) = private_cache(BOUNDS);
     let flaws: [(State, fn(fs::File)); 3] = [
         (State::Incomplete, |file| file.set_len(5000).unwrap()),
         (State::Stale, |file| file.write_all_at(&[99], 16).unwrap()),
@@ -89,7 +92,7 @@ fn a_flawed_table_of_bounds_is_rebuilt_once() {
 
 #[test]
 fn a_damaged_search_table_gives_right_answers_and_is_repaired() {
-    let (_folder, cache, [_, search]) = private_cache();
+    let (_folder, cache, search) = private_cache(SEARCH);
     let (file, length) = (writable(&search), fs::metadata(&search).unwrap().len());
     let mut noise = vec![0; 1 << 20];
     rand_chacha::ChaCha8Rng::seed_from_u64(1).fill_bytes(&mut noise);
@@ -111,13 +114,14 @@ fn a_damaged_search_table_gives_right_answers_and_is_repaired() {
 
     assert!(cache.list().unwrap().iter().all(|file| file.is_sound()));
     assert_eq!(states(&cache), [State::Verified, State::Damaged]);
+    fs::write(search.with_file_name("cube-search-v2.table"), "stale").unwrap();
     Solver::repair(&cache, &threads(2)).unwrap();
     assert_eq!(states(&cache), [State::Verified; 2]);
 }
 
 #[test]
 fn a_table_that_cannot_be_saved_stays_in_memory() {
-    let (_folder, cache, [bounds, _]) = private_cache();
+    let (_folder, cache, bounds) = private_cache(BOUNDS);
     // Unlike permissions, a folder in the file's place hinders root too.
     fs::remove_file(&bounds).unwrap();
     fs::create_dir(&bounds).unwrap();

@@ -96,7 +96,7 @@ fn the_cube_behaves_as_its_versions_did() {
         rungs: &[0, 6, 13, 19, usize::MAX, usize::MAX],
         flags: &["", "--effort 1"],
         checker: (1, "7ae39e040ca9e4af"),
-        solver: (1, "088c3c88b3379889"),
+        solver: (2, "51e679be2970c401"),
     }
     .holds();
 }

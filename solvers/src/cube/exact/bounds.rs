@@ -40,6 +40,7 @@ impl Bounds {
         let table = cache.obtain(&tier.spec(), check, control, |body| {
             build::fill(tier, &corners, body, control)
         })?;
+        table.warm();
         Ok(Self::new(tier, corners, table))
     }
 
@@ -142,7 +143,7 @@ mod tests {
                     distance.min(ceiling)
                 };
                 for &cube in layer {
-                    let corners = bounds.corners.member(Portable, cube);
+                    let corners = bounds.corners.member(cube);
                     let entry = bounds.locate(Portable, &SYMMETRIES[0], corners, cube.inverse());
                     assert_eq!(bounds.read(entry), expected);
                 }

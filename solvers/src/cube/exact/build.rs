@@ -71,10 +71,8 @@ impl Steps {
     fn spread(&self, corners: &Corners, plane: &[Row], class: usize, row: &mut Row) {
         *row = plane[class];
         for turn in Turns::ALL {
-            let neighbour = corners.member(
-                Portable,
-                corners.classes.representatives[class].then(turn.cube()),
-            );
+            let neighbour =
+                corners.member(corners.classes.representatives[class].then(turn.cube()));
             let destinations = &self.destinations[neighbour.symmetry() * 12 + turn.index()];
             let shuffles = &self.shuffles[neighbour.symmetry()];
             let (blocks, _) = plane[neighbour.class()].as_chunks::<8>();
@@ -142,7 +140,7 @@ pub fn fill(
 
     let mut plane = zeroed(tier.plane_bytes())?;
     let solved = SliceEdges::of_inverse(Cubies::SOLVED);
-    rows_mut(&mut plane)[corners.member(Portable, Cubies::SOLVED).class()][solved.placement()] =
+    rows_mut(&mut plane)[corners.member(Cubies::SOLVED).class()][solved.placement()] =
         1 << solved.flips();
 
     let mut next = zeroed(tier.plane_bytes())?;

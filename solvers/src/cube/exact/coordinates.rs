@@ -43,6 +43,23 @@ fn pattern(vectors: impl Vectors, cube: Cubies) -> usize {
     (vectors.plane::<2>(cube) >> 8 & 0xff00 | vectors.plane::<0>(cube) >> 16 & 0xff) as usize
 }
 
+/// What is read from a cube to find its corners' class.
+#[derive(Clone, Copy, Default)]
+pub struct CornerState {
+    pattern: u16,
+    twist: u16,
+}
+
+impl CornerState {
+    #[inline(always)]
+    pub fn of(vectors: impl Vectors, cube: Cubies) -> Self {
+        Self {
+            pattern: pattern(vectors, cube) as u16,
+            twist: vectors.twist(cube) as u16,
+        }
+    }
+}
+
 /// The corners' coordinate: an arrangement and a twist.
 ///
 /// A table of every value's class would crowd the processor's cache. So one symmetry takes the
@@ -107,11 +124,15 @@ impl Corners {
         }
     }
 
+    pub fn member(&self, cube: Cubies) -> Member {
+        self.class(CornerState::of(Portable, cube))
+    }
+
     #[inline(always)]
-    pub fn member(&self, vectors: impl Vectors, cube: Cubies) -> Member {
-        let least = usize::from(self.least_images[pattern(vectors, cube)]);
+    pub fn class(&self, state: CornerState) -> Member {
+        let least = usize::from(self.least_images[usize::from(state.pattern)]);
         let (arrangement, first) = (least / 16, least % 16);
-        let twist = usize::from(self.twist_images[vectors.twist(cube)][first]);
+        let twist = usize::from(self.twist_images[usize::from(state.twist)][first]);
         let member = self.classes.members[arrangement * Cubies::TWISTS + twist];
         Member::new(
             member.class(),

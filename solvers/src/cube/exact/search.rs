@@ -1,17 +1,12 @@
 //! Exhausting one length, a batch of nodes at a time so that waits for memory overlap.
 
 use super::bounds::Entry;
+use super::coordinates::CornerState;
 use super::{Bounds, Node};
 use crate::cube::group::{Cubies, Kernel, Member, Processor, SYMMETRIES, Turn, Vectors};
 use crate::cube::meter::Meter;
 
-const BATCH: usize = 256;
-/// How many nodes pass while one waits for its corners' class, and then for its entry.
-const CLASS_LAG: usize = 8;
-const ENTRY_LAG: usize = 48;
-/// Entries are asked for this many at a time. Most miss the processor's cache of page
-/// addresses, and such misses overlap only if few instructions lie between them.
-const BURST: usize = 4;
+const BATCH: usize = 512;
 
 /// The lookups for a node, likeliest to prune first: an end, and an axis counted from
 /// the last turn's. The sixth is inherited from the parent, since that turn is in the subgroup.
@@ -84,8 +79,12 @@ impl Kernel for Search<'_, '_> {
 struct Sieve {
     live: [u16; BATCH],
     count: usize,
+    /// For each live node, what the probe at hand has found so far.
+    axes: [u8; BATCH],
+    states: [CornerState; BATCH],
     corners: [Member; BATCH],
     entries: [Entry; BATCH],
+    bounds: [u8; BATCH],
 }
 
 impl Sieve {
@@ -93,8 +92,11 @@ impl Sieve {
         Self {
             live: [0; BATCH],
             count: 0,
+            axes: [0; BATCH],
+            states: [CornerState::default(); BATCH],
             corners: [Member::new(0, 0); BATCH],
             entries: [Entry::default(); BATCH],
+            bounds: [0; BATCH],
         }
     }
 
@@ -141,43 +143,54 @@ impl Sieve {
     ) {
         let axes: [usize; 4] = std::array::from_fn(|last_axis| (last_axis + offset) % 3);
         let symmetries = &*SYMMETRIES;
-        let symmetries = axes.map(|axis| &symmetries[axis]);
-        let (count, mut kept) = (self.count, 0);
-        // Three stages run side by side, each on nodes whose cache lines have had time to come.
-        for lead in 0..count + CLASS_LAG + ENTRY_LAG {
-            if lead < count {
-                let node = &batch[usize::from(self.live[lead % BATCH])];
-                let upright =
-                    symmetries[usize::from(node.last_axis) % 4][0].rotate(vectors, node.cubes[end]);
-                self.corners[lead % BATCH] = table.corners.member(vectors, upright);
-            }
-            let place = lead.wrapping_sub(CLASS_LAG);
-            if place < count {
-                let node = &batch[usize::from(self.live[place % BATCH])];
-                let (symmetries, corners) = (
-                    symmetries[usize::from(node.last_axis) % 4],
-                    self.corners[place % BATCH],
-                );
-                self.entries[place % BATCH] =
-                    table.locate(vectors, symmetries, corners, node.cubes[1 - end]);
-                if (place + 1).is_multiple_of(BURST) || place + 1 == count {
-                    let burst = &self.entries[place / BURST * BURST..=place];
-                    burst.iter().for_each(|&entry| table.prefetch(entry));
-                }
-            }
-            let place = place.wrapping_sub(ENTRY_LAG);
-            if place >= count {
-                continue;
-            }
-            let index = self.live[place % BATCH];
-            let node = &mut batch[usize::from(index)];
-            let bound = table.read(self.entries[place % BATCH]);
+        let (count, mut kept) = (self.count.min(BATCH), 0);
+        // Each pass is short and waits for one table, so that the waits of many nodes overlap.
+        for place in 0..count {
+            let node = &batch[usize::from(self.live[place])];
             let axis = axes[usize::from(node.last_axis) % 4];
-            node.narrow(1 - end, axis, bound, left);
-            node.bounds[1 - end][axis % 4] = bound as u8;
-            self.live[kept % BATCH] = index;
-            kept += usize::from((bound <= left) & (node.allowed[1 - end].0 != 0));
+            self.axes[place] = axis as u8;
+            self.states[place] = CornerState::of(
+                vectors,
+                symmetries[axis][0].rotate(vectors, node.cubes[end]),
+            );
         }
-        self.count = kept;
+        for (&state, corners) in self.states[..count].iter().zip(&mut self.corners) {
+            *corners = table.corners.class(state);
+        }
+        for place in 0..count {
+            let inverse = batch[usize::from(self.live[place])].cubes[1 - end];
+            let symmetries = &symmetries[usize::from(self.axes[place])];
+            self.entries[place] = table.locate(vectors, symmetries, self.corners[place], inverse);
+        }
+        // Misses of a page's address overlap only if few instructions lie between them.
+        self.entries[..count]
+            .iter()
+            .for_each(|&entry| table.prefetch(entry));
+        for (&entry, bound) in self.entries[..count].iter().zip(&mut self.bounds) {
+            *bound = table.read(entry) as u8;
+        }
+        // Drop the nodes that are too far, and then those that have no turn left.
+        for place in 0..count {
+            let (index, axis, bound) = (self.live[place], self.axes[place], self.bounds[place]);
+            (
+                self.live[kept % BATCH],
+                self.axes[kept % BATCH],
+                self.bounds[kept % BATCH],
+            ) = (index, axis, bound);
+            kept += usize::from(usize::from(bound) <= left);
+        }
+        self.count = 0;
+        for place in 0..kept.min(BATCH) {
+            let (index, axis, bound) = (
+                self.live[place],
+                usize::from(self.axes[place]),
+                self.bounds[place],
+            );
+            let node = &mut batch[usize::from(index)];
+            node.narrow(1 - end, axis, bound.into(), left);
+            node.bounds[1 - end][axis % 4] = bound;
+            self.live[self.count % BATCH] = index;
+            self.count += usize::from(node.allowed[1 - end].0 != 0);
+        }
     }
 }

@@ -88,6 +88,7 @@ impl Tier {
         let planes = if self.radix() == 3 { 1 } else { 2 };
         Spec {
             name: self.name,
+            version: 2,
             purpose: self.purpose,
             body_bytes: self.rows * self.row_bytes(),
             scratch_bytes: planes * self.plane_bytes() + 30_000_000,

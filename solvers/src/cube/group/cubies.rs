@@ -95,14 +95,6 @@ impl Cubies {
         self
     }
 
-    /// This cube as a mirror shows its twists.
-    pub fn with_twists_reversed(mut self) -> Self {
-        for byte in &mut self.0[CORNERS..] {
-            *byte = *byte & 15 | ((3 - (*byte >> 4)) % 3) << 4;
-        }
-        self
-    }
-
     /// The bytes as four numbers: edges 0 to 7, edges from 8, corners 0 to 7, and the rest.
     #[inline(always)]
     pub fn quarters(self) -> [u64; 4] {

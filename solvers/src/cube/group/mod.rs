@@ -7,5 +7,5 @@ mod vector;
 
 pub(super) use cubies::Cubies;
 pub(super) use symmetry::{Classes, Member, SYMMETRIES, Symmetry, TWIST_IMAGES};
-pub(super) use turns::{Turn, Turns, Word, Words, tidy};
+pub(super) use turns::{Ending, Turn, Turns, Word, Words, tidy};
 pub(super) use vector::{Kernel, Portable, Processor, Vectors};

@@ -52,11 +52,7 @@ pub static SYMMETRIES: LazyLock<[[Symmetry; 16]; 3]> = LazyLock::new(|| {
                 .into_iter()
                 .flat_map(|(cube, power)| std::iter::repeat_n(cube, power));
             let cube = factors.fold(Cubies::SOLVED, Cubies::then);
-            Symmetry {
-                cube,
-                inverse: cube.inverse(),
-                mirrored: index % 2 == 1,
-            }
+            Symmetry::new(cube, index % 2 == 1)
         })
     })
 });
@@ -77,22 +73,44 @@ pub static TWIST_IMAGES: LazyLock<Vec<[u16; 16]>> = LazyLock::new(|| {
 pub struct Symmetry {
     cube: Cubies,
     inverse: Cubies,
-    mirrored: bool,
+    /// For a mirror, the bits of the corners' twists.
+    reversed: Cubies,
+    /// What it makes of each turn. The spare indices stay as they are.
+    turns: [Turn; 16],
 }
 
 impl Symmetry {
+    fn new(cube: Cubies, mirrored: bool) -> Self {
+        let reversed = |place| if mirrored && place >= 16 { 0x30 } else { 0 };
+        let mut symmetry = Self {
+            cube,
+            inverse: cube.inverse(),
+            reversed: Cubies(std::array::from_fn(reversed)),
+            turns: std::array::from_fn(Turn::from_index),
+        };
+        for turn in Turns::ALL {
+            let image = symmetry.apply(turn.cube());
+            let image = { Turns::ALL }.find(|turn| turn.cube() == image);
+            symmetry.turns[turn.index()] = image.expect("a symmetry permutes the turns");
+        }
+        symmetry
+    }
+
     /// What it does to the pieces.
     pub fn cube(&self) -> Cubies {
         self.cube
     }
 
     pub fn apply(&self, cube: Cubies) -> Cubies {
-        let image = self.rotate(Portable, cube);
-        if self.mirrored {
-            image.with_twists_reversed()
-        } else {
-            image
-        }
+        self.image(Portable, cube)
+    }
+
+    /// As [`Self::apply`], for hot loops.
+    #[inline(always)]
+    pub fn image(&self, vectors: impl Vectors, cube: Cubies) -> Cubies {
+        let image = self.rotate(vectors, cube);
+        // Doubling a twist reverses it.
+        vectors.orient(image, vectors.and(image, self.reversed), Cubies([0x30; 32]))
     }
 
     /// As [`Self::apply`], except that a mirror leaves the twists reversed.
@@ -101,9 +119,15 @@ impl Symmetry {
         vectors.compose(vectors.compose(self.inverse, cube), self.cube)
     }
 
+    /// What it makes of `turn`.
+    #[inline(always)]
+    pub fn turn(&self, turn: Turn) -> Turn {
+        self.turns[turn.index() % 16]
+    }
+
     /// The turn that this symmetry takes to `turn`.
     pub fn source(&self, turn: Turn) -> Turn {
-        let source = { Turns::ALL }.find(|source| self.apply(source.cube()) == turn.cube());
+        let source = { Turns::ALL }.find(|&source| self.turn(source) == turn);
         source.expect("a symmetry permutes the turns")
     }
 }

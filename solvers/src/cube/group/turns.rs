@@ -89,6 +89,7 @@ impl Turn {
         Self(self.0 ^ 1)
     }
 
+    #[inline(always)]
     pub fn is_clockwise(self) -> bool {
         self.0.is_multiple_of(2)
     }
@@ -212,23 +213,15 @@ impl Word {
         }
     }
 
-    /// The last turn of a word that is not empty.
+    /// The last turn. That of the empty word is on no face of the cube.
     #[inline(always)]
     pub fn last(self) -> Turn {
         Turn((self.0 as u8).wrapping_sub(1) % 16)
     }
 
-    /// Whether this canonical word ends with nothing of H, so that what undoes it is an exit or an exit's twin.
     #[inline(always)]
-    pub fn undoes_an_exit(self) -> bool {
-        let (last, second, third) = (
-            self.last(),
-            Self(self.0 >> 4).last(),
-            Self(self.0 >> 8).last(),
-        );
-        // A word too short to have these gets turns on no axis.
-        let in_run = second.axis() == last.axis();
-        (1..3).contains(&last.axis()) & (second != last) & !(in_run & (third == second))
+    pub fn ending(self) -> Ending {
+        Ending(self.0 as u32)
     }
 
     /// This word with its first turn the other way.
@@ -239,16 +232,57 @@ impl Word {
     }
 
     /// This word and then `rest`, if that is canonical.
-    pub fn join(self, rest: Self) -> Option<Self> {
-        rest.turns().try_fold(self, |word, turn| {
-            word.followers().contains(turn).then(|| word.then(turn))
-        })
+    #[inline(always)]
+    pub fn join(mut self, rest: Self) -> Option<Self> {
+        let mut is_canonical = true;
+        for place in (0..rest.len()).rev() {
+            let turn = Self(rest.0 >> (4 * place)).last();
+            is_canonical &= self.followers().contains(turn);
+            self = self.then(turn);
+        }
+        is_canonical.then_some(self)
     }
 }
 
 impl FromIterator<Turn> for Word {
     fn from_iter<I: IntoIterator<Item = Turn>>(turns: I) -> Self {
         turns.into_iter().fold(Self::EMPTY, Self::then)
+    }
+}
+
+/// The last turns of a canonical word. It works in 32 bits throughout, so that a vector can hold eight.
+#[derive(Clone, Copy)]
+pub struct Ending(pub u32);
+
+impl Ending {
+    /// The index of the turn that has `later` turns after it. Too short a word gives 15, which is on no axis.
+    #[inline(always)]
+    fn turn(self, later: u32) -> u32 {
+        (self.0 >> (4 * later)).wrapping_sub(1) % 16
+    }
+
+    /// The face of the last turn.
+    #[inline(always)]
+    pub fn face(self) -> u32 {
+        self.turn(0) / 2
+    }
+
+    #[inline(always)]
+    pub fn is_clockwise(self) -> bool {
+        self.turn(0).is_multiple_of(2)
+    }
+
+    /// A bit for each axis such that the word ends with nothing of that axis's H.
+    /// With the axis upright, what undoes the word is then empty, an exit or an exit's twin.
+    #[inline(always)]
+    pub fn exit_axes(self) -> u32 {
+        let (last, second, third) = (self.turn(0), self.turn(1), self.turn(2));
+        let has_half_turn = (second == last) | (second / 4 == last / 4) & (third == second);
+        if has_half_turn & (last < 12) {
+            0
+        } else {
+            0b111 & !(1 << (last / 4))
+        }
     }
 }
 
@@ -345,7 +379,7 @@ mod tests {
     fn the_words_that_undo_an_exit_are_the_exits_and_their_twins() {
         for length in 1..=4 {
             let words = Words::Canonical.list(length).into_iter();
-            let undoers = words.filter(|(word, _)| word.undoes_an_exit());
+            let undoers = words.filter(|(word, _)| word.ending().exit_axes() & 1 == 1);
             let undone: HashSet<_> = undoers.map(|(_, cube)| cube.inverse()).collect();
             let exits = Words::Exits.list(length).into_iter();
             assert_eq!(
@@ -355,7 +389,7 @@ mod tests {
                     .collect()
             );
         }
-        assert!(!Word::EMPTY.undoes_an_exit());
+        assert_eq!(Word::EMPTY.ending().exit_axes(), 0b111);
     }
 
     #[test]

@@ -1,62 +1,51 @@
-//! From a batch of cubes to the candidates among them, one table at a time.
+//! From a chunk of nodes to the candidates among them, one table at a time.
 //!
-//! Each pass asks for the cache lines that the next will read, so that waits for
-//! memory overlap. For the large tables it does so in a loop of its own, since misses
-//! of a page's address overlap only if few instructions lie between them. What a lookup
-//! yields is unpredictable, so lists grow by writing always and counting only sometimes.
+//! Each pass asks for the cache lines that the next will read, so that waits for memory
+//! overlap. The passes are short, since misses of a page's address overlap only if few
+//! instructions lie between them, and none reads what it writes, which would chain its steps.
 
 use super::coset::FlipSlice;
 use super::finishes::{Filter, Key};
 use super::heads::{self, Address};
+use super::picks::{Picks, ROOM};
 use super::tables::{Sections, Tables};
 use super::tails;
-use crate::cube::group::{Cubies, Member, Vectors, Word, Words};
+use super::tree::{Chunk, PAIR, SPLIT};
+use crate::cube::group::{Cubies, Member, SYMMETRIES, Symmetry, Turns, Vectors, Word};
 use crate::prefetch::prefetch;
 
-const NODES: usize = 256;
-/// Room for the heads or the tails of a batch, which average about one a node.
-const FOUND: usize = 1024;
-
-/// The filter for each depth of node.
-pub type Filters<'a> = [Filter<'a>; 16];
-
-/// A cube that is ten turns from the end of the first phase, if it has a head.
+/// A view of a node, which is ten turns from the end of the first phase if it has a head.
 #[derive(Clone, Copy)]
-pub struct Node {
-    /// The pre-moves, then a view of the cube, then the lead.
-    pub cube: Cubies,
-    pub undone_pre_moves: Word,
-    pub lead: Word,
-    pub view: u8,
-    /// The face of the first pre-move; see [`Batch::half_turns`].
-    pub pre_face: u8,
-    /// How many turns the two words have.
-    pub depth: u8,
-    /// The greatest cost of a node on the way to it.
-    pub toll: u8,
+struct Lookup {
+    node: u16,
+    end: u8,
+    axis: u8,
+    twist: Member,
 }
 
-impl Node {
-    pub fn root(cube: Cubies, view: u8) -> Self {
-        Self {
-            cube,
-            undone_pre_moves: Word::EMPTY,
-            lead: Word::EMPTY,
-            view,
-            pre_face: 0,
-            depth: 0,
-            toll: 0,
-        }
+impl Lookup {
+    /// What takes the node's cube to the one that is looked up.
+    #[inline(always)]
+    fn symmetry(self, symmetries: &[[Symmetry; 16]; 3]) -> &Symmetry {
+        &symmetries[usize::from(self.axis)][self.twist.symmetry()]
     }
 }
 
-/// A node after one of its heads.
+/// A lookup after one of its heads.
 #[derive(Clone, Copy, Default)]
 struct Middle {
+    lookup: u16,
+    head: u16,
+}
+
+/// A middle that is worth a look at its tails.
+#[derive(Clone, Copy, Default)]
+struct Probe {
     bucket: u32,
     tag: u32,
-    node: u16,
-    head: u16,
+    middle: u16,
+    /// The face of the pre-move that is next to the finish.
+    twin_face: u8,
 }
 
 /// A middle after one of its tails.
@@ -65,234 +54,224 @@ struct Landing {
     keys: [Key; 4],
     tail: u32,
     middle: u16,
-    depth: u8,
 }
 
 /// A way into H that passed the filter.
 pub struct Candidate {
-    pub node: Node,
-    pub head: Word,
+    /// Those of its node.
+    pub words: [Word; 2],
+    /// The end of the node that it continues.
+    pub end: usize,
+    /// What takes that end's cube to the one that the head and the tail apply to.
+    pub symmetry: &'static Symmetry,
+    pub head: u16,
     pub tail: u32,
     /// In the second and fourth the tail stands for its twin, and in the last two the pre-moves do.
     pub keys: [Key; 4],
 }
 
-/// Yields each set bit of each item's matches. An item with more goes to the back of the queue.
-pub struct Matches<'a, const ITEMS: usize> {
-    queue: &'a mut [(u32, u32); ITEMS],
-    front: usize,
-    back: usize,
-}
-
-impl<'a, const ITEMS: usize> Matches<'a, ITEMS> {
-    #[inline(always)]
-    pub fn new(queue: &'a mut [(u32, u32); ITEMS]) -> Self {
-        Self {
-            queue,
-            front: 0,
-            back: 0,
-        }
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, item: usize, bits: u32) {
-        self.queue[self.back % ITEMS] = (item as u32, bits);
-        self.back += usize::from(bits != 0);
-    }
-
-    #[inline(always)]
-    pub fn pop(&mut self) -> Option<(usize, usize)> {
-        if self.front == self.back {
-            return None;
-        }
-        let (item, bits) = self.queue[self.front % ITEMS];
-        self.front += 1;
-        self.push(item as usize, bits & (bits - 1));
-        Some((item as usize, bits.trailing_zeros() as usize))
-    }
-}
-
+/// The lists that a chunk passes through.
 pub struct Batch<'a> {
     tables: &'a Tables,
     sections: Sections<'a>,
-    /// What turns each face's pre-moves into their twin. UP, which starts none, stands for no pre-moves.
+    /// By face. The last stands for no pre-moves, and does nothing.
     half_turns: [Cubies; 8],
-    length: usize,
-    nodes: [Node; NODES],
-    /// Each node's edges and twist.
-    cosets: [(u32, u32); NODES],
-    members: [Member; NODES],
-    addresses: [Address; NODES],
-    middles: [Middle; FOUND],
-    middle_cubes: [Cubies; FOUND],
-    landings: [Landing; FOUND],
-    queue: [(u32, u32); FOUND],
+    masks: [u32; ROOM],
+    picks: Picks,
+    lookups: [Lookup; ROOM],
+    cubes: [Cubies; ROOM],
+    addresses: [Address; ROOM],
+    middles: [Middle; ROOM],
+    middle_cubes: [Cubies; ROOM],
+    probes: [Probe; ROOM],
+    landings: [Landing; ROOM],
 }
 
 impl<'a> Batch<'a> {
-    #[inline(always)]
-    pub fn new(tables: &'a Tables) -> Self {
+    pub fn new(tables: &'a Tables) -> Box<Self> {
         let mut half_turns = [Cubies::SOLVED; 8];
-        for turn in Word::EMPTY.exit_followers() {
+        for turn in Turns::ALL {
             half_turns[turn.face()] = turn.cube().then(turn.cube());
         }
-        Self {
+        let lookup = Lookup {
+            node: 0,
+            end: 0,
+            axis: 0,
+            twist: Member::new(0, 0),
+        };
+        Box::new(Self {
             tables,
             sections: tables.sections(),
             half_turns,
-            length: 0,
-            nodes: [Node::root(Cubies::SOLVED, 0); NODES],
-            cosets: [(0, 0); NODES],
-            members: [Member::new(0, 0); NODES],
-            addresses: [Address::default(); NODES],
-            middles: [Middle::default(); FOUND],
-            middle_cubes: [Cubies::SOLVED; FOUND],
-            landings: [Landing::default(); FOUND],
-            queue: [(0, 0); FOUND],
-        }
+            masks: [0; ROOM],
+            picks: Picks::new(),
+            lookups: [lookup; ROOM],
+            cubes: [Cubies([0; 32]); ROOM],
+            addresses: [Address::default(); ROOM],
+            middles: [Middle::default(); ROOM],
+            middle_cubes: [Cubies([0; 32]); ROOM],
+            probes: [Probe::default(); ROOM],
+            landings: [Landing::default(); ROOM],
+        })
     }
 
-    /// How many more nodes it can take.
+    /// Adds the `candidates` of a chunk, among the middles that have `least_worth`. Returns
+    /// the work done, in lookups: a node counts as half of one, and a landing as a little more.
     #[inline(always)]
-    pub fn room(&self) -> usize {
-        NODES - self.length
-    }
-
-    /// Takes `node` if it is `wanted`. There must be room for it either way.
-    #[inline(always)]
-    pub fn offer(&mut self, node: &Node, wanted: bool) {
-        self.nodes[self.length % NODES] = *node;
-        self.length += usize::from(wanted);
-    }
-
-    /// Empties the batch into `candidates`, and returns the number of lookups made.
-    #[inline(always)]
-    pub fn drain(
+    pub fn sift(
         &mut self,
         vectors: impl Vectors,
-        filters: &Filters<'_>,
+        chunk: &Chunk<'_>,
+        least_worth: i32,
+        filter: Filter<'_>,
         candidates: &mut Vec<Candidate>,
     ) -> usize {
-        let nodes = std::mem::take(&mut self.length);
-        let middles = self.apply_heads(vectors, nodes);
-        let landings = self.apply_tails(vectors, middles, filters);
-        for &Landing {
-            keys,
-            tail,
-            middle,
-            depth,
-        } in &self.landings[..landings]
-        {
-            let (filter, [first, second, third, fourth]) = (filters[usize::from(depth) % 16], keys);
+        let lookups = self.take_views(vectors, chunk);
+        let middles = self.apply_heads(vectors, lookups);
+        let probes = self.choose_middles(vectors, chunk, middles, least_worth);
+        let landings = self.apply_tails(vectors, probes);
+        for landing in &self.landings[..landings] {
+            let [first, second, third, fourth] = landing.keys;
             if filter.may_hold(first)
                 | filter.may_hold(second)
                 | filter.may_hold(third)
                 | filter.may_hold(fourth)
             {
-                let Middle { node, head, .. } = self.middles[usize::from(middle)];
+                let middle = self.middles[usize::from(landing.middle)];
+                let lookup = self.lookups[usize::from(middle.lookup)];
                 candidates.push(Candidate {
-                    node: self.nodes[usize::from(node)],
-                    head: Words::triples()[usize::from(head)].0,
-                    tail,
-                    keys,
+                    words: chunk.nodes[usize::from(lookup.node)].words,
+                    end: lookup.end.into(),
+                    symmetry: lookup.symmetry(&SYMMETRIES),
+                    head: middle.head,
+                    tail: landing.tail,
+                    keys: landing.keys,
                 });
             }
         }
-        nodes + landings
+        lookups + (4 * chunk.nodes.len() + 5 * landings) / 8
     }
 
-    /// Makes the middles of that many nodes, and counts them.
+    /// Makes the lookups that are due, and counts them.
     #[inline(always)]
-    fn apply_heads(&mut self, vectors: impl Vectors, nodes: usize) -> usize {
-        let (sections, frames) = (self.sections, &self.tables.frames);
-        for (node, coset) in self.nodes[..nodes].iter().zip(&mut self.cosets) {
-            let FlipSlice(edges) = FlipSlice::of(vectors, node.cube);
-            *coset = (edges as u32, vectors.twist(node.cube) as u32);
-            prefetch(sections.classes.as_ptr().wrapping_add(edges));
-        }
-        // A processor may drop a prefetch, so the reads too go in a loop of their own.
-        for (&(edges, _), member) in self.cosets[..nodes].iter().zip(&mut self.members) {
-            *member = sections.classes[edges as usize];
-        }
-        let cosets = self.members[..nodes].iter().zip(&self.cosets);
-        for ((&member, &(_, twist)), address) in cosets.zip(&mut self.addresses) {
-            *address = frames.address(member, twist as usize);
-        }
-        for address in &self.addresses[..nodes] {
-            prefetch(sections.heads.as_ptr().wrapping_add(address.line as usize));
-        }
-        let mut matches = Matches::new(&mut self.queue);
-        for (index, address) in self.addresses[..nodes].iter().enumerate() {
-            let line = &sections.heads[address.line as usize];
-            matches.push(
-                index,
-                vectors.within(line, address.first_entry, heads::HEADS as u16),
-            );
-        }
-        let mut count = 0;
-        while let Some((index, column)) = matches.pop() {
-            let address = self.addresses[index % NODES];
-            let head = frames.head(address, sections.heads[address.line as usize][column % 32]);
-            let middle = &mut self.middles[count % FOUND];
-            (middle.node, middle.head) = (index as u16, head.triple);
-            let follows = self.nodes[index % NODES]
-                .lead
-                .followers()
-                .contains(head.first);
-            count = (count + usize::from(follows)).min(FOUND - 1);
-        }
-        let triples = Words::triples();
-        for (middle, cube) in self.middles[..count].iter_mut().zip(&mut self.middle_cubes) {
-            *cube = vectors.compose(
-                self.nodes[usize::from(middle.node) % NODES].cube,
-                triples[usize::from(middle.head)].1,
-            );
-            let (bucket, tag) = tails::address(vectors, *cube);
-            (middle.bucket, middle.tag) = (bucket as u32, tag);
+    fn take_views(&mut self, vectors: impl Vectors, chunk: &Chunk<'_>) -> usize {
+        let (symmetries, twists) = (&*SYMMETRIES, &self.tables.heads.twists.members[..]);
+        let views = self.picks.list::<1>(chunk.views);
+        let count = views.len();
+        for ((node, view), (lookup, cube)) in
+            views.zip(self.lookups.iter_mut().zip(&mut self.cubes))
+        {
+            let (end, axis) = (view / 4 % 2, view % 4);
+            *cube = symmetries[axis][0].rotate(vectors, chunk.nodes[node].cubes[end]);
+            *lookup = Lookup {
+                node: node as u16,
+                end: end as u8,
+                axis: axis as u8,
+                twist: twists[vectors.twist(*cube)],
+            };
         }
         count
     }
 
-    /// Makes the landings of that many middles, and counts them.
+    /// Makes the middles of that many lookups, and counts them.
     #[inline(always)]
-    fn apply_tails(
+    fn apply_heads(&mut self, vectors: impl Vectors, lookups: usize) -> usize {
+        let (lines, upright) = (self.sections.heads, &SYMMETRIES[0]);
+        let cubes = self.lookups[..lookups].iter().zip(&mut self.cubes);
+        for ((lookup, cube), address) in cubes.zip(&mut self.addresses) {
+            *cube = upright[lookup.twist.symmetry()].image(vectors, *cube);
+            *address = self
+                .tables
+                .heads
+                .address(lookup.twist, FlipSlice::of(vectors, *cube));
+        }
+        for address in &self.addresses[..lookups] {
+            prefetch(lines.as_ptr().wrapping_add(address.line as usize));
+        }
+        for (address, mask) in self.addresses[..lookups].iter().zip(&mut self.masks) {
+            let line = &lines[address.line as usize];
+            *mask = vectors.within(line, address.first_entry, heads::HEADS as u16);
+        }
+        let entries = self.picks.list::<4>(&self.masks[..lookups]);
+        let count = entries.len();
+        let middles = self.middles.iter_mut().zip(&mut self.middle_cubes);
+        for ((lookup, column), (middle, cube)) in entries.zip(middles) {
+            let address = self.addresses[lookup];
+            let head = lines[address.line as usize][column].wrapping_sub(address.first_entry);
+            *middle = Middle {
+                lookup: lookup as u16,
+                head,
+            };
+            *cube = vectors.compose(self.cubes[lookup], self.tables.heads.cube(head));
+        }
+        count
+    }
+
+    /// Makes probes of those of that many middles that have `least_worth`, and counts them.
+    #[inline(always)]
+    fn choose_middles(
         &mut self,
         vectors: impl Vectors,
+        chunk: &Chunk<'_>,
         middles: usize,
-        filters: &Filters<'_>,
+        least_worth: i32,
     ) -> usize {
-        let (buckets, spelling) = (self.sections.tails, &self.tables.spelling);
-        for middle in &self.middles[..middles] {
-            prefetch(buckets.as_ptr().wrapping_add(middle.bucket as usize));
+        let (seams, symmetries) = (self.tables.seams, &*SYMMETRIES);
+        for (cube, mask) in self.middle_cubes[..middles].iter().zip(&mut self.masks) {
+            let pairs = seams.pairs(vectors, cube);
+            let worth = PAIR * pairs.joined.0.count_ones() as i32
+                + SPLIT * pairs.split().0.count_ones() as i32;
+            *mask = u32::from(worth >= least_worth);
         }
-        let mut matches = Matches::new(&mut self.queue);
-        for (index, middle) in self.middles[..middles].iter().enumerate() {
-            let bucket = &buckets[middle.bucket as usize];
-            matches.push(index, vectors.tagged(bucket, tails::TAG_MASK, middle.tag));
-        }
-        for (count, landing) in self.landings.iter_mut().enumerate() {
-            let Some((index, column)) = matches.pop() else {
-                return count;
+        let chosen = self.picks.list::<1>(&self.masks[..middles]);
+        let count = chosen.len();
+        for ((middle, _), probe) in chosen.zip(&mut self.probes) {
+            let (bucket, tag) = tails::address(vectors, self.middle_cubes[middle]);
+            let lookup = self.lookups[usize::from(self.middles[middle].lookup) % ROOM];
+            let far_word =
+                chunk.nodes[usize::from(lookup.node)].words[usize::from(lookup.end == 0)];
+            *probe = Probe {
+                bucket: bucket as u32,
+                tag,
+                middle: middle as u16,
+                twin_face: lookup.symmetry(symmetries).turn(far_word.last()).face() as u8,
             };
-            let middle = &self.middles[index % FOUND];
-            let node = &self.nodes[usize::from(middle.node) % NODES];
-            let tail = buckets[middle.bucket as usize][column % 16];
-            let landed = spelling.land(vectors, self.middle_cubes[index % FOUND], tail);
+        }
+        count
+    }
+
+    /// Makes the landings of that many probes, and counts them.
+    #[inline(always)]
+    fn apply_tails(&mut self, vectors: impl Vectors, probes: usize) -> usize {
+        let (buckets, spelling) = (self.sections.tails, &self.tables.spelling);
+        for probe in &self.probes[..probes] {
+            prefetch(buckets.as_ptr().wrapping_add(probe.bucket as usize));
+        }
+        for (probe, mask) in self.probes[..probes].iter().zip(&mut self.masks) {
+            *mask = vectors.tagged(&buckets[probe.bucket as usize], tails::TAG_MASK, probe.tag);
+        }
+        let entries = self.picks.list::<2>(&self.masks[..probes]);
+        let count = entries.len();
+        for ((probe, column), landing) in entries.zip(&mut self.landings) {
+            let Probe {
+                bucket,
+                middle,
+                twin_face,
+                ..
+            } = self.probes[probe];
+            let tail = buckets[bucket as usize][column % 16];
+            let landed =
+                spelling.land(vectors, self.middle_cubes[usize::from(middle) % ROOM], tail);
             let [first, second] = keys(vectors.permute(Cubies::SOLVED, landed));
             let [third, fourth] =
-                keys(vectors.permute(self.half_turns[usize::from(node.pre_face) % 8], landed));
+                keys(vectors.permute(self.half_turns[usize::from(twin_face) % 8], landed));
             *landing = Landing {
                 keys: [first, second, third, fourth],
                 tail,
-                middle: index as u16,
-                depth: node.depth,
+                middle,
             };
-            let filter = filters[usize::from(node.depth) % 16];
-            for key in landing.keys {
-                filter.prefetch(key);
-            }
         }
-        FOUND
+        count
     }
 }
 

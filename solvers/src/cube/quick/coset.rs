@@ -1,10 +1,6 @@
 //! The cosets of H. One is fixed by the twists, the flips, and the places of the slice edges.
 
-use crate::cube::group::{Classes, Cubies, Portable, Vectors};
-
-/// The 495 ways to choose the slice's four places among twelve.
-const SLICES: usize = 495;
-const FLIPS: usize = 2048;
+use crate::cube::group::{Cubies, Portable, Vectors};
 
 /// The rank of each set of four places.
 static SLICE_RANKS: [u16; 4096] = {
@@ -25,33 +21,50 @@ static SLICE_RANKS: [u16; 4096] = {
 pub struct FlipSlice(pub usize);
 
 impl FlipSlice {
-    pub const COUNT: usize = SLICES * FLIPS;
-    /// How many are left by the upright symmetries.
-    pub const CLASSES: usize = 64_430;
+    /// The ways to choose the slice's four places among twelve.
+    pub const SLICES: usize = 495;
+    pub const FLIPS: usize = 2048;
+    pub const COUNT: usize = Self::SLICES * Self::FLIPS;
+
+    #[inline(always)]
+    pub fn new(slice: usize, flips: usize) -> Self {
+        Self(slice * Self::FLIPS + flips)
+    }
 
     #[inline(always)]
     pub fn of(vectors: impl Vectors, cube: Cubies) -> Self {
         let slice = SLICE_RANKS[vectors.plane::<3>(cube) as usize % 4096];
-        Self(usize::from(slice) * FLIPS + vectors.plane::<4>(cube) as usize % FLIPS)
+        Self::new(
+            slice.into(),
+            vectors.plane::<4>(cube) as usize % Self::FLIPS,
+        )
     }
 
-    pub fn classes() -> Classes {
-        let slices: Vec<usize> = (0..4096usize)
-            .filter(|places| places.count_ones() == 4)
-            .collect();
-        let cube_with = |value: usize| {
-            let (places, flips) = (slices[value / FLIPS], value % FLIPS);
-            let flips = flips | (flips.count_ones() as usize % 2) << 11;
-            let mut next_edge = [0, 8];
-            let mut cube = Cubies::SOLVED;
-            for place in 0..12 {
-                let edge = &mut next_edge[places >> place & 1];
-                cube.0[place] = *edge | ((flips >> place & 1) as u8) << 4;
-                *edge += 1;
-            }
-            cube
-        };
-        Classes::new(Self::COUNT, cube_with, |cube| Self::of(Portable, cube).0)
+    #[inline(always)]
+    pub fn slice(self) -> u16 {
+        (self.0 / Self::FLIPS) as u16
+    }
+
+    #[inline(always)]
+    pub fn flips(self) -> u16 {
+        (self.0 % Self::FLIPS) as u16
+    }
+
+    /// A cube with these flips, and the slice in these places.
+    pub fn example(self) -> Cubies {
+        let mut slices = (0..4096u16).filter(|places| places.count_ones() == 4);
+        let places = slices
+            .nth(self.slice().into())
+            .expect("a slice's rank is below SLICES");
+        let flips = self.flips() | (self.flips().count_ones() as u16 % 2) << 11;
+        let mut next_edge = [0, 8];
+        let mut cube = Cubies::SOLVED;
+        for place in 0..12 {
+            let edge = &mut next_edge[usize::from(places >> place & 1)];
+            cube.0[place] = *edge | ((flips >> place & 1) as u8) << 4;
+            *edge += 1;
+        }
+        cube
     }
 }
 
@@ -78,7 +91,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn there_are_as_many_classes_as_kociemba_counts() {
-        assert_eq!(FlipSlice::classes().representatives.len(), 64_430);
+    fn each_value_is_read_back_from_its_example() {
+        for edges in (0..FlipSlice::COUNT).step_by(1009).map(FlipSlice) {
+            assert_eq!(FlipSlice::of(Portable, edges.example()), edges);
+        }
     }
 }

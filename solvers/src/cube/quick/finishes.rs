@@ -6,7 +6,6 @@
 
 use super::coset;
 use crate::cube::group::{Cubies, Portable, Word, Words, tidy};
-use crate::prefetch::prefetch;
 
 pub const DEPTH: usize = 11;
 pub const SLOTS: usize = 1 << 21;
@@ -73,11 +72,6 @@ impl<'a> Filter<'a> {
             words: &filters[filter_start(bound)..filter_start(bound + 1)],
             size: FILTER_SIZES[bound],
         }
-    }
-
-    #[inline(always)]
-    pub fn prefetch(self, key: Key) {
-        prefetch(self.words.as_ptr().wrapping_add(key.in_filter(self.size).0));
     }
 
     #[inline(always)]

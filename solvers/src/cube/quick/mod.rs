@@ -19,10 +19,11 @@ mod coset;
 mod finishes;
 mod heads;
 mod pairs;
+mod picks;
 mod search;
 mod tables;
 mod tails;
 mod tree;
 
-pub(super) use search::{Ending, Search};
+pub(super) use search::{RoundEnd, Search};
 pub(super) use tables::{SPEC, Tables};

@@ -1,6 +1,6 @@
 //! The quick search's rounds, and what it does with a find.
 
-use super::batch::{Batch, Candidate, Filters, Node};
+use super::batch::{Batch, Candidate};
 use super::finishes::{self, Filter, Key};
 use super::tree::{self, Tree};
 use super::{Tables, coset, heads, tails};
@@ -13,8 +13,16 @@ use crate::cube::meter::Meter;
 const CANDIDATE_COST: usize = 12;
 /// What a word inside H counts as.
 const INSIDE_COST: usize = 2;
-/// How many visits to the tree's nodes count as one lookup.
-const VISITS_PER_LOOKUP: usize = 2;
+/// The turns of a head and a tail.
+const LOOKED_UP: usize = heads::LENGTH + tails::LENGTH;
+/// A *middle* is a view after its head. On a solution it is nearer solved, so seldom worth this much less.
+const MIDDLE_SHORTFALL: i32 = 6;
+/// A middle of this worth is always followed, since even those on a solution seldom have more.
+const AMPLE_MIDDLE: i32 = 56;
+/// A cube's *promise* is the lookups in this many rounds: 35,000 or so, and more the more pairs are near.
+const PROMISE_ROUNDS: i32 = 22;
+/// A search that has made this many lookups will repay bringing the whole table into memory.
+const LONG_SEARCH: u64 = 3_000_000;
 /// With a sound table, the first solution comes long before this many lookups.
 const PATIENCE: u64 = 2_000_000;
 /// The longest word inside H. With its finish it makes 24 turns.
@@ -29,7 +37,7 @@ struct View {
 
 /// Why a round of the search ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
+pub enum RoundEnd {
     /// It has nothing more to offer.
     Exhausted,
     /// There is a solution, and the meter is over.
@@ -42,14 +50,16 @@ pub enum Ending {
 pub struct Search<'a> {
     tables: &'a Tables,
     processor: Processor,
-    cube: Cubies,
+    parity: usize,
     views: [View; 6],
     /// Which of them differ by more than a symmetry.
     distinct: Vec<u8>,
-    /// How many rounds have begun.
-    rounds: i32,
-    /// The lookups in those rounds. Unlike the meter's count, it does not depend on the exact search.
+    tree: Tree,
+    /// The lookups in its rounds. Unlike the meter's count, it does not depend on the exact search.
     lookups: u64,
+    /// Those of them in the first [`PROMISE_ROUNDS`].
+    promise: u64,
+    batch: Box<Batch<'a>>,
     /// The next length of words inside H.
     inside: usize,
     /// Whether the table is known to be sound.
@@ -75,15 +85,22 @@ impl<'a> Search<'a> {
             let mut images = SYMMETRIES[0].iter().map(|upright| upright.apply(cube));
             !images.any(|image| earlier.iter().any(|view| view.cube == image))
         };
-        let distinct = (0..6).filter(is_new).collect();
+        let distinct: Vec<u8> = (0..6).filter(is_new).collect();
+        let tree = Tree::new(
+            tables.seams,
+            cube,
+            distinct.iter().map(|view| 1 << (view + view / 3)).sum(),
+        );
         Self {
             tables,
             processor,
-            cube,
+            parity: cube.parity(),
             views,
             distinct,
-            rounds: 0,
+            tree,
+            batch: Batch::new(tables),
             lookups: 0,
+            promise: 0,
             inside: 0,
             trusted,
             best: None,
@@ -92,17 +109,14 @@ impl<'a> Search<'a> {
 
     /// Tries the likeliest nodes that are left, unless it finds a solution of `floor`
     /// turns, which is known to be the least possible.
-    pub fn round(&mut self, floor: usize, meter: &mut Meter<'_>) -> Ending {
+    pub fn round(&mut self, floor: usize, meter: &mut Meter<'_>) -> RoundEnd {
         self.search_inside(meter);
-        let roots = self
-            .distinct
-            .iter()
-            .map(|&view| Node::root(self.views[usize::from(view)].cube, view));
-        let tree = Tree::new(self.tables.seams, roots, self.rounds);
-        self.rounds += 1;
+        if self.lookups >= LONG_SEARCH {
+            self.tables.warm();
+        }
+        self.tree.start_round();
         self.processor.run(Round {
             search: self,
-            tree,
             floor,
             meter,
         })
@@ -110,7 +124,7 @@ impl<'a> Search<'a> {
 
     /// Whether every node has been tried.
     pub fn is_exhausted(&self) -> bool {
-        self.rounds >= tree::ROUNDS
+        self.tree.round() >= tree::ROUNDS
     }
 
     /// Gives the views that are in H already a share of the work, with longer words as the rounds grow.
@@ -123,7 +137,8 @@ impl<'a> Search<'a> {
                 let View { cube, inverted, .. } = self.views[view];
                 if !inverted
                     && coset::is_in_h(cube)
-                    && let Some(filter) = self.filter(self.inside)
+                    && let Some(filter) =
+                        finishes_filter(self.tables, self.parity, self.wanted(), self.inside)
                 {
                     self.stay_inside(view, Word::EMPTY, cube, filter, meter);
                 }
@@ -132,16 +147,11 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The filter of the finishes that would improve on the best solution, after `first_phase` turns.
-    fn filter(&self, first_phase: usize) -> Option<Filter<'a>> {
-        let longest = first_phase + finishes::DEPTH;
-        let longest = longest - (longest + self.cube.parity()) % 2;
-        let wanted = self
-            .best
+    /// The most turns that a better solution may have.
+    fn wanted(&self) -> usize {
+        self.best
             .as_ref()
-            .map_or(longest, |best| best.len().saturating_sub(2));
-        let bound = longest.min(wanted).checked_sub(first_phase)?;
-        Some(Filter::new(self.tables.sections().filters, bound))
+            .map_or(usize::MAX, |best| best.len().saturating_sub(2))
     }
 
     /// Lengthens `word` to the current length by H's own moves, and looks for a finish.
@@ -170,18 +180,23 @@ impl<'a> Search<'a> {
             }
         } else if filter.may_hold(Key::of(cube)) {
             for finish in finishes::find(self.tables.sections().finishes, Key::of(cube)) {
-                self.offer(view, word.turns().chain(finish.turns()));
+                let (turns, symmetry) = (
+                    word.turns().chain(finish.turns()),
+                    self.views[view].symmetry,
+                );
+                self.offer(0, turns.map(|turn| symmetry.source(turn)));
             }
         }
     }
 
     fn follow_up(&mut self, candidate: &Candidate, filter: Filter<'_>) {
-        let Node {
-            undone_pre_moves,
-            lead,
-            view,
+        let Candidate {
+            words,
+            end,
+            symmetry,
             ..
-        } = candidate.node;
+        } = *candidate;
+        let pre_moves: Word = words[1 - end].undone().collect();
         let passed = candidate
             .keys
             .into_iter()
@@ -193,98 +208,108 @@ impl<'a> Search<'a> {
                     return;
                 };
                 let tail = [exit, exit.twin()][variant % 2].undone();
-                let first_phase = lead.turns().chain(candidate.head.turns()).chain(tail);
-                let pre_moves: Word = undone_pre_moves.undone().collect();
+                let middle = heads::Index::turns(candidate.head)
+                    .chain(tail)
+                    .chain(finish.turns());
+                let middle = middle.map(|turn| symmetry.source(turn));
                 let pre_moves = [pre_moves, pre_moves.twin()][variant / 2].turns();
-                self.offer(
-                    usize::from(view),
-                    first_phase.chain(finish.turns()).chain(pre_moves),
-                );
+                self.offer(end, words[end].turns().chain(middle).chain(pre_moves));
             }
         }
     }
 
-    /// Keeps `turns` if they are the shortest so far, and a replay shows that they solve the view.
-    fn offer(&mut self, view: usize, turns: impl Iterator<Item = Turn>) {
-        let View {
-            cube,
-            symmetry,
-            inverted,
-        } = self.views[view];
-        let turns = tidy(turns);
-        if self
+    /// Keeps `turns` if they are the shortest so far, and a replay shows
+    /// that they solve the cube (for `end` 0) or its inverse (for 1).
+    fn offer(&mut self, end: usize, turns: impl Iterator<Item = Turn>) {
+        let mut turns = tidy(turns);
+        if end == 1 {
+            turns = tidy(turns.into_iter().rev().map(Turn::inverse));
+        }
+        let is_shorter = self
             .best
             .as_ref()
-            .is_none_or(|best| turns.len() < best.len())
-            && cube.is_solved_by(&turns)
-        {
-            let turns = turns.into_iter().map(|turn| symmetry.source(turn));
-            self.best = Some(if inverted {
-                tidy(turns.rev().map(Turn::inverse))
-            } else {
-                tidy(turns)
-            });
+            .is_none_or(|best| turns.len() < best.len());
+        if is_shorter && self.views[0].cube.is_solved_by(&turns) {
+            self.best = Some(turns);
         }
     }
 }
 
 struct Round<'a, 'tables, 'stop> {
     search: &'a mut Search<'tables>,
-    tree: Tree,
     floor: usize,
     meter: &'a mut Meter<'stop>,
 }
 
-impl<'tables> Round<'_, 'tables, '_> {
+impl Round<'_, '_, '_> {
     /// The reason not to go on, if there is one.
-    fn ending(&self) -> Option<Ending> {
+    fn end(&mut self) -> Option<RoundEnd> {
         let search = &self.search;
-        match &search.best {
-            Some(best) if best.len() <= self.floor => Some(Ending::Exhausted),
-            Some(_) if self.meter.is_over() => Some(Ending::Spent),
-            None if !search.trusted && search.lookups > PATIENCE => Some(Ending::Suspicious),
-            _ => None,
+        let Some(best) = &search.best else {
+            return (!search.trusted && search.lookups > PATIENCE).then_some(RoundEnd::Suspicious);
+        };
+        self.meter.reassess(best.len(), search.promise);
+        if best.len() <= self.floor {
+            return Some(RoundEnd::Exhausted);
         }
-    }
-
-    /// The filter for each depth, and the greatest depth that can improve on the best solution.
-    fn filters(&self) -> (Filters<'tables>, usize) {
-        let filter = |depth| self.search.filter(depth + heads::LENGTH + tails::LENGTH);
-        let useful = (0..=tree::DEPTH).rfind(|&depth| filter(depth).is_some());
-        let narrowest = Filter::new(self.search.tables.sections().filters, 0);
-        (
-            std::array::from_fn(|depth| filter(depth).unwrap_or(narrowest)),
-            useful.unwrap_or(0),
-        )
+        self.meter.is_over().then_some(RoundEnd::Spent)
     }
 }
 
 impl Kernel for Round<'_, '_, '_> {
-    type Output = Ending;
+    type Output = RoundEnd;
 
     #[inline(always)]
-    fn run(mut self, vectors: impl Vectors) -> Ending {
-        let mut batch = Batch::new(self.search.tables);
-        let (mut filters, mut deepest) = self.filters();
+    fn run(mut self, vectors: impl Vectors) -> RoundEnd {
         let mut candidates = Vec::new();
-        while !self.tree.is_done() {
-            if let Some(ending) = self.ending() {
-                return ending;
+        loop {
+            if let Some(end) = self.end() {
+                return end;
             }
-            let visits = self.tree.fill(vectors, &mut batch, deepest);
-            let lookups = batch.drain(vectors, &filters, &mut candidates);
-            let lookups = lookups + visits / VISITS_PER_LOOKUP + CANDIDATE_COST * candidates.len();
-            self.meter.spend(lookups);
-            self.search.lookups += lookups as u64;
-            let before = self.search.best.as_ref().map(Vec::len);
+            let search = &mut *self.search;
+            let (wanted, is_first) = (search.wanted(), search.best.is_none());
+            let deepest = wanted.saturating_sub(LOOKED_UP).min(tree::DEPTH);
+            let Some(chunk) = search.tree.next(vectors, deepest) else {
+                return RoundEnd::Exhausted;
+            };
+            let Some(filter) = finishes_filter(
+                search.tables,
+                search.parity,
+                wanted,
+                chunk.depth + LOOKED_UP,
+            ) else {
+                continue;
+            };
+            let least_worth = if is_first {
+                0
+            } else {
+                AMPLE_MIDDLE.min(chunk.need - MIDDLE_SHORTFALL)
+            };
+            let lookups = search
+                .batch
+                .sift(vectors, &chunk, least_worth, filter, &mut candidates);
+            let lookups = lookups + CANDIDATE_COST * candidates.len();
             for candidate in candidates.drain(..) {
-                self.search
-                    .follow_up(&candidate, filters[usize::from(candidate.node.depth)]);
+                search.follow_up(&candidate, filter);
             }
-            if self.search.best.as_ref().map(Vec::len) != before {
-                (filters, deepest) = self.filters();
+            self.meter.spend(lookups);
+            search.lookups += lookups as u64;
+            if search.tree.round() <= PROMISE_ROUNDS {
+                search.promise = search.lookups;
             }
         }
-        Ending::Exhausted
     }
+}
+
+/// The filter of the finishes that follow `first_phase` turns in a solution of this `parity` and at most `wanted` turns.
+fn finishes_filter(
+    tables: &Tables,
+    parity: usize,
+    wanted: usize,
+    first_phase: usize,
+) -> Option<Filter<'_>> {
+    let longest = first_phase + finishes::DEPTH;
+    let longest = longest - (longest + parity) % 2;
+    let bound = longest.min(wanted).checked_sub(first_phase)?;
+    Some(Filter::new(tables.sections().filters, bound))
 }

@@ -4,7 +4,7 @@
 //! indices: of its first three turns, and of two pairs.
 
 use super::coset::{self, FlipSlice};
-use crate::cube::group::{Cubies, Portable, Turn, Turns, Vectors, Word, Words};
+use crate::cube::group::{Cubies, Kernel, Turns, Vectors, Word, Words};
 
 pub const LENGTH: usize = 7;
 pub const BUCKETS: usize = 1 << 18;
@@ -69,33 +69,46 @@ impl Spelling {
             .join(self.pairs.get(middle)?.0)?;
         start.join(self.pairs.get(outer)?.0)
     }
+}
 
-    /// Files every tail, and returns the cosets that they start from.
-    pub fn fill(&self, buckets: &mut [Bucket]) -> Starts {
-        let lengthened = |(spelt, word, cube): (u32, Word, Cubies)| {
-            (0..)
-                .zip(&self.pairs)
-                .filter_map(move |(index, &(pair, turned))| {
-                    Some((
-                        spelt << PAIR_BITS | index,
-                        word.join(pair)?,
-                        cube.then(turned),
-                    ))
-                })
-        };
-        let inner = (0..)
-            .zip(&self.inner_words)
-            .map(|(index, &(word, cube))| (index, word, cube));
-        let mut starts = Vec::new();
-        for (spelt, exit, cube) in inner.flat_map(lengthened).flat_map(lengthened) {
-            let (bucket, tag) = address(Portable, cube);
-            if let Some(free) = buckets[bucket].iter_mut().find(|entry| **entry == 0) {
-                *free = tag | spelt;
-                let start = Start {
-                    twist: Portable.twist(cube) as u16,
-                    followers: exit.followers(),
+/// Files every tail, and returns the cosets that they start from.
+pub struct Fill<'a> {
+    pub buckets: &'a mut [Bucket],
+}
+
+impl Kernel for Fill<'_> {
+    type Output = Starts;
+
+    #[inline(always)]
+    fn run(self, vectors: impl Vectors) -> Starts {
+        let Spelling {
+            inner_words, pairs, ..
+        } = Spelling::new();
+        let mut lengths = vec![0u8; BUCKETS];
+        let mut starts = vec![Vec::new(); Cubies::TWISTS];
+        for (inner, &(word, cube)) in (0..).zip(&inner_words) {
+            for (middle, &(pair, turned)) in (0..).zip(&pairs) {
+                let Some(word) = word.join(pair) else {
+                    continue;
                 };
-                starts.push((FlipSlice::of(Portable, cube).0 as u32, start));
+                let cube = vectors.compose(cube, turned);
+                for (outer, &(pair, turned)) in (0..).zip(&pairs) {
+                    let Some(exit) = word.join(pair) else {
+                        continue;
+                    };
+                    let cube = vectors.compose(cube, turned);
+                    let (bucket, tag) = address(vectors, cube);
+                    if let Some(free) = self.buckets[bucket].get_mut(usize::from(lengths[bucket])) {
+                        *free = tag | (inner << PAIR_BITS | middle) << PAIR_BITS | outer;
+                        lengths[bucket] += 1;
+                        let edges = FlipSlice::of(vectors, cube);
+                        starts[vectors.twist(cube)].push(Start {
+                            slice: edges.slice(),
+                            flips: edges.flips(),
+                            followers: exit.followers(),
+                        });
+                    }
+                }
             }
         }
         Starts::new(starts)
@@ -117,54 +130,44 @@ fn padded<const LENGTH: usize>(mut cubes: impl Iterator<Item = Cubies>) -> [Cubi
     std::array::from_fn(|_| cubes.next().unwrap_or(Cubies::SOLVED))
 }
 
-/// A coset that has a tail.
+/// The edges of a coset that has a tail.
 #[derive(Clone, Copy)]
 pub struct Start {
-    pub twist: u16,
+    pub slice: u16,
+    pub flips: u16,
     /// The turns that can lengthen one of its exits.
-    followers: Turns,
+    pub followers: Turns,
 }
 
-impl Start {
-    #[inline(always)]
-    pub fn can_leave_by(self, turn: Turn) -> bool {
-        self.followers.contains(turn)
-    }
-}
-
-/// The cosets that have a tail, by their edges.
-pub struct Starts {
-    offsets: Vec<u32>,
-    starts: Vec<Start>,
-}
+/// The cosets that have a tail, by their twist.
+pub struct Starts(Vec<Vec<Start>>);
 
 impl Starts {
-    fn new(mut found: Vec<(u32, Start)>) -> Self {
-        found.sort_unstable_by_key(|&(edges, start)| {
-            u64::from(edges) << 16 | u64::from(start.twist)
-        });
-        found.dedup_by(|(edges, start), (kept_edges, kept)| {
-            let same = edges == kept_edges && start.twist == kept.twist;
-            if same {
-                kept.followers.0 |= start.followers.0;
+    /// Merges the `starts` that are of one coset.
+    fn new(mut starts: Vec<Vec<Start>>) -> Self {
+        let edges = |start: &Start| FlipSlice::new(start.slice.into(), start.flips.into()).0;
+        // Where each coset's first start is, if that is of the twist at hand.
+        let mut places = vec![0u32; FlipSlice::COUNT];
+        for starts in &mut starts {
+            let mut merged: Vec<Start> = Vec::with_capacity(starts.len());
+            for start in &*starts {
+                let place = &mut places[edges(start)];
+                match merged.get_mut(*place as usize) {
+                    Some(first) if edges(first) == edges(start) => {
+                        first.followers.0 |= start.followers.0
+                    }
+                    _ => {
+                        *place = merged.len() as u32;
+                        merged.push(*start);
+                    }
+                }
             }
-            same
-        });
-        let mut offsets = vec![0; FlipSlice::COUNT + 1];
-        for &(edges, _) in &found {
-            offsets[edges as usize + 1] += 1;
+            *starts = merged;
         }
-        for edges in 0..FlipSlice::COUNT {
-            offsets[edges + 1] += offsets[edges];
-        }
-        Self {
-            offsets,
-            starts: found.into_iter().map(|(_, start)| start).collect(),
-        }
+        Self(starts)
     }
 
-    #[inline(always)]
-    pub fn with_edges(&self, FlipSlice(edges): FlipSlice) -> &[Start] {
-        &self.starts[self.offsets[edges] as usize..self.offsets[edges + 1] as usize]
+    pub fn with_twist(&self, twist: usize) -> &[Start] {
+        &self.0[twist]
     }
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::error::size;
-use super::table::{VERSION, inspect};
+use super::table::inspect;
 use super::{Spec, State, Table, TableError, room};
 use crate::cube::specs;
 use crate::{Control, Progress};
@@ -145,7 +145,7 @@ impl Cache {
     }
 
     fn path(&self, spec: &Spec) -> PathBuf {
-        self.folder.join(file_name(spec, VERSION))
+        self.folder.join(file_name(spec, spec.version))
     }
 
     /// Waits until no other process is building this table.
@@ -170,7 +170,7 @@ impl Cache {
     fn make_room(&self, spec: &Spec) -> Result<(), TableError> {
         for (path, kind) in self.own_files()? {
             let is_of = |version| name_of(&path).starts_with(&file_name(spec, version));
-            if (kind == Kind::Partial && is_of(VERSION)) || (0..VERSION).any(is_of) {
+            if (kind == Kind::Partial && is_of(spec.version)) || (0..spec.version).any(is_of) {
                 let _ = fs::remove_file(path);
             }
         }
@@ -181,7 +181,7 @@ impl Cache {
         let path = self.path(spec);
         let failed = TableError::at(&path);
         let mut partial = tempfile::Builder::new()
-            .prefix(&format!("{}.partial-", file_name(spec, VERSION)))
+            .prefix(&format!("{}.partial-", file_name(spec, spec.version)))
             .permissions(Permissions::from_mode(0o666))
             .tempfile_in(&self.folder)
             .map_err(&failed)?;

@@ -1,9 +1,19 @@
-//! What Linux says of the memory that is left.
+//! What only Linux offers: the memory that is left, and huge pages for a file.
 
 use std::fs;
 use std::path::Path;
 
+use memmap2::Mmap;
 use rustix::process::{Resource, getrlimit};
+
+/// Gathers the pages of `map` into huge ones, if the kernel can. A file that is read back from disk
+/// may be cached in small pages, which make random reads twice as slow. Other processes gain too.
+pub fn collapse(map: &Mmap) {
+    /// Since Linux 6.1. The `libc` crate has it only for glibc.
+    const MADV_COLLAPSE: libc::c_int = 25;
+    // SAFETY: the range is that of a live mapping, and this advice changes none of its bytes.
+    unsafe { libc::madvise(map.as_ptr().cast_mut().cast(), map.len(), MADV_COLLAPSE) };
+}
 
 /// The least that the machine, the control groups and the resource limits leave to this process.
 pub fn available_memory() -> Option<u64> {

@@ -11,9 +11,6 @@ use super::{TableError, room};
 use crate::Control;
 use crate::cube::job::{Job, Stopped};
 
-/// Raise this whenever the contents of any table change.
-pub const VERSION: u32 = 2;
-
 const MAGIC: [u8; 16] = *b"gradebench cube\n";
 const PAGE: usize = 4096;
 
@@ -33,6 +30,8 @@ struct Header {
 pub struct Spec {
     /// Part of its file's name.
     pub name: &'static str,
+    /// Raise this whenever the table's contents change.
+    pub version: u32,
     /// Completes "the cube's table for".
     pub purpose: &'static str,
     pub body_bytes: usize,
@@ -90,7 +89,7 @@ pub fn inspect(mut file: &File, spec: &Spec) -> io::Result<State> {
     file.read_exact(bytemuck::bytes_of_mut(&mut header))?;
     Ok(if header.magic != MAGIC {
         State::Damaged
-    } else if header.version != VERSION || header.body_bytes != spec.body_bytes as u64 {
+    } else if header.version != spec.version || header.body_bytes != spec.body_bytes as u64 {
         State::Stale
     } else if length < spec.file_bytes() {
         State::Incomplete
@@ -125,7 +124,7 @@ impl Table {
         fill(body)?;
         let header = Header {
             magic: MAGIC,
-            version: VERSION,
+            version: spec.version,
             checksum: crc32fast::hash(body),
             body_bytes: body.len() as u64,
         };
@@ -167,8 +166,10 @@ impl Table {
         Ok(total.finalize() == header.checksum)
     }
 
-    /// Touches every page.
+    /// Brings every page into memory, as huge pages where the system can.
     pub fn warm(&self) {
         std::hint::black_box(self.0.iter().step_by(PAGE).fold(0, |sum, byte| sum ^ byte));
+        #[cfg(target_os = "linux")]
+        super::linux::collapse(&self.0);
     }
 }

@@ -25,7 +25,7 @@ const DEFAULT_EFFORT: u64 = 10;
 const EFFORT: Flag = Flag::valued(
     "effort",
     "E",
-    "Cube: a fixed amount of search, each unit a few milliseconds of one core [default: 10]",
+    "Cube: a repeatable amount of search, each unit a millisecond or two on average [default: 10]",
 );
 const OPTIMAL: Flag = Flag::switch(
     "optimal",
@@ -135,7 +135,7 @@ impl CubeSolver {
 }
 
 impl ReferenceSolver<Cube> for CubeSolver {
-    const VERSION: Option<u32> = Some(1);
+    const VERSION: Option<u32> = Some(2);
     const FLAGS: &[Flag] = &[EFFORT, OPTIMAL, TABLE_SIZE];
     const NEEDS_PREPARING: bool = true;
 

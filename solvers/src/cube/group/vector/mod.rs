@@ -91,6 +91,7 @@ pub trait Kernel {
 pub enum Processor {
     /// The fastest that this machine has.
     Native,
+    #[cfg(test)]
     Portable,
 }
 
