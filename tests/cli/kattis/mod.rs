@@ -202,7 +202,7 @@ fn submissions_yaml_gives_languages_and_entry_points() {
     assert_eq!(dir.run(RUN).exits(0).stderr, "");
     assert_eq!(
         results(&dir, "solver"),
-        "accepted/copy accepted/link accepted/plain.sh accepted/two"
+        "accepted/copy accepted/link accepted/plain accepted/two"
     );
 }
 
