@@ -15,7 +15,7 @@ const MEMORY: usize = 14 << 20;
 /// What a board takes beside its row: its score, its children, its fingerprints and its trail.
 const OVERHEAD: usize = 160;
 /// A beam has its full width once only so many pieces are expected to fit an inner cell.
-const SCANT_CHOICE: f64 = 1.0;
+const SCANT_CHOICE: f64 = 0.65;
 /// How many placements are listed before they are scored.
 const BATCH: usize = 1024;
 /// Tiles are listed this many at a time, so that how many fit is seldom a branch.

@@ -22,7 +22,7 @@ const PLENTY: f64 = 12.0;
 const PLACEMENTS_PER_BEAM_UNIT: f64 = 16.0;
 /// Past this much work, beams mostly retrace each other when solutions are few.
 const MOST_BEAM_WORK: f64 = 8e6;
-const FIRST_WIDTH: f64 = 8.0;
+const FIRST_WIDTH: f64 = 16.0;
 /// Each beam is so much wider than the one before, until memory holds even the start of one back.
 const GROWTH: f64 = 1.6;
 const GROWING_BEAMS: u64 = 24;

@@ -13,7 +13,7 @@ use crate::jigsaw::tiles::{ALPHABET, FRAME, Kind, Tiles};
 /// A natural logarithm of 1, while a grade is added up.
 const ONE: f64 = 128.0;
 /// So many low bits of the sum are no part of the grade.
-const FINE_BITS: u32 = 3;
+const FINE_BITS: u32 = 4;
 /// A natural logarithm of 1 in the lane of penalties.
 const ONE_PENALTY: f64 = 4.0;
 /// The penalty for keeping a side piece with equal ends, which the formula lets join itself.
@@ -209,7 +209,7 @@ mod tests {
                 if let Some(board) = index.board(prefix) {
                     let grade = grader.grade(board);
                     assert!(
-                        (f64::from(grade << FINE_BITS) / ONE - log).abs() < 0.1,
+                        (f64::from(grade << FINE_BITS) / ONE - log).abs() < 0.2,
                         "{grade} {log}"
                     );
                     grades.insert(grade);

@@ -29,18 +29,18 @@ use super::tiles::{TileId, Tiles};
 use crate::{Control, Progress};
 
 /// How many bytes the pools' boards may take, so that the whole process fits the contest's 32 MB.
-const MEMORY: usize = 6 << 20;
+const MEMORY: usize = 4 << 20;
 /// A tree of fewer placements is gone through before a sieve would pay.
 const SMALLEST_TREE: f64 = 2e6;
 /// The sieve's placements, as a share of the tree's. This bounds what it adds to a proof.
-const TREE_SHARE: f64 = 0.25;
+const TREE_SHARE: f64 = 0.2;
 /// The first stage's placements in the first round.
 const FIRST_ROUND: f64 = 4e3;
 /// Each stage may make so many times the placements of the one before, as grades say more the later they are.
 const SLOPE: f64 = 2.0;
 /// A round adds this share to the work so far, but no more placements than would empty the pools.
 const ROUND_GROWTH: f64 = 0.3;
-const LONGEST_ROUND: f64 = 1e6;
+const LONGEST_ROUND: f64 = 7e5;
 /// The placements for which a shard's pools have good boards enough.
 const SHARD_SIZE: u64 = 50_000_000;
 /// Each pass has so many times the shards of the one before.

@@ -1,7 +1,9 @@
 //! The best boards that wait at one line: a bucket queue of bounded size.
 
 /// How many grades are told apart. The first item's is in the middle.
-const GRADES: usize = 512;
+const GRADES: usize = 256;
+/// The best buckets are often emptied and refilled, so each keeps room for this many.
+const SMALL_BUCKET: usize = 64;
 
 /// Gives an item of the highest grade first, and forgets the lowest grades when it is full.
 pub(super) struct Pool<T> {
@@ -42,7 +44,11 @@ impl<T: Copy> Pool<T> {
     pub(super) fn push(&mut self, grade: i32, item: T) {
         let origin = *self.origin.get_or_insert(grade - GRADES as i32 / 2);
         let bucket = (grade - origin).clamp(0, GRADES as i32 - 1) as usize;
-        self.buckets[bucket].push(item);
+        let items = &mut self.buckets[bucket];
+        if items.len() == items.capacity() {
+            items.reserve(SMALL_BUCKET);
+        }
+        items.push(item);
         self.len += 1;
         (self.lowest, self.highest) = (self.lowest.min(bucket), self.highest.max(bucket));
         while self.len > self.capacity {
@@ -58,8 +64,7 @@ impl<T: Copy> Pool<T> {
                 self.len -= 1;
                 return Some(item);
             }
-            // Dropping it frees its memory.
-            self.buckets[self.highest] = Vec::new();
+            self.buckets[self.highest].shrink_to(SMALL_BUCKET);
             self.highest -= 1;
         }
         None
@@ -79,7 +84,7 @@ mod tests {
                 assert_eq!(pool.pop(), sorted.pop());
                 continue;
             }
-            let grade = (draw >> 32) as i32 % 100;
+            let grade = (draw >> 32) as i32 % 60;
             pool.push(grade, grade);
             sorted.push(grade);
             sorted.sort();
