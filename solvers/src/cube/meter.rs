@@ -31,7 +31,7 @@ fn allowance(effort: u64, length: usize, promise: u64) -> u64 {
     let doublings = (length + 3).saturating_sub(usual).min(5);
     let for_length = (LOOKUPS_PER_EFFORT / 8) << doublings;
     // Parity leaves an odd cube only shorter scrambles, which are found sooner.
-    let twentieths = if length % 2 == SCRAMBLE % 2 { 12 } else { 3 };
+    let twentieths = if length % 2 == SCRAMBLE % 2 { 12 } else { 5 };
     let for_scramble = effort.saturating_mul(promise * twentieths / 20);
     effort
         .saturating_mul(for_length)
