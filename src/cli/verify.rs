@@ -14,7 +14,7 @@ use crate::verify::{Audience, Request, Soundness, report};
 #[derive(clap::Args)]
 #[command(after_help = "\
 A submission's folder says what is expected of it: accepted, wrong_answer, time_limit_exceeded,
-run_time_error or partially_accepted. A package may say more.
+run_time_error, rejected or partially_accepted. A package may say more.
 
 Examples:
   gradebench verify package/
