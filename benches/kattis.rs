@@ -178,6 +178,11 @@ fn generate(package: &Path, bt: Option<&Path>) -> Vec<[Usage; 2]> {
             measure(command)
         };
         used.push([theirs(), theirs()]);
+        // `bt` also makes a folder for a group without cases.
+        let mut prune = Command::new("find");
+        prune.arg(dir.path("problem/data"));
+        prune.args(["-type", "d", "-empty", "-delete"]);
+        measure(prune);
         let mut diff = Command::new("diff");
         diff.args(["-r", "-x", ".*"]);
         diff.args([dir.path("ours"), dir.path("problem/data")]);
