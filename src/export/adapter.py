@@ -31,7 +31,8 @@ ACCEPT, REJECT, JUDGE_ERROR = 42, 43, 1
 STDOUT = 1
 # How long an interactor that is ending may take to do so, once its output is closed.
 EXIT_SECONDS = 0.1
-HERE = Path(__file__).resolve().parent
+# Not resolved: BAPCtools builds in a folder of links to the sources.
+HERE = Path(__file__).absolute().parent
 SETTINGS = json.loads((HERE / "adapter.json").read_text(encoding="utf-8"))
 NUMBER = re.compile(rb"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 NUMBER_IN_TEXT = re.compile(
