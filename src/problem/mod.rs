@@ -1,6 +1,7 @@
 //! A problem as the harness sees it: a [`Judge`], and whichever other parts it has.
 
 mod attempt;
+mod audit;
 pub(crate) mod builtin;
 mod case;
 pub(crate) mod catalogue;
@@ -20,6 +21,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use attempt::{Attempt, Conditions, Function, Solver, Trace};
+pub(crate) use audit::Audit;
 pub(crate) use case::Case;
 pub(crate) use error::ProblemError;
 pub use flags::{Flag, Flags};

@@ -258,3 +258,13 @@ fn mistakes_are_refused_by_name() {
         assert!(message.contains(words), "{message}");
     }
 }
+
+#[test]
+fn a_generator_that_ignores_its_seed_is_caught() {
+    let calls = AtomicUsize::new(0);
+    let problem = doubling().generator(move |_, _| format!("{}\n", calls.fetch_add(1, Relaxed)));
+    let results = runner(problem).function("it", double).run().unwrap();
+    assert_eq!(verdicts(&results, "it"), "JE JE JE");
+    let rows = results.rows().unwrap();
+    assert!(rows[0].message.contains("different text for the same seed"));
+}

@@ -1,13 +1,12 @@
 //! A generator that is a command with placeholders.
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 
 use gradebench_generators::ParamError;
 
 use crate::executor::tool::Tool;
 use crate::model::Params;
-use crate::problem::{DynGenerator, ProblemError, Resolved, text};
+use crate::problem::{Audit, DynGenerator, ProblemError, Resolved, text};
 use crate::template::Template;
 
 pub(super) const SEED: &str = "seed";
@@ -17,16 +16,7 @@ pub(super) struct CommandGenerator {
     /// For each of the command's.
     args: Vec<Template>,
     defaults: Params,
-    audit: Mutex<Audit>,
-}
-
-/// Checks that a seed always gives the same text. The 1st, 2nd, 4th, 8th... call repeats the call
-/// at the check before it, which is long enough ago to catch a generator that reads the clock.
-#[derive(Default)]
-struct Audit {
-    calls: u64,
-    witness: Option<(Params, u64, blake3::Hash)>,
-    complaint: Option<String>,
+    audit: Audit,
 }
 
 impl CommandGenerator {
@@ -36,7 +26,7 @@ impl CommandGenerator {
             tool,
             args,
             defaults,
-            audit: Mutex::default(),
+            audit: Audit::default(),
         }
     }
 
@@ -56,24 +46,6 @@ impl CommandGenerator {
                 .into();
         }
         Ok(text::canonical(&tool.produce(&[])?).into_owned())
-    }
-
-    fn run_audited(&self, params: &Params, seed: u64) -> Result<Vec<u8>, ProblemError> {
-        let input = self.run(params, seed)?;
-        let mut audit = crate::lock(&self.audit);
-        audit.calls += 1;
-        if audit.complaint.is_none() && audit.calls.is_power_of_two() {
-            let latest = (params.clone(), seed, blake3::hash(&input));
-            let (params, seed, hash) = audit.witness.replace(latest.clone()).unwrap_or(latest);
-            if blake3::hash(&self.run(&params, seed)?) != hash {
-                self.tool.forget();
-                audit.complaint = Some(format!(
-                    "the generator gave different text for the same seed, {seed}; \
-                     it must draw everything from {{seed}}"
-                ));
-            }
-        }
-        (audit.complaint.clone()).map_or(Ok(input), |message| Err(ProblemError::Judge(message)))
     }
 }
 
@@ -108,7 +80,8 @@ impl DynGenerator for CommandGenerator {
     }
 
     fn generate(&self, params: &Params, seed: u64) -> Result<Vec<u8>, ProblemError> {
-        let run = || self.run_audited(params, seed);
+        let generate = |params: &Params, seed| self.run(params, seed);
+        let run = || (self.audit).run((params, seed), generate, || self.tool.forget());
         self.tool.once(&(params, seed), run)
     }
 

@@ -295,11 +295,13 @@ impl<I: ?Sized + 'static> ProblemBuilder<I> {
 
 /// The generator.
 impl<I: ?Sized + 'static> ProblemBuilder<I> {
-    /// Makes an input from a seed and the parameters. The same two must always give the same text.
+    /// Makes an input from a seed and the parameters. The same two must always give the same text:
+    /// a few cases are made twice, and if one differs, the cases get `JE`.
     pub fn generator(
         mut self,
         generate: impl Fn(u64, &ParamValues<'_>) -> String + Send + Sync + 'static,
     ) -> Self {
+        self.generator.audit = Some(Default::default());
         self.generate = Some(Box::new(move |seed, params| Ok(generate(seed, params))));
         self
     }

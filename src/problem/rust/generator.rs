@@ -7,7 +7,7 @@ use gradebench_generators::{ParamError, Parameter};
 
 use super::catch_panic;
 use crate::model::Params;
-use crate::problem::{DynGenerator, ProblemError, Resolved, growing_params};
+use crate::problem::{Audit, DynGenerator, ProblemError, Resolved, growing_params};
 
 /// Takes a seed and the parameters.
 pub(super) type Generate =
@@ -45,6 +45,7 @@ pub(super) struct FunctionGenerator {
 
 #[derive(Default)]
 pub(super) struct GeneratorOptions {
+    pub(super) audit: Option<Audit>,
     pub(super) parameters: Vec<Parameter>,
     pub(super) checks: Vec<CheckParams>,
     pub(super) planted_answer: Option<fn(u64, &Params) -> Option<String>>,
@@ -81,8 +82,14 @@ impl DynGenerator for FunctionGenerator {
 
     fn generate(&self, given: &Params, seed: u64) -> Result<Vec<u8>, ProblemError> {
         let declared = self.parameters();
-        let generate = || (self.generate)(seed, &ParamValues { declared, given });
-        Ok(catch_panic("generator", generate)??.into_bytes())
+        let generate = |given: &Params, seed| {
+            let generate = || (self.generate)(seed, &ParamValues { declared, given });
+            Ok(catch_panic("generator", generate)??.into_bytes())
+        };
+        match &self.options.audit {
+            Some(audit) => audit.run((given, seed), generate, || ()),
+            None => generate(given, seed),
+        }
     }
 
     fn planted_answer(&self, params: &Params, seed: u64) -> Option<Vec<u8>> {
