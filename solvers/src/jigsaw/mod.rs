@@ -103,7 +103,6 @@ pub fn count(puzzle: &Puzzle, control: &Control) -> Result<Count, Unsolved> {
 
 /// How many pieces the complete search places, line by line, before it ends or is stopped: the
 /// measure of work that other solvers report. None if the puzzle is impossible or too large.
-#[doc(hidden)]
 pub fn placements(puzzle: &Puzzle, control: &Control) -> Option<u64> {
     puzzle.count_edges().ok()?;
     let tiles = Tiles::new(puzzle);
