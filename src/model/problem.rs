@@ -52,6 +52,9 @@ pub(crate) struct ProblemInfo {
     /// [`Fingerprints::judge`](super::Fingerprints::judge), less what one case adds. Format 1 has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) judge: Option<Digest>,
+    /// The version of its solver in Rust. Version 1 has none, as in runs from before there were versions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) reference: Option<Digest>,
     /// The folder or archive that it was read from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) path: Option<PathBuf>,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Manifest, SeriesInfo, SolverInfo};
+use super::{BUILTIN, Manifest, SeriesInfo, SolverInfo};
 use crate::model::{Digest, LimitChoices, ProblemInfo};
 
 /// How two runs differ, in words.
@@ -26,6 +26,10 @@ impl SeriesInfo {
 }
 
 impl SolverInfo {
+    fn is_builtin(&self) -> bool {
+        self.command.split_whitespace().next() == Some(BUILTIN)
+    }
+
     /// Why none of the `later` solvers has this one's name.
     fn absence(&self, later: &[Self]) -> String {
         // A submission gains its extension when another of the same name joins.
@@ -106,6 +110,14 @@ impl Manifest {
             let name = &self.problems.iter().find(changed)?.name;
             Some(format!("the files of problem `{name}` have changed"))
         };
+        let builtin = || {
+            let changed = |was: &&ProblemInfo| {
+                (later.problem(&was.name)).is_some_and(|is| is.reference != was.reference)
+            };
+            let name = &self.problems.iter().find(changed)?.name;
+            (self.solvers.iter().any(SolverInfo::is_builtin))
+                .then(|| format!("the built-in solver of `{name}` is of another version"))
+        };
         let limit = || {
             let series: HashMap<_, _> = later.series.iter().map(|is| (is.key(), is)).collect();
             self.series
@@ -120,6 +132,7 @@ impl Manifest {
         };
         solver()
             .or_else(problem)
+            .or_else(builtin)
             .or_else(limit)
             .or_else(sandbox)
             .map(Difference)

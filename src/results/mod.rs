@@ -41,6 +41,9 @@ pub(crate) use row::{Row, SeriesKey};
 pub(crate) use shard::Shard;
 pub(crate) use stored::Run;
 
+/// The command that stands for a problem's own solver.
+pub(crate) const BUILTIN: &str = "builtin";
+
 /// The remedy for rows that are lost or not done.
 pub(crate) const RESUME: &str = "repeat the command of the run with --resume";
 
@@ -50,7 +53,7 @@ pub(crate) enum ResultsError {
     File(#[from] std::io::Error),
     #[error("{} is not a run's folder: it has no run.json", .0.display())]
     NotARun(PathBuf),
-    #[error("{} is not empty; choose another --out", .0.display())]
+    #[error("{} is not empty; choose another folder for the run", .0.display())]
     Occupied(PathBuf),
     #[error("another process is writing the run in {}", .0.display())]
     Busy(PathBuf),

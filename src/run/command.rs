@@ -9,10 +9,8 @@ use super::watch::Watch;
 use crate::model::Digest;
 use crate::problem::Flags;
 use crate::process::{CommandError, Program};
+use crate::results::BUILTIN;
 use crate::{files, plain};
-
-pub(super) const BUILTIN: &str = "builtin";
-
 /// What `command` runs, and the hashes of its files. `name` is the solver's, for messages.
 pub(super) fn parse(
     name: &str,

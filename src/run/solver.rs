@@ -4,14 +4,13 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::command::{self, BUILTIN};
 use super::solution::{Kind, Solution};
-use super::{RunError, vary};
+use super::{RunError, command, vary};
 use crate::executor::Executor;
 use crate::files;
 use crate::model::{Control, Digest, Judgement};
 use crate::problem::{Conditions, Flags, Function, Instance, Problem, ProblemError, Trace};
-use crate::results::SolverInfo;
+use crate::results::{BUILTIN, SolverInfo};
 use crate::submission::Submission;
 
 pub(crate) struct Solver {

@@ -23,6 +23,25 @@ fn fixtures(format: u32) -> TestDir {
     dir
 }
 
+/// The fixtures of format 1, as if today's solvers had made them. Their cases are so small that
+/// every version earns the same on them.
+fn with_todays_solvers() -> TestDir {
+    let dir = fixtures(1);
+    dir.run("run spec.toml --out today").exits(0);
+    let today = dir.json("today/run.json");
+    for run in ["complete", "folder-shard", "killed", "shard"] {
+        let file = format!("runs/{run}/run.json");
+        let mut stored = dir.json(&file);
+        for problem in stored["problems"].as_array_mut().unwrap() {
+            let mut all = today["problems"].as_array().unwrap().iter();
+            let same = all.find(|it| it["name"] == problem["name"]).unwrap();
+            problem["reference"] = same["reference"].clone();
+        }
+        dir.write(&file, stored.to_string());
+    }
+    dir
+}
+
 /// Asserts that `rows` has every column of `stored`, with the same values.
 #[track_caller]
 fn assert_keeps(rows: &[Row], stored: &[Row]) {
@@ -96,7 +115,7 @@ fn stored_datasets_and_problems_give_the_same_results() {
 
 #[test]
 fn a_finished_run_resumes_with_nothing_done_again() {
-    let dir = fixtures(1);
+    let dir = with_todays_solvers();
     for (run, arguments, code) in [
         ("complete", &*format!("spec.toml {SOLVERS}"), 1),
         ("folder-shard", &format!("folder {SOLVERS} --shard 2/2"), 1),
@@ -113,7 +132,7 @@ fn a_finished_run_resumes_with_nothing_done_again() {
 
 #[test]
 fn a_killed_run_reports_and_resumes() {
-    let dir = fixtures(1);
+    let dir = with_todays_solvers();
     dir.run("report runs/killed").exits(1).says("partial");
     let done = dir.rows("runs/killed/results.csv");
     assert_eq!(done[0]["problem"], "cube");
@@ -132,8 +151,31 @@ fn a_killed_run_reports_and_resumes() {
 }
 
 #[test]
+fn the_rows_of_two_versions_of_a_built_in_solver_are_never_mixed() {
+    let (dir, cause) = (
+        fixtures(1),
+        "built-in solver of `cube` is of another version",
+    );
+    let again = format!("run spec.toml {SOLVERS} --out runs/killed");
+    dir.run(&format!("{again} --resume"))
+        .exits(2)
+        .says(cause)
+        .says("--regrade");
+    dir.run(&format!("{again} --regrade")).exits(1);
+    assert_eq!(
+        outcomes(&dir, "runs/killed"),
+        outcomes(&dir, "runs/complete")
+    );
+    dir.run(&format!("run spec.toml {SOLVERS} --shard 2/2 --out new"))
+        .exits(1);
+    dir.run("report runs/shard new --out whole")
+        .exits(2)
+        .says(cause);
+}
+
+#[test]
 fn a_stored_shard_merges_with_a_new_one() {
-    let dir = fixtures(1);
+    let dir = with_todays_solvers();
     for (stored, new) in [
         ("shard", "spec.toml --shard 2/2"),
         ("folder-shard", "folder --shard 1/2"),
@@ -184,7 +226,7 @@ fn a_later_format_is_refused_by_name_and_left_as_it_is() {
         ("run.json", r#"{"format_version": 99}"#),
         ("journal.bin", "gradebench journal 99\nrows"),
     ] {
-        let dir = fixtures(1);
+        let dir = with_todays_solvers();
         dir.write(&format!("runs/complete/{file}"), content);
         let files = || {
             let names = ["run.json", "journal.bin", "results.csv"];

@@ -259,7 +259,7 @@ fn only_run_advises_resuming_an_occupied_folder() {
     dir.run("run smoke --out run").exits(2).says("add --resume");
     dir.run("report run --out run")
         .exits(2)
-        .says("choose another --out\n");
+        .says("choose another folder for the run\n");
 }
 
 #[test]

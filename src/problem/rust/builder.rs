@@ -287,8 +287,11 @@ impl<I: ?Sized + 'static> ProblemBuilder<I> {
             let options = self.generator;
             problem.generator = Some(Box::new(FunctionGenerator { generate, options }));
         }
-        let digest = Some(code_digest(self.version)).filter(|&it| it != Digest::default());
+        let is_later = |digest: &Digest| *digest != Digest::default();
+        let digest = Some(code_digest(self.version)).filter(is_later);
         (problem.info.judge, problem.info.fingerprint) = (digest, digest.map(String::from));
+        let reference = problem.reference.as_ref();
+        problem.info.reference = reference.map(|it| it.digest()).filter(is_later);
         Ok(Arc::new(problem))
     }
 }
