@@ -1,6 +1,6 @@
 //! Who has which program for which problem, under `--submissions`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::{Config, RunError, contestants};
@@ -54,6 +54,12 @@ impl Config {
         }
         if let [problem] = problems[..] {
             found.name_after_folders(problem.name());
+            let groups = HashSet::<_>::from_iter(plan.series().map(|(_, series)| &*series.group));
+            let parts = found.submissions.iter().flat_map(|it| it.name.split('/'));
+            let named = HashSet::<_>::from_iter(parts.filter(|part| groups.contains(part)));
+            if problem.package.is_none() && named.len() > 1 {
+                warn("programs are named after groups of tests, and each is graded on all; if those are separate problems, give each folder, as with tests/*".to_owned());
+            }
         }
         let skipped = contestants::skipped(&found);
         (found.warnings.into_iter().chain(skipped)).for_each(&mut *warn);

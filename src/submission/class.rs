@@ -1,6 +1,6 @@
 //! One submission for each student, from a folder, an archive or a course site's download.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::Metadata;
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -35,7 +35,7 @@ pub(crate) fn class(
         .transpose()?;
     let mut found = match lab.flatten() {
         Some(found) => found,
-        None => reader.programs(path)?,
+        None => reader.programs(path, &HashSet::new())?,
     };
     if let Some(roster) = roster {
         found.enrol(roster)?;
@@ -101,8 +101,13 @@ impl Reader<'_> {
         })
     }
 
-    /// One program for each author, and one for each that nobody's name is on.
-    pub fn programs(&mut self, path: &Path) -> Result<Found, SubmissionError> {
+    /// One program for each author, and one for each that nobody's name is on. The authors are
+    /// those of the roster, and the folders in `path` that `authors` names.
+    pub fn programs(
+        &mut self,
+        path: &Path,
+        authors: &HashSet<String>,
+    ) -> Result<Found, SubmissionError> {
         let (languages, roster, mut warnings) = (self.languages, self.roster, Vec::new());
         let (folder, mut entries, mut uploads) = self.open(path, &mut warnings)?;
         if uploads.is_empty() && find::are_linked(&entries, languages) {
@@ -118,7 +123,8 @@ impl Reader<'_> {
         let mut named = BTreeMap::<String, Vec<PathBuf>>::new();
         let mut found = find::among(entries, &folder, languages, |entry| {
             let name = stem(entry);
-            let is_students = roster.is_some_and(|roster| roster.knows(&name))
+            let is_authors = entry.parent() == Some(&folder) && authors.contains(&name);
+            let is_students = (is_authors || roster.is_some_and(|roster| roster.knows(&name)))
                 && !(languages.is_header(entry) || source::is_set_aside(entry));
             if is_students {
                 named.entry(name).or_default().push(entry.to_owned());

@@ -178,7 +178,7 @@ impl Reader<'_> {
         problems: &Problems,
         found: &mut Found,
     ) -> Result<(), SubmissionError> {
-        let mut authors = BTreeMap::<_, Vec<(usize, Submission)>>::new();
+        let mut classes = Vec::new();
         for (problem, folder) in folders {
             let is_package = problems.all[problem].folder == folder.canonicalize().ok();
             let jurys = ["submissions", "solutions"].map(|name| folder.join(name));
@@ -186,13 +186,25 @@ impl Reader<'_> {
             if is_package && jurys.is_none() {
                 continue;
             }
-            let mut class = self.programs(jurys.as_ref().unwrap_or(&folder))?;
+            let mut class = self.programs(jurys.as_ref().unwrap_or(&folder), &HashSet::new())?;
             if !is_package && find::is_one_program(&folder, self.languages) {
                 let only = find::at(&folder, self.languages)?;
                 class.submissions = vec![Submission {
                     name: own_name.to_owned(),
                     ..only
                 }];
+            }
+            classes.push((problem, folder, class, jurys.is_some()));
+        }
+        let handed_in = classes.iter().filter(|(.., is_jurys)| !is_jurys);
+        let groups = groups(handed_in.map(|(_, _, class, _)| class));
+        let is_group = |top: &str| !problems.has_tries && groups.contains(&folded(top));
+        let mut authors = BTreeMap::<_, Vec<(usize, Submission)>>::new();
+        for (problem, folder, mut class, is_jurys) in classes {
+            let mut resubmitters = crowded(&class);
+            resubmitters.retain(|top| !is_group(top));
+            if !(resubmitters.is_empty() || is_jurys || problems.has_tries) {
+                class = self.programs(&folder, &resubmitters)?;
             }
             let mut counts = HashMap::<_, usize>::new();
             for one in &class.submissions {
@@ -201,8 +213,8 @@ impl Reader<'_> {
             for mut one in class.submissions {
                 let top = top_of(&one.name).to_owned();
                 let is_namesake = one.id.is_some() && counts[&top] > 1;
-                if jurys.is_none() && one.id.is_none() {
-                    if counts[&top] == 1 || problems.has_tries {
+                if !is_jurys && one.id.is_none() {
+                    if !is_group(&top) {
                         one.name = top;
                     }
                     // `ann.c` and `ann.py` are both Ann's, and so is `ann_ex01.c`.
@@ -218,7 +230,7 @@ impl Reader<'_> {
                         one.name = if named.rest.is_empty() {
                             own_name.to_owned()
                         } else {
-                            named.rest
+                            named.rest.trim_end_matches('/').to_owned()
                         };
                     }
                 }
@@ -228,7 +240,7 @@ impl Reader<'_> {
             found.warnings.append(&mut class.warnings);
             found
                 .skipped
-                .extend(class.skipped.into_iter().filter(|_| jurys.is_none()));
+                .extend(class.skipped.into_iter().filter(|_| !is_jurys));
         }
         for mut programs in authors.into_values() {
             let first = &programs[0].1;
@@ -254,6 +266,47 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+/// The folders of a problem's `class` that hold several programs.
+fn crowded(class: &Found) -> HashSet<String> {
+    let mut seen = HashSet::new();
+    let tops = nested(class).map(|(top, _)| top);
+    HashSet::from_iter(tops.filter(|&top| !seen.insert(top)).map(String::from))
+}
+
+/// For each program below a folder of `class`: that folder, and the entry of it.
+fn nested(class: &Found) -> impl Iterator<Item = (&str, &str)> {
+    let names = class.submissions.iter().filter(|one| one.id.is_none());
+    names.filter_map(|one| {
+        one.name
+            .split_once('/')
+            .map(|(top, rest)| (top, top_of(rest)))
+    })
+}
+
+/// The [`folded`] names of the folders that are groups, such as `ex01/evening/` with `ed.c` and
+/// `fay.c`. Any other is one contestant's, such as `ex01/bob/` with `v1/` and `v2/`.
+fn groups<'a>(classes: impl Iterator<Item = &'a Found>) -> HashSet<String> {
+    let (mut groups, mut contestants) = (HashSet::new(), HashSet::new());
+    let mut holders = HashMap::<_, HashSet<_>>::new();
+    for class in classes {
+        groups.extend(crowded(class).iter().map(|top| folded(top)));
+        let plain = class.submissions.iter().filter(|it| !it.name.contains('/'));
+        contestants.extend(plain.map(|one| folded(&one.name)));
+        for (top, entry) in nested(class) {
+            holders
+                .entry(folded(entry))
+                .or_default()
+                .insert(folded(top));
+        }
+    }
+    // Groups have different members, while contestants give their versions the same names.
+    let (unique, shared): (Vec<_>, Vec<_>) =
+        holders.values().map(HashSet::len).partition(|&it| it == 1);
+    let are_versions = shared.iter().sum::<usize>() >= unique.len();
+    groups.retain(|group| !(are_versions || contestants.contains(group)));
+    groups
 }
 
 /// Whether a folder or an archive holds everybody's work on the problem that it is named after.

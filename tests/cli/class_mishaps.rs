@@ -82,7 +82,7 @@ fn an_unreadable_file_stops_only_a_program_that_may_use_it() {
     ] {
         let file = format!("download/{student}_assignsubmission_file/{name}");
         dir.write(&file, "7\n");
-        std::fs::set_permissions(dir.path(&file), PermissionsExt::from_mode(0)).unwrap();
+        std::fs::set_permissions(dir.path(&file), PermissionsExt::from_mode(0o0)).unwrap();
     }
     let mut command = dir.command(&format!("{RUN} --no-sandbox"));
     // SAFETY: `prctl` may be called between `fork` and `exec`. It fails, harmlessly, unless we are root.

@@ -235,6 +235,25 @@ fn work_under_a_misspelt_name_does_not_earn_its_author_0() {
 }
 
 #[test]
+fn a_student_is_not_graded_on_a_part_of_their_work() {
+    let dir = class(&[
+        ("stu_1.sh", HALF),
+        ("stu_1/v2/echo.sh", RIGHT),
+        ("stu_2.sh", HALF),
+        ("stu_37_final.sh", RIGHT),
+    ]);
+    dir.write("sheet.csv", "name,Grade\nstu_1,\nstu_2,\nstu_37,\n");
+    run(&dir, "").exits(1);
+    dir.run("report out --gradebook sheet.csv")
+        .says("(run --roster joins it), so left as they were: stu_1")
+        .says("stu_37 (stu_37_final?)");
+    assert_eq!(
+        dir.read("out/gradebook.csv"),
+        "name,Grade\nstu_1,\nstu_2,1.00\nstu_37,\n"
+    );
+}
+
+#[test]
 fn a_reopened_attempt_gets_no_grade_and_is_not_late() {
     let dir = class(&[(ANN, RIGHT), (BO, HALF)]);
     // Di's status is in a language that is not known.

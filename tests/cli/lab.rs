@@ -108,6 +108,46 @@ fn every_layout_gives_the_same_table() {
 }
 
 #[test]
+fn a_folder_is_one_contestant_or_one_group_in_every_problem() {
+    let versions = [
+        ("ex01/ann/v1/ex01.sh", 1),
+        ("ex01/bob/v1/ex01.sh", 1),
+        ("ex02/bob/v1/ex02.sh", 9),
+        ("ex02/bob/v2/ex02.sh", 2),
+    ];
+    let loose = [
+        ("ex01/ann.sh", 1),
+        ("ex01/bob.sh", 1),
+        ("ex02/bob/first.sh", 9),
+        ("ex02/bob/second.sh", 2),
+    ];
+    for files in [versions, loose] {
+        let dir = lab(&files);
+        run(&dir, "").exits(1);
+        let expected = ["ann: AC MISSING MISSING", "bob: AC AC MISSING"];
+        assert_eq!(table(&dir), expected, "{files:?}");
+    }
+    let dir = lab(&[
+        ("ex01/evening/ed/ex01.sh", 1),
+        ("ex02/evening/ed.sh", 2),
+        ("ex02/evening/fay.sh", 9),
+    ]);
+    run(&dir, "").exits(1);
+    let expected = [
+        "evening/ed: AC AC MISSING",
+        "evening/fay: MISSING WA MISSING",
+    ];
+    assert_eq!(table(&dir), expected);
+}
+
+#[test]
+fn the_folder_of_all_problems_is_not_taken_for_one_in_silence() {
+    let dir = lab(&[("ann/ex01.sh", 1), ("ann/ex02.sh", 2)]);
+    dir.run("run tests --submissions class -o run")
+        .says("if those are separate problems, give each folder");
+}
+
+#[test]
 fn programs_that_are_named_after_no_problem_run_on_all() {
     let dir = lab(&[("ann.sh", 2)]);
     run(&dir, "").says("each is graded on all");

@@ -2,7 +2,7 @@
 
 mod sheet;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::late::Lateness;
@@ -42,6 +42,7 @@ enum Remark {
     Stranger,
     NotInRun,
     MayBeInTeam,
+    Scattered,
     MayBeStranger,
     Undecided,
     Unmatched,
@@ -61,6 +62,9 @@ impl Remark {
             Self::NotInRun => "in the gradebook, but not in the run, so left as they were",
             Self::MayBeInTeam => {
                 "may be in a team, which Canvas's files do not say, so left as they were"
+            }
+            Self::Scattered => {
+                "have work in their folder that was graded under another name (run --roster joins it), so left as they were"
             }
             Self::MayBeStranger => {
                 "may have handed in work under another name, so left as they were"
@@ -99,25 +103,30 @@ pub(crate) fn write(
 
     let mut remarks = BTreeMap::<Remark, Vec<String>>::new();
     let mut remark = |remark, who| remarks.entry(remark).or_default().push(who);
-    let mut strangers = Vec::new();
+    let mut strangers = Vec::<&Author<'_>>::new();
     for (author, owner) in authors.iter().zip(&assignment.owners) {
         if matches!(owner, Owner::Stranger) {
             remark(Remark::Stranger, author.name.to_owned());
             strangers.extend(Some(author).filter(|author| !author.is_absent));
         }
     }
+    let scattered = BTreeSet::from_iter(strangers.iter().flat_map(|it| roster.holders(it.name)));
     let saved = fs_err::metadata(&roster.path)?.modified()?;
     let saved = humantime::format_rfc3339_seconds(saved.max(std::time::UNIX_EPOCH)).to_string();
     let mut grades = 0;
-    for (student, &work) in roster.students.iter().zip(&assignment.work) {
+    for (place, (student, &work)) in roster.students.iter().zip(&assignment.work).enumerate() {
         let (record, name) = (&sheet.table.records[student.record], student.label());
+        if scattered.contains(&place) {
+            remark(Remark::Scattered, name);
+            continue;
+        }
         if work.is_none_or(|author| authors[author].is_absent) {
             if has_unknown_members {
                 remark(Remark::MayBeInTeam, name);
                 continue;
             }
-            if let Some(other) = strangers.iter().find(|it| roster.may_be_by(student, it)) {
-                remark(Remark::MayBeStranger, format!("{name} ({}?)", other.name));
+            if let Some(other) = roster.likeliest(student, &strangers) {
+                remark(Remark::MayBeStranger, format!("{name} ({other}?)"));
                 continue;
             }
         }

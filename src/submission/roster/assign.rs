@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::names::{agree, ascii_part, fold, resembles};
+use super::names::{agree, ascii_part, fold, resemblance};
 use super::{Roster, RosterError, Student};
 use crate::plain;
 
@@ -142,11 +142,24 @@ impl Roster {
         Ok(Assignment { owners, work })
     }
 
-    /// Whether work that matches nobody may be `student`'s, under a misspelt or shortened name.
-    pub fn may_be_by(&self, student: &Student, stranger: &Author<'_>) -> bool {
-        let has_sites_id = self.site.is_some() && stranger.id.is_some();
-        let is_unreadable = self.may_be_garbled(student) && !stranger.name.is_ascii();
-        !has_sites_id && (is_unreadable || resembles(stranger.name, &student.name))
+    /// Of work that matches nobody, what is likeliest to be `student`'s under another name.
+    pub fn likeliest<'a>(&self, student: &Student, strangers: &[&Author<'a>]) -> Option<&'a str> {
+        let likeness = |stranger: &Author<'_>| {
+            let has_sites_id = self.site.is_some() && stranger.id.is_some();
+            let is_unreadable = self.may_be_garbled(student) && !stranger.name.is_ascii();
+            let shared = resemblance(stranger.name, &student.name) + usize::from(is_unreadable);
+            if has_sites_id { 0 } else { shared }
+        };
+        let all = strangers.iter().rev().map(|it| (likeness(it), it.name));
+        let best = all.max_by_key(|&(likeness, _)| likeness);
+        best.filter(|&(likeness, _)| likeness > 0)
+            .map(|(_, name)| name)
+    }
+
+    /// The students whose folder holds the work of this `name`, as `ann/` holds `ann/v2/sum`.
+    pub fn holders(&self, name: &str) -> BTreeSet<usize> {
+        let folders = name.split('/').rev().skip(1);
+        folders.flat_map(|folder| self.called(folder)).collect()
     }
 
     /// Whether the name on some work leaves it possible that it is by the student who has its ID.

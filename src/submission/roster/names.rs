@@ -51,11 +51,14 @@ pub(super) fn agree(one: &str, other: &str) -> bool {
         || is_within(other, one)
 }
 
-/// Whether the name of a `file` has any part of a student's `name` in it.
-pub(super) fn resembles(file: &str, name: &str) -> bool {
+/// How many parts of a student's `name` are in the name of a `file`.
+pub(super) fn resemblance(file: &str, name: &str) -> usize {
     let (parts, whole) = (words(file), fold(file));
     let is_in = |word: &String| parts.contains(word) || word.len() > 2 && whole.contains(word);
-    words(name).iter().any(|word| word.len() > 1 && is_in(word))
+    words(name)
+        .iter()
+        .filter(|word| word.len() > 1 && is_in(word))
+        .count()
 }
 
 #[test]
