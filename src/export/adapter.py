@@ -39,6 +39,9 @@ NUMBER_IN_TEXT = re.compile(
     rb"(?:(?<!\d)-)?(?:(?<![A-Za-z\d.])\.\d+|\d+(?:\.\d+)?)(?:[eE][+-]?\d+)?"
 )
 
+# BAPCtools adds these to check an answer file. testlib would take them for names of files.
+STRICT = ("case_sensitive", "space_change_sensitive")
+
 # testlib's exit codes, with how their messages start.
 TESTLIB = {
     0: "ok",
@@ -234,6 +237,8 @@ def call(role: str, case: list[Path], output: Path, extra: list[str]) -> Judgeme
         return compare(answer.read_bytes(), output.read_bytes(), rule)
     if program["protocol"] == "white-diff":
         return white_diff(answer.read_bytes(), output.read_bytes())
+    if program["protocol"] == "testlib":
+        flags = [flag for flag in flags if flag not in STRICT]
     args = {
         "cms": [given, answer, output],
         "testlib": [given, output, answer, *(flags if role == "checker" else [])],

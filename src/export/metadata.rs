@@ -141,7 +141,9 @@ impl Export<'_> {
         }
         let is_legacy = self.format == Format::Legacy;
         let name = match &source["name"] {
-            Value::Null => plain::line(self.problem.name()).into(),
+            Value::Null => (self.title())
+                .unwrap_or_else(|| plain::line(self.problem.name()).into())
+                .into(),
             Value::Object(all) if is_legacy => {
                 all.get("en").or(all.values().next()).cloned().into()
             }

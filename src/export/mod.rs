@@ -108,8 +108,8 @@ pub(crate) fn export(
     let limits = export.limits(executor)?;
 
     export.write_programs()?;
-    export.write_metadata(limits)?;
     export.write_statement()?;
+    export.write_metadata(limits)?;
     let jury = export.gather_submissions(
         options.submissions.as_deref(),
         &home.join("jury"),

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::names::allowed;
 use super::recipe::states_scores;
-use super::{Export, Format, copy_file, is_executable, write_file};
+use super::{Export, Format, copy_file, is_executable, write_file, write_yaml};
 use crate::formats::kattis::FILE;
 use crate::formats::problem_toml::{Judging, Script, Word};
 use crate::formats::protocol::kattis::{ACCEPT, REJECT};
@@ -142,6 +142,12 @@ impl Export<'_> {
         let (settings, adapter) = (format!("{settings:#}\n"), include_bytes!("adapter.py"));
         files::write(&folder.path.join(SETTINGS), settings.as_bytes())?;
         files::write(&folder.path.join(ADAPTER), adapter)?;
+        if self.format == Format::Current {
+            // Without these, BAPCtools demands that answers in another case or spacing pass.
+            let args = json!(["case_sensitive", "space_change_sensitive"]);
+            let file = self.package.join("data/valid_output/test_group.yaml");
+            write_yaml(&file, &[("output_validator_args", args)])?;
+        }
         // `-I` keeps the problem's own modules from hiding the standard ones.
         folder.write(&format!("exec python3 -I -S \"$here/{ADAPTER}\" \"$@\""))
     }

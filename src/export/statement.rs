@@ -12,8 +12,23 @@ const FOLDERS: [&str; 2] = ["problem_statement", "statement"];
 const STATEMENT: &str = "problem.en.tex";
 
 impl Export<'_> {
+    fn statement_folder(&self) -> &'static str {
+        FOLDERS[usize::from(self.format == Format::Current)]
+    }
+
+    /// The title of the statement that has been written, if it is plain text.
+    pub(super) fn title(&self) -> Option<String> {
+        let path = self.package.join(self.statement_folder()).join(STATEMENT);
+        let text = files::read_text(&path).ok()?;
+        let heading = text
+            .lines()
+            .find_map(|line| line.strip_prefix("\\problemname{"))?;
+        let title = heading.split_once('}')?.0;
+        (!title.is_empty() && !title.contains(['\\', '$'])).then(|| title.to_owned())
+    }
+
     pub(super) fn write_statement(&self) -> io::Result<()> {
-        let folder = FOLDERS[usize::from(self.format == Format::Current)];
+        let folder = self.statement_folder();
         let path = self.package.join(folder).join(STATEMENT);
         for own in FOLDERS {
             let all = files::list_deep(&self.recipe.folder.join(own))?;

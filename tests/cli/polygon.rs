@@ -369,6 +369,21 @@ fn a_package_exports_to_either_kattis_format_with_the_same_points() {
 }
 
 #[test]
+fn an_exported_checker_takes_the_flags_that_bapctools_adds() {
+    let dir = package(&descriptor(TESTS, GROUPS));
+    script(&dir, "files/check", "[ $# = 3 ] || exit 3; cmp -s $2 $3");
+    dir.run("export pack --format kattis-2025-09 --pass-fail --out out")
+        .exits(0);
+    std::fs::remove_dir_all(dir.path("out/input_validators")).unwrap();
+    for extension in ["in", "ans", "out"] {
+        dir.write(&format!("out/data/valid_output/1.{extension}"), "1\n");
+    }
+    let flags = dir.read("out/data/valid_output/test_group.yaml");
+    assert!(flags.contains("case_sensitive"), "{flags}");
+    dir.run("verify out").exits(0).says("1 further check");
+}
+
+#[test]
 fn solutions_read_and_write_the_files_that_the_package_names() {
     let named = r#"input-file="copy.in" output-file="copy.out""#;
     let dir = package(&descriptor(TESTS, GROUPS).replace(r#"input-file="" output-file="""#, named));

@@ -310,6 +310,7 @@ fn a_built_in_problem_reads_back_to_the_same_verdicts_and_points() {
         "export {spec} -p jigsaw --submissions jury --out jigsaw"
     ))
     .exits(0);
+    assert!(dir.read("jigsaw/problem.yaml").contains("name: \"Jigsaw\""));
     let outcome = |dataset: &str, out: &str| {
         dir.run(&format!("run {dataset} --submissions jury --out {out}"))
             .exits(1);
