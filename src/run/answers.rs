@@ -1,4 +1,4 @@
-//! Output files that were handed in: `DIR/SOLVER/CASE.out`.
+//! Output files that were handed in: `DIR/SOLVER/CASE.out`, or CMS's `output_007.txt`.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -20,18 +20,39 @@ pub(crate) fn handed_in(
     if solvers.is_empty() {
         if !strays
             .drain(..)
-            .any(|path| files::has_extension(&path, "out"))
+            .any(|path| files::has_extension(&path, "out") || cms_number(&path).is_some())
         {
             return Err(RunError::NoOutputs(folder.to_owned()));
         }
         solvers.push(folder.canonicalize().unwrap_or_else(|_| folder.to_owned()));
     }
 
+    // CMS numbers a task's cases through all its subtasks.
+    let stored = plan.series().flat_map(|(dataset, series)| {
+        series
+            .stored_cases()
+            .iter()
+            .map(move |case| (dataset, &case.name))
+    });
+    let mut by_number = HashMap::<u64, Vec<_>>::new();
+    for (dataset, name) in stored {
+        if let Some(Ok(number)) = name.rsplit('/').next().map(str::parse) {
+            by_number
+                .entry(number)
+                .or_default()
+                .push((dataset.to_owned(), name.clone()));
+        }
+    }
+    let numbered = |file: &Path| match &by_number.get(&cms_number(file)?)?[..] {
+        [only] => Some(only.clone()),
+        _ => None,
+    };
     let mut found = Vec::new();
     for solver in solvers {
         let mut answers = HashMap::new();
         for file in files::list_deep(&solver)? {
-            match case_of(file.strip_prefix(&solver).unwrap_or(&file), plan) {
+            let case = case_of(file.strip_prefix(&solver).unwrap_or(&file), plan);
+            match case.or_else(|| numbered(&file)) {
                 Some(case) if !answers.contains_key(&case) => {
                     answers.insert(case, file);
                 }
@@ -47,6 +68,13 @@ pub(crate) fn handed_in(
         found.push(Solver::handed_in(&name, answers));
     }
     Ok((found, strays))
+}
+
+/// The number in `output_007.txt` or `output7.txt`.
+fn cms_number(file: &Path) -> Option<u64> {
+    let name = files::name_of(file);
+    let number = name.strip_prefix("output")?.strip_suffix(".txt")?;
+    number.trim_start_matches('_').parse().ok()
 }
 
 /// The dataset and the case that `CASE.out` or `DATASET/CASE.out` answers, if there is exactly one.

@@ -357,6 +357,11 @@ impl Languages {
         !file.is_generated() && (!self.of(file).is_empty() || source::is_executable(&file.path))
     }
 
+    /// Whether it is named like a source, whatever it holds.
+    pub fn is_source(&self, file: &Path) -> bool {
+        self.0.iter().any(|language| language.is_source(file))
+    }
+
     pub(super) fn is_header(&self, file: &Path) -> bool {
         self.0.iter().any(|language| language.is_header(file))
     }

@@ -167,6 +167,12 @@ impl Jury {
             true => findings.warnings.extend(problem.unchecked()),
             false => findings.unchecked.extend(problem.unchecked()),
         }
+        let is_solved =
+            problem.reference.is_some() || self.expectations.iter().any(Expectation::is_accepted);
+        if problem.package.is_some() && !is_solved {
+            (findings.unchecked)
+                .push("no submission is accepted, so nothing tries the answers".to_owned());
+        }
         if let Err(error) = self.grading.require_languages() {
             let lines = error.to_string();
             findings.unchecked.extend(lines.lines().map(String::from));
@@ -197,7 +203,7 @@ impl Jury {
             };
             list.push(format!(
                 "nothing is expected of {}: put each in a folder such as accepted/ or \
-                 wrong_answer/, or say it in a comment",
+                 wrong_answer/, or say it in a comment with @EXPECTED_RESULTS@ or @check",
                 plain::some_of(&unstated)
             ));
         }

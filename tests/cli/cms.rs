@@ -119,6 +119,10 @@ fn solutions_use_named_files_by_default_and_answers_may_be_handed_in() {
     dir.write("task/task.yaml", "output_only: True");
     dir.write("answers/ada/tests/001.out", "2\n");
     assert_eq!(points(&dir, "--answers answers"), "25");
+    for name in ["output_001.txt", "output1.txt"] {
+        dir.write(&format!("{name}s/{name}"), "2\n");
+        assert_eq!(points(&dir, &format!("--answers {name}s")), "25");
+    }
 }
 
 #[test]

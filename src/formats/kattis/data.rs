@@ -57,11 +57,16 @@ struct Reader<'a> {
 /// Whether its name is like that of a case's file or of a group's settings.
 pub(super) fn is_data(file: &Path) -> bool {
     let extensions = [
-        "in", "inp", "ans", "out", "yaml", "yml", "args", "files", "gz", "xz", "zip",
+        "in", "inp", "input", "ans", "out", "output", "yaml", "yml", "args", "files", "gz", "xz",
+        "zip",
     ];
-    extensions
-        .iter()
-        .any(|extension| files::has_extension(file, extension))
+    // Beside `1.in`, a `1.txt` describes it.
+    let is_numbered_text = || {
+        files::has_extension(file, "txt")
+            && files::name_of(file).contains(|letter: char| letter.is_ascii_digit())
+            && !file.with_extension("in").exists()
+    };
+    (extensions.iter()).any(|extension| files::has_extension(file, extension)) || is_numbered_text()
 }
 
 impl Data {

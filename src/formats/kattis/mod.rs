@@ -117,7 +117,7 @@ pub(crate) fn open(
         };
         list.push("output_validators/ is not used, as `validation` is not `custom`".to_owned());
     }
-    warnings.extend(listing.idle_keys());
+    warnings.extend(listing.idle_keys(false));
     let named = |text: &String| format!("{}: {text}", files::name_of(folder));
     problem.warnings = unread.iter().chain(&warnings).map(named).collect();
     // These change no verdict of a run, so only `verify` names them.

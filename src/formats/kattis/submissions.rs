@@ -127,7 +127,7 @@ impl Listing {
                     declared.name = place.display().to_string();
                     declared
                 }
-                None if source == listing.file || programs::is_header_or_note(&source) => continue,
+                None if source == listing.file || is_note(&source, languages) => continue,
                 None => {
                     listing.skipped.push(source);
                     continue;
@@ -203,17 +203,21 @@ impl Listing {
         let what = "not run, as they are programs in no known language (--languages adds one)";
         jury.unread
             .extend(strays::naming(what, &self.skipped, package));
+        jury.unread.extend(self.idle_keys(true));
         Ok(jury)
     }
 
-    /// The keys of `submissions.yaml` that match no submission, and so ask for nothing.
-    pub(super) fn idle_keys(&self) -> Option<String> {
+    /// The keys of `submissions.yaml` that match no submission, and so ask for nothing: those for
+    /// single `programs`, or else those for folders, which a contest may define for all its problems.
+    pub(super) fn idle_keys(&self, programs: bool) -> Option<String> {
         let is_idle = |section: &&Section| {
             let is_used = self
                 .submissions
                 .iter()
                 .any(|it| section.submissions.covers(&it.place));
-            !is_used && expectation::of_folder(section.key.trim_end_matches('/')).is_none()
+            let key = section.key.trim_end_matches('/');
+            let is_usual = expectation::of_folder(key.trim_end_matches("/*")).is_some();
+            !is_used && !is_usual && key.contains('/') == programs
         };
         let keys = Vec::from_iter(
             self.sections
@@ -227,6 +231,11 @@ impl Listing {
             &self.file,
         )
     }
+}
+
+/// `a.cc.txt` is no note, but a program that was saved under the wrong name.
+fn is_note(file: &Path, languages: &Languages) -> bool {
+    programs::is_header_or_note(file) && !languages.is_source(&file.with_extension(""))
 }
 
 fn sections(file: &Path) -> Result<Vec<Section>, ProblemError> {

@@ -82,6 +82,14 @@ fn whatever_is_not_read_is_named_and_the_package_is_not_called_sound() {
             "accepted: {secrets: {permitted: [WA]}}",
             "`secrets`",
         ),
+        (
+            "submissions/submissions.yaml",
+            "accepted/absent.c: {required: [WA]}",
+            "accepted/absent.c",
+        ),
+        ("submissions/wrong_answer/a.cc.txt", "", "a.cc.txt"),
+        ("data/secret/input2.txt", "1", "secret/input2.txt"),
+        ("data/invalid_input/1.txt", "1", "invalid_input/1.txt"),
         ("input_validator/a", shell, "no such name: input_validator"),
         ("submisions/accepted/a", shell, "no such name: submisions"),
         ("output_validators/a", shell, "`validation` is not `custom`"),
@@ -112,6 +120,16 @@ fn whatever_is_not_read_is_named_and_the_package_is_not_called_sound() {
         .run(VERIFY)
         .exits(2)
         .says("no cases in data/secret");
+    let unsolved = digits("");
+    std::fs::rename(
+        unsolved.path("pack/submissions"),
+        unsolved.path("pack/solutions"),
+    )
+    .unwrap();
+    unsolved
+        .run(VERIFY)
+        .exits(2)
+        .says("no submission is accepted");
 }
 
 #[test]
@@ -126,7 +144,9 @@ fn what_the_formats_own_tools_overlook_does_no_harm() {
         script(&dir, backup, "exit 43");
     }
     dir.write("pack/submissions/README.md", "");
-    dir.write("pack/data/secret/1.desc", "");
+    for note in ["1.desc", "1.txt", "notes.txt"] {
+        dir.write(&format!("pack/data/secret/{note}"), "");
+    }
     dir.run(VERIFY)
         .exits(0)
         .says("output_validators/ is not used");
