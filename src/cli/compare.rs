@@ -3,10 +3,9 @@
 use super::{Console, Error, Status};
 use crate::model::{Clock, Measure};
 use crate::report::compare::{Comparison, Condition, Sides, View};
-
-/// Compare two runs or two solvers case by case: is B better than A, or is it chance?
 use crate::score::statistics::FEWEST_DIFFERENCES;
 
+/// Compare two runs or two solvers case by case: is B better than A, or is it chance?
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -242,7 +242,10 @@ fn every_command_has_examples_and_completions() {
     let dir = TestDir::new();
     let help = dir.run("--help").exits(0).stdout;
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands = listed.map_while(|line| line.split_whitespace().next());
+    let commands = listed.take_while(|line| !line.is_empty()).map(|line| {
+        let (command, _summary) = line.trim().split_once(' ').expect(line);
+        command
+    });
     let completions = dir.run("completions bash").exits(0).stdout;
     let mut seen = 0;
     for command in commands.filter(|&command| command != "help") {
