@@ -24,6 +24,12 @@ pub(super) struct Written {
     is_answered: bool,
 }
 
+impl Written {
+    pub(super) fn input(&self) -> PathBuf {
+        self.path.with_added_extension("in")
+    }
+}
+
 /// A folder of `data`, its path, and the path of each of its cases without the extension.
 type Placed<'a> = (&'a Folder, PathBuf, Vec<(u64, PathBuf)>);
 
@@ -324,7 +330,7 @@ impl Export<'_> {
                     files::name_of(&written.path)
                 ))
             };
-            let case = by_input.get(&written.path.with_added_extension("in"));
+            let case = by_input.get(&written.input());
             let case = *case.ok_or_else(|| failure("judges pass over its name".to_owned()))?;
             let instance = case.load(package)?;
             instance.validate().map_err(|error| failure(error.to_string()))?;

@@ -116,6 +116,7 @@ pub(crate) fn export(
         languages,
     )?;
     let written = export.write_data(&data)?;
+    export.ensure_input_validator(&written)?;
 
     control.working("building the package's validators");
     let read_back = kattis::open(&export.package, languages, executor)?;

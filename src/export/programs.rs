@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::data::Written;
 use super::names::allowed;
 use super::recipe::states_scores;
 use super::{Export, Format, copy_file, is_executable, write_file, write_yaml};
@@ -87,14 +88,33 @@ impl Export<'_> {
                 copy_file(file, &folder.join(files::name_of(file)))?;
             }
         }
-        if !self.package.join(INPUT_VALIDATORS).exists() {
-            self.control
-                .warn("the problem has no input validator, and the format requires one");
-        }
         match self.recipe.default_validator() {
             Some(_) => Ok(()),
             None => self.write_output_validator(),
         }
+    }
+
+    /// The format requires an input validator. A problem without one is sure only of its own inputs.
+    pub(super) fn ensure_input_validator(&self, cases: &[Written]) -> io::Result<()> {
+        let folder = self.package.join(INPUT_VALIDATORS);
+        if folder.exists() {
+            return Ok(());
+        }
+        self.control.warn(
+            "the problem has no input validator, so the package's accepts only the present inputs",
+        );
+        let line = |case: &Written| {
+            let digest = hmac_sha512::Hash::hash(files::read(&case.input())?);
+            let hex = String::from_iter(digest[..16].iter().map(|byte| format!("{byte:02x}")));
+            Ok(format!("    \"{hex}\",\n"))
+        };
+        let lines = cases
+            .iter()
+            .map(line)
+            .collect::<io::Result<BTreeSet<_>>>()?;
+        let script =
+            include_str!("known_inputs.py").replace("    # digests\n", &String::from_iter(lines));
+        files::write(&folder.join("known_inputs.py"), script.as_bytes())
     }
 
     /// The current format gives input validators a case's arguments after their own. One that was

@@ -163,10 +163,7 @@ impl Jury {
         findings
             .unchecked
             .extend(problem.package.iter().flat_map(|it| it.unread.clone()));
-        match problem.skipped_validators.is_empty() {
-            true => findings.warnings.extend(problem.unchecked()),
-            false => findings.unchecked.extend(problem.unchecked()),
-        }
+        findings.warnings.extend(problem.unchecked());
         let is_solved =
             problem.reference.is_some() || self.expectations.iter().any(Expectation::is_accepted);
         if problem.package.is_some() && !is_solved {

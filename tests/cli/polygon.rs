@@ -375,6 +375,7 @@ fn an_exported_checker_takes_the_flags_that_bapctools_adds() {
     dir.run("export pack --format kattis-2025-09 --pass-fail --out out")
         .exits(0);
     std::fs::remove_dir_all(dir.path("out/input_validators")).unwrap();
+    dir.write("out/input_validators/any.sh", "exit 42\n");
     for extension in ["in", "ans", "out"] {
         dir.write(&format!("out/data/valid_output/1.{extension}"), "1\n");
     }

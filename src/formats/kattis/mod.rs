@@ -155,6 +155,9 @@ pub(crate) fn open(
         output_validators: checkers,
         answer_validators,
     };
+    let mut unread = Vec::from_iter(unread.iter().map(named));
+    // The format requires input validators, so their absence is more than a warning.
+    unread.extend(problem.unchecked());
     problem.package = Some(Package {
         cases,
         groups: Some(scoring.root),
@@ -162,7 +165,7 @@ pub(crate) fn open(
         submissions: jury.submissions,
         hints,
         answers_are_hints,
-        unread: unread.iter().map(named).collect(),
+        unread,
         self_tests: Some(Box::new(move |unread| self_tests.read(unread))),
         script: generated.script,
         generated: generated.files,

@@ -136,6 +136,21 @@ fn groups_samples_and_submissions_take_their_places() {
 }
 
 #[test]
+fn a_problem_without_a_validator_gets_one_that_knows_its_inputs() {
+    let dir = doubling(TOKENS, NO_POINTS);
+    let problem = dir.read("p/problem.toml");
+    dir.write("p/problem.toml", problem.replace("validator =", "# "));
+    dir.run("export p/cases.toml --format kattis --out package")
+        .exits(0)
+        .says("accepts only the present inputs");
+    dir.run("validate package p/in/10.in").exits(0);
+    dir.write("new.in", "12\n");
+    dir.run("validate package new.in")
+        .exits(1)
+        .says("write an input validator");
+}
+
+#[test]
 fn interactors_talk_through_the_package() {
     let ask = "read n <$1; echo $n; read said\n";
     let judges = [

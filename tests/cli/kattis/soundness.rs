@@ -23,6 +23,16 @@ fn case(dir: &TestDir, name: &str, texts: &[&str]) {
 }
 
 #[test]
+fn a_package_without_an_input_validator_is_not_sound() {
+    let dir = digits(CURRENT);
+    dir.run(VERIFY).exits(0);
+    std::fs::remove_dir_all(dir.path("pack/input_validators")).unwrap();
+    dir.run(VERIFY)
+        .exits(2)
+        .says("not checked: pack has no input validator");
+}
+
+#[test]
 fn a_packages_tests_of_its_validators_are_each_tried() {
     let dir = digits(CURRENT);
     script(
@@ -217,6 +227,7 @@ fn in_a_contest_a_broken_package_is_named_and_hides_no_findings_on_the_others() 
         for (file, text) in [
             ("problem.yaml", ""),
             (".timelimit", "1"),
+            ("input_validators/any.sh", "exit 42"),
             ("data/secret/1.in", "1"),
             ("data/secret/1.ans", "1"),
         ] {
