@@ -1,6 +1,8 @@
 //! Short solutions for a repeatable amount of work.
 
+use std::panic::resume_unwind;
 use std::sync::OnceLock;
+use std::thread;
 
 use gradebench_checkers::cube::{Move, Pieces};
 
@@ -93,14 +95,26 @@ impl Solver {
         bounds: Check,
         control: &Control<'_>,
     ) -> Result<Self, TableError> {
-        let table = cache.obtain(&quick::SPEC, search, control, |body| {
-            Tables::fill(body, control)
-        })?;
-        Ok(Self {
-            tables: Tables::new(table),
-            spare: OnceLock::new(),
-            bounds: Bounds::open(cache, &exact::SMALL, bounds, control)?,
-            processor: Processor::Native,
+        let open_bounds = || Bounds::open(cache, &exact::SMALL, bounds, control);
+        thread::scope(|scope| {
+            let mut opening = None;
+            let table = cache.obtain(&quick::SPEC, search, control, |body| {
+                Tables::fill(body, control)?;
+                // Saving that table leaves the other cores idle.
+                if control.threads > 1 {
+                    opening = thread::Builder::new().spawn_scoped(scope, open_bounds).ok();
+                }
+                Ok(())
+            })?;
+            Ok(Self {
+                tables: Tables::new(table),
+                spare: OnceLock::new(),
+                bounds: match opening {
+                    Some(opening) => opening.join().unwrap_or_else(|it| resume_unwind(it))?,
+                    None => open_bounds()?,
+                },
+                processor: Processor::Native,
+            })
         })
     }
 
