@@ -31,6 +31,7 @@ pub(super) struct Plan {
     /// Each as `NAME=VALUE`, beside those that every program inherits.
     pub variables: Vec<CString>,
     pub folder: OsString,
+    #[cfg_attr(not(linux_backend), expect(dead_code, reason = "only for the sandbox"))]
     pub scratch: OsString,
     pub stack_bytes: u64,
 }
